@@ -1,0 +1,1 @@
+"""Settings → blocks of runs → running summary → Result."""

@@ -1,0 +1,196 @@
+"""The work of a study whose runs come in blocks."""
+
+import heapq
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+from drift_explorer.engine.loop import Progress, Step, Task
+from drift_explorer.engine.metrics import CellSummary, Readings, last
+from drift_explorer.engine.simulation import Evidence, Findings, Pair, S, Simulation
+from drift_explorer.engine.streams import stream
+from drift_explorer.errors import InputError
+from drift_explorer.result import Caution, Cell, Contrast, Result, Verdict
+from drift_explorer.settings.request import Request
+from drift_explorer.stats import bootstrap
+from drift_explorer.stats.summaries import Disagreements, Moments
+
+TASK_SECONDS = 0.11
+HEAD_START_RUNS = 2_000
+MOST_CELLS_WITH_SERIES = 64
+MOST_KEPT_RUNS = 1_000_000
+FEW_RUNS = 30
+WAITING = Verdict("waiting", "Waiting for the first runs…")
+
+
+@dataclass(frozen=True)
+class Part(Generic[S]):
+    cells: dict[S, CellSummary]
+    differences: dict[Pair[S], Moments | Disagreements]
+
+
+@dataclass(frozen=True)
+class BlockTask(Generic[S]):
+    """One block of runs, for a few cells."""
+
+    simulation: Simulation[S]
+    block: int
+    cells: Sequence[S]
+    pairs: Sequence[Pair[S]]
+    series: bool
+
+    def __call__(self) -> Step:
+        summaries, ends = {}, {}
+        paired = [cell for pair in self.pairs for cell in (pair.a, pair.b)]
+        for cell in dict.fromkeys([*self.cells, *paired]):
+            readings = self._readings(cell)
+            ends[cell] = {pair.metric: last(readings[pair.metric]) for pair in self._pairs_of(cell)}
+            if cell in self.cells:
+                metrics = self.simulation.metrics(cell)
+                summaries[cell] = CellSummary.of(
+                    readings, metrics, series=self.series, samples=keeps_runs(cell)
+                )
+        differences = {}
+        for pair in self.pairs:
+            a, b = ends[pair.a][pair.metric], ends[pair.b][pair.metric]
+            differences[pair] = Disagreements(1 * a - b) if a.dtype == bool else Moments(a - b)
+        return Step(Part(summaries, differences))
+
+    def _pairs_of(self, cell: S) -> list[Pair[S]]:
+        return [pair for pair in self.pairs if cell in (pair.a, pair.b)]
+
+    def _readings(self, cell: S) -> Readings:
+        # Simulated whole and then cut, so that more runs never change the earlier ones.
+        left = cell.runs - self.block * self.simulation.block_size(cell)
+        whole = self.simulation.simulate(cell, self.block)
+        return {name: values[..., :left] for name, values in whole.items()}
+
+
+def keeps_runs(cell: S) -> bool:
+    return cell.samples or cell.interval == "bootstrap"
+
+
+class BlockWork(Generic[S]):
+    """Every cell of a request. The cell `first`, if given, gets a head start."""
+
+    def __init__(self, simulation: Simulation[S], request: Request[S], first: S | None) -> None:
+        self._simulation, self._request, self._first = simulation, request, first
+        self._runs = request.cells[0].runs
+        self._total = self._runs * len(request.cells)
+        if keeps_runs(request.cells[0]) and self._total > MOST_KEPT_RUNS:
+            raise InputError(
+                f"samples and the bootstrap keep every run, up to {MOST_KEPT_RUNS:,} over all "
+                f"cells; this has {self._total:,}. Lower runs, or do without them.",
+                "runs",
+            )
+        self._series = len(request.cells) <= MOST_CELLS_WITH_SERIES
+        self._pairs = simulation.pairs(request.cells)
+        self._summaries = {cell: CellSummary() for cell in request.cells}
+        self._differences: dict[Pair[S], Moments | Disagreements] = {}
+        self._cells: dict[S, Cell] = {}  # rebuilt only after more runs
+
+    def tasks(self) -> Iterator[Task]:
+        head_start = 0
+        if self._first is not None:
+            head_start = self._blocks(self._first, min(self._runs, HEAD_START_RUNS))
+            for block in range(head_start):
+                yield BlockTask(self._simulation, block, [self._first], [], self._series)
+        # All cells advance together, whatever the size of their blocks.
+        queues = [self._tasks_of(batch, head_start) for batch in self._batches()]
+        for _, task in heapq.merge(*queues, key=lambda entry: entry[0]):
+            if task.cells or task.pairs:
+                yield task
+
+    def _blocks(self, cell: S, runs: int) -> int:
+        return -(-runs // self._simulation.block_size(cell))
+
+    def _batches(self) -> Iterator[list[S]]:
+        """Neighbouring cells with one block size, as many as make a short task."""
+        for _, cells in itertools.groupby(self._request.cells, self._simulation.block_size):
+            batch: list[S] = []
+            for cell in cells:
+                seconds = sum(map(self._simulation.block_seconds, [*batch, cell]))
+                if batch and seconds > TASK_SECONDS:
+                    yield batch
+                    batch = []
+                batch.append(cell)
+            yield batch
+
+    def _tasks_of(self, batch: list[S], head_start: int) -> Iterator[tuple[int, BlockTask[S]]]:
+        pairs = [pair for pair in self._pairs if pair.a in batch]
+        size = self._simulation.block_size(batch[0])
+        for block in range(self._blocks(batch[0], self._runs)):
+            cells = [cell for cell in batch if cell != self._first or block >= head_start]
+            yield block * size, BlockTask(self._simulation, block, cells, pairs, self._series)
+
+    def merge(self, part: Part[S]) -> None:
+        for cell, summary in part.cells.items():
+            self._summaries[cell].merge(summary)
+            self._cells.pop(cell, None)
+        for pair, difference in part.differences.items():
+            if self._differences.setdefault(pair, difference) is not difference:
+                self._differences[pair].merge(difference)  # type: ignore[arg-type]
+
+    def progress(self) -> Progress:
+        done = [summary.runs for summary in self._summaries.values()]
+        runs = f"{self._runs:,} run" + "s" * (self._runs > 1)
+        label = runs if min(done) == self._runs else f"{sum(done) // len(done):,} of {runs}"
+        return Progress(sum(done) / self._total, label)
+
+    def result(self, complete: bool) -> Result:
+        resample = complete and self._request.cells[0].interval == "bootstrap"
+        for cell in self._request.cells:
+            if complete or cell not in self._cells:
+                self._cells[cell] = self._cell(cell, complete, resample)
+        cells = {cell: self._cells[cell] for cell in self._request.cells}
+        contrasts = {
+            pair: self._contrast(pair, resample) for pair in self._pairs if pair in self._differences
+        }
+        measured = {settings: cell for settings, cell in cells.items() if cell.n}
+        findings = Findings(WAITING)
+        if measured:
+            findings = self._simulation.judge(Evidence(measured, contrasts))
+        return Result(
+            study=self._request.model.subject,
+            command=self._request.command(),
+            settings=self._request.settings(),
+            complete=complete,
+            verdict=findings.verdict,
+            cells=list(cells.values()),
+            contrasts=list(contrasts.values()),
+            checks=list(findings.checks),
+            warnings=[*findings.warnings, *self._warnings()],
+        )
+
+    def _cell(self, cell: S, complete: bool, resample: bool) -> Cell:
+        summary, metrics = self._summaries[cell], self._simulation.metrics(cell)
+        if resample:
+            final = summary.bootstrapped(metrics, stream(cell.seed, "bootstrap"))
+        else:
+            final = summary.estimates(metrics)
+        axis, times = self._simulation.axis, self._simulation.times(cell)
+        return Cell(
+            key=self._request.key(cell),
+            n=summary.runs,
+            metrics=final,
+            series=summary.over_time(metrics, axis, times, final) if self._series else None,
+            histograms=summary.histograms(),
+            samples=summary.sample_lists(metrics) if cell.samples and complete else {},
+            published=self._simulation.published(cell),
+        )
+
+    def _contrast(self, pair: Pair[S], resample: bool) -> Contrast:
+        found = self._differences[pair].interval().estimate()
+        low, high = found.low, found.high
+        if resample and self._runs > 1:
+            a, b = (self._summaries[cell].every_run(pair.metric) for cell in (pair.a, pair.b))
+            sums = bootstrap.resampled_sums((1.0 * a - b)[:, None], stream(pair.a.seed, "bootstrap"))
+            low, high = bootstrap.bounds(sums / self._runs)
+        keys = self._request.key(pair.a), self._request.key(pair.b)
+        return Contrast(pair.metric, *keys, found.value, low, high)
+
+    def _warnings(self) -> list[Caution]:
+        if self._runs >= FEW_RUNS:
+            return []
+        return [Caution("few_runs", f"With fewer than {FEW_RUNS} runs the intervals are rough.")]

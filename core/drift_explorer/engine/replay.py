@@ -1,0 +1,95 @@
+"""One single run, simulated again from its number."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Generic
+
+import numpy as np
+
+from drift_explorer.engine.blocks import WAITING
+from drift_explorer.engine.loop import Progress, Step, Task
+from drift_explorer.engine.metrics import Readings, last
+from drift_explorer.engine.simulation import S, Simulation
+from drift_explorer.result import Cell, Estimate, Result, Series, Verdict
+from drift_explorer.settings.request import Request
+from drift_explorer.stats.intervals import Interval
+
+MOST_RUNS_SEARCHED = 20_000
+
+
+@dataclass(frozen=True)
+class _Search(Generic[S]):
+    """Looks through one block, from `start`, and hands the rest of the search on."""
+
+    simulation: Simulation[S]
+    cell: S
+    start: int
+    left: int
+    fooled_only: bool
+
+    def __call__(self) -> Step:
+        size = self.simulation.block_size(self.cell)
+        block, offset = divmod(self.start, size)
+        count = min(size - offset, self.cell.runs - self.start, self.left)
+        readings = self.simulation.trace(self.cell, block)
+        wanted = self.simulation.fooled(readings) if self.fooled_only else np.ones(size, bool)
+        if (hits := np.flatnonzero(wanted[offset : offset + count])).size:
+            index = int(hits[0])
+            run = {name: values[..., offset + index] + 0.0 for name, values in readings.items()}
+            return Step((self.start + index, run))
+        rest = replace(self, start=(self.start + count) % self.cell.runs, left=self.left - count)
+        return Step(None, rest if rest.left else None)
+
+
+class Replay(Generic[S]):
+    """Run `start` (from 0), or the first from there on that shows the illusion, wrapping round."""
+
+    def __init__(
+        self, simulation: Simulation[S], request: Request[S], cell: S, start: int, fooled_only: bool
+    ) -> None:
+        searched = min(cell.runs, MOST_RUNS_SEARCHED)
+        self._search = _Search(simulation, cell, start % cell.runs, searched, fooled_only)
+        self._request = request
+        self._found: tuple[int, Readings] | None = None
+
+    def tasks(self) -> Iterator[Task]:
+        yield self._search
+
+    def merge(self, part: tuple[int, Readings] | None) -> None:
+        self._found = part
+
+    def progress(self) -> Progress:
+        if self._found is None:
+            return Progress(0.0, "searching")
+        return Progress(1.0, f"run {self._found[0] + 1:,} of {self._search.cell.runs:,}")
+
+    def result(self, complete: bool) -> Result:
+        cells, verdict = [], WAITING
+        if self._found:
+            cells = [self._cell(*self._found)]
+            verdict = self._search.simulation.story(self._search.cell, cells[0])
+        elif complete:
+            text = f"None of the {self._search.left:,} runs searched shows the illusion."
+            verdict = Verdict("none_found", text)
+        return Result(
+            study=self._request.model.subject,
+            command=self._request.command(),
+            settings=self._request.settings(),
+            complete=complete,
+            verdict=verdict,
+            cells=cells,
+        )
+
+    def _cell(self, index: int, run: Readings) -> Cell:
+        simulation, cell = self._search.simulation, self._search.cell
+        lines = {
+            name: Interval(values, values * np.nan, values * np.nan).estimates()
+            for name, values in run.items()
+            if values.ndim
+        }
+        return Cell(
+            key=self._request.key(cell) | {"run": index},
+            n=1,
+            metrics={name: Estimate(float(last(values[..., None])[0])) for name, values in run.items()},
+            series=Series(simulation.axis, list(simulation.times(cell)), lines),
+        )

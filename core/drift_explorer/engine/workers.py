@@ -1,0 +1,191 @@
+"""Executors: this process, or local worker processes."""
+
+import multiprocessing
+import os
+import queue
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from functools import partial
+from multiprocessing import resource_tracker
+from multiprocessing.connection import Connection
+from typing import Any
+
+from drift_explorer.errors import WorkerError
+from drift_explorer.settings.kinds import Number
+from drift_explorer.settings.model import Setting
+
+WORKERS = Setting(
+    os.cpu_count() or 1,
+    Number(1, 256, whole=True),
+    "Worker processes (one for each core by default). They never change a result.",
+    sweeps=False,
+    name="workers",
+)
+# A cancelled task may finish if it is about as quick as starting a new worker would be.
+GRACE_SECONDS = 0.2
+
+
+class InProcess(Executor):
+    """Runs each task as it is submitted."""
+
+    tasks_in_flight = 1
+
+    def submit(self, call: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(call(*args, **kwargs))
+        return future
+
+
+class Processes(Executor):
+    """Worker processes that can be killed one by one.
+
+    ProcessPoolExecutor cannot stop a running task, and hangs for good if a worker dies while it
+    sends a result. Here each worker has a pipe of its own, whose end tells of its death.
+    """
+
+    def __init__(self, count: int, *, background: bool = False) -> None:
+        self.tasks_in_flight = 2 * count
+        self._queue: queue.SimpleQueue[tuple[Future[Any], Any] | None] = queue.SimpleQueue()
+        self._closed = threading.Event()
+        self._threads = [
+            threading.Thread(target=self._attend, args=(_Worker(background),), daemon=True)
+            for _ in range(count)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, call: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._queue.put((future, partial(call, *args, **kwargs)))
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Kill the workers, whatever they are doing."""
+        self._closed.set()
+        for _ in self._threads:
+            self._queue.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _attend(self, worker: "_Worker") -> None:
+        while task := self._queue.get():
+            future, call = task
+            if future.cancelled() or self._closed.is_set():
+                _settle(future, (False, WorkerError("The workers were shut down.")))
+                continue
+            _settle(future, self._outcome(worker, future, call))
+            del task, future, call  # an idle thread should not keep the last part alive
+        worker.kill()
+
+    def _outcome(self, worker: "_Worker", future: Future[Any], call: Any) -> tuple[bool, Any]:
+        try:
+            pipe = worker.revived()
+            pipe.send(call)
+            wanted = time.monotonic()
+            while not pipe.poll(0.02):
+                wanted = wanted if future.cancelled() else time.monotonic()
+                if self._closed.is_set() or time.monotonic() - wanted > GRACE_SECONDS:
+                    worker.kill()
+            succeeded, value = pipe.recv()
+        except (EOFError, OSError):
+            return False, WorkerError(
+                f"A worker process died (exit code {worker.kill()}), perhaps for lack of memory. "
+                "Run it again, with fewer workers if it recurs."
+            )
+        except Exception as error:  # the task or its answer could not be pickled
+            return False, error
+        return succeeded, value
+
+
+def _settle(future: Future[Any], outcome: tuple[bool, Any]) -> None:
+    # A future counts as pending until now, so that `cancel` works on a running task too.
+    succeeded, value = outcome
+    if future.set_running_or_notify_cancel():
+        (future.set_result if succeeded else future.set_exception)(value)
+
+
+class _Worker:
+    def __init__(self, background: bool) -> None:
+        self._background = background
+        self._start()
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(
+            target=_serve, args=(far_end, self._background), daemon=True
+        )
+        with _interrupts_held():
+            self._process.start()
+        far_end.close()
+
+    def revived(self) -> Connection:
+        if not self._process.is_alive():
+            self._pipe.close()
+            self._start()
+        return self._pipe
+
+    def kill(self) -> int | None:
+        self._process.kill()
+        self._process.join()
+        return self._process.exitcode
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process started in here never sees Ctrl-C, not even while it imports."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(pipe: Connection, background: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    if background and os.name == "posix":  # yield the processor and the terminal to the app
+        os.nice(10)
+        for descriptor in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    try:
+        while True:
+            pipe.send(_attempt(pipe.recv()))
+    except (EOFError, OSError):
+        return
+
+
+def _attempt(call: Callable[[], Any]) -> tuple[bool, Any]:
+    try:
+        return True, call()
+    except Exception as error:
+        error.add_note(traceback.format_exc())
+        return False, error
+
+
+def _follow_parent() -> None:
+    """Die with the parent, even if it was killed outright."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+@contextmanager
+def executor_for(workers: int | str | Executor) -> Iterator[Executor]:
+    """A given executor is borrowed; one made here is shut down afterwards."""
+    if isinstance(workers, Executor):
+        yield workers
+        return
+    (count,) = WORKERS.parse(workers)
+    with InProcess() if count == 1 else Processes(count) as executor:
+        yield executor

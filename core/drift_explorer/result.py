@@ -1,0 +1,127 @@
+"""The one shape of every answer. It holds all that a screen or a report needs."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from drift_explorer.version import __version__
+
+FORMAT = 1
+
+Key = dict[str, Any]
+
+
+class Estimate(Struct, frozen=True):
+    """A value and its 95% interval. Whatever the data cannot give is null."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class Estimates(Struct, frozen=True):
+    """An estimate at each point of a series."""
+
+    value: list[float | None]
+    low: list[float | None]
+    high: list[float | None]
+
+
+class Series(Struct, frozen=True):
+    """Metrics over time."""
+
+    axis: str
+    at: list[int | float]
+    metrics: dict[str, Estimates]
+
+
+class Histogram(Struct, frozen=True):
+    """Runs in each bin: a row of counts for each point of the cell's series."""
+
+    edges: list[float]
+    counts: list[list[int]]
+
+
+class Cell(Struct, frozen=True):
+    """The outcome under one combination of settings."""
+
+    key: Key
+    n: int
+    metrics: dict[str, Estimate] = {}
+    series: Series | None = None
+    histograms: dict[str, Histogram] = {}
+    samples: dict[str, list[int | float | None]] = {}
+    published: dict[str, float] = {}
+
+    def estimate(self, metric: str, position: int | None = None) -> Estimate:
+        """A metric at the end, or at a position in the series. Blank where there is none."""
+        if position is None or self.series is None or metric not in self.series.metrics:
+            return self.metrics.get(metric, Estimate())
+        found = self.series.metrics[metric]
+        return Estimate(found.value[position], found.low[position], found.high[position])
+
+
+class Contrast(Struct, frozen=True):
+    """A metric in cell `a` minus the same in cell `b`, paired by run."""
+
+    metric: str
+    a: Key
+    b: Key
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class Check(Struct, frozen=True):
+    """An expectation. `held` is null where the data cannot tell."""
+
+    name: str
+    required: bool
+    held: bool | None
+    detail: str
+
+
+class Caution(Struct, frozen=True):
+    """Something to know before trusting the numbers."""
+
+    code: str
+    message: str
+
+
+class Verdict(Struct, frozen=True):
+    """What the result means, and the next measurement to take."""
+
+    code: str
+    text: str
+    next: str | None = None
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """The answer of a study."""
+
+    format: int = FORMAT
+    version: str = __version__
+    study: str
+    command: str
+    settings: dict[str, Any]
+    complete: bool
+    verdict: Verdict
+    cells: list[Cell]
+    summary: dict[str, Estimate] = {}
+    contrasts: list[Contrast] = []
+    checks: list[Check] = []
+    warnings: list[Caution] = []
+    input: dict[str, Any] | None = None
+
+    def cell(self, **key: Any) -> Cell:
+        """The one cell whose key has these values."""
+        wanted = msgspec.json.decode(msgspec.json.encode(key))  # tuples become lists
+        found = [cell for cell in self.cells if wanted.items() <= cell.key.items()]
+        if len(found) != 1:
+            raise KeyError(f"{len(found)} cells match {key}")
+        return found[0]
+
+    def to_json(self) -> str:
+        """The text that `--export json` writes."""
+        return msgspec.json.encode(self).decode() + "\n"

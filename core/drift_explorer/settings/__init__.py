@@ -1,0 +1,1 @@
+"""Settings are declared once; flags, forms, validation, help and exports follow from that."""

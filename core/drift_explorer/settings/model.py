@@ -1,0 +1,127 @@
+"""How a settings model declares its settings."""
+
+import dataclasses
+import textwrap
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, Self
+
+from drift_explorer.errors import InputError
+from drift_explorer.settings.kinds import Choice, Kind, Number, Switch
+
+Values = dict[str, tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that is known about one setting."""
+
+    default: Any
+    kind: Kind
+    help: str
+    label: str = ""
+    grid: tuple[Any, ...] = ()  # the published values: what runs when none is given
+    prominent: bool = False  # in the form itself, not behind "more"
+    sweeps: bool = True  # takes a list or a range
+    chooses_view: bool = False  # picks what to show of a result, so the app need not run again
+    key: str = ""  # its name in a cell's key, where its own is taken
+    name: str = ""
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def defaults(self) -> tuple[Any, ...]:
+        return self.grid or (self.default,)
+
+    def parse(self, given: Any) -> tuple[Any, ...]:
+        """The distinct values in what a user gave."""
+        if self.default is None and isinstance(given, str | None) and not given:
+            return (None,)
+        culprit = given
+        values = []
+        try:
+            for culprit in self.kind.split(given) if self.sweeps else [given]:
+                values.append(self.kind.parse(culprit))
+            if not values:
+                raise ValueError
+        except ValueError as error:
+            shown = textwrap.shorten(repr(str(culprit)), 60, placeholder=" …")
+            remedy = str(error) or f"It takes {self.kind.accepts}."
+            raise InputError(f"{self.name} cannot be {shown}. {remedy}", self.name) from None
+        return tuple(dict.fromkeys(values))
+
+    def spell(self, values: tuple[Any, ...]) -> str:
+        return "" if values == (None,) else self.kind.spell_all(values)
+
+
+def setting(default: Any, kind: Kind, help: str, **details: Any) -> Any:
+    """A field of a settings model."""
+    return dataclasses.field(
+        default=default, metadata={"setting": Setting(default, kind, help, **details)}
+    )
+
+
+@dataclass(frozen=True)
+class Settings:
+    """One value for each setting: all that decides one cell."""
+
+    subject: ClassVar[str]
+
+    @classmethod
+    def imply(cls, given: Values) -> Values:
+        """Values that follow from the given ones."""
+        return {}
+
+    def settle(self) -> Self:
+        """The one spelling of this cell. Raises InputError if its values do not go together."""
+        return self
+
+    def remark(self, name: str) -> str:
+        """A few words to show beside a setting."""
+        return ""
+
+
+@cache
+def declared(model: type[Settings]) -> dict[str, Setting]:
+    """A model's settings by name: its own first, then those that every study has."""
+    shared = {field.name for field in dataclasses.fields(StudySettings)}
+    settings = {}
+    for field in sorted(dataclasses.fields(model), key=lambda field: field.name in shared):
+        spec: Setting = field.metadata["setting"]
+        label = spec.label or field.name.replace("_", " ")
+        settings[field.name] = dataclasses.replace(
+            spec, name=field.name, label=label, key=spec.key or field.name
+        )
+    return settings
+
+
+def runs_setting(default: int, most: int, help: str) -> Any:
+    return setting(default, Number(1, most, whole=True), help, prominent=True, sweeps=False)
+
+
+def interval_setting(default: str) -> Any:
+    return setting(
+        default,
+        Choice(("analytic", "bootstrap")),
+        "How 95% intervals are made: by formula, or from 2,000 resamples.",
+        sweeps=False,
+    )
+
+
+@dataclass(frozen=True)
+class StudySettings(Settings):
+    """What every study has."""
+
+    runs: int = runs_setting(2_000, 100_000_000, "Independent runs in each cell.")
+    seed: int = setting(
+        0,
+        Number(0, 10**15, whole=True),
+        "The master seed. The same seed gives the same numbers.",
+        prominent=True,
+    )
+    interval: str = interval_setting("analytic")
+    samples: bool = setting(
+        False, Switch(), "Keep every run's metrics in the export.", sweeps=False
+    )

@@ -1,0 +1,1 @@
+"""The arithmetic that the studies and the instruments share."""

@@ -1,0 +1,33 @@
+"""The percentile bootstrap."""
+
+import numpy as np
+
+from drift_explorer.arrays import Array, Floats
+from drift_explorer.stats.quantiles import TAIL
+from drift_explorer.stats.summaries import percentile_rank
+
+RESAMPLES = 2_000
+
+
+def resampled_sums(values: Array, random: np.random.Generator) -> Floats:
+    """Sums over resampled rows: (rows, columns) → (resamples, columns)."""
+    rows = len(values)
+    columns = np.ascontiguousarray(values.T, dtype=float)
+    sums = np.empty((RESAMPLES, len(columns)))
+    for resample in sums:  # one at a time, so that memory does not multiply by 2,000
+        weights = np.bincount(random.integers(rows, size=rows), minlength=rows).astype(float)
+        np.einsum("cr,r->c", columns, weights, out=resample)
+    return sums
+
+
+def resampled_percentiles(values: Array, level: float, random: np.random.Generator) -> Floats:
+    """A percentile of each resample, drawn directly: the k-th smallest of n uniforms is Beta."""
+    runs = len(values)
+    rank = percentile_rank(runs, level)
+    places = random.beta(rank, runs + 1 - rank, RESAMPLES) * runs
+    return np.sort(values)[places.astype(np.intp).clip(max=runs - 1)]
+
+
+def bounds(resampled: Floats) -> tuple[float, float]:
+    low, high = np.quantile(resampled, [TAIL, 1 - TAIL])
+    return float(low), float(high)

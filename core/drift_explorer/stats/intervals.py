@@ -1,0 +1,69 @@
+"""95% intervals by formula. Each works on whole arrays; NaN means that the data cannot tell."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drift_explorer.arrays import Array, Floats
+from drift_explorer.result import Estimate, Estimates
+from drift_explorer.stats.quantiles import Z, student
+
+
+class Interval(NamedTuple):
+    """Values and their bounds, all of one shape."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def estimate(self, index: int = 0) -> Estimate:
+        return Estimate(*(finite(np.ravel(part)[index]) for part in self))
+
+    def estimates(self) -> Estimates:
+        return Estimates(*(listed(part) for part in self))
+
+
+def finite(number: float) -> float | None:
+    return float(number) if math.isfinite(number) else None
+
+
+def listed(numbers: Array) -> list[float | None]:
+    """The numbers as strict JSON wants them."""
+    return [number if math.isfinite(number) else None for number in numbers.tolist()]
+
+
+def wilson(successes: ArrayLike, trials: ArrayLike) -> Interval:
+    """A rate."""
+    count, size = np.asarray(successes, float), np.asarray(trials, float)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rate = count / size
+        centre = (count + Z**2 / 2) / (size + Z**2)
+        half = Z * np.sqrt(count * (1 - rate) + Z**2 / 4) / (size + Z**2)
+    # At a rate of 0 or 1 a bound equals the rate, which rounding would miss.
+    return Interval(rate, np.clip(centre - half, 0, rate), np.where(rate == 1, 1, centre + half))
+
+
+def around(value: ArrayLike, error: ArrayLike, degrees: int | None = None) -> Interval:
+    """A value with a standard error: by Student's t, or normal where the error is known."""
+    quantile = Z if degrees is None else student(degrees) if degrees > 0 else math.nan
+    centre, half = np.asarray(value, float), quantile * np.asarray(error, float)
+    return Interval(centre, centre - half, centre + half)
+
+
+def paired_rates(only_a: ArrayLike, only_b: ArrayLike, pairs: int) -> Interval:
+    """The difference of two rates on the same runs (Bonett and Price, 2012).
+
+    Unlike t on the differences, it keeps its width when few runs disagree.
+    """
+    a, b = (np.asarray(only_a) + 1) / (pairs + 2), (np.asarray(only_b) + 1) / (pairs + 2)
+    _, low, high = around(a - b, np.sqrt((a + b - (a - b) ** 2) / (pairs + 2)))
+    return Interval(np.subtract(only_a, only_b) / pairs, low.clip(-1, 1), high.clip(-1, 1))
+
+
+def above(estimate: Estimate, line: float = 0.0) -> bool | None:
+    """Whether the whole interval lies above a line; None where it straddles it or is missing."""
+    if estimate.low is not None and estimate.low > line:
+        return True
+    return False if estimate.high is not None and estimate.high <= line else None

@@ -1,0 +1,120 @@
+"""Running summaries. Each takes values of shape (times, runs), merges, and never grows."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+
+from drift_explorer.arrays import Array, Integers
+from drift_explorer.stats.intervals import Interval, around, paired_rates, wilson
+from drift_explorer.stats.quantiles import binomial_range
+
+
+class Summary(ABC):
+    runs: int
+
+    @abstractmethod
+    def merge(self, later: Self) -> None:
+        """Take in the summary of further runs."""
+
+
+class Moments(Summary):
+    """For a mean."""
+
+    def __init__(self, values: Array) -> None:
+        self.runs = values.shape[-1]
+        self.mean = values.mean(axis=-1)
+        deviations = values - self.mean[..., None]
+        self.squares = (deviations * deviations).sum(axis=-1)
+
+    def merge(self, later: Self) -> None:
+        # Chan's update stays accurate where a sum of raw squares would cancel.
+        runs, gap = self.runs + later.runs, later.mean - self.mean
+        self.squares = self.squares + later.squares + gap**2 * (self.runs * later.runs / runs)
+        self.mean = self.mean + gap * (later.runs / runs)
+        self.runs = runs
+
+    def interval(self) -> Interval:
+        degrees = self.runs - 1
+        return around(self.mean, np.sqrt(self.squares / max(degrees, 1) / self.runs), degrees)
+
+
+class Count(Summary):
+    """For a rate."""
+
+    def __init__(self, flags: Array) -> None:
+        self.runs = flags.shape[-1]
+        self.count = np.count_nonzero(flags, axis=-1)
+
+    def merge(self, later: Self) -> None:
+        self.runs += later.runs
+        self.count = self.count + later.count
+
+    def interval(self) -> Interval:
+        return wilson(self.count, self.runs)
+
+
+class Disagreements(Count):
+    """For the paired difference of two rates, from differences of −1, 0 or 1."""
+
+    def __init__(self, differences: Array) -> None:
+        super().__init__(np.stack([differences > 0, differences < 0]))
+
+    def interval(self) -> Interval:
+        return paired_rates(self.count[0], self.count[1], self.runs)
+
+
+class Largest(Summary):
+    """For a bound that must hold in every run."""
+
+    def __init__(self, values: Array) -> None:
+        self.runs = values.shape[-1]
+        self.size = np.abs(values).max(axis=-1)
+
+    def merge(self, later: Self) -> None:
+        self.runs += later.runs
+        self.size = np.maximum(self.size, later.size)
+
+    def interval(self) -> Interval:
+        unknown = np.full_like(self.size, np.nan)
+        return Interval(self.size, unknown, unknown)
+
+
+class Tally(Summary):
+    """For percentiles and histograms of values in [0, 1], rounded to the nearest 1 / steps."""
+
+    def __init__(self, values: Array, steps: int) -> None:
+        times, self.runs = values.shape
+        self.steps = steps
+        slots = (values * steps + 0.5).astype(np.intp) + np.arange(times)[:, None] * (steps + 1)
+        counts = np.bincount(slots.ravel(), minlength=times * (steps + 1))
+        self.counts: Integers = counts.reshape(times, -1).astype(np.uint32)
+
+    def merge(self, later: Self) -> None:
+        self.runs += later.runs
+        self.counts = self.counts + later.counts
+
+    def percentile(self, level: float) -> Interval:
+        """Bounded by order statistics, and widened by the rounding."""
+        below = self.counts.cumsum(axis=-1)
+
+        def ordered(rank: int) -> Array:
+            return np.asarray((below < rank).sum(axis=-1) / self.steps)
+
+        low, high = binomial_range(self.runs, level)
+        return Interval(
+            ordered(percentile_rank(self.runs, level)),
+            (ordered(low) - 0.5 / self.steps).clip(0, 1),
+            (ordered(high + 1) + 0.5 / self.steps).clip(0, 1),
+        )
+
+    def histogram(self, parts: int) -> tuple[list[float], list[list[int]]]:
+        """Edges and counts of bins centred on 0, 1 / parts, …, 1, where shares pile up."""
+        edges = ((np.arange(parts + 2) - 0.5) / parts).clip(0, 1)
+        starts = np.ceil(edges[:-1] * self.steps).astype(np.intp)
+        return edges.tolist(), np.add.reduceat(self.counts, starts, axis=-1).tolist()
+
+
+def percentile_rank(runs: int, level: float) -> int:
+    """The rank, from 1, of the smallest value with that share of the runs at or below it."""
+    return max(1, int(np.ceil(round(runs * level, 6))))

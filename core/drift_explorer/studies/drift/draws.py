@@ -1,0 +1,81 @@
+"""Every random number that a block of drift runs uses."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Floats
+from drift_explorer.engine.streams import stream
+from drift_explorer.studies.drift.settings import MOST_NUMBERS, DriftSettings
+
+BLOCK = 500  # small enough for a generation's arrays to stay in the cache
+
+
+class Draws(NamedTuple):
+    centres: Floats  # (bumps, dimensions, runs)
+    heights: Floats  # (bumps, runs)
+    headings: Floats  # (bumps, dimensions, runs), of any length
+    normals: Floats  # (rounds, budget, dimensions, runs)
+
+
+def block_size(settings: DriftSettings) -> int:
+    if settings.published:
+        return settings.runs
+    return min(BLOCK, MOST_NUMBERS // settings.numbers_per_run)
+
+
+def draws(settings: DriftSettings, block: int) -> Draws:
+    shape = (settings.rounds, settings.budget, settings.dimensions, block_size(settings))
+    if settings.published:
+        return _published(settings.bumps, shape)
+    return _seeded(settings.seed, block, settings.bumps, shape)
+
+
+@lru_cache(maxsize=1)  # the cells of a task share their draws
+def _seeded(seed: int, block: int, bumps: int, shape: tuple[int, int, int, int]) -> Draws:
+    dimensions, runs = shape[2:]
+    return Draws(
+        centres=stream(seed, "centres", block).uniform(-1, 1, (bumps, dimensions, runs)),
+        heights=stream(seed, "heights", block).uniform(0.8, 1, (bumps, runs)),
+        headings=stream(seed, "headings", block).standard_normal((bumps, dimensions, runs)),
+        # The search runs in the precision of its normals; single is twice as fast.
+        normals=stream(seed, "normals", block).standard_normal(shape, np.float32),
+    )
+
+
+@lru_cache(maxsize=1)
+def errors(seed: int, block: int, rounds: int, budget: int, runs: int) -> Floats:
+    """A standard normal for every evaluation there can be: (rounds, arms, budget + 5, runs)."""
+    return stream(seed, "errors", block).standard_normal((rounds, 2, budget + 5, runs))
+
+
+@lru_cache(maxsize=1)
+def _published(bumps: int, shape: tuple[int, int, int, int]) -> Draws:
+    """The article's draws: each run has a Mersenne Twister for its terrain and one for its search."""
+    rounds, budget, dimensions, runs = shape
+    coordinates = bumps * dimensions
+    terrain = _twisted(range(runs), 3 * coordinates + bumps)
+    centres, heights, headings = np.split(terrain, [coordinates, coordinates + bumps])
+
+    used = np.ones((rounds, budget), bool)
+    used[1:, -1] = False  # from round 2 on, the opening evaluation takes a child's place
+    search = _twisted(range(7, 1000 * runs, 1000), 2 * int(used.sum()) * dimensions)
+    normals = np.zeros(shape)
+    normals[used] = _box_muller(search).reshape(-1, dimensions, runs)
+    return Draws(
+        centres=(2 * centres - 1).reshape(bumps, dimensions, runs),
+        heights=0.8 + 0.2 * heights,
+        headings=_box_muller(headings).reshape(bumps, dimensions, runs),
+        normals=normals,
+    )
+
+
+def _twisted(seeds: range, count: int) -> Floats:
+    """(count, seeds) uniforms."""
+    return np.stack([np.random.RandomState([seed]).random_sample(count) for seed in seeds], axis=1)
+
+
+def _box_muller(uniforms: Floats) -> Floats:
+    radius: Floats = np.sqrt(-2 * np.log(uniforms[0::2]))
+    return radius * np.cos(2 * np.pi * uniforms[1::2])

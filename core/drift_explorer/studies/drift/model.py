@@ -1,0 +1,146 @@
+"""Three arms on one moving terrain."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Floats
+from drift_explorer.engine.metrics import Readings
+from drift_explorer.stats.split import Split, false_fall, false_rise, split
+from drift_explorer.studies.drift.draws import Draws, block_size, draws, errors
+from drift_explorer.studies.drift.evaluator import Evaluation, Evaluator
+from drift_explorer.studies.drift.searcher import Searcher, cold_start, search
+from drift_explorer.studies.drift.settings import Bill, DriftSettings
+from drift_explorer.studies.drift.terrain import Terrain, fold, headings
+
+
+class Scores(NamedTuple):
+    """Each is (runs,) for one round, or (rounds, runs). In round 1 all are the first plan's."""
+
+    deployed: Floats
+    rescore: Floats
+    bridge: Floats
+    frozen: Floats
+    reset: Floats
+    true_deployed: Floats
+    true_rescore: Floats
+    true_reset: Floats
+
+
+class Deployment(NamedTuple):
+    searcher: Searcher
+    plan: Floats
+    score: Evaluation
+    rescore: Evaluation
+
+
+def simulate(settings: DriftSettings, block: int) -> Readings:
+    return measure(settings, scores(settings, block))
+
+
+def scores(settings: DriftSettings, block: int) -> Scores:
+    noise = None
+    if settings.noise:
+        shape = settings.rounds, settings.budget, block_size(settings)
+        noise = settings.noise * errors(settings.seed, block, *shape)
+    return play(settings, draws(settings, block), noise)
+
+
+def play(settings: DriftSettings, luck: Draws, noise: Floats | None) -> Scores:
+    def evaluators(centres: Floats, moves: int) -> list[Evaluator]:
+        terrain = Terrain(fold(centres), luck.heights, settings.width)
+        return [Evaluator(terrain, None if noise is None else noise[moves, arm]) for arm in (0, 1)]
+
+    own, _ = evaluators(luck.centres, 0)
+    searcher, first_plan, first = search(cold_start(own, luck.normals[0]), own, luck.normals[0])
+    if settings.bill(1).fresh:
+        first = own.evaluate(first_plan)
+    velocity = settings.delta * headings(
+        settings.direction, luck.centres, first_plan, luck.headings
+    )
+
+    arm = Deployment(searcher, first_plan, first, first)
+    rounds = [Scores(*[first.reading] * 5, *[first.truth] * 3)]
+    for moves in range(1, settings.rounds):
+        own, other = evaluators(luck.centres + moves * velocity, moves)
+        bill = settings.bill(moves + 1)
+        normals = luck.normals[moves, : bill.children]
+        incumbent, arm = arm.plan, redeploy(settings, arm, own, normals, bill)
+        _, reset_plan, reset = search(cold_start(other, normals), other, normals)
+        if bill.fresh:
+            reset = other.evaluate(reset_plan)
+        shift = settings.ruler_shift * (moves + 1 >= settings.ruler_round)
+        rescore = arm.rescore.reading + shift
+        rounds.append(
+            Scores(
+                deployed=arm.score.reading + shift,
+                rescore=rescore,
+                bridge=own.evaluate(incumbent).reading if bill.bridge else rescore,
+                frozen=other.evaluate(first_plan).reading + shift,
+                reset=reset.reading + shift,
+                true_deployed=arm.score.truth,
+                true_rescore=arm.rescore.truth,
+                true_reset=reset.truth,
+            )
+        )
+    return Scores(*np.stack(rounds, axis=1))
+
+
+def redeploy(
+    settings: DriftSettings, arm: Deployment, evaluator: Evaluator, normals: Floats, bill: Bill
+) -> Deployment:
+    """One round of the deployed arm: re-score the incumbent, search, and keep the better plan."""
+    rescore = evaluator.evaluate(arm.plan)
+    searcher = arm.searcher
+    if settings.refresh_parent:
+        searcher = searcher._replace(parent_merit=rescore.merit)
+    searcher, challenger, challenge = search(searcher, evaluator, normals)
+    if settings.margin:
+        wins = challenge.reading > rescore.reading + settings.margin
+    else:
+        wins = challenge.merit > rescore.merit
+    plan = np.where(wins, challenger, arm.plan)
+    if bill.fresh:
+        return Deployment(searcher, plan, evaluator.evaluate(plan), evaluator.evaluate(arm.plan))
+    return Deployment(searcher, plan, Evaluation(*np.where(wins, challenge, rescore)), rescore)
+
+
+def measure(settings: DriftSettings, read: Scores) -> Readings:
+    """Readings for rounds 2 onward. A total covers rounds 2 to its own."""
+    terms = split(read.deployed, read.rescore[1:], read.bridge[1:])
+    total = _accumulated(terms)
+    truth = _accumulated(split(read.true_deployed, read.true_rescore[1:], read.true_rescore[1:]))
+    frozen_change = read.frozen - read.frozen[0]
+    residual = terms.naive - terms.environment - terms.learning - terms.ruler
+    return {
+        **terms._asdict(),
+        **{f"{name}_total": term for name, term in total._asdict().items()},
+        "true_environment_total": truth.environment,
+        "true_learning_total": truth.learning,
+        "learning_bias": total.learning - truth.learning,
+        "false_rise": false_rise(total, settings.min_effect),
+        "false_fall": false_fall(total, settings.min_effect),
+        "frozen_peak": np.maximum.accumulate(frozen_change)[1:],
+        "frozen_end": frozen_change[1:],
+        "carry_over": (read.true_deployed - read.true_reset)[1:],
+        "first_score": read.deployed[0],
+        "deployed": read.deployed[1:],
+        "reset": read.reset[1:],
+        "frozen": read.frozen[1:],
+        "largest_residual": np.abs(residual).max(axis=0),
+        "largest_movement": np.abs(np.vstack([terms.environment, frozen_change])).max(axis=0),
+    }
+
+
+def _accumulated(terms: Split) -> Split:
+    return Split(*(term.cumsum(axis=0) for term in terms))
+
+
+def times(settings: DriftSettings) -> list[int]:
+    return list(range(2, settings.rounds + 1))
+
+
+def block_seconds(settings: DriftSettings) -> float:
+    children = 2 * settings.rounds * settings.budget
+    per_child = 3e-8 + 4e-10 * settings.dimensions * settings.bumps
+    return children * per_child * block_size(settings)

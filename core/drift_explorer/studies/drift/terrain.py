@@ -1,0 +1,53 @@
+"""A landscape of bumps in the box [−1, 1], and how it moves."""
+
+import numpy as np
+
+from drift_explorer.arrays import Floats
+
+
+class Terrain:
+    """`centres` is (bumps, dimensions, runs) and `heights` is (bumps, runs)."""
+
+    def __init__(self, centres: Floats, heights: Floats, width: float) -> None:
+        self._sharpness = 1 / (2 * width**2)
+        # With ‖x − c‖² multiplied out, only x · c has both a plan axis and a bump axis.
+        pull = 2 * self._sharpness * centres
+        base = np.log(heights) - self._sharpness * _squared_length(centres)
+        self._terms = {
+            np.dtype(precision): (np.asarray(pull, precision), np.asarray(base, precision))
+            for precision in (np.float32, np.float64)
+        }
+
+    def log_scores(self, plans: Floats) -> Floats:
+        """(plans, dimensions, runs) → (plans, runs). Scores underflow; their logarithms do not."""
+        pull, base = self._terms[plans.dtype]
+        by_bump = np.einsum("bdr,pdr->pbr", pull, plans)
+        by_bump += base
+        highest: Floats = by_bump.max(axis=1)
+        return highest - self._sharpness * _squared_length(plans)
+
+    def log_score(self, plan: Floats) -> Floats:
+        """(dimensions, runs) → (runs,), always in double precision."""
+        only: Floats = self.log_scores(np.ascontiguousarray(plan, float)[None])[0]
+        return only
+
+
+def fold(position: Floats) -> Floats:
+    """Mirror each coordinate at the walls, as often as it takes."""
+    shifted = position - 1
+    shifted -= 4 * np.rint(shifted * 0.25)
+    folded: Floats = np.subtract(1, np.abs(shifted, out=shifted), out=shifted)
+    return folded
+
+
+def headings(direction: str, centres: Floats, first_plan: Floats, at_random: Floats) -> Floats:
+    """The unit vector along which each bump moves: (bumps, dimensions, runs)."""
+    sign = {"favorable": 1, "adverse": -1}.get(direction)
+    heading = sign * (first_plan - centres) if sign else at_random
+    return heading / np.sqrt(_squared_length(heading))[:, None]
+
+
+def _squared_length(vectors: Floats) -> Floats:
+    """(count, dimensions, runs) → (count, runs)."""
+    squares: Floats = np.einsum("cdr,cdr->cr", vectors, vectors)
+    return squares

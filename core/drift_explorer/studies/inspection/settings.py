@@ -1,0 +1,104 @@
+"""The settings of the inspection study. The defaults are the published ones."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from drift_explorer.errors import InputError
+from drift_explorer.settings.kinds import Choice, Number, Vector
+from drift_explorer.settings.model import StudySettings, Values, setting
+from drift_explorer.studies.inspection.rules import DESCRIPTIONS, PUBLISHED_RULES
+
+EQUAL, UNEQUAL = (0.10, 0.10), (0.10, 0.12)
+MOST_DISTRICTS = 200
+
+
+class RuleName(Choice):
+    """A built-in rule, or where to find one's own. Naming a file does not open it."""
+
+    @property
+    def accepts(self) -> str:
+        return f"{', '.join(self.options)}, or your own as file.py:function"
+
+    def parse(self, given: Any) -> str:
+        text = str(given).strip()
+        return text if re.fullmatch(r".+\.py:\w+", text) else super().parse(given)
+
+
+@dataclass(frozen=True)
+class InspectionSettings(StudySettings):
+    subject = "inspection"
+
+    rule: str = setting(
+        "greedy",
+        RuleName(tuple(DESCRIPTIONS)),
+        "How the record decides where the day's visits go.",
+        grid=PUBLISHED_RULES,
+        prominent=True,
+    )
+    rates: tuple[float, ...] = setting(
+        UNEQUAL,
+        Vector(Number(0, 1), 2, MOST_DISTRICTS),
+        "The chance that a visit meets a violation in each district, A first.",
+        grid=(EQUAL, UNEQUAL),
+        prominent=True,
+    )
+    epsilon: float = setting(
+        0.1,
+        Number(0, 1, slider=(0, 1, 0.05)),
+        "The share of visits that explore and model spread evenly.",
+        label="ε",
+    )
+    gap: float | None = setting(
+        None, Number(-1, 100), "Two districts, where B's rate is 1 + gap times A's."
+    )
+    days: int = setting(365, Number(1, 36_500, whole=True), "Days of inspections.")
+    visits: int = setting(10, Number(1, 1_000_000, whole=True), "Visits a day.")
+    reports: int = setting(
+        0,
+        Number(0, 1_000_000, whole=True),
+        "People in each district who each day may report a violation, at its true rate.",
+    )
+    deterrence: float = setting(
+        0.0, Number(0, 1), "How much of a district's rate goes away if it gets every visit."
+    )
+    detection: tuple[float, ...] | None = setting(
+        None,
+        Vector(Number(0, 1), 2, MOST_DISTRICTS),
+        "The chance that a violation is noticed, in each district.",
+    )
+    expectation: float = setting(
+        0.0, Number(0, 1), "How much more inspectors notice where the record is higher."
+    )
+    swap_day: int = setting(
+        0, Number(0, 36_500, whole=True), "The day on which the rates reverse order; 0 for never."
+    )
+    half_life: float = setting(
+        0.0, Number(0, 1_000_000), "Days after which the record has half faded; 0 for never."
+    )
+
+    @classmethod
+    def imply(cls, given: Values) -> Values:
+        return {"rates": (UNEQUAL,)} if given.get("gap", (None,)) != (None,) else {}
+
+    def settle(self) -> Self:
+        districts = len(self.rates)
+        if self.detection and len(self.detection) != districts:
+            raise InputError(
+                f"detection has {len(self.detection)} values and rates has {districts}. "
+                "Give one for each district.",
+                "detection",
+            )
+        if self.swap_day > self.days:
+            raise InputError(
+                f"swap_day is {self.swap_day}, after the last day. Lower it, or raise days.",
+                "swap_day",
+            )
+        if self.gap is None:
+            return self
+        second = round(self.rates[0] * (1 + self.gap), 12)
+        if districts > 2:
+            raise InputError("gap makes two districts. Leave it out, or give two rates.", "gap")
+        if second > 1:
+            raise InputError(f"That gap makes B's rate {second:g}, above 1. Lower gap.", "gap")
+        return replace(self, rates=(self.rates[0], second))
