@@ -1,11 +1,14 @@
 """The one shape of every answer. It holds all that a screen or a report needs."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
 
 from drift_explorer.version import __version__
+
+if TYPE_CHECKING:
+    import pandas
 
 FORMAT = 1
 
@@ -53,6 +56,7 @@ class Cell(Struct, frozen=True):
     histograms: dict[str, Histogram] = {}
     samples: dict[str, list[int | float | None]] = {}
     published: dict[str, float] = {}
+    notes: dict[str, str] = {}
 
     def estimate(self, metric: str, position: int | None = None) -> Estimate:
         """A metric at the end, or at a position in the series. Blank where there is none."""
@@ -97,8 +101,11 @@ class Verdict(Struct, frozen=True):
     next: str | None = None
 
 
+WAITING = Verdict("waiting", "Waiting for the first numbers…")
+
+
 class Result(Struct, frozen=True, kw_only=True):
-    """The answer of a study."""
+    """The answer of a study or an instrument."""
 
     format: int = FORMAT
     version: str = __version__
@@ -125,3 +132,17 @@ class Result(Struct, frozen=True, kw_only=True):
     def to_json(self) -> str:
         """The text that `--export json` writes."""
         return msgspec.json.encode(self).decode() + "\n"
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The rows of `--export csv` as a pandas data frame."""
+        from drift_explorer.export.tidy import frame
+
+        return frame(self)
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.study}, {len(self.cells)} cells: {self.verdict.text!r}>"
+
+    def _repr_html_(self) -> str:
+        from drift_explorer.export.html import fragment
+
+        return fragment(self)

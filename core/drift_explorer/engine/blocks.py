@@ -11,7 +11,7 @@ from drift_explorer.engine.metrics import CellSummary, Readings, last
 from drift_explorer.engine.simulation import Evidence, Findings, Pair, S, Simulation
 from drift_explorer.engine.streams import stream
 from drift_explorer.errors import InputError
-from drift_explorer.result import Caution, Cell, Contrast, Result, Verdict
+from drift_explorer.result import WAITING, Caution, Cell, Contrast, Result
 from drift_explorer.settings.request import Request
 from drift_explorer.stats import bootstrap
 from drift_explorer.stats.summaries import Disagreements, Moments
@@ -21,7 +21,6 @@ HEAD_START_RUNS = 2_000
 MOST_CELLS_WITH_SERIES = 64
 MOST_KEPT_RUNS = 1_000_000
 FEW_RUNS = 30
-WAITING = Verdict("waiting", "Waiting for the first runs…")
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ class BlockWork(Generic[S]):
 
     def _batches(self) -> Iterator[list[S]]:
         """Neighbouring cells with one block size, as many as make a short task."""
-        for _, cells in itertools.groupby(self._request.cells, self._simulation.block_size):
+        for _, cells in itertools.groupby(self._request.coarse_first(), self._simulation.block_size):
             batch: list[S] = []
             for cell in cells:
                 seconds = sum(map(self._simulation.block_seconds, [*batch, cell]))
@@ -141,24 +140,20 @@ class BlockWork(Generic[S]):
     def result(self, complete: bool) -> Result:
         resample = complete and self._request.cells[0].interval == "bootstrap"
         for cell in self._request.cells:
-            if complete or cell not in self._cells:
+            if cell not in self._cells or (complete and keeps_runs(cell)):
                 self._cells[cell] = self._cell(cell, complete, resample)
         cells = {cell: self._cells[cell] for cell in self._request.cells}
-        contrasts = {
-            pair: self._contrast(pair, resample) for pair in self._pairs if pair in self._differences
-        }
-        measured = {settings: cell for settings, cell in cells.items() if cell.n}
+        contrasts = [
+            self._contrast(pair, resample) for pair in self._pairs if pair in self._differences
+        ]
         findings = Findings(WAITING)
-        if measured:
-            findings = self._simulation.judge(Evidence(measured, contrasts))
-        return Result(
-            study=self._request.model.subject,
-            command=self._request.command(),
-            settings=self._request.settings(),
+        if measured := {settings: cell for settings, cell in cells.items() if cell.n}:
+            findings = self._simulation.judge(Evidence(self._request, measured, contrasts))
+        return self._request.result(
+            findings.verdict,
+            list(cells.values()),
             complete=complete,
-            verdict=findings.verdict,
-            cells=list(cells.values()),
-            contrasts=list(contrasts.values()),
+            contrasts=contrasts,
             checks=list(findings.checks),
             warnings=[*findings.warnings, *self._warnings()],
         )

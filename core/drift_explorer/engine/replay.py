@@ -6,11 +6,10 @@ from typing import Generic
 
 import numpy as np
 
-from drift_explorer.engine.blocks import WAITING
 from drift_explorer.engine.loop import Progress, Step, Task
 from drift_explorer.engine.metrics import Readings, last
 from drift_explorer.engine.simulation import S, Simulation
-from drift_explorer.result import Cell, Estimate, Result, Series, Verdict
+from drift_explorer.result import WAITING, Cell, Estimate, Result, Series, Verdict
 from drift_explorer.settings.request import Request
 from drift_explorer.stats.intervals import Interval
 
@@ -45,8 +44,9 @@ class Replay(Generic[S]):
     """Run `start` (from 0), or the first from there on that shows the illusion, wrapping round."""
 
     def __init__(
-        self, simulation: Simulation[S], request: Request[S], cell: S, start: int, fooled_only: bool
+        self, simulation: Simulation[S], request: Request[S], start: int, fooled_only: bool
     ) -> None:
+        (cell,) = request.cells
         searched = min(cell.runs, MOST_RUNS_SEARCHED)
         self._search = _Search(simulation, cell, start % cell.runs, searched, fooled_only)
         self._request = request
@@ -67,18 +67,11 @@ class Replay(Generic[S]):
         cells, verdict = [], WAITING
         if self._found:
             cells = [self._cell(*self._found)]
-            verdict = self._search.simulation.story(self._search.cell, cells[0])
+            verdict = Verdict("found", self.progress().label)
         elif complete:
             text = f"None of the {self._search.left:,} runs searched shows the illusion."
             verdict = Verdict("none_found", text)
-        return Result(
-            study=self._request.model.subject,
-            command=self._request.command(),
-            settings=self._request.settings(),
-            complete=complete,
-            verdict=verdict,
-            cells=cells,
-        )
+        return self._request.result(verdict, cells, complete=complete)
 
     def _cell(self, index: int, run: Readings) -> Cell:
         simulation, cell = self._search.simulation, self._search.cell

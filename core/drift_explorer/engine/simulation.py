@@ -8,6 +8,7 @@ from drift_explorer.arrays import Flags
 from drift_explorer.engine.metrics import Metric, Readings
 from drift_explorer.result import Caution, Cell, Check, Contrast, Verdict
 from drift_explorer.settings.model import StudySettings
+from drift_explorer.settings.request import Request
 
 S = TypeVar("S", bound=StudySettings)
 
@@ -25,8 +26,15 @@ class Pair(Generic[S]):
 class Evidence(Generic[S]):
     """What has been measured so far. Cells with no runs yet are left out."""
 
+    request: Request[S]
     cells: dict[S, Cell]
-    contrasts: dict[Pair[S], Contrast]
+    contrasts: Sequence[Contrast]
+
+    def placed(self, verdict: Verdict, cell: S, leave_out: Sequence[str] = ()) -> Verdict:
+        """A verdict on one cell of several says which."""
+        where = self.request.name(cell, leave_out)
+        text = f"At {where}: {verdict.text[0].lower()}{verdict.text[1:]}"
+        return Verdict(verdict.code, text, verdict.next) if where else verdict
 
 
 class Findings(NamedTuple):
@@ -49,7 +57,6 @@ class Simulation(Generic[S]):
     pairs: Callable[[Sequence[S]], list[Pair[S]]]
     published: Callable[[S], dict[str, float]]
     judge: Callable[[Evidence[S]], Findings]
-    # For the view of one run: its readings in detail, whether it shows the illusion, and how.
+    # For the view of one run: its readings in detail, and whether it shows the illusion.
     trace: Callable[[S, int], Readings]
     fooled: Callable[[Readings], Flags]
-    story: Callable[[S, Cell], Verdict]

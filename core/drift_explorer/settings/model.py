@@ -2,12 +2,14 @@
 
 import dataclasses
 import textwrap
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Self
 
 from drift_explorer.errors import InputError
 from drift_explorer.settings.kinds import Choice, Kind, Number, Switch
+from drift_explorer.terms import Term
 
 Values = dict[str, tuple[Any, ...]]
 
@@ -58,8 +60,10 @@ class Setting:
 
 def setting(default: Any, kind: Kind, help: str, **details: Any) -> Any:
     """A field of a settings model."""
+    spec = Setting(default, kind, help, **details)
+    # Cells that differ only in what is shown of them are the same cell.
     return dataclasses.field(
-        default=default, metadata={"setting": Setting(default, kind, help, **details)}
+        default=default, compare=not spec.chooses_view, metadata={"setting": spec}
     )
 
 
@@ -101,6 +105,12 @@ def runs_setting(default: int, most: int, help: str) -> Any:
     return setting(default, Number(1, most, whole=True), help, prominent=True, sweeps=False)
 
 
+def metric_setting(terms: Iterable[Term]) -> Any:
+    names = tuple(term.name.replace("_", "-") for term in terms)
+    help = "What the curve or map of a sweep shows."
+    return setting(names[0], Choice(names), help, sweeps=False, chooses_view=True)
+
+
 def interval_setting(default: str) -> Any:
     return setting(
         default,
@@ -125,3 +135,12 @@ class StudySettings(Settings):
     samples: bool = setting(
         False, Switch(), "Keep every run's metrics in the export.", sweeps=False
     )
+
+    def at_defaults(self, but: Collection[str]) -> bool:
+        """Whether the model is the published one, however it is sampled."""
+        free = {*but, *declared(StudySettings)}
+        return all(
+            getattr(self, name) == spec.default
+            for name, spec in declared(type(self)).items()
+            if name not in free and not spec.chooses_view
+        )

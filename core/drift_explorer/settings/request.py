@@ -4,12 +4,14 @@ import difflib
 import itertools
 import math
 import shlex
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from drift_explorer.errors import InputError
-from drift_explorer.result import Key
-from drift_explorer.settings.kinds import MOST_CELLS, Switch, Vector
+from drift_explorer.result import Cell, Key, Result, Verdict
+from drift_explorer.settings.kinds import MOST_CELLS, Number, Switch, Vector
 from drift_explorer.settings.model import Setting, Settings, Values, declared
 
 S = TypeVar("S", bound=Settings)
@@ -49,20 +51,89 @@ class Request(Generic[S]):
         cells = (self.model(**dict(zip(names, each, strict=True))) for each in combinations)
         return tuple(dict.fromkeys(cell.settle() for cell in cells))
 
+    @cached_property
+    def axes(self) -> list[str]:
+        """The swept settings. The published grid, with one value of one's own, is no sweep."""
+
+        def swept(spec: Setting) -> bool:
+            values, grid = set(self.values[spec.name]), set(spec.grid)
+            if not grid:
+                return True
+            return isinstance(spec.kind, Number) and not (grid <= values and len(values - grid) < 2)
+
+        return [name for name in self.varying if swept(self.declared[name])]
+
+    def coarse_first(self) -> list[S]:
+        """The cells, with those of a sweep on ever finer lattices."""
+        ranks = {
+            name: {value: rank for rank, value in enumerate(self.in_order(name))}
+            for name in self.axes
+        }
+
+        def spacing(cell: S) -> int:
+            return math.gcd(1 << 12, *(ranks[name][getattr(cell, name)] for name in ranks))
+
+        return sorted(self.cells, key=spacing, reverse=True)
+
+    def in_order(self, name: str) -> Sequence[Any]:
+        """A setting's values along an axis."""
+        values = self.values[name]
+        return sorted(values) if isinstance(self.declared[name].kind, Number) else values
+
     def key(self, cell: S) -> Key:
         """What tells a cell from the others."""
-        names = [name for name, spec in self.declared.items() if spec.grid or name in self.varying]
-        return {self.declared[name].key: _plain(getattr(cell, name)) for name in names}
+        return {spec.key: _plain(getattr(cell, spec.name)) for spec in self._keyed}
 
-    def cell(self, choice: Mapping[str, Any]) -> S:
-        """The cell with these values, and the first value of every other setting."""
+    @cached_property
+    def _keyed(self) -> list[Setting]:
+        return [spec for spec in self.declared.values() if spec.grid or spec.name in self.varying]
+
+    def choice(self, wanted: Mapping[str, Any]) -> dict[str, Any]:
+        """A value for each varying setting: the wanted one, the default, or the first."""
+        return {
+            name: next(
+                value
+                for value in (wanted.get(name), self.declared[name].default, self.values[name][0])
+                if value in self.values[name]
+            )
+            for name in self.varying
+        }
+
+    def cell(self, wanted: Mapping[str, Any]) -> S:
+        """The cell of that choice."""
         first = {name: values[0] for name, values in self.values.items()}
-        return self.model(**(first | dict(choice))).settle()
+        return self.model(**(first | self.choice(wanted))).settle()
 
-    def choice(self, cell: S) -> dict[str, Any]:
+    def picks(self, cell: S) -> dict[str, Any]:
         """The values that pick a cell. A setting that makes no difference to it is left out."""
         own = {name: getattr(cell, name) for name in self.varying}
         return {name: value for name, value in own.items() if value in self.values[name]}
+
+    def name(self, cell: S, leave_out: Sequence[str] = ()) -> str:
+        """What sets a cell apart, such as "noise 0.05"."""
+        return ", ".join(
+            f"{spec.label} {textwrap.shorten(spec.spell((value,)), 40, placeholder='…')}"
+            for name, value in self.picks(cell).items()
+            if name not in leave_out
+            for spec in [self.declared[name]]
+        )
+
+    def narrowed(self, wanted: Mapping[str, Any], **changed: Any) -> "Request[S]":
+        """The request for that one cell."""
+        return Request(self.model, self.settings() | self.choice(wanted) | changed)
+
+    def result(
+        self, verdict: Verdict, cells: list[Cell], *, complete: bool = True, **rest: Any
+    ) -> Result:
+        return Result(
+            study=self.model.subject,
+            command=self.command(),
+            settings=self.settings(),
+            complete=complete,
+            verdict=verdict,
+            cells=cells,
+            **rest,
+        )
 
     def settings(self) -> dict[str, Any]:
         """Every setting, as a value or a list. A Request made from this is the same request."""

@@ -7,6 +7,7 @@ from drift_explorer.stats.quantiles import TAIL
 from drift_explorer.stats.summaries import percentile_rank
 
 RESAMPLES = 2_000
+MOST_DRAWS = 100_000  # held at once, so that memory does not multiply by the resamples
 
 
 def resampled_sums(values: Array, random: np.random.Generator) -> Floats:
@@ -14,9 +15,12 @@ def resampled_sums(values: Array, random: np.random.Generator) -> Floats:
     rows = len(values)
     columns = np.ascontiguousarray(values.T, dtype=float)
     sums = np.empty((RESAMPLES, len(columns)))
-    for resample in sums:  # one at a time, so that memory does not multiply by 2,000
-        weights = np.bincount(random.integers(rows, size=rows), minlength=rows).astype(float)
-        np.einsum("cr,r->c", columns, weights, out=resample)
+    batch = max(1, MOST_DRAWS // rows)
+    for part in np.split(sums, range(batch, RESAMPLES, batch)):
+        picks = random.integers(rows, size=(len(part), rows))
+        picks += rows * np.arange(len(part))[:, None]
+        weights = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
+        np.einsum("cr,sr->sc", columns, weights.astype(float), out=part)
     return sums
 
 

@@ -1,6 +1,7 @@
 """95% intervals by formula. Each works on whole arrays; NaN means that the data cannot tell."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -67,3 +68,9 @@ def above(estimate: Estimate, line: float = 0.0) -> bool | None:
     if estimate.low is not None and estimate.low > line:
         return True
     return False if estimate.high is not None and estimate.high <= line else None
+
+
+def all_of(answers: Iterable[bool | None]) -> bool | None:
+    """One failure fails; short of that, one doubt leaves it in doubt."""
+    distinct = set(answers)
+    return False if False in distinct else None if None in distinct else True

@@ -1,11 +1,13 @@
 """Three arms on one moving terrain."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from drift_explorer.arrays import Floats
-from drift_explorer.engine.metrics import Readings
+from drift_explorer.engine.metrics import Metric, Readings
+from drift_explorer.studies.drift.metrics import METRICS
 from drift_explorer.stats.split import Split, false_fall, false_rise, split
 from drift_explorer.studies.drift.draws import Draws, block_size, draws, errors
 from drift_explorer.studies.drift.evaluator import Evaluation, Evaluator
@@ -134,6 +136,10 @@ def measure(settings: DriftSettings, read: Scores) -> Readings:
 
 def _accumulated(terms: Split) -> Split:
     return Split(*(term.cumsum(axis=0) for term in terms))
+
+
+def metrics(settings: DriftSettings) -> Sequence[Metric]:
+    return METRICS
 
 
 def times(settings: DriftSettings) -> list[int]:

@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 
 from drift_explorer.errors import InputError
 from drift_explorer.settings.kinds import Choice, Number, Switch
-from drift_explorer.settings.model import StudySettings, Values, setting
+from drift_explorer.settings.model import StudySettings, Values, metric_setting, setting
+from drift_explorer.studies.drift.metrics import HEADLINE
 
 DIRECTIONS = ("adverse", "random", "favorable")
 MOST_NUMBERS = 8_000_000  # held at once by a block: 64 MB
@@ -80,6 +81,7 @@ class DriftSettings(StudySettings):
         "Use the article's own 100 runs, with bootstrap intervals and samples.",
         sweeps=False,
     )
+    metric: str = metric_setting(HEADLINE)
 
     @classmethod
     def imply(cls, given: Values) -> Values:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Flags, Floats, Integers
-from drift_explorer.engine.metrics import Readings
+from drift_explorer.engine.metrics import Metric, Readings
+from drift_explorer.studies.inspection.metrics import HEADLINE, district_metrics
 from drift_explorer.engine.streams import stream
 from drift_explorer.studies.inspection import world
 from drift_explorer.studies.inspection.learner import Learner
@@ -146,6 +147,10 @@ def trace(settings: InspectionSettings, block: int) -> Readings:
         }
 
     return simulate(settings, block, in_detail)
+
+
+def metrics(settings: InspectionSettings) -> list[Metric]:
+    return [*HEADLINE, *district_metrics(len(settings.rates))]
 
 
 def times(settings: InspectionSettings) -> list[int]:

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 from drift_explorer.errors import InputError
 from drift_explorer.settings.kinds import Choice, Number, Vector
-from drift_explorer.settings.model import StudySettings, Values, setting
+from drift_explorer.settings.model import StudySettings, Values, metric_setting, setting
+from drift_explorer.studies.inspection.metrics import HEADLINE
 from drift_explorer.studies.inspection.rules import DESCRIPTIONS, PUBLISHED_RULES
 
 EQUAL, UNEQUAL = (0.10, 0.10), (0.10, 0.12)
@@ -76,6 +77,7 @@ class InspectionSettings(StudySettings):
     half_life: float = setting(
         0.0, Number(0, 1_000_000), "Days after which the record has half faded; 0 for never."
     )
+    metric: str = metric_setting(HEADLINE)
 
     @classmethod
     def imply(cls, given: Values) -> Values:

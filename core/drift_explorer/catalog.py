@@ -1,0 +1,31 @@
+"""Every subject by name. Each is imported only when it is used."""
+
+from importlib import import_module
+from typing import Any
+
+from drift_explorer.errors import InputError
+from drift_explorer.subject import Subject
+
+STUDIES = {
+    "drift": "drift_explorer.studies.drift.study",
+    "inspection": "drift_explorer.studies.inspection.study",
+    "controller": "drift_explorer.studies.controller.study",
+}
+INSTRUMENTS = {
+    "split": "drift_explorer.logs.split.instrument",
+    "audit": "drift_explorer.logs.audit.instrument",
+    "recovery": "drift_explorer.logs.recovery.instrument",
+}
+_ALL = {
+    **STUDIES,
+    **INSTRUMENTS,
+    "reproduce": "drift_explorer.reproduce",
+    "compare": "drift_explorer.compare",
+}
+
+
+def subject(name: str) -> Subject[Any]:
+    if name not in _ALL:
+        raise InputError(f"There is no study {name!r}. There are {', '.join(STUDIES)}.")
+    found: Subject[Any] = import_module(_ALL[name]).SUBJECT
+    return found

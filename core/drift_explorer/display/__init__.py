@@ -1,0 +1,1 @@
+"""What to show of a Result. The app and every report draw the same panels."""

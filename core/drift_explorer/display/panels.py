@@ -1,0 +1,139 @@
+"""Tables, plots, maps and notes as plain data."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from drift_explorer.terms import Style
+
+Tone = Literal["plain", "faint", "blue", "orange", "green", "purple", "red"]
+LINE_TONES: tuple[Tone, ...] = ("blue", "orange", "green", "purple", "red")
+Choice = Mapping[str, Any]  # the settings that pick a cell
+Numbers = Sequence[float | None]
+
+
+class Entry(NamedTuple):
+    """One place in a table. `texts` go from the fullest spelling to the shortest."""
+
+    texts: tuple[str, ...]
+    tone: Tone = "plain"
+    bar: float | None = None  # from −1 to 1
+
+
+def text(words: object, tone: Tone = "plain") -> Entry:
+    return Entry((str(words),), tone)
+
+
+class Column(NamedTuple):
+    label: str
+    spare: int = 0  # where room is short, 3 is left out first and 0 never
+    words: bool = False  # aligned left, and may be cut short
+    bars: bool = False
+
+
+class Row(NamedTuple):
+    """A row with no entries is a heading."""
+
+    entries: Sequence[Entry]
+    choice: Choice | None = None
+    chosen: bool = False
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    note: str = ""
+
+
+class Line(NamedTuple):
+    """`low` and `high` bound a band. A guide is a dotted line to compare with."""
+
+    label: str
+    x: Sequence[float]
+    y: Numbers
+    tone: Tone = "blue"
+    low: Numbers = ()
+    high: Numbers = ()
+    guide: bool = False
+
+
+class Bars(NamedTuple):
+    label: str
+    edges: Sequence[float]
+    heights: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Lines are drawn up to `until`, on axes that hold all of them."""
+
+    title: str
+    x_label: str
+    lines: Sequence[Line] = ()
+    bars: Bars | None = None
+    style: Style = "plain"
+    y_range: tuple[float, float] | None = None
+    x_names: Sequence[str] = ()  # for x = 0, 1, …, where x is no quantity
+    until: float | None = None
+    mark: float | None = None  # an x to point out
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """`values` and `choices` are (y, x), from the lowest of each."""
+
+    title: str
+    x_label: str
+    y_label: str
+    x_names: Sequence[str]
+    y_names: Sequence[str]
+    values: Sequence[Numbers]
+    choices: Sequence[Sequence[Choice]]
+    chosen: tuple[int, int]  # x, y
+    style: Style
+    note: str = ""
+
+
+class Note(NamedTuple):
+    text: str
+    mark: str = ""
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Notes:
+    title: str
+    notes: Sequence[Note]
+    note: str = ""
+
+
+Panel = Table | Plot | HeatMap | Notes
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """All there is to see. A panel is built only when it is shown.
+
+    `wide` and `narrow` give each page its layout: "a b / c" puts panel a beside b, above c.
+    """
+
+    sentence: str
+    panels: Mapping[str, Callable[[], Panel]]
+    wide: Mapping[str, str]
+    narrow: Mapping[str, str]
+    timeline: Sequence[str] = field(default=())
+
+    def layout(self, pages: Mapping[str, str]) -> dict[str, list[list[str]]]:
+        """The pages as rows of names, without the panels that this sheet does not have."""
+        laid_out = {}
+        for page, layout in pages.items():
+            rows = [
+                [name for name in row.split() if name in self.panels] for row in layout.split("/")
+            ]
+            if any(rows):
+                laid_out[page] = [row for row in rows if row]
+        return laid_out

@@ -1,0 +1,106 @@
+"""Numbers and users' text, spelled for people."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from drift_explorer.display.panels import Entry, Tone
+from drift_explorer.result import Estimate
+from drift_explorer.terms import Style
+
+BLANK = "–"
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(words: str) -> str:
+    """Control characters become their escapes, so that no text can steer a terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], words)
+
+
+def number(value: float | None, style: Style = "plain", scale: float = 0.1) -> str:
+    """Three digits of `scale`, the size of the numbers that this one stands among."""
+    if value is None:
+        return BLANK
+    if style == "percent":
+        return _percent(value, max(1, _decimals(100 * scale)))
+    if style == "count":
+        spelled = f"{value:,.{int(value != int(value))}f}"
+    elif not 1e-6 <= scale < 1e12:
+        spelled = f"{value:{'+' * (style == 'signed')}.2e}"
+    else:
+        decimals = _decimals(scale)
+        sign = "+" * (style == "signed" and round(value, decimals) > 0)
+        spelled = f"{sign}{value:z,.{decimals}f}"
+    return spelled.replace("-", "−")
+
+
+def percent(value: float | None) -> str:
+    """A rate in a sentence."""
+    return BLANK if value is None else _percent(value, int(0 < abs(value) < 0.01))
+
+
+def _percent(value: float, decimals: int) -> str:
+    # "Never" and "always" are claims, so nothing else may round to them.
+    unit = 10.0**-decimals
+    if 0 < 100 * value < unit / 2:
+        return f"<{unit:.{decimals}f}%"
+    if 0 < 100 - 100 * value <= unit / 2:
+        return f">{100 - unit:.{decimals}f}%"
+    return f"{100 * value:z,.{decimals}f}%".replace("-", "−")
+
+
+def _decimals(scale: float) -> int:
+    return min(8, max(0, 2 - math.floor(math.log10(scale))))
+
+
+def scale_of(values: Iterable[float | None]) -> float:
+    return max((abs(value) for value in values if value), default=0.1)
+
+
+def spellings(found: Estimate, style: Style = "plain", scale: float = 0.1) -> tuple[str, ...]:
+    """With the interval, with a shorter interval, and bare."""
+    value = number(found.value, style, scale)
+    if found.value is None or found.low is None or found.high is None or found.low == found.high:
+        return (value,)
+    low, high = (number(end, style, scale).rstrip("%") for end in (found.low, found.high))
+    full = f"{value} [{low}, {high}]"
+    if style == "percent":
+        if scale < 0.1:
+            return full, full, value
+        rough = _percent(found.value, 0)
+        ends = f"[{100 * found.low:z,.0f}, {100 * found.high:z,.0f}]".replace("-", "−")
+        return full, f"{rough} {ends}", rough
+    below, beyond = found.value - found.low, found.high - found.value
+    if abs(below - beyond) > 0.2 * (below + beyond):
+        return full, full, value
+    reach = number(max(below, beyond), "count" if style == "count" else "plain", scale)
+    return full, f"{value} ±{reach}", value
+
+
+def entry(
+    found: Estimate, style: Style = "plain", scale: float = 0.1, tone: Tone = "plain"
+) -> Entry:
+    return Entry(spellings(found, style, scale), tone)
+
+
+def barred(found: Estimate, longest: float, tone: Tone, scale: float = 0.1) -> Entry:
+    """A signed number with its bar."""
+    bar = None if found.value is None else found.value / longest
+    return Entry(spellings(found, "signed", scale), tone, bar)
+
+
+def phrase(found: Estimate, style: Style = "plain", scale: float = 0.1) -> str:
+    """An estimate in a sentence."""
+    forms = spellings(found, style, scale)
+    return forms[1] if style == "percent" and len(forms) > 1 else forms[0]
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def few(names: Iterable[object], most: int = 4) -> str:
+    """The first names of a list, and how many more there are."""
+    spelled = [str(name) for name in names]
+    rest = len(spelled) - most
+    return ", ".join(spelled[:most]) + f" and {rest:,} more" * (rest > 0)

@@ -1,0 +1,93 @@
+"""A Result, with the cell and the moment that someone is looking at."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Self
+
+from drift_explorer.display.panels import Choice, Entry, Line, Note, Notes, Row, Tone
+from drift_explorer.result import Cell, Estimate, Result
+from drift_explorer.settings.request import Request, S
+
+_MARKS: dict[bool | None, tuple[str, Tone]] = {
+    True: ("✓", "green"),
+    False: ("✗", "red"),
+    None: ("?", "orange"),
+}
+
+
+@dataclass(frozen=True)
+class View(Generic[S]):
+    result: Result
+    request: Request[S]
+    cells: dict[S, list[Cell]]
+    choice: Choice
+    chosen: S
+    position: int | None = None  # in the sheet's timeline; None at its end
+
+    @classmethod
+    def of(cls, result: Result, request: Request[S], choice: Choice | None = None) -> "View[S]":
+        names = list(request.key(request.cells[0]))
+        by_key = defaultdict(list)
+        for cell in result.cells:
+            by_key[json.dumps([cell.key.get(name) for name in names]) if names else "[]"].append(cell)
+        cells = {
+            each: by_key[json.dumps(list(request.key(each).values()))] for each in request.cells
+        }
+        return cls(result, request, cells, {}, request.cells[0]).choosing(choice or {})
+
+    def choosing(self, wanted: Choice) -> Self:
+        choice = self.request.choice({**self.choice, **wanted})
+        return replace(self, choice=choice, chosen=self.request.cell(choice))
+
+    def cell(self, settings: S | None = None) -> Cell:
+        """The one cell of these settings, or of the chosen ones."""
+        return next(iter(self.cells[settings or self.chosen]), Cell({}, 0))
+
+    def now(self, metric: str, settings: S | None = None) -> Estimate:
+        """A metric at the cursor. A cell on another timeline shows its last point before that."""
+        cell, moment = self.cell(settings), self.moment
+        if moment is None or cell.series is None:
+            return cell.estimate(metric)
+        return cell.estimate(metric, max(0, sum(at <= moment for at in cell.series.at) - 1))
+
+    @property
+    def times(self) -> Sequence[float]:
+        series = self.cell().series
+        return series.at if series else ()
+
+    @property
+    def moment(self) -> float | None:
+        """The round or day at the cursor."""
+        if self.position is None or self.position >= len(self.times) - 1:
+            return None
+        return self.times[self.position]
+
+    def row(self, settings: S, entries: Sequence[Entry]) -> Row:
+        return Row(entries, self.request.picks(settings), settings == self.chosen)
+
+
+def line(cell: Cell, metric: str, label: str, tone: Tone, *, band: bool = False) -> Line:
+    """A metric over a cell's series."""
+    if cell.series is None or metric not in cell.series.metrics:
+        return Line(label, (), (), tone)
+    found = cell.series.metrics[metric]
+    return Line(label, cell.series.at, found.value, tone, *((found.low, found.high) if band else ()))
+
+
+def findings(result: Result, title: str = "Checks") -> Callable[[], Notes]:
+    """The checks, the warnings and the next measurement."""
+
+    def build() -> Notes:
+        notes = [
+            Note(check.detail + " (not required)" * (not check.required), *_MARKS[check.held])
+            for check in result.checks
+        ]
+        notes += [Note(warning.message, "!", "orange") for warning in result.warnings]
+        if result.verdict.next:
+            notes.append(Note(f"Next: {result.verdict.next}", "→", "blue"))
+        nothing = "No check applies to these cells." if result.complete else "Waiting for runs…"
+        return Notes(title, notes or [Note(nothing, tone="faint")])
+
+    return build

@@ -1,0 +1,133 @@
+"""What the drift study's numbers mean: the verdict, and the article's five expectations."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from drift_explorer.arrays import Flags
+from drift_explorer.display.spelling import number, percent, phrase
+from drift_explorer.engine.metrics import Readings
+from drift_explorer.engine.simulation import Evidence, Findings, Pair
+from drift_explorer.result import Caution, Cell, Check, Estimate, Verdict
+from drift_explorer.stats.intervals import above, all_of
+from drift_explorer.studies.drift.settings import DriftSettings
+
+STRONG = 0.48
+Read = Callable[[str], Estimate]
+
+
+def named(settings: DriftSettings) -> str:
+    return f"{settings.direction} δ {settings.delta:g}" if settings.delta else "no drift"
+
+
+def verdict(settings: DriftSettings, read: Read) -> Verdict:
+    """One sentence on one cell."""
+    rise, fall = read("false_rise").value or 0, read("false_fall").value or 0
+    terms = _terms(read)
+    bias, learning = read("learning_bias"), read("learning_total").value or 0
+    if settings.noise and above(bias) and (bias.value or 0) > learning / 2:
+        return Verdict(
+            "winners_curse",
+            f"Noise fools the split: it reads {terms}, where the truth is {_terms(read, 'true_')}.",
+            "Read both plans again after choosing between them: --readings fresh.",
+        )
+    if not (rise or fall):
+        return Verdict("no_illusion", f"No run shows a false rise or a false fall: {terms}.")
+    if fall >= rise:
+        what = "the score fell although the system was learning"
+        return Verdict("false_fall", f"In {percent(fall)} of runs {what} (on average, {terms}).")
+    what = "the score rose mostly because the world moved"
+    return Verdict("false_rise", f"In {percent(rise)} of runs {what} (on average, {terms}).")
+
+
+def _terms(read: Read, kind: str = "") -> str:
+    return " and ".join(
+        f"{term} {number(read(f'{kind}{term}_total').value, 'signed')}"
+        for term in ("environment", "learning")
+    )
+
+
+def fooled(readings: Readings) -> Flags:
+    either: Flags = readings["false_rise"][-1] | readings["false_fall"][-1]
+    return either
+
+
+def story(read: Read) -> Verdict:
+    """One sentence on one run."""
+    # A run far from every bump scores 1e-30, and "+0.000" would hide which way it went.
+    change, environment, learning = (
+        f"{value:+.0e}".replace("-", "−") if 0 < abs(value) < 5e-4 else number(value, "signed")
+        for term in ("naive", "environment", "learning")
+        for value in [read(f"{term}_total").value or 0]
+    )
+    parts = f"the world did {environment} and the system learned {learning}"
+    if read("false_fall").value:
+        return Verdict("false_fall", f"A false fall: the score moved {change}, but {parts}.")
+    if read("false_rise").value:
+        return Verdict("false_rise", f"A false rise: the score moved {change}, but {parts}.")
+    return Verdict("no_illusion", f"No illusion: the score moved {change}; {parts}.")
+
+
+def pairs(cells: Sequence[DriftSettings]) -> list[Pair[DriftSettings]]:
+    present, found = set(cells), []
+    for cell in cells:
+        if (cell.direction, cell.delta) == ("favorable", STRONG):
+            adverse = replace(cell, direction="adverse")
+            if adverse in present:
+                found += [Pair("false_rise", cell, adverse), Pair("false_fall", adverse, cell)]
+    return found
+
+
+def judge(evidence: Evidence[DriftSettings]) -> Findings:
+    def illusions(settings: DriftSettings) -> float:
+        cell = evidence.cells[settings]
+        return max(cell.metrics[name].value or 0 for name in ("false_rise", "false_fall"))
+
+    worst = max(evidence.cells, key=illusions)
+    found = verdict(worst, evidence.cells[worst].estimate)
+    return Findings(
+        evidence.placed(found, worst), list(_checks(evidence)), list(_warnings(evidence.cells))
+    )
+
+
+def _checks(evidence: Evidence[DriftSettings]) -> Iterator[Check]:
+    def measured(metric: str, where: Callable[[DriftSettings], bool]) -> list[Estimate]:
+        return [cell.metrics[metric] for each, cell in evidence.cells.items() if where(each)]
+
+    def lowest(estimates: list[Estimate]) -> Estimate:
+        return min(estimates, key=lambda found: found.value or 0)
+
+    if peaks := measured("frozen_peak", lambda c: (c.direction, c.delta) == ("favorable", STRONG)):
+        detail = f"A frozen plan's score rises at favorable δ 0.48: {phrase(lowest(peaks), 'signed')}."
+        yield Check("frozen_rises", True, all_of(map(above, peaks)), detail)
+
+    gaps = {
+        metric: [Estimate(c.value, c.low, c.high) for c in evidence.contrasts if c.metric == metric]
+        for metric in ("false_rise", "false_fall")
+    }
+    if all(gaps.values()):
+        rises, falls = (phrase(lowest(each), "percent") for each in gaps.values())
+        detail = f"At δ 0.48, favorable adds {rises} false rises; adverse {falls} false falls."
+        held = all_of(above(gap) for each in gaps.values() for gap in each)
+        yield Check("direction_matters", True, held, detail)
+
+    residual = max(found.value or 0 for found in measured("largest_residual", lambda _: True))
+    detail = f"The terms add up to the change in every run and round, within {residual:.0e}."
+    yield Check("identity", True, residual <= 1e-9, detail)
+
+    if still := measured("largest_movement", lambda c: not (c.delta or c.noise or c.ruler_shift)):
+        moved = max(found.value or 0 for found in still)
+        detail = f"With no drift, the environment term and the frozen change are at most {moved:g}."
+        yield Check("still_world", True, moved <= 1e-12, detail)
+
+    if rates := measured("false_rise", lambda cell: cell.direction == "random"):
+        most = max(found.value or 0 for found in rates)
+        detail = f"Random drift alone gives false rises: in up to {percent(most)} of runs."
+        yield Check("random_false_rise", False, most > 0, detail)
+
+
+def _warnings(cells: dict[DriftSettings, Cell]) -> Iterator[Caution]:
+    if any(cell.noise for cell in cells):
+        yield Caution("noisy_peak", "Noise inflates the frozen peak: it is the highest of several.")
+    if any(cell.ruler_shift and not cell.bridge for cell in cells):
+        message = "The environment term contains the ruler shift. A bridge reading parts them."
+        yield Caution("ruler_changed", message)

@@ -1,0 +1,75 @@
+"""The drift study, put together."""
+
+from drift_explorer.engine.blocks import BlockWork
+from drift_explorer.engine.replay import Replay
+from drift_explorer.engine.simulation import Simulation
+from drift_explorer.studies.drift import draws, findings, model, published, views
+from drift_explorer.studies.drift.metrics import HEADLINE
+from drift_explorer.studies.drift.settings import DriftSettings
+from drift_explorer.subject import Preset, SingleRun, Subject
+
+ABOUT = """\
+A system searches for a better plan and deploys it, round after round, while the terrain that \
+scores its plans moves. One extra evaluation a round, the **re-score** of last round's plan, splits \
+each change of score into what the world did (**environment**) and what the system earned \
+(**learning**).
+
+The terrain is a set of bumps, and **δ** is how far each moves in a round. Three **arms** face the \
+same terrain: **deployed** keeps its plan and its searcher, **reset** starts afresh each round, and \
+**frozen** keeps the first plan for good. A **cell** is one combination of settings, and a **run** \
+is one random terrain played to the end. The **bill** is what a round's budget is spent on.
+
+A favorable drift can give a negative environment term: the bumps move toward the *first* plan, \
+which the deployed plan has left.
+
+Intervals are at 95%: Wilson's for rates and Student's t for means, or the percentile bootstrap. \
+The model is that of the article "Split the Score Change, Then Credit the System". Figures \
+labelled **published** are the article's, from its 100 runs.
+"""
+
+SIMULATION = Simulation(
+    axis="round",
+    times=model.times,
+    block_size=draws.block_size,
+    block_seconds=model.block_seconds,
+    simulate=model.simulate,
+    metrics=model.metrics,
+    pairs=findings.pairs,
+    published=published.figures,
+    judge=findings.judge,
+    trace=model.simulate,
+    fooled=findings.fooled,
+)
+
+SUBJECT = Subject[DriftSettings](
+    model=DriftSettings,
+    title="Did the system learn, or did the world move?",
+    about=ABOUT,
+    terms=HEADLINE,
+    examples=(
+        "drift --delta 0.48 --direction favorable",
+        "drift --delta 0 --noise 0.05 --readings selected,fresh --export table",
+        "drift --published --export json",
+    ),
+    work=lambda request, first: BlockWork(SIMULATION, request, first),
+    panels=views.sheet,
+    single_run=SingleRun(
+        "run", lambda request, start, only: Replay(SIMULATION, request, start, only), views.run_sheet
+    ),
+    presets={
+        "false-rise": Preset(
+            "The world moves toward the first plan", {"direction": "favorable", "delta": 0.48}
+        ),
+        "false-fall": Preset(
+            "The world moves away from the first plan", {"direction": "adverse", "delta": 0.16}
+        ),
+        "winners-curse": Preset("A still world, read with noise", {"delta": 0, "noise": 0.05}),
+        "fresh-readings": Preset(
+            "The same noise, with fresh readings", {"delta": 0, "noise": 0.05, "readings": "fresh"}
+        ),
+        "map": Preset(
+            "A map of δ against noise",
+            {"direction": "random", "delta": "0:0.57:0.03", "noise": "0:0.095:0.005", "runs": 500},
+        ),
+    },
+)

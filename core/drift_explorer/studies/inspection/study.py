@@ -1,0 +1,68 @@
+"""The inspection study, put together."""
+
+from drift_explorer.engine.blocks import BlockWork
+from drift_explorer.engine.replay import Replay
+from drift_explorer.engine.simulation import Simulation
+from drift_explorer.studies.inspection import findings, model, published, views
+from drift_explorer.studies.inspection.metrics import HEADLINE
+from drift_explorer.studies.inspection.rules import DESCRIPTIONS
+from drift_explorer.studies.inspection.settings import EQUAL, UNEQUAL, InspectionSettings
+from drift_explorer.subject import Preset, SingleRun, Subject
+
+_RULES = "\n".join(f"- **{name}**: {about}" for name, about in DESCRIPTIONS.items())
+ABOUT = f"""\
+Violations are found only where inspectors go, and the **record** of what they found decides where \
+they go next. Each district has a true **rate**: the chance that a visit meets a violation. Every \
+day a **rule** turns the record into **shares** of the visits. A **run** is one such history, and \
+a **cell** is one combination of settings.
+
+{_RULES}
+
+`explore` is as *locked* as `greedy`, and yet it is a remedy: it locks on to the right district \
+far more often. Where the rates differ, read **wrong lead** first.
+
+Intervals are at 95%: Wilson's for rates, Student's t for means and order statistics for \
+percentiles, or the percentile bootstrap. The model is that of the article "Looking where you \
+looked before". Figures labelled **published** are the article's, from its 500 runs.
+"""
+
+SIMULATION = Simulation(
+    axis="day",
+    times=model.times,
+    block_size=model.block_size,
+    block_seconds=model.block_seconds,
+    simulate=model.simulate,
+    metrics=model.metrics,
+    pairs=findings.pairs,
+    published=published.figures,
+    judge=findings.judge,
+    trace=model.trace,
+    fooled=findings.fooled,
+)
+
+SUBJECT = Subject[InspectionSettings](
+    model=InspectionSettings,
+    title="Is it there, or is that where we looked?",
+    about=ABOUT,
+    terms=HEADLINE,
+    examples=(
+        "inspection --rule greedy,explore --rates 0.10,0.12",
+        "inspection --rule proportional --reports 5 --export table",
+        "inspection --rule explore --gap 0.2 --epsilon 0:0.5:0.1 --export csv",
+    ),
+    work=lambda request, first: BlockWork(SIMULATION, request, first),
+    panels=views.sheet,
+    single_run=SingleRun(
+        "run", lambda request, start, only: Replay(SIMULATION, request, start, only), views.run_sheet
+    ),
+    presets={
+        "lock-in": Preset("Two districts that are alike", {"rule": "greedy", "rates": EQUAL}),
+        "wrong-district": Preset("B has more violations", {"rule": "greedy", "rates": UNEQUAL}),
+        "per-visit": Preset("Dividing by effort", {"rule": "per-visit", "rates": UNEQUAL}),
+        "all-rules": Preset("All ten rules", {"rule": tuple(DESCRIPTIONS), "rates": UNEQUAL}),
+        "map": Preset(
+            "A map of ε against the gap in rates",
+            {"rule": "explore", "epsilon": "0:0.5:0.05", "gap": "0.05:0.6:0.05", "runs": 1_000},
+        ),
+    },
+)

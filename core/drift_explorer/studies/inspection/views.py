@@ -1,0 +1,175 @@
+"""The panels of the inspection study."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+
+from drift_explorer.display.panels import (
+    Bars,
+    Column,
+    Entry,
+    Line,
+    Panel,
+    Plot,
+    Row,
+    Sheet,
+    Table,
+    text,
+)
+from drift_explorer.display.spelling import entry, number, percent
+from drift_explorer.display.view import View, findings, line
+from drift_explorer.result import WAITING
+from drift_explorer.studies.inspection import world
+from drift_explorer.studies.inspection.findings import named, story, true_share, verdict
+from drift_explorer.studies.inspection.metrics import HEADLINE
+from drift_explorer.studies.inspection.settings import InspectionSettings
+
+InspectionView = View[InspectionSettings]
+TERMS = {metric.name: metric for metric in HEADLINE}
+
+
+def sheet(view: InspectionView) -> Sheet:
+    panels: dict[str, Callable[[], Panel]] = {}
+    if view.times:
+        panels = {"share": partial(_share, view), "histogram": partial(_histogram, view)}
+    panels |= {"lock": partial(_lock_in, view), "goals": partial(_goals, view)}
+    if len(view.chosen.rates) > 2:
+        panels["districts"] = partial(_districts, view)
+    return Sheet(
+        (verdict(view.chosen, view.now, view.moment) if view.cell().n else WAITING).text,
+        panels | {"checks": findings(view.result)},
+        wide={"Lock-in": "share histogram / lock", "Goals": "goals / checks", "Districts": "districts"},
+        narrow={
+            "Lock-in": "share / lock",
+            "Shares": "histogram",
+            "Goals": "goals / checks",
+            "Districts": "districts",
+        },
+        timeline=_timeline(view),
+    )
+
+
+def run_sheet(view: InspectionView) -> Sheet:
+    cell, chosen = view.cell(), view.chosen
+    others = "B" if len(chosen.rates) == 2 else "the others"
+    share = [line(cell, "share", "A's share", "blue"), *_guides(view)]
+    found = [line(cell, "found_a", "A", "blue"), line(cell, "found_b", others, "orange")]
+    title = f"A's share of the visits · {chosen.rule}, {named(chosen.rates)}"
+    page = {"Run": "share / found"}
+    return Sheet(
+        story(chosen, view.now, view.moment) if cell.n else view.result.verdict.text,
+        {
+            "share": lambda: Plot(title, "day", share, y_range=(0, 1), until=view.moment),
+            "found": lambda: Plot("Violations found", "day", found, until=view.moment),
+        },
+        page,
+        page,
+        _timeline(view),
+    )
+
+
+def _timeline(view: InspectionView) -> list[str]:
+    return [f"day {at:,} of {view.chosen.days:,}" for at in view.times]
+
+
+def _guides(view: InspectionView) -> list[Line]:
+    days = view.times
+    truth = [true_share(view.chosen, day) for day in days]
+    guides = [Line("true share", days, truth, "green", guide=True)]
+    if (limit := world.limit(view.chosen)) is not None:
+        guides.append(Line(f"limit {limit:.3f}", days, [limit] * len(days), "purple", guide=True))
+    return guides
+
+
+def _share(view: InspectionView) -> Plot:
+    mean, low, high = (
+        line(view.cell(), f"share_{name}", "mean", "blue") for name in ("mean", "q10", "q90")
+    )
+    return Plot(
+        f"A's share of the visits · {view.chosen.rule}",
+        "day",
+        [mean._replace(low=low.y, high=high.y), *_guides(view)],
+        y_range=(0, 1),
+        until=view.moment,
+        note="shaded: 10–90% of runs",
+    )
+
+
+def _histogram(view: InspectionView) -> Plot:
+    cell, bars = view.cell(), None
+    if histogram := cell.histograms.get("share"):
+        counts = histogram.counts[-1 if view.moment is None else view.position or 0]
+        bars = Bars("runs", histogram.edges, [count / cell.n for count in counts])
+    return Plot(
+        f"Where the runs stand on day {view.moment or view.chosen.days:,}",
+        "A's share",
+        bars=bars,
+        style="percent",
+        mark=true_share(view.chosen, view.moment),
+        note="┊ true share",
+    )
+
+
+def _by_world(
+    view: InspectionView, entries: Callable[[InspectionSettings], list[Entry]], day: float | None
+) -> list[Row]:
+    """A heading for each world, and a row for each rule. Worlds with a worse district lead."""
+
+    def heading(settings: InspectionSettings) -> str:
+        rates = world.rates_on(settings, day or settings.days)[:, 0]
+        worst = "AB"[rates.argmax()] if len(rates) == 2 else f"district {rates.argmax() + 1}"
+        which = "all alike" if rates.min() == rates.max() else f"{worst} has the most violations"
+        others = view.request.name(settings, leave_out=("rule", "rates"))
+        return f"{named(rates.tolist())}: {which}" + f" · {others}" * bool(others)
+
+    rows = []
+    cells = sorted(view.request.cells, key=lambda each: len(set(each.rates)) == 1)
+    for title, group in itertools.groupby(cells, heading):
+        rows.append(Row((), heading=title))
+        rows += [view.row(each, [text(each.rule), *entries(each)]) for each in group]
+    return rows
+
+
+def _lock_in(view: InspectionView) -> Table:
+    spare = {"mostly_worse": 0, "locked": 0, "within_10": 2, "share_mean": 3}
+    if all(len(set(each.rates)) == 1 for each in view.request.cells):
+        del spare["mostly_worse"]
+    published = any(view.cell(each).published for each in view.request.cells)
+
+    def entries(each: InspectionSettings) -> list[Entry]:
+        found = [entry(view.now(name, each), TERMS[name].style) for name in spare]
+        figures = view.cell(each).published if view.moment is None else {}
+        first = "".join(
+            f"{percent(figure)} {TERMS[name].label}" for name, figure in list(figures.items())[:1]
+        )
+        return found + [text(first.ljust(len("46% mostly A")), "faint")] * published
+
+    columns = [Column("rule", words=True), *(Column(TERMS[n].label, s) for n, s in spare.items())]
+    columns += [Column("published", spare=2, words=True)] * published
+    note = "locked may be right; a wrong lead never is"
+    return Table("Lock-in", columns, _by_world(view, entries, view.moment), note)
+
+
+def _goals(view: InspectionView) -> Table:
+    spare = {"found_total": 0, "missed": 2, "rate_error": 0, "within_10": 2}
+    if any(each.swap_day for each in view.request.cells):
+        spare |= {"recovered": 1, "days_misled": 0}
+
+    def entries(each: InspectionSettings) -> list[Entry]:
+        return [entry(view.cell(each).estimate(name), TERMS[name].style) for name in spare]
+
+    columns = [Column("rule", words=True), *(Column(TERMS[n].label, s) for n, s in spare.items())]
+    rows = _by_world(view, entries, None)
+    return Table("Violations found, and a true picture", columns, rows, "at the end")
+
+
+def _districts(view: InspectionView) -> Table:
+    rates = world.rates_on(view.chosen, view.chosen.days)
+    truths = world.true_shares(rates)[:, 0].tolist()
+    rows = [
+        Row([text(index), text(f"{rate:g}"), text(number(truth)), entry(found)])
+        for index, (rate, truth) in enumerate(zip(rates[:, 0], truths, strict=True), 1)
+        for found in [view.cell().estimate(f"share_{index}")]
+    ]
+    columns = [Column(label) for label in ("district", "rate", "true share", "mean share")]
+    return Table(f"Each district at the end · {view.chosen.rule}", columns, rows, "A is district 1")
