@@ -1,6 +1,7 @@
-"""Names for the array types in use."""
+"""Names for the array types in use, and rows of named tuples of arrays."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,3 +10,18 @@ Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+
+Batch = TypeVar("Batch", bound=tuple[Any, ...])
+
+
+def taken(batch: Batch, rows: Array | slice) -> Batch:
+    """Some rows of every array in a named tuple, however deep."""
+    parts = (taken(part, rows) if isinstance(part, tuple) else part[rows] for part in batch)
+    return type(batch)(*parts)
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    """The rows of several such tuples, one after another."""
+    columns = zip(*batches, strict=True)
+    parts = (joined(each) if isinstance(each[0], tuple) else np.concatenate(each) for each in columns)
+    return type(batches[0])(*parts)

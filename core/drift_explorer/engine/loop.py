@@ -27,6 +27,7 @@ Task = Callable[[], Step]
 class Progress(NamedTuple):
     fraction: float
     label: str
+    note: str = ""  # what depends on the machine, and so is no part of the Result
 
 
 class Update(NamedTuple):

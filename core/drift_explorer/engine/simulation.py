@@ -30,12 +30,6 @@ class Evidence(Generic[S]):
     cells: dict[S, Cell]
     contrasts: Sequence[Contrast]
 
-    def placed(self, verdict: Verdict, cell: S, leave_out: Sequence[str] = ()) -> Verdict:
-        """A verdict on one cell of several says which."""
-        where = self.request.name(cell, leave_out)
-        text = f"At {where}: {verdict.text[0].lower()}{verdict.text[1:]}"
-        return Verdict(verdict.code, text, verdict.next) if where else verdict
-
 
 class Findings(NamedTuple):
     verdict: Verdict

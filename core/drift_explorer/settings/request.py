@@ -118,6 +118,12 @@ class Request(Generic[S]):
             for spec in [self.declared[name]]
         )
 
+    def placed(self, verdict: Verdict, cell: S, leave_out: Sequence[str] = ()) -> Verdict:
+        """A verdict on one cell of several says which."""
+        where = self.name(cell, leave_out)
+        text = f"At {where}: {verdict.text[0].lower()}{verdict.text[1:]}"
+        return Verdict(verdict.code, text, verdict.next) if where else verdict
+
     def narrowed(self, wanted: Mapping[str, Any], **changed: Any) -> "Request[S]":
         """The request for that one cell."""
         return Request(self.model, self.settings() | self.choice(wanted) | changed)

@@ -85,7 +85,7 @@ def judge(evidence: Evidence[DriftSettings]) -> Findings:
     worst = max(evidence.cells, key=illusions)
     found = verdict(worst, evidence.cells[worst].estimate)
     return Findings(
-        evidence.placed(found, worst), list(_checks(evidence)), list(_warnings(evidence.cells))
+        evidence.request.placed(found, worst), list(_checks(evidence)), list(_warnings(evidence.cells))
     )
 
 

@@ -87,7 +87,7 @@ def judge(evidence: Evidence[InspectionSettings]) -> Findings:
 
     worst = max(evidence.cells, key=harm)
     found = verdict(worst, evidence.cells[worst].estimate)
-    return Findings(evidence.placed(found, worst, leave_out=("rule",)), list(_checks(evidence)))
+    return Findings(evidence.request.placed(found, worst, leave_out=("rule",)), list(_checks(evidence)))
 
 
 def _checks(evidence: Evidence[InspectionSettings]) -> Iterator[Check]:

@@ -1,0 +1,90 @@
+"""How much of an oracle's gain a policy recovers: a ratio of sums over independent groups."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Array, Floats, Integers
+from drift_explorer.result import Caution
+from drift_explorer.stats import bootstrap
+from drift_explorer.stats.intervals import Interval
+from drift_explorer.stats.quantiles import TAIL, student
+
+FEW_GROUPS = 20
+
+
+class Ratios(NamedTuple):
+    interval: Interval
+    dropped: Integers  # resamples whose denominator was not positive
+
+
+def ratios(
+    numerators: Floats, denominators: Floats, method: str, random: np.random.Generator
+) -> Ratios:
+    """Σ numerator / Σ denominator, from group sums of shape (ratios, groups).
+
+    It is NaN unless the denominator is positive, and an unbounded interval is NaN too.
+    """
+    total = denominators.sum(axis=-1)
+    value = numerators.sum(axis=-1) / np.where(total > 0, total, np.nan)
+    low, high, dropped = value * np.nan, value * np.nan, np.zeros(len(value), int)
+    if numerators.shape[-1] > 1 and method == "analytic":
+        low, high = _fieller(value, numerators, denominators)
+    elif numerators.shape[-1] > 1:
+        resampled = resampled_ratios(numerators, denominators, random)
+        dropped = np.isnan(resampled).sum(axis=0)
+        low, high = resampled_bounds(resampled)
+    return Ratios(Interval(value, low, high), dropped)
+
+
+def _fieller(value: Floats, numerators: Floats, denominators: Floats) -> tuple[Floats, Floats]:
+    """Every ratio R for which t does not reject mean(numerator − R · denominator) = 0."""
+    groups = numerators.shape[-1]
+    mean = denominators.mean(axis=-1)
+    # Solved for R − value, which keeps its digits when the interval is narrow.
+    residual, spread = numerators - value[:, None] * denominators, denominators - mean[:, None]
+    scale = student(groups - 1) ** 2 / (groups * (groups - 1))
+    square = mean**2 - scale * (spread * spread).sum(axis=-1)
+    square[square <= 0] = np.nan  # the denominator may be 0, so the ratio may be anything
+    linear = scale * (residual * spread).sum(axis=-1)
+    reach = np.sqrt(linear**2 + square * scale * (residual * residual).sum(axis=-1))
+    return value - (linear + reach) / square, value - (linear - reach) / square
+
+
+def resampled_ratios(
+    numerators: Floats, denominators: Floats, random: np.random.Generator
+) -> Floats:
+    """(ratios, groups) → (resamples, ratios), resampling whole groups."""
+    sums = bootstrap.resampled_sums(np.vstack([numerators, denominators]).T, random)
+    above, below = np.split(sums, 2, axis=1)
+    return above / np.where(below > 0, below, np.nan)
+
+
+def resampled_bounds(resampled: Floats) -> tuple[Floats, Floats]:
+    """Percentiles of what is not NaN; unbounded if the NaN alone could fill a tail."""
+    kept = len(resampled) - np.isnan(resampled).sum(axis=0)
+    ranks = np.rint(np.outer([TAIL, 1 - TAIL], kept - 1)).astype(np.intp)
+    bounds = np.take_along_axis(np.sort(resampled, axis=0), ranks, axis=0)
+    bounds[:, kept < (1 - TAIL) * len(resampled)] = np.nan
+    return bounds[0], bounds[1]
+
+
+def group_sums(values: Array, groups: Integers, count: int) -> Floats:
+    """(rows, states) → (rows, groups)."""
+    return np.stack([np.bincount(groups, row, count) for row in values])
+
+
+def worst_5(costs: Floats) -> Floats:
+    """The mean of the highest twentieth along the last axis."""
+    count = math.ceil(costs.shape[-1] / 20)
+    worst: Floats = np.partition(costs, -count, axis=-1)[..., -count:].mean(axis=-1)
+    return worst
+
+
+def few_groups(groups: int, method: str) -> list[Caution]:
+    if groups >= FEW_GROUPS:
+        return []
+    remedy = "the bootstrap's intervals are too narrow; --interval analytic is safer"
+    consequence = remedy if method == "bootstrap" else "one odd group can decide an interval"
+    return [Caution("few_groups", f"With only {groups} independent groups, {consequence}.")]

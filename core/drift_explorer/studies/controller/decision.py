@@ -1,0 +1,89 @@
+"""One step of a batch of states: what can be done, what it costs, and who chooses."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Floats, Integers, taken
+from drift_explorer.studies.controller import mixture
+from drift_explorer.studies.controller.actions import ACTIONS, BRANCH, GAUSSIAN, WORK, outcomes
+from drift_explorer.studies.controller.reference import Grid
+from drift_explorer.studies.controller.world import LINEAR, Step
+
+
+class Moment(NamedTuple):
+    """What happened in a step. No policy can change it, so all share it."""
+
+    step: Step
+    observed: Floats
+    exact: Floats  # (states, points), with this observation taken in
+    entropy: Floats
+
+
+class Decision:
+    def __init__(self, grid: Grid, work_price: float, belief: Floats, moment: Moment) -> None:
+        self.grid, self.moment, self._work_price = grid, moment, work_price
+        self.predicted = mixture.predicted(
+            belief, moment.step.persistence, moment.step.process_noise
+        )
+
+    @cached_property
+    def beliefs(self) -> Floats:
+        """After each action: (actions, states, 3, slots)."""
+        every = list(range(len(ACTIONS)))
+        return np.stack(outcomes(every, self.predicted, self.moment.step, self.moment.observed))
+
+    @cached_property
+    def costs(self) -> Floats:
+        """J of each action: (states, actions)."""
+        costs = [self._cost(belief, action) for action, belief in enumerate(self.beliefs)]
+        return np.stack(costs, axis=1)
+
+    def belief_after(self, actions: Integers) -> Floats:
+        if "beliefs" in vars(self):
+            chosen: Floats = self.beliefs[actions, np.arange(len(actions))]
+            return chosen
+        belief = np.empty_like(self.predicted)
+        for action in np.unique(actions).tolist():
+            rows = actions == action
+            step, observed = taken(self.moment.step, rows), self.moment.observed[rows]
+            (belief[rows],) = outcomes([action], self.predicted[rows], step, observed)
+        return belief
+
+    def take(self, actions: Integers) -> tuple[Floats, Floats]:
+        """The belief and the cost of one action in each state."""
+        belief = self.belief_after(actions)
+        if "costs" in vars(self):
+            return belief, self.costs[np.arange(len(actions)), actions]
+        return belief, self._cost(belief, actions)
+
+    def _cost(self, belief: Floats, actions: Integers | int) -> Floats:
+        divergence = self.grid.cross_entropy(self.moment.exact, belief) - self.moment.entropy
+        cost: Floats = divergence + self._work_price * WORK[actions]
+        return cost
+
+
+Policy = Callable[[Decision], Integers]
+
+
+def oracle(decision: Decision) -> Integers:
+    return np.asarray(decision.costs.argmin(axis=1))
+
+
+def always(action: int) -> Policy:
+    return lambda decision: np.full(len(decision.predicted), action)
+
+
+def simple_rule(decision: Decision) -> Integers:
+    """Branch where the observation bends much across the belief; else one Gaussian."""
+    step, (_, variance) = decision.moment.step, mixture.moments(decision.predicted)
+    bend = np.abs(step.gain) * step.frequency**2 * variance * (step.shape != LINEAR)
+    return np.where(bend > 1, BRANCH, GAUSSIAN)
+
+
+def behaviour(name: str, random: np.random.Generator) -> Policy:
+    if name == "random":
+        return lambda decision: random.integers(len(ACTIONS), size=len(decision.predicted))
+    return {"oracle": oracle, "rule": simple_rule}.get(name) or always(ACTIONS.index(name))

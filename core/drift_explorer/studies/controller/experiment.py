@@ -1,0 +1,274 @@
+"""One run of the article's protocol, as short stages that each report what they measured."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Floats, Integers, joined, taken
+from drift_explorer.studies.controller import network, rollouts
+from drift_explorer.studies.controller.actions import ACTIONS
+from drift_explorer.studies.controller.corpus import States, corpus, first_step, labelled
+from drift_explorer.studies.controller.decision import Policy, oracle, simple_rule
+from drift_explorer.studies.controller.features import features
+from drift_explorer.studies.controller.outcome import Outcome
+from drift_explorer.studies.controller.roots import PAIRS, Futures, Sampler
+from drift_explorer.studies.controller.settings import DRAWS, SCHEDULES, ControllerSettings, Size
+from drift_explorer.studies.controller.training import BATCHES, CHECK_EVERY, Training
+from drift_explorer.studies.controller.world import FAMILIES, World
+
+MODELS = ("raw", "conditional", "control")
+SHIFT_SIZE, SHIFT_DRAWS = Size(48, 64), 4
+TRAINING_STAGES = 4
+TRAINING_SEEDS = (1, 2, 3)
+
+
+class Place(NamedTuple):
+    """The key of a cell."""
+
+    stage: str
+    policy: str
+    schedule: str | None = None
+    horizon: int | None = None
+    family: str | None = None
+    training_seed: int | None = None
+
+
+Outcomes = dict[Place, Outcome]
+
+
+@dataclass
+class Experiment:
+    """What one stage leaves for the next."""
+
+    sampler: Sampler
+    splits: dict[str, States] = field(default_factory=dict)
+    training: Training | None = None
+    models: dict[str, Floats] = field(default_factory=dict)
+    locked: dict[str, list[int]] = field(default_factory=dict)
+    futures: Futures | None = None
+    baselines: dict[str, Floats] = field(default_factory=dict)
+    visited: list[States] = field(default_factory=list)
+    rotated: list[tuple[States, Integers, int]] = field(default_factory=list)
+    latency: float = 0.0
+
+
+Stage = Callable[[Experiment], Outcomes]
+
+
+def stages(settings: ControllerSettings) -> Iterator[tuple[str, Stage]]:
+    yield "corpus", build_corpus
+    for model in MODELS:
+        yield from [("training", partial(train, model))] * TRAINING_STAGES
+    yield "offline", open_test
+    for shift in ("periodic", "probe", "dynamics"):
+        yield "offline", partial(shifted, shift)
+    yield "offline", equal_moments
+    for seed in TRAINING_SEEDS:
+        for fold in range(settings.folds):
+            yield "rotation", partial(rotate, seed, fold)
+    for schedule in SCHEDULES:
+        yield "online", partial(lock, schedule)
+        yield "online", partial(start_rollouts, "online", schedule)
+        yield "online", partial(go_online, schedule)
+    yield "correction", aggregate
+    yield from [("correction", partial(train, "corrected"))] * TRAINING_STAGES
+    yield "correction", judge_correction
+    for schedule in SCHEDULES:
+        yield "final", partial(start_rollouts, "final", schedule)
+        yield "final", partial(judge_final, schedule)
+    for schedule in SCHEDULES if settings.gate else ():
+        yield "gate", partial(start_rollouts, "gate", schedule)
+        yield "gate", partial(judge_gate, schedule)
+
+
+def build_corpus(run: Experiment) -> Outcomes:
+    run.splits = corpus(run.sampler)
+    return _offline(run, "validation", run.splits["validation"], ["rule"])
+
+
+def train(model: str, run: Experiment) -> Outcomes:
+    validation = run.splits["validation"]
+    if run.training is None:
+        states = [run.splits["train"], *run.visited] if model == "corrected" else [run.splits["train"]]
+        target = model if model in ("raw", "conditional") else run.sampler.settings.target
+        random = run.sampler.random("training")  # the same for all, so only the data differs
+        run.training = Training(model, target, joined(states), validation, random)
+    training = run.training.advance(BATCHES // TRAINING_STAGES)
+    at = range(CHECK_EVERY, CHECK_EVERY * len(training.curve) + 1, CHECK_EVERY)
+    if at[-1] == BATCHES:
+        run.models[model], run.training = training.best, None
+    curve = _scored(validation, np.stack(training.curve), run.splits["train"].best_fixed_action)
+    return {Place("validation", model): curve.row(training.best_checkpoint, "batch", at)}
+
+
+def open_test(run: Experiment) -> Outcomes:
+    return _offline(run, "test", run.splits["test"], [*MODELS, "rule"])
+
+
+def shifted(shift: str, run: Experiment) -> Outcomes:
+    sampler, name = run.sampler, f"shift-{shift}"
+    world = _shifted_world(sampler.world, shift)
+    roots = sampler.roots(name, world, [SHIFT_SIZE], sampler.settings.behaviour)
+    states = first_step(sampler, sampler.futures(name, world, roots, SHIFT_DRAWS, 1))
+    return _offline(run, name, states, [*MODELS, "rule"])
+
+
+def _shifted_world(world: World, shift: str) -> World:
+    if shift == "periodic":
+        return world._replace(noise=2.5 * world.noise, families=(0, 4))
+    if shift == "probe":
+        return world._replace(probe_noise=4 * world.noise, families=(1, 2, 5))
+    return world._replace(
+        process_noise=2 * world.process_noise,
+        persistence=0.97 * world.persistence,
+        alias_persistence=0.8 * world.persistence,
+    )
+
+
+def equal_moments(run: Experiment) -> Outcomes:
+    sampler, name = run.sampler, "equal-moments"
+    futures = sampler.futures(name, sampler.world, sampler.equal_moments(), DRAWS, 1)
+    states = first_step(sampler, futures)
+    best = states.costs.reshape(PAIRS, 2, DRAWS, -1).mean(axis=2).argmin(axis=-1)
+    differ = {"pairs_differ": np.array([1.0 * (best[:, 0] != best[:, 1]).sum()])}
+    outcomes = _offline(run, name, states, [*MODELS, "rule"])
+    return {place: replace(each, figures=each.figures | differ) for place, each in outcomes.items()}
+
+
+def rotate(seed: int, fold: int, run: Experiment) -> Outcomes:
+    """Each fold is tested once, by a model that the next fold validates and the rest train."""
+    sampler, states = run.sampler, joined(list(run.splits.values()))
+    folds, target = sampler.settings.folds, sampler.settings.target
+    order = sampler.random("folds").permutation(states.group.max() + 1)
+    role = np.minimum((order[states.group] - fold) % folds, 2)
+    test, validation, rest = (taken(states, role == each) for each in range(3))
+    model = Training(target, target, rest, validation, sampler.random(f"rotation {seed}")).advance()
+    run.rotated.append((test, network.choose(model.best, test.seen), rest.best_fixed_action))
+    if fold < folds - 1:
+        return {}
+    done, run.rotated = run.rotated, []
+    tested = joined([test for test, _, _ in done])
+    cost = tested.cost_of(np.concatenate([chosen for _, chosen, _ in done]))
+    fixed = np.concatenate([np.full(len(chosen), action) for _, chosen, action in done])
+    return {Place("rotation", target, training_seed=seed): _scored(tested, cost[None], fixed)}
+
+
+def lock(schedule: str, run: Experiment) -> Outcomes:
+    run.locked[schedule] = rollouts.locked_actions(run.sampler, schedule)
+    return {}
+
+
+def start_rollouts(stage: str, schedule: str, run: Experiment) -> Outcomes:
+    run.futures = rollouts.draw(run.sampler, stage, schedule)
+    run.baselines = {
+        "fixed_cost": rollouts.fixed_costs(run.sampler, run.futures, run.locked[schedule]),
+        "oracle_cost": rollouts.total_costs(run.sampler, run.futures, oracle),
+    }
+    return {}
+
+
+def go_online(schedule: str, run: Experiment) -> Outcomes:
+    assert run.futures is not None
+    sampler, futures, target = run.sampler, run.futures, run.sampler.settings.target
+    policy = rollouts.controller(run.models[target])
+    moves = list(rollouts.moves(sampler, futures, policy))
+    steps = [rollouts.diagnosed(move) for move in moves]
+    readings = {
+        "cost": np.cumsum([move.cost for move in moves], axis=0),
+        **{name: np.stack([step[name] for step in steps]) for name in steps[0]},
+        "loop_cut_regret": rollouts.loop_cut_regret(sampler, futures, policy),
+    }
+    apart = futures._replace(group=2 * futures.group + SCHEDULES.index(schedule))
+    run.visited += [labelled(move.decision, apart) for move in moves]
+    run.latency = _latency(run.models[target], moves[0])
+    outcomes = _online(run, Place("online", target, schedule), readings)
+    return outcomes | _rolled_out(run, "online", schedule, {"rule": simple_rule})
+
+
+def _latency(parameters: Floats, move: rollouts.Move) -> float:
+    """Seconds for one decision in one state."""
+    one, moment = slice(1), move.decision.moment
+    state = move.decision.predicted[one], taken(moment.step, one), moment.observed[one]
+    began = time.process_time()
+    for _ in range(20):
+        network.choose(parameters, features(*state))
+    return (time.process_time() - began) / 20
+
+
+def aggregate(run: Experiment) -> Outcomes:
+    """DAgger, capped: no more visited states than the training set has."""
+    visited = joined(run.visited)
+    order = run.sampler.random("aggregation").permutation(len(visited.group))
+    run.visited = [taken(visited, order[: len(run.splits["train"].group)])]
+    return {}
+
+
+def judge_correction(run: Experiment) -> Outcomes:
+    return _offline(run, "visited", run.visited[0], [run.sampler.settings.target, "corrected"])
+
+
+def judge_final(schedule: str, run: Experiment) -> Outcomes:
+    models = (run.sampler.settings.target, "corrected")
+    policies = {model: rollouts.controller(run.models[model]) for model in models}
+    return _rolled_out(run, "final", schedule, policies | {"rule": simple_rule})
+
+
+def judge_gate(schedule: str, run: Experiment) -> Outcomes:
+    policy = rollouts.controller(run.models["corrected"]) if schedule == "known" else simple_rule
+    return _rolled_out(run, "final", schedule, {"gate": policy})
+
+
+def _scored(states: States, cost: Floats, fixed: Integers | int) -> Outcome:
+    """`cost` is (rows, states)."""
+    best = states.costs.min(axis=1)
+    readings = {
+        "cost": cost,
+        "fixed_cost": np.broadcast_to(states.cost_of(fixed), cost.shape),
+        "oracle_cost": np.broadcast_to(best, cost.shape),
+        "regret": cost - best,
+    }
+    return Outcome.of(readings, states.group, ", ".join(ACTIONS[each] for each in np.unique(fixed)))
+
+
+def _offline(run: Experiment, stage: str, states: States, policies: list[str]) -> Outcomes:
+    def actions(policy: str) -> Integers:
+        if policy == "rule":
+            return states.rule
+        return network.choose(run.models[policy], states.seen_by(policy))
+
+    fixed = run.splits["train"].best_fixed_action
+    return {
+        Place(stage, policy): _scored(states, states.cost_of(actions(policy))[None], fixed)
+        for policy in policies
+    }
+
+
+def _rolled_out(run: Experiment, stage: str, schedule: str, policies: dict[str, Policy]) -> Outcomes:
+    assert run.futures is not None
+    outcomes: Outcomes = {}
+    for name, policy in policies.items():
+        cost = rollouts.total_costs(run.sampler, run.futures, policy)
+        outcomes |= _online(run, Place(stage, name, schedule), {"cost": cost})
+    run.futures = None  # large, and not worth sending on to the next stage
+    return outcomes
+
+
+def _online(run: Experiment, place: Place, readings: dict[str, Floats]) -> Outcomes:
+    """A cell for each horizon and family. The longest horizon has the series by step."""
+    assert run.futures is not None
+    assert place.schedule is not None
+    family, locked = run.futures.family, run.locked[place.schedule]
+    members = {FAMILIES[each]: family == each for each in np.unique(family)}
+    outcomes = {}
+    for horizon in sorted({1, len(locked)}):
+        for name, rows in {"all": family >= 0, **members}.items():
+            own = {key: values[:, rows] for key, values in (readings | run.baselines).items()}
+            outcome = Outcome.of(own, run.futures.group[rows], ACTIONS[locked[horizon - 1]])
+            steps = range(1, horizon + 1) if (horizon, name) == (len(locked), "all") else ()
+            key = place._replace(horizon=horizon, family=name)
+            outcomes[key] = outcome.row(horizon - 1, "step", steps)
+    return outcomes

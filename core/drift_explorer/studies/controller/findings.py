@@ -1,0 +1,142 @@
+"""What the controller study's numbers mean: selection, promotion and the stop rule."""
+
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from drift_explorer.display.spelling import percent, phrase, plural
+from drift_explorer.result import WAITING, Caution, Cell, Check, Estimate, Result, Verdict
+from drift_explorer.settings.request import Request
+from drift_explorer.stats.intervals import above
+from drift_explorer.stats.recovery import few_groups
+from drift_explorer.studies.controller.settings import SCHEDULES, TARGETS, ControllerSettings
+
+SCHEDULE_WORDS = {"known": "known probes", "hazard": "random probes"}
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The cells of one experiment, as far as it has come."""
+
+    settings: ControllerSettings
+    cells: list[Cell]
+
+    def at(self, stage: str, policy: str = "", **key: Any) -> Cell:
+        """Unless told: the controller that goes online, the whole horizon and all families."""
+        wanted = {"stage": stage, "policy": policy or self.settings.target}
+        if stage in ("online", "final"):
+            settings = self.settings
+            wanted |= {"schedule": settings.schedule, "horizon": settings.horizon, "family": "all"}  # type: ignore[dict-item]
+        found = (cell for cell in self.cells if (wanted | key).items() <= cell.key.items())
+        return next(found, Cell({}, 0))
+
+    def recovery(self, stage: str, policy: str = "", **key: Any) -> Estimate:
+        return self.at(stage, policy, **key).estimate("recovery")
+
+    @property
+    def selected(self) -> str:
+        """The target that wins on validation. The test split chooses nothing."""
+        return min(TARGETS, key=lambda name: self.at("validation", name).estimate("cost").value or 0)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.at("final", "corrected", schedule=SCHEDULES[-1]).n)
+
+    def lost(self) -> list[str]:
+        """Where the corrected controller costs more than both the fixed action and the rule."""
+        places = []
+        for schedule in SCHEDULES:
+            for horizon in sorted({1, self.settings.horizon}):
+                own, rule = (
+                    self.at("final", policy, schedule=schedule, horizon=horizon)
+                    for policy in ("corrected", "rule")
+                )
+                rivals = own.estimate("fixed_cost").value or 0, rule.estimate("cost").value or 0
+                if (own.estimate("cost").value or 0) > max(rivals):
+                    places.append(f"{SCHEDULE_WORDS[schedule]} over {plural(horizon, 'step')}")
+        return places
+
+    def rotation(self) -> dict[str, Estimate]:
+        cells = [cell for cell in self.cells if cell.key["stage"] == "rotation"]
+        found = [each for cell in cells if (each := cell.estimate("recovery").value) is not None]
+        if len(found) < 2:
+            return {}
+        mean, spread = statistics.fmean(found), statistics.stdev(found)
+        return {"rotation_mean": Estimate(mean), "rotation_spread": Estimate(spread)}
+
+
+def told(found: Estimate) -> str:
+    return "undetermined" if found.value is None else phrase(found, "percent")
+
+
+def verdict(measured: Measured) -> Verdict:
+    settings, offline, online = measured.settings, measured.at("test"), measured.at("online")
+    if not offline.n:
+        return Verdict("waiting", "Training the controller…") if measured.cells else WAITING
+    before, after = measured.recovery("test"), measured.recovery("online")
+    if online.n and after.value is None:
+        return Verdict(
+            "undetermined",
+            "Recovery is undetermined: the oracle is hardly better than the fixed action.",
+            "Lower work_price, so that there is a choice worth making.",
+        )
+    text = f"Recovery of the oracle's gain is {told(before)} offline"
+    if online.n:
+        text += (
+            f" and {told(after)} over {plural(settings.horizon, 'step')} online "
+            f"({SCHEDULE_WORDS[settings.schedule]})"
+        )
+        text += {False: ": it does harm", None: ": it may do harm", True: ""}[above(after)]
+    if not measured.finished:
+        return Verdict("waiting", f"{text}.")
+    text += f". Corrected once, it is {told(measured.recovery('final', 'corrected'))}"
+    if measured.lost():
+        return Verdict("stop", f"{text}, and the stop rule says stop.")
+    return Verdict("continue", f"{text}, and passes the stop rule.")
+
+
+def checks(measured: Measured) -> Iterator[Check]:
+    line, selected = measured.settings.promote_at, measured.selected
+    if measured.at("test").n:
+        found = measured.recovery("test", selected)
+        detail = (
+            f"Promotion needs a test interval above {percent(line)}. Validation selects the "
+            f"{selected} target, whose test recovery is {told(found)}."
+        )
+        yield Check("promotion", False, above(found, line), detail)
+    if measured.finished:
+        lost = measured.lost()
+        where = f"with {' and '.join(lost)}" if lost else "nowhere"
+        detail = f"The corrected controller loses to both the fixed action and the rule {where}."
+        yield Check("stop_rule", False, not lost, f"Stop rule: {detail[0].lower()}{detail[1:]}")
+
+
+def _warnings(measured: Measured) -> Iterator[Caution]:
+    test = measured.at("test")
+    if test.n:
+        groups = int(test.estimate("groups").value or 0)
+        for warning in few_groups(groups, measured.settings.interval):
+            yield replace(warning, message=f"In the test split: w{warning.message[1:]}")
+    whole = [cell for cell in measured.cells if cell.key.get("family", "all") == "all"]
+    if any(cell.estimate("recovery").low is None for cell in whole):
+        message = "Where the oracle gains next to nothing, recovery or its interval is left out."
+        yield Caution("undetermined", message)
+
+
+def result(
+    request: Request[ControllerSettings], cells: dict[ControllerSettings, list[Cell]], complete: bool
+) -> Result:
+    """In a sweep, the verdict and the checks are those of the lowest online recovery."""
+    every = [Measured(settings, own) for settings, own in cells.items()]
+    worst = min(every, key=lambda each: (not each.finished, each.recovery("online").value or 0))
+    return request.result(
+        request.placed(verdict(worst), worst.settings),
+        [cell for own in cells.values() for cell in own],
+        complete=complete,
+        summary=worst.rotation() if len(every) == 1 else {},
+        checks=list(checks(worst)),
+        warnings=list(_warnings(worst)),
+    )

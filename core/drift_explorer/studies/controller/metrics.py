@@ -1,0 +1,51 @@
+"""What the controller study measures."""
+
+from drift_explorer.terms import Term
+
+# What a sweep can show.
+HEADLINE = (
+    Term(
+        "online_recovery",
+        "online recovery",
+        "Recovery over the whole horizon, when the controller's own choices make its next inputs.",
+        "percent",
+    ),
+    Term(
+        "offline_recovery",
+        "offline recovery",
+        "Recovery on held-out states that another policy led to.",
+        "percent",
+    ),
+    Term(
+        "corrected_recovery",
+        "corrected recovery",
+        "Online recovery after the correction, on fresh seeds.",
+        "percent",
+    ),
+)
+TERMS = (
+    Term(
+        "recovery",
+        "recovery",
+        "How much of the oracle's saving over the fixed action a policy keeps. 100% is the oracle, "
+        "0% the fixed action, and below 0% it does harm.",
+        "percent",
+    ),
+    *HEADLINE,
+    Term("cost", "cost", "How far the mixture is from the exact belief (KL), plus the work's price."),
+    Term("agreement", "agrees", "How often the controller picks the oracle's action.", "percent"),
+    Term("regret", "regret", "The cost of the chosen action minus that of the best one."),
+    Term(
+        "loop_cut_regret",
+        "loop cut",
+        "The regret if branch, not the controller, carries the belief. The rest is feedback's cost.",
+    ),
+    Term(
+        "mode_drop",
+        "mode drops",
+        "A basin holds 5% of the exact belief or more, and the mixture keeps under a fifth of that.",
+        "percent",
+    ),
+    Term("basin_error", "basin error", "The belief that is in a wrong basin. A basin is 2π wide."),
+    Term("worst_5", "worst 5%", "The mean cost of the costliest twentieth of the rollouts."),
+)

@@ -1,0 +1,69 @@
+"""A Deep Sets network from features to the value of each action."""
+
+import math
+
+import numpy as np
+
+from drift_explorer.arrays import Floats, Integers
+from drift_explorer.studies.controller.actions import ACTIONS
+from drift_explorer.studies.controller.features import SLOT_FEATURES, Features
+
+WIDTH, HIDDEN = 32, 64
+
+
+def initial(context: int, random: np.random.Generator) -> Floats:
+    """All parameters as one vector, which the optimiser moves in a few operations."""
+    parameters = np.zeros(sum(math.prod(shape) for shape in _shapes(context)), np.float32)
+    matrices = _layers(parameters, context)[::2]
+    for matrix in matrices:
+        matrix[:] = random.normal(0, len(matrix) ** -0.5, matrix.shape)
+    matrices[2][2 * WIDTH :] = 0  # context that training never varied then has no effect
+    return parameters
+
+
+def _shapes(context: int) -> list[tuple[int, ...]]:
+    sizes = (SLOT_FEATURES, WIDTH), (WIDTH, WIDTH), (2 * WIDTH + context, HIDDEN)
+    return [shape for size in (*sizes, (HIDDEN, len(ACTIONS))) for shape in (size, size[1:])]
+
+
+def _layers(parameters: Floats, context: int) -> list[Floats]:
+    """Views of each layer's matrix and bias."""
+    layers, first = [], 0
+    for shape in _shapes(context):
+        layers.append(parameters[first : (first := first + math.prod(shape))].reshape(shape))
+    return layers
+
+
+def _forward(layers: list[Floats], seen: Features) -> list[Floats]:
+    """The input of each layer, the slots' codes, and last the values: (states, actions)."""
+    states, slots = seen.slots.shape[:2]
+    flat = seen.slots.reshape(states * slots, -1)
+    first = np.tanh(flat @ layers[0] + layers[1])
+    codes = np.tanh(first @ layers[2] + layers[3])
+    pooled = seen.pools @ codes.reshape(states, slots, -1)
+    joined = np.hstack([pooled.reshape(states, -1), seen.context])
+    hidden = np.tanh(joined @ layers[4] + layers[5])
+    return [flat, first, codes, joined, hidden, hidden @ layers[6] + layers[7]]
+
+
+def values(parameters: Floats, seen: Features) -> Floats:
+    return _forward(_layers(parameters, seen.context.shape[1]), seen)[-1]
+
+
+def choose(parameters: Floats, seen: Features) -> Integers:
+    return np.asarray(values(parameters, seen).argmin(axis=1))
+
+
+def gradient(parameters: Floats, seen: Features, targets: Floats) -> Floats:
+    """Of the mean squared error."""
+    layers = _layers(parameters, seen.context.shape[1])
+    flat, first, codes, joined, hidden, output = _forward(layers, seen)
+    at_output = (output - targets) * (2 / targets.size)
+    at_hidden = (at_output @ layers[6].T) * (1 - hidden * hidden)
+    at_pools = (at_hidden @ layers[4][: 2 * WIDTH].T).reshape(-1, 2, WIDTH)
+    at_codes = (seen.pools.mT @ at_pools).reshape(codes.shape) * (1 - codes * codes)
+    at_first = (at_codes @ layers[2].T) * (1 - first * first)
+    pairs = (flat, at_first), (first, at_codes), (joined, at_hidden), (hidden, at_output)
+    return np.concatenate(
+        [part for given, at in pairs for part in ((given.T @ at).ravel(), at.sum(axis=0))]
+    )

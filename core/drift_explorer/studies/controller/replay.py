@@ -1,0 +1,82 @@
+"""One rollout of the frozen controller, step by step, with both beliefs."""
+
+from functools import lru_cache, partial
+
+import numpy as np
+
+from drift_explorer.arrays import Floats
+from drift_explorer.engine.gather import Gather
+from drift_explorer.result import Cell, Estimate, Estimates, Result, Series, Verdict
+from drift_explorer.settings.request import Request
+from drift_explorer.studies.controller import rollouts
+from drift_explorer.studies.controller.actions import ACTIONS
+from drift_explorer.studies.controller.corpus import corpus
+from drift_explorer.studies.controller.roots import Futures, Sampler
+from drift_explorer.studies.controller.settings import ControllerSettings
+from drift_explorer.studies.controller.training import Training
+from drift_explorer.studies.controller.world import FAMILIES, SINE
+
+VISIBLE_MASS = 1e-4
+
+
+def work(request: Request[ControllerSettings], start: int, mode_lost: bool) -> Gather:
+    return Gather(request, [partial(_replayed, request, start, mode_lost)])
+
+
+@lru_cache(maxsize=1)  # stepping on to the next rollout then needs no training
+def _rollouts(
+    settings: ControllerSettings, schedule: str
+) -> tuple[Futures, list[rollouts.Move], list[dict[str, Floats]]]:
+    sampler, target = Sampler(settings, 0), settings.target
+    splits = corpus(sampler)
+    random = sampler.random("training")
+    model = Training(target, target, splits["train"], splits["validation"], random).advance()
+    futures = rollouts.draw(sampler, "online", schedule)
+    moves = list(rollouts.moves(sampler, futures, rollouts.controller(model.best)))
+    return futures, moves, [rollouts.diagnosed(move) for move in moves]
+
+
+def _replayed(request: Request[ControllerSettings], start: int, mode_lost: bool) -> Result:
+    (settings,) = request.cells
+    futures, moves, steps = _rollouts(settings, settings.schedule)
+    count = len(futures.group)
+    order = np.roll(np.arange(count), -start)
+    if mode_lost:
+        order = order[np.any([step["mode_drop"] for step in steps], axis=0)[order]]
+    if not order.size:
+        text = f"The controller loses a mode in none of these {count} rollouts."
+        return request.result(Verdict("none_found", text), [])
+
+    index, grid = int(order[0]), moves[0].decision.grid
+    exact = np.stack([move.decision.moment.exact[index] for move in moves])
+    kept = grid.masses(np.stack([move.belief[index] for move in moves]))
+    visible = np.flatnonzero(np.maximum(exact, kept).max(axis=0) > VISIBLE_MASS)
+    shown = slice(visible[0], visible[-1] + 1, 1 + (visible[-1] - visible[0]) // 400)
+
+    def density(masses: Floats) -> Estimates:
+        values = (masses[shown] * grid.per_unit).tolist()
+        return Estimates(values, [None] * len(values), [None] * len(values))
+
+    cells = [
+        Cell(
+            key={"run": index, "step": step + 1},
+            n=1,
+            metrics={
+                name: Estimate(float(values[index]))
+                for name, values in (steps[step] | {"cost": move.cost}).items()
+            },
+            series=Series(
+                "hidden value",
+                grid.points[shown].tolist(),
+                {"exact": density(exact[step]), "mixture": density(kept[step])},
+            ),
+            notes={
+                "family": FAMILIES[futures.family[index]],
+                "step": "ordinary" if move.decision.moment.step.shape[index] == SINE else "probe",
+                "action": ACTIONS[move.actions[index]],
+                "oracle": ACTIONS[move.decision.costs[index].argmin()],
+            },
+        )
+        for step, move in enumerate(moves)
+    ]
+    return request.result(Verdict("found", f"rollout {index + 1} of {count}"), cells)

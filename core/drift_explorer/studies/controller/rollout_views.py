@@ -1,0 +1,72 @@
+"""The panels of one rollout."""
+
+from functools import partial
+
+from drift_explorer.display.panels import Column, Plot, Row, Sheet, Table, text
+from drift_explorer.display.spelling import entry, number, percent, scale_of
+from drift_explorer.display.view import View, line
+from drift_explorer.result import Cell
+from drift_explorer.studies.controller.settings import ControllerSettings
+
+
+def sheet(view: View[ControllerSettings]) -> Sheet:
+    steps = view.result.cells
+    if not steps:
+        return Sheet(view.result.verdict.text, {}, {}, {})
+    shown = steps if view.position is None else steps[: view.position + 1]
+    page = {"Rollout": "beliefs / steps"}
+    return Sheet(
+        _story(shown[-1]),
+        {"beliefs": partial(_beliefs, steps, shown[-1]), "steps": partial(_steps, steps, len(shown))},
+        page,
+        page,
+        [f"step {cell.key['step']} of {len(steps)}" for cell in steps],
+    )
+
+
+def _story(cell: Cell) -> str:
+    action, oracle = cell.notes["action"], cell.notes["oracle"]
+    regret = number(cell.estimate("regret").value)
+    other = "as the oracle would" if action == oracle else f"which costs {regret} more than {oracle}"
+    misplaced = percent(cell.estimate("basin_error").value)
+    if cell.estimate("mode_drop").value:
+        state = f"A mode is lost: a hump of the exact belief is all but missing ({misplaced} misplaced)"
+    else:
+        state = f"Its mixture has every mode, with {misplaced} of the belief misplaced"
+    return f"The controller chose {action}, {other}. {state}."
+
+
+def _beliefs(steps: list[Cell], cell: Cell) -> Plot:
+    exact = line(cell, "exact", "exact belief", "blue")
+    names = ("exact", "mixture")
+    top = scale_of(y for each in steps for name in names for y in line(each, name, "", "blue").y)
+    return Plot(
+        f"Where is the hidden value? · {cell.notes['family']}, after step {cell.key['step']}",
+        "hidden value",
+        [
+            exact._replace(low=[0] * len(exact.y), high=exact.y),
+            line(cell, "mixture", "controller's mixture", "orange"),
+        ],
+        y_range=(0, top),
+        note="higher is more likely; each hump is a mode",
+    )
+
+
+def _steps(steps: list[Cell], shown: int) -> Table:
+    rows = [
+        Row(
+            [
+                text(cell.key["step"]),
+                *(text(cell.notes[name]) for name in ("step", "action", "oracle")),
+                *(entry(cell.estimate(name)) for name in ("cost", "regret")),
+                text("lost", "red") if cell.estimate("mode_drop").value else text("kept"),
+            ]
+            if index < shown
+            else [text(cell.key["step"], "faint")],
+            chosen=index == shown - 1,
+        )
+        for index, cell in enumerate(steps)
+    ]
+    words = [Column(label, words=True) for label in ("kind", "controller", "oracle")]
+    columns = [Column("step"), *words, Column("cost", 2), Column("regret"), Column("modes")]
+    return Table("Its action beside the oracle's", columns, rows)

@@ -1,0 +1,137 @@
+"""Roots, the beliefs just before a decision, and the futures that follow them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Floats, Integers, taken
+from drift_explorer.engine.streams import stream
+from drift_explorer.studies.controller import mixture
+from drift_explorer.studies.controller.decision import Decision, Moment, behaviour
+from drift_explorer.studies.controller.reference import Grid
+from drift_explorer.studies.controller.settings import ControllerSettings, Size
+from drift_explorer.studies.controller.world import (
+    PERIODIC,
+    Episodes,
+    World,
+    draw_episodes,
+    draw_step,
+    expected,
+)
+
+LAST_ROOT = 12
+PAIRS = 12
+
+
+class Roots(NamedTuple):
+    episodes: Episodes
+    group: Integers  # the episode's number
+    time: Integers  # of the decision, from 1
+    belief: Floats
+    exact: Floats
+
+
+class Futures(NamedTuple):
+    """Several draws from each root. Arrays are (states, …)."""
+
+    root: Integers
+    group: Integers
+    family: Integers
+    belief: Floats
+    moments: list[Moment]
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """The source of one run's episodes. Each `name` has random streams of its own."""
+
+    settings: ControllerSettings
+    run: int
+
+    @property
+    def grid(self) -> Grid:
+        return Grid(self.settings.reach)
+
+    @property
+    def world(self) -> World:
+        noise, persistence = self.settings.observation_noise, self.settings.persistence
+        return World(self.settings.process_noise, noise, noise, persistence, 0.9 * persistence)
+
+    def random(self, name: str) -> np.random.Generator:
+        return stream(self.settings.seed, name, self.run)
+
+    def decision(self, belief: Floats, moment: Moment) -> Decision:
+        return Decision(self.grid, self.settings.work_price, belief, moment)
+
+    def roots(self, name: str, world: World, sizes: list[Size], carrier: str) -> Roots:
+        """In each size every episode has one root, and some have two."""
+        random = self.random(f"{name} episodes")
+        policy = behaviour(carrier, self.random(f"{name} behaviour"))
+        count = sum(size.groups for size in sizes)
+        episodes, belief = draw_episodes(world, count, random)
+        group, time = _decision_times(sizes, random)
+        exact = self.grid.masses(belief)
+        self.grid.guard(exact)
+        roots = Roots(taken(episodes, group), group, time, belief[group], exact[group])
+        moments = self._moments(world, episodes, np.ones(count, int), exact, 1, random)
+        for following, moment in zip(range(2, LAST_ROOT + 1), moments, strict=False):
+            decision = self.decision(belief, moment)
+            belief = decision.belief_after(policy(decision))
+            due = time == following
+            roots.belief[due], roots.exact[due] = belief[group[due]], moment.exact[group[due]]
+        return roots
+
+    def futures(self, name: str, world: World, roots: Roots, draws: int, steps: int) -> Futures:
+        """The draws from a root share its steps: the same gains and the same probes."""
+        root = np.arange(len(roots.group)).repeat(draws)
+        shared = len(root) // len(roots.time)
+        random = self.random(f"{name} futures")
+        path = self._moments(world, roots.episodes, roots.time, roots.exact[root], shared, random)
+        moments = [next(path) for _ in range(steps)]
+        family = roots.episodes.family.repeat(shared)
+        return Futures(root, roots.group[root], family, roots.belief[root], moments)
+
+    def equal_moments(self) -> Roots:
+        """Pairs of beliefs, one hump and two, with the same mean and variance and one episode."""
+        random = self.random("equal-moments episodes")
+        episodes, _ = draw_episodes(self.world._replace(families=(PERIODIC,)), PAIRS, random)
+        mean, variance = random.uniform(-1, 1, PAIRS), random.uniform(1, 9, PAIRS)
+        half, narrow, apart = np.full(PAIRS, 0.5), np.full(PAIRS, 0.2), np.sqrt(variance - 0.2)
+        one = mixture.of([2 * half], [mean], [variance])
+        two = mixture.of([half, half], [mean - apart, mean + apart], [narrow, narrow])
+        belief = np.stack([one, two], axis=1).reshape(2 * PAIRS, *one.shape[1:])
+        group, time = np.arange(PAIRS).repeat(2), np.ones(PAIRS, int)
+        return Roots(episodes, group, time, belief, self.grid.masses(belief))
+
+    def _moments(
+        self,
+        world: World,
+        episodes: Episodes,
+        time: Integers,
+        exact: Floats,
+        shared: int,
+        random: np.random.Generator,
+    ) -> Iterator[Moment]:
+        """Each episode stands for `shared` neighbouring rows of `exact`."""
+        hidden, rows = self.grid.sample(exact, random), np.arange(len(time)).repeat(shared)
+        while True:
+            step = taken(draw_step(world, episodes, time, random), rows)
+            hidden = random.normal(step.persistence * hidden, np.sqrt(step.process_noise))
+            observed = random.normal(expected(step, hidden[:, None])[:, 0], np.sqrt(step.noise))
+            exact, entropy = self.grid.filtered(exact, step, observed)
+            yield Moment(step, observed, exact, entropy)
+            time = time + 1
+
+
+def _decision_times(sizes: list[Size], random: np.random.Generator) -> tuple[Integers, Integers]:
+    """The group and the time of each root."""
+    groups, times, first = [], [], 0
+    for size in sizes:
+        order = random.permuted(np.tile(np.arange(1, LAST_ROOT + 1), (size.groups, 1)), axis=1)
+        twice = random.permutation(size.groups)[: size.roots - size.groups]
+        groups += [first + np.arange(size.groups), first + twice]
+        times += [order[:, 0], order[twice, 1]]
+        first += size.groups
+    return np.concatenate(groups), np.concatenate(times)

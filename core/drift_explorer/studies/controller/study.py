@@ -1,0 +1,59 @@
+"""The controller study, put together."""
+
+from drift_explorer.studies.controller import replay, rollout_views, views
+from drift_explorer.studies.controller.metrics import TERMS
+from drift_explorer.studies.controller.settings import ControllerSettings
+from drift_explorer.studies.controller.work import ControllerWork
+from drift_explorer.subject import Preset, SingleRun, Subject
+
+ABOUT = """\
+Think of tracking a boat in fog. A **hidden value** moves, and each noisy observation fits several \
+places at once, so an honest **belief** about where it is has several humps, or **modes**. The \
+**exact belief** is costly to keep. A tracker keeps a **mixture** of five bell curves instead, and \
+at each step picks one of six **actions** to update it: **skip** the observation, squash all into \
+one **gaussian**, three **tempered** updates that trust the observation by half, three quarters or \
+fully, or a full **branch**. More work keeps the mixture closer to the exact belief, but work has \
+a price. A **probe** is a rare observation that tells the modes apart; it comes on a **known** \
+schedule or at random (**hazard**). A mode that was dropped before the probe never comes back.
+
+The **oracle** sees the exact belief and always picks the cheapest action. The **fixed action** is \
+the best single one. The **controller** is a small network that learns to imitate the oracle from \
+a **corpus** of states, without seeing the exact belief. It learns each state's own costs (**raw**) \
+or their average over several observations (**conditional**). The **control** may also see the \
+exact belief, and the **simple rule** is one line of arithmetic.
+
+**Offline**, the controller is judged on states that another policy led to. **Online**, in a \
+**rollout**, its own choices make its next states, and errors feed on themselves. The \
+**correction** (DAgger) retrains it once with states that it visited. The **stop rule**, fixed \
+beforehand, says stop if it then loses to both the fixed action and the simple rule anywhere. A \
+**shift** changes the world after training; **equal moments** are pairs of beliefs with one mean \
+and variance but different shapes; a **family** is a kind of episode.
+
+Intervals are at 95% and resample whole episodes, or whole runs where there are several. A \
+millionth of each mixture is spread evenly before it is scored, which bounds the cost of a lost \
+mode. This is a rebuild of the experiment in the article "Useful Offline, Harmful Online", whose \
+code is not available: `drift-explorer reproduce controller` shows which of its claims hold here.
+"""
+
+SUBJECT = Subject[ControllerSettings](
+    model=ControllerSettings,
+    title="It was good offline. Is it good online?",
+    about=ABOUT,
+    terms=TERMS,
+    examples=(
+        "controller --schedule hazard",
+        "controller --preset quarter",
+        "controller --corpus 0.25,1 --export table",
+    ),
+    work=ControllerWork,
+    panels=views.sheet,
+    read=views.read,
+    single_run=SingleRun("rollout", replay.work, rollout_views.sheet),
+    presets={
+        "offline-online": Preset("The published experiment", {}),
+        "quarter": Preset(
+            "A quarter of the corpus, 12 runs pooled: chosen because it tends to show the harm",
+            {"corpus": 0.25, "runs": 12, "interval": "analytic"},
+        ),
+    },
+)

@@ -1,0 +1,251 @@
+"""The panels of the controller study."""
+
+from collections.abc import Callable
+from functools import partial
+
+from drift_explorer.display.panels import (
+    Column,
+    Entry,
+    Line,
+    Note,
+    Notes,
+    Panel,
+    Plot,
+    Row,
+    Sheet,
+    Table,
+    Tone,
+    text,
+)
+from drift_explorer.display.spelling import entry, number, percent, plural
+from drift_explorer.display.view import View, findings, line
+from drift_explorer.result import Cell, Estimate
+from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured, told, verdict
+from drift_explorer.studies.controller.metrics import TERMS
+from drift_explorer.studies.controller.settings import ControllerSettings
+from drift_explorer.studies.controller.world import FAMILIES
+
+ControllerView = View[ControllerSettings]
+MODEL_TONES: dict[str, Tone] = {
+    "conditional": "blue",
+    "raw": "orange",
+    "control": "purple",
+    "corrected": "green",
+}
+
+
+def read(view: ControllerView, settings: ControllerSettings, metric: str) -> Estimate:
+    place = {
+        "offline_recovery": ("test", ""),
+        "online_recovery": ("online", ""),
+        "corrected_recovery": ("final", "corrected"),
+    }[metric]
+    return Measured(settings, view.cells[settings]).recovery(*place)
+
+
+def sheet(view: ControllerView) -> Sheet:
+    measured = Measured(view.chosen, view.cells[view.chosen])
+    horizon, online = view.chosen.horizon, measured.at("online").series
+    step = horizon if view.position is None or not online else min(view.position + 1, horizon)
+    panels: dict[str, Callable[[], Panel]] = {
+        "headline": partial(_headline, measured, step),
+        "stages": partial(_stages, measured),
+        "training": partial(_training, measured),
+        "steps": partial(_by_step, measured, step),
+        "offline": partial(_offline, measured),
+        "diagnostics": partial(_diagnostics, measured, step),
+        "families": partial(_families, measured),
+        "correction": partial(_correction, measured),
+        "checks": findings(view.result),
+    }
+    return Sheet(
+        verdict(measured).text,
+        panels,
+        wide={
+            "Story": "headline / training steps / stages",
+            "Offline": "offline / training",
+            "Online": "diagnostics / families / steps",
+            "Verdict": "correction / checks",
+        },
+        narrow={
+            "Story": "headline / stages",
+            "Offline": "training / offline",
+            "Online": "steps / diagnostics",
+            "Verdict": "correction / checks",
+            "More": "families",
+        },
+        timeline=[f"step {at} of {horizon}" for at in online.at] if online else [],
+    )
+
+
+def _recovery(cell: Cell, position: int | None = None) -> Entry:
+    found = cell.estimate("recovery", position)
+    if not cell.n:
+        return text("")
+    if found.value is None:
+        return Entry(("undetermined", "undet."), "faint")
+    return entry(found, "percent", tone="red" if found.value < 0 else "plain")
+
+
+def _headline(measured: Measured, step: int) -> Table:
+    def row(label: str, offline: Cell, stage: str, policy: str) -> Row:
+        first, whole = measured.at(stage, policy, horizon=1), measured.at(stage, policy)
+        return Row([text(label), _recovery(offline), _recovery(first), _recovery(whole, step - 1)])
+
+    rows = [
+        row("controller", measured.at("test"), "online", ""),
+        row("corrected", Cell({}, 0), "final", "corrected"),
+        row("simple rule", measured.at("test", "rule"), "online", "rule"),
+    ]
+    if measured.settings.gate:
+        rows.append(row("gate", Cell({}, 0), "final", "gate"))
+    columns = [Column("", words=True), Column("offline"), Column("online, 1 step", 2)]
+    return Table(
+        f"The oracle's gain recovered · {SCHEDULE_WORDS[measured.settings.schedule]}",
+        [*columns, Column(f"online, {plural(step, 'step')}")],
+        rows,
+        "100% is the oracle; below 0% is harm",
+    )
+
+
+def _stages(measured: Measured) -> Notes:
+    settings, recovery = measured.settings, measured.recovery
+    episodes = sum(size.groups for size in settings.sizes.values())
+    added = number(measured.at("visited").estimate("states").value, "count")
+    lost = measured.lost()
+    stages = {
+        "Corpus": (
+            measured.cells,
+            f"an oracle scored six ways to update a belief, in {settings.remark('corpus')} from "
+            f"{episodes} episodes.",
+        ),
+        "Training": (
+            measured.at("test").n,
+            f"a network learned to pick one; on validation it gets {told(recovery('validation'))}.",
+        ),
+        "Offline": (
+            measured.at("equal-moments").n,
+            f"on unseen states that {settings.behaviour} led to: {told(recovery('test'))}.",
+        ),
+        "Online": (
+            measured.at("online").n,
+            f"on states that its own choices led to: {told(recovery('online'))}.",
+        ),
+        "Correction": (
+            measured.at("visited").n,
+            f"retrained with {added} of its own states, it goes from "
+            f"{percent(recovery('visited').value)} to "
+            f"{percent(recovery('visited', 'corrected').value)} on them.",
+        ),
+        "Verdict": (
+            measured.finished,
+            f"stop. It loses to both simple policies with {lost[0]}."
+            if lost
+            else "go on. On fresh seeds it never loses to both simple policies.",
+        ),
+    }
+    running = next((name for name, (done, _) in stages.items() if not done), None)
+    notes = [
+        Note(f"{name}: {words}", "✓", "green")
+        if done
+        else Note(f"{name}…", "▶", "blue")
+        if name == running
+        else Note(name, "·", "faint")
+        for name, (done, words) in stages.items()
+    ]
+    return Notes("The experiment", notes)
+
+
+def _range(lines: list[Line]) -> tuple[float, float]:
+    """One wild point should not flatten the rest."""
+    lowest = min((y for each in lines for y in each.y if y is not None), default=0)
+    return max(-1.0, min(0.0, lowest)), 1.0
+
+
+def _training(measured: Measured) -> Plot:
+    lines = [
+        line(measured.at("validation", model), "recovery", model, tone)
+        for model, tone in MODEL_TONES.items()
+    ]
+    shown = [each for each in lines if each.x]
+    return Plot("Training: validation recovery", "batch", shown, None, "percent", _range(shown))
+
+
+def _by_step(measured: Measured, step: int) -> Plot:
+    lines = [
+        line(measured.at("online"), "recovery", "controller", "blue", band=True),
+        line(measured.at("final", "corrected"), "recovery", "corrected", "green"),
+    ]
+    shown, offline = [each for each in lines if each.x], measured.recovery("test").value
+    if shown and offline is not None:
+        steps = shown[0].x
+        shown.append(Line("offline", steps, [offline] * len(steps), "orange", guide=True))
+    note = "shaded: 95% interval"
+    return Plot("Online: recovery", "step", shown, None, "percent", _range(shown), until=step, note=note)
+
+
+def _offline(measured: Measured) -> Table:
+    stages = ("validation", "test", "shift-periodic", "shift-probe", "shift-dynamics", "equal-moments")
+    spare = {"conditional": 0, "raw": 0, "control": 1, "rule": 3}
+    rows = [
+        Row([text(stage), *(_recovery(measured.at(stage, policy)) for policy in spare)])
+        for stage in stages
+    ]
+    if differ := measured.at("equal-moments").metrics.get("pairs_differ"):
+        rows.append(Row((), heading=f"{number(differ.value, 'count')} of 12 pairs need different actions"))
+    if rotation := measured.rotation():
+        mean, spread = (percent(each.value) for each in rotation.values())
+        rows.append(Row((), heading=f"rotation: {mean}, with a spread of {spread} over seeds"))
+    note = f"validation selects {measured.selected}" if measured.at("test").n else ""
+    columns = [Column("states", words=True), *(Column(name, each) for name, each in spare.items())]
+    return Table("Offline recovery", columns, rows, note)
+
+
+def _diagnostics(measured: Measured, step: int) -> Table:
+    spare = {"agreement": 0, "regret": 0, "loop_cut_regret": 0, "mode_drop": 1}
+    spare |= {"basin_error": 1, "worst_5": 1}
+    cell, terms = measured.at("online"), {term.name: term for term in TERMS}
+    rows = [
+        Row(
+            [text(at), *(entry(cell.estimate(name, at - 1), terms[name].style) for name in spare)]
+            if at <= step and cell.series
+            else [text(at, "faint")],
+            chosen=at == step,
+        )
+        for at in range(1, measured.settings.horizon + 1)
+    ]
+    columns = [Column("step"), *(Column(terms[name].label, each) for name, each in spare.items())]
+    return Table("The controller on its own states", columns, rows, "regret − loop cut = feedback")
+
+
+def _families(measured: Measured) -> Table:
+    rows = [
+        Row([text(family), *map(_recovery, cells)])
+        for family in ("all", *FAMILIES)
+        for cells in [
+            (
+                measured.at("online", family=family, horizon=1),
+                measured.at("online", family=family),
+                measured.at("final", "corrected", family=family),
+            )
+        ]
+        if cells[0].n
+    ]
+    steps = plural(measured.settings.horizon, "step")
+    columns = [Column("family", words=True), Column("1 step", 2), Column(steps), Column("corrected")]
+    return Table("Online recovery by family", columns, rows)
+
+
+def _correction(measured: Measured) -> Table:
+    def row(label: str, stage: str, shown: Callable[[Cell], Entry], **key: str) -> Row:
+        cells = (measured.at(stage, policy, **key) for policy in ("", "corrected"))
+        return Row([text(label), *map(shown, cells)])
+
+    rows = [
+        row("added states", "visited", _recovery),
+        row("validation", "validation", _recovery),
+        *(row(words, "final", _recovery, schedule=name) for name, words in SCHEDULE_WORDS.items()),
+        row("worst 5% cost", "final", lambda cell: entry(cell.estimate("worst_5"))),
+    ]
+    columns = [Column("", words=True), Column("before"), Column("after")]
+    return Table("One correction (DAgger)", columns, rows, "probes and cost: on fresh seeds")
