@@ -1,0 +1,24 @@
+"""Three ways in which a system that acts on its own results fools its owner.
+
+The names listed here are the whole public API. Everything else may change.
+"""
+
+from drift_explorer.api import audit, load, recovery, run, split, stream
+from drift_explorer.errors import InputError, WorkerError
+from drift_explorer.logs.ledger import Ledger
+from drift_explorer.result import Result
+from drift_explorer.version import __version__
+
+__all__ = [
+    "InputError",
+    "Ledger",
+    "Result",
+    "WorkerError",
+    "__version__",
+    "audit",
+    "load",
+    "recovery",
+    "run",
+    "split",
+    "stream",
+]

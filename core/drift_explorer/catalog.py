@@ -1,9 +1,13 @@
 """Every subject by name. Each is imported only when it is used."""
 
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
+from drift_explorer.engine.loop import finish
+from drift_explorer.engine.workers import InProcess
 from drift_explorer.errors import InputError
+from drift_explorer.result import Result
 from drift_explorer.subject import Subject
 
 STUDIES = {
@@ -29,3 +33,14 @@ def subject(name: str) -> Subject[Any]:
         raise InputError(f"There is no study {name!r}. There are {', '.join(STUDIES)}.")
     found: Subject[Any] = import_module(_ALL[name]).SUBJECT
     return found
+
+
+def preload(name: str) -> None:
+    """Import a subject, so that a worker is ready when its first task comes."""
+    subject(name)
+
+
+def computed(name: str, settings: Mapping[str, Any]) -> Result:
+    """A whole Result in this process: a job for a worker."""
+    found = subject(name)
+    return finish(found.work(found.request(settings), None), InProcess())

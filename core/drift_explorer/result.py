@@ -1,5 +1,6 @@
 """The one shape of every answer. It holds all that a screen or a report needs."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -131,7 +132,9 @@ class Result(Struct, frozen=True, kw_only=True):
 
     def to_json(self) -> str:
         """The text that `--export json` writes."""
-        return msgspec.json.encode(self).decode() + "\n"
+        text = msgspec.json.encode(self).decode()
+        # JSON allows these control characters bare, but a terminal would obey them.
+        return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
 
     def to_frame(self) -> "pandas.DataFrame":
         """The rows of `--export csv` as a pandas data frame."""

@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple
 
+import msgspec
+
 from drift_explorer.display.panels import Choice, Sheet
 from drift_explorer.display.sweep import Sweep
 from drift_explorer.display.view import View
 from drift_explorer.engine.loop import Work
 from drift_explorer.errors import InputError
-from drift_explorer.result import Estimate, Result
+from drift_explorer.result import Cell, Estimate, Result
 from drift_explorer.settings.request import Request, S
 from drift_explorer.terms import Term
 
@@ -32,6 +34,15 @@ def _own_cell(view: View[S], settings: S, metric: str) -> Estimate:
     return view.now(metric, settings)
 
 
+def _restated(view: View[S]) -> Result:
+    request = view.request
+    if request.settings() == view.result.settings:
+        return view.result
+    return msgspec.structs.replace(
+        view.result, settings=request.settings(), command=request.command()
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Subject(Generic[S]):
     model: type[S]
@@ -42,6 +53,9 @@ class Subject(Generic[S]):
     work: Callable[[Request[S], S | None], Work]  # the cell, if given, runs first
     panels: Callable[[View[S]], Sheet]
     read: Callable[[View[S], S, str], Estimate] = _own_cell  # a metric for a sweep
+    # The Result as the view's request would give it, after a setting that needs no new run.
+    restated: Callable[[View[S]], Result] = _restated
+    compares: Callable[[Cell, str], bool] = lambda cell, metric: True  # worth a row in a comparison
     single_run: SingleRun[S] | None = None
     presets: Mapping[str, Preset] = field(default_factory=dict)
 

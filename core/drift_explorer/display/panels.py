@@ -8,6 +8,24 @@ from drift_explorer.terms import Style
 
 Tone = Literal["plain", "faint", "blue", "orange", "green", "purple", "red"]
 LINE_TONES: tuple[Tone, ...] = ("blue", "orange", "green", "purple", "red")
+ON_LIGHT: dict[Tone, str] = {
+    "plain": "#1c2330",
+    "faint": "#5d6878",
+    "blue": "#0b62b0",
+    "orange": "#a85400",
+    "green": "#0a7550",
+    "purple": "#8a3fa8",
+    "red": "#c02a2a",
+}
+ON_DARK: dict[Tone, str] = {
+    "plain": "#e2e6ee",
+    "faint": "#929cad",
+    "blue": "#62b0ff",
+    "orange": "#ffb050",
+    "green": "#52d6a0",
+    "purple": "#d79cf5",
+    "red": "#ff7b7b",
+}
 Choice = Mapping[str, Any]  # the settings that pick a cell
 Numbers = Sequence[float | None]
 

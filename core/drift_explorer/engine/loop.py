@@ -5,7 +5,14 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    wait,
+)
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple, Protocol
@@ -89,8 +96,8 @@ def updates(
                 # A large Result is built less often, so that it never starves the merging.
                 due = time.monotonic() + max(every, 5 * (time.monotonic() - began) * bool(every))
         yield Update(work.result(complete=True), work.progress())
-    except BrokenExecutor as error:
-        raise WorkerError(f"The workers stopped ({error}). Run it again.") from error
+    except (BrokenExecutor, CancelledError) as error:
+        raise WorkerError("The workers stopped before the end. Run it again.") from error
     finally:
         for chain in chains:
             if chain.running:

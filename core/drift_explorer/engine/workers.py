@@ -3,7 +3,9 @@
 import multiprocessing
 import os
 import queue
+import shutil
 import signal
+import tempfile
 import threading
 import time
 import traceback
@@ -52,9 +54,11 @@ class Processes(Executor):
         self.tasks_in_flight = 2 * count
         self._queue: queue.SimpleQueue[tuple[Future[Any], Any] | None] = queue.SimpleQueue()
         self._closed = threading.Event()
+        # A killed worker cannot remove its temporary files, so they all go in here.
+        self._scratch = tempfile.mkdtemp(prefix="drift-explorer-")
+        workers = [_Worker(background, self._scratch) for _ in range(count)]
         self._threads = [
-            threading.Thread(target=self._attend, args=(_Worker(background),), daemon=True)
-            for _ in range(count)
+            threading.Thread(target=self._attend, args=(worker,), daemon=True) for worker in workers
         ]
         for thread in self._threads:
             thread.start()
@@ -71,6 +75,7 @@ class Processes(Executor):
             self._queue.put(None)
         for thread in self._threads:
             thread.join()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _attend(self, worker: "_Worker") -> None:
         while task := self._queue.get():
@@ -110,15 +115,15 @@ def _settle(future: Future[Any], outcome: tuple[bool, Any]) -> None:
 
 
 class _Worker:
-    def __init__(self, background: bool) -> None:
-        self._background = background
+    def __init__(self, background: bool, scratch: str) -> None:
+        self._arguments = background, scratch
         self._start()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
         self._process = context.Process(
-            target=_serve, args=(far_end, self._background), daemon=True
+            target=_serve, args=(far_end, *self._arguments), daemon=True
         )
         with _interrupts_held():
             self._process.start()
@@ -150,9 +155,10 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(pipe: Connection, background: bool) -> None:
+def _serve(pipe: Connection, background: bool, scratch: str) -> None:
+    tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_follow_parent, args=(scratch,), daemon=True).start()
     if background and os.name == "posix":  # yield the processor and the terminal to the app
         os.nice(10)
         for descriptor in (1, 2):
@@ -161,7 +167,7 @@ def _serve(pipe: Connection, background: bool) -> None:
         while True:
             pipe.send(_attempt(pipe.recv()))
     except (EOFError, OSError):
-        return
+        _follow_parent(scratch)
 
 
 def _attempt(call: Callable[[], Any]) -> tuple[bool, Any]:
@@ -172,11 +178,12 @@ def _attempt(call: Callable[[], Any]) -> tuple[bool, Any]:
         return False, error
 
 
-def _follow_parent() -> None:
+def _follow_parent(scratch: str) -> None:
     """Die with the parent, even if it was killed outright."""
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)
 
 

@@ -1,5 +1,6 @@
 """The kinds of value that a setting can take, and how each is typed and spelled."""
 
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -174,3 +175,36 @@ class Vector(Kind):
 
     def spell_all(self, values: tuple[tuple[float, ...], ...]) -> str:
         return ";".join(self.spell(value) for value in values)
+
+
+@dataclass(frozen=True)
+class Text(Kind):
+    """Any words. From Python, also a path, or a list that stands for "a,b"."""
+
+    noun: str = "TEXT"
+
+    @property
+    def accepts(self) -> str:
+        return "text in UTF-8"
+
+    def parse(self, given: Any) -> Any:
+        if isinstance(given, list | tuple):
+            given = ",".join(map(str, given))
+        text = str(os.fspath(given) if isinstance(given, os.PathLike) else given)
+        if re.search("[\x00\ud800-\udfff]", text):
+            raise ValueError
+        return text
+
+
+@dataclass(frozen=True)
+class Repeated(Text):
+    """Several texts that make one value: its flag may be repeated."""
+
+    def parse(self, given: Any) -> tuple[str, ...]:
+        parts = given if isinstance(given, list | tuple) else [given]
+        if not parts:
+            raise ValueError
+        return tuple(dict.fromkeys(Text.parse(self, part) for part in parts))
+
+    def spell(self, value: tuple[str, ...]) -> str:
+        return "; ".join(value)

@@ -26,6 +26,7 @@ class Setting:
     prominent: bool = False  # in the form itself, not behind "more"
     sweeps: bool = True  # takes a list or a range
     chooses_view: bool = False  # picks what to show of a result, so the app need not run again
+    positional: bool = False  # typed without its flag
     key: str = ""  # its name in a cell's key, where its own is taken
     name: str = ""
 

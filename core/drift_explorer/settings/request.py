@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from drift_explorer.errors import InputError
 from drift_explorer.result import Cell, Key, Result, Verdict
-from drift_explorer.settings.kinds import MOST_CELLS, Number, Switch, Vector
+from drift_explorer.settings.kinds import MOST_CELLS, Number, Repeated, Switch, Vector
 from drift_explorer.settings.model import Setting, Settings, Values, declared
 
 S = TypeVar("S", bound=Settings)
@@ -158,6 +158,11 @@ class Request(Generic[S]):
 
 
 def _arguments(spec: Setting, values: tuple[Any, ...]) -> list[str]:
+    if spec.positional:
+        text = spec.spell(values)
+        return [f"./{text}" if text.startswith("-") and text != "-" else text]
+    if isinstance(spec.kind, Repeated):
+        return [word for text in values[0] for word in (spec.flag, text)]
     if isinstance(spec.kind, Switch) and values == (True,):
         return [spec.flag]
     if isinstance(spec.kind, Vector):

@@ -74,3 +74,14 @@ def all_of(answers: Iterable[bool | None]) -> bool | None:
     """One failure fails; short of that, one doubt leaves it in doubt."""
     distinct = set(answers)
     return False if False in distinct else None if None in distinct else True
+
+
+def difference(a: Estimate, b: Estimate) -> Estimate:
+    """a − b for independent estimates, from their own intervals (Zou and Donner, 2008)."""
+    if a.value is None or b.value is None:
+        return Estimate()
+    gap = a.value - b.value
+    if a.low is None or a.high is None or b.low is None or b.high is None:
+        return Estimate(gap)
+    below = math.hypot(a.value - a.low, b.high - b.value)
+    return Estimate(gap, gap - below, gap + math.hypot(a.high - a.value, b.value - b.low))

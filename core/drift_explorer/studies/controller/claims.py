@@ -62,5 +62,5 @@ def claims(measured: Measured) -> Iterator[Claim]:
         )
         yield Claim(f"Corrected: harmful at horizon {horizon}, hazards", corrected, own, below=True)
         yield Claim(f"The rule beats it at horizon {horizon}, hazards", rule, simple, own.value)
-    lost = Estimate(float(len(measured.lost())))
-    yield Claim("The stop rule says stop (settings lost)", 2, lost, style="count")
+    stops = Estimate(float(bool(measured.lost())))
+    yield Claim("The stop rule says stop (1 is yes)", 1, stops, style="count")

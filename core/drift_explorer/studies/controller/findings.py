@@ -68,6 +68,11 @@ class Measured:
         return {"rotation_mean": Estimate(mean), "rotation_spread": Estimate(spread)}
 
 
+def is_headline(cell: Cell, metric: str) -> bool:
+    staged = cell.key["stage"] in ("test", "online", "final")
+    return metric == "recovery" and staged and cell.key.get("family", "all") == "all"
+
+
 def told(found: Estimate) -> str:
     return "undetermined" if found.value is None else phrase(found, "percent")
 

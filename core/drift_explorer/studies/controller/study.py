@@ -1,6 +1,6 @@
 """The controller study, put together."""
 
-from drift_explorer.studies.controller import replay, rollout_views, views
+from drift_explorer.studies.controller import findings, replay, rollout_views, views
 from drift_explorer.studies.controller.metrics import TERMS
 from drift_explorer.studies.controller.settings import ControllerSettings
 from drift_explorer.studies.controller.work import ControllerWork
@@ -48,6 +48,8 @@ SUBJECT = Subject[ControllerSettings](
     work=ControllerWork,
     panels=views.sheet,
     read=views.read,
+    restated=lambda view: findings.result(view.request, view.cells, view.result.complete),
+    compares=findings.is_headline,
     single_run=SingleRun("rollout", replay.work, rollout_views.sheet),
     presets={
         "offline-online": Preset("The published experiment", {}),

@@ -1,0 +1,238 @@
+"""Two Results side by side, with the difference and its interval."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NoReturn, cast
+
+import numpy as np
+
+from drift_explorer import catalog
+from drift_explorer.display.panels import Column, Note, Notes, Panel, Plot, Row, Sheet, Table, text
+from drift_explorer.display.spelling import entry, few, phrase, scale_of
+from drift_explorer.display.view import View, line
+from drift_explorer.engine.gather import Gather
+from drift_explorer.engine.streams import stream
+from drift_explorer.errors import InputError
+from drift_explorer.result import Cell, Estimate, Key, Result, Series, Verdict
+from drift_explorer.settings.model import Settings
+from drift_explorer.settings.request import Request
+from drift_explorer.stats.intervals import difference, finite
+from drift_explorer.stats.recovery import resampled_bounds, resampled_ratios
+from drift_explorer.stats.summaries import Disagreements, Moments
+from drift_explorer.subject import Subject
+from drift_explorer.terms import Style, Term
+
+MOST_PINNED_RUNS = 50_000
+ABOUT = """\
+Each row sets a figure of **A** beside the same figure of **B**. Where both kept their samples, the \
+difference is **paired**: run i of A is set against run i of B, which under one seed met the same \
+luck, so the interval is narrower. Rates use Bonett and Price's interval, means Student's t, and \
+recovery a bootstrap of the same groups in both.
+
+Otherwise it is **unpaired**, made from the two intervals as if they were independent. Under one \
+seed that is usually wider than it need be. All intervals are at 95%, each on its own: among many \
+rows, one in twenty will miss 0 by chance.
+"""
+
+
+@dataclass(frozen=True)
+class CompareSettings(Settings):
+    subject = "compare"
+
+
+def compared(a: Result, b: Result, command: str) -> Result:
+    if a.study != b.study:
+        raise InputError(f"One result is of {a.study} and one of {b.study}. Give two of a kind.")
+    subject = catalog.subject(a.study)
+    changed = [name for name in a.settings if a.settings[name] != b.settings.get(name)]
+    cells = [
+        _row(key, term, first, second)
+        for key, first, second in _matched(a, b, changed)
+        for term in subject.terms
+        if first.estimate(term.name).value is not None
+        and second.estimate(term.name).value is not None
+        and (not first.n or subject.compares(first, term.name))
+    ]
+    if not cells:
+        raise InputError("These results have no figure in common. Give two with the same cells.")
+    sides = {
+        side: {
+            "command": result.command,
+            "settings": few(f"{name} {_spelled(result.settings.get(name))}" for name in changed),
+        }
+        for side, result in (("a", a), ("b", b))
+    }
+    return Result(
+        study="compare",
+        command=command,
+        settings={},
+        complete=a.complete and b.complete,
+        verdict=_verdict(cells),
+        cells=cells,
+        input={"study": a.study, **sides},
+    )
+
+
+def pinned(a: Request[Any], b: Request[Any]) -> Gather:
+    """The work of comparing two requests. Studies run again with their samples, to be paired."""
+
+    def with_samples(request: Request[Any]) -> Request[Any]:
+        if "samples" not in request.declared:
+            return request
+        return request.narrowed({}, samples=True, runs=min(request.cells[0].runs, MOST_PINNED_RUNS))
+
+    def combine(first: Result, second: Result) -> Result:
+        saves = f"{first.command} --output a.json && {second.command} --output b.json"
+        return compared(first, second, f"{saves} && drift-explorer open a.json b.json")
+
+    jobs = [partial(catalog.computed, a.model.subject, with_samples(each).settings()) for each in (a, b)]
+    return Gather(Request(CompareSettings, {}), jobs, combine)
+
+
+def _matched(a: Result, b: Result, changed: list[str]) -> Iterator[tuple[Key, Cell, Cell]]:
+    """Cells pair off by their keys, leaving aside a setting that was changed as a whole."""
+    if a.summary and b.summary:
+        yield {}, Cell({}, 0, a.summary), Cell({}, 0, b.summary)
+
+    def fixed(result: Result, name: str) -> bool:
+        return len({json.dumps(cell.key.get(name)) for cell in result.cells}) == 1
+
+    names = {name for cell in (*a.cells, *b.cells) for name in cell.key}
+    aside = {name for name in names if fixed(a, name) and fixed(b, name)}
+    if a.study in catalog.INSTRUMENTS:  # there a key names the user's data, not a setting
+        aside &= set(changed)
+
+    def rest(cell: Cell) -> Key:
+        key = {name: value for name, value in cell.key.items() if name not in aside}
+        if "horizon" in changed and key.get("horizon", 1) > 1:
+            key["horizon"] = "whole"
+        return key
+
+    others = {json.dumps(rest(cell), sort_keys=True): cell for cell in b.cells}
+    for cell in a.cells:
+        if other := others.get(json.dumps(rest(cell), sort_keys=True)):
+            yield rest(cell), cell, other
+
+
+def _row(key: Key, term: Term, a: Cell, b: Cell) -> Cell:
+    first, second = a.metrics[term.name], b.metrics[term.name]
+    paired = _paired(term, a, b)
+    series = None
+    if a.series and b.series and a.series.at == b.series.at:
+        lines = {"a": a.series.metrics.get(term.name), "b": b.series.metrics.get(term.name)}
+        series = Series(a.series.axis, a.series.at, {name: x for name, x in lines.items() if x})
+    return Cell(
+        key | {"measure": term.name},
+        min(a.n, b.n),
+        {"a": first, "b": second, "difference": paired or difference(second, first)},
+        series if series and series.metrics else None,
+        notes={"label": term.label, "style": term.style, "method": "un" * (not paired) + "paired"},
+    )
+
+
+def _paired(term: Term, a: Cell, b: Cell) -> Estimate | None:
+    names = ["gain", "oracle_gain"] if term.name == "recovery" else [term.name]
+    columns = [cell.samples.get(name, []) for name in names for cell in (a, b)]
+    if len({len(column) for column in columns}) > 1 or len(columns[0]) < 2:
+        return None
+    values = np.array(columns, float)  # A and B, for each name in turn
+    if term.name == "recovery":
+        resampled = resampled_ratios(values[:2], values[2:], stream(0, "bootstrap"))
+        low, high = resampled_bounds(np.diff(resampled, axis=1))
+        gap = difference(b.metrics[term.name], a.metrics[term.name]).value
+        return Estimate(gap, finite(low[0]), finite(high[0]))
+    summary = Disagreements if term.style == "percent" else Moments
+    return summary(values[1] - values[0]).interval().estimate()
+
+
+def _clear(cell: Cell) -> bool:
+    found = cell.estimate("difference")
+    return found.low is not None and found.high is not None and not found.low <= 0 <= found.high
+
+
+def _leading(cells: list[Cell]) -> Cell:
+    """The first figure that clearly differs: a study lists its headline figures first."""
+    return next(filter(_clear, cells), cells[0])
+
+
+def _place(cell: Cell) -> str:
+    return " ".join(_spelled(value) for name, value in cell.key.items() if name != "measure")
+
+
+def _spelled(value: Any) -> str:
+    return ",".join(map(_spelled, value)) if isinstance(value, list) else str(value)
+
+
+def _verdict(cells: list[Cell]) -> Verdict:
+    paired = any(cell.notes["method"] == "paired" for cell in cells)
+    how = "Paired run by run" if paired else "Unpaired, for lack of matching samples"
+    lead, clear = _leading(cells), sum(map(_clear, cells))
+    gap = phrase(lead.estimate("difference"), cast(Style, lead.notes["style"]))
+    named = f"{lead.notes['label']}{f' ({_place(lead)})' * bool(_place(lead))}"
+    return Verdict(
+        "paired" if paired else "unpaired",
+        f"{how}: {clear:,} of {len(cells):,} figures clearly differ. For {named}, B − A is {gap}.",
+    )
+
+
+def _table(cells: list[Cell]) -> Table:
+    rows, place = [], ""
+    for cell in cells:
+        if _place(cell) != place:
+            rows.append(Row((), heading=(place := _place(cell))))
+        style = cast(Style, cell.notes["style"])
+        scale = max(0.1, scale_of(cell.estimate(side).value for side in "ab"))
+        scale = 0.1 if style == "percent" else scale
+        sides = [entry(cell.estimate(side), style, scale) for side in "ab"]
+        gap = entry(cell.estimate("difference"), "signed" if style == "plain" else style, scale)
+        mark = text("≠", "orange") if _clear(cell) else text("")
+        method = text(cell.notes["method"], "faint")
+        rows.append(Row([text(cell.notes["label"]), *(e._replace(texts=e.texts[-1:]) for e in sides), gap, mark, method]))
+    columns = [Column("", words=True), Column("A"), Column("B"), Column("B − A"), Column("")]
+    columns.append(Column("method", spare=3, words=True))
+    return Table("A beside B", columns, rows, "≠ the interval misses 0")
+
+
+def _plot(cell: Cell) -> Plot:
+    assert cell.series
+    lines = [line(cell, "a", "A", "blue", band=True), line(cell, "b", "B", "orange", band=True)]
+    title = " · ".join(filter(None, [cell.notes["label"].capitalize(), _place(cell)]))
+    style = cast(Style, cell.notes["style"])
+    return Plot(title, cell.series.axis, lines, style=style, note="shaded: 95% interval")
+
+
+def _sides(result: Result) -> Notes:
+    sides = result.input or {}
+    notes = [
+        Note(str(sides[side]["settings"] or "the same settings"), side.upper(), tone)
+        for side, tone in zip("ab", cast(Any, ("blue", "orange")), strict=True)
+    ]
+    return Notes("What differs", notes)
+
+
+def _sheet(view: View[CompareSettings]) -> Sheet:
+    cells = view.result.cells
+    panels: dict[str, Callable[[], Panel]] = {"table": partial(_table, cells)}
+    if cells:
+        panels = {"sides": partial(_sides, view.result), **panels}
+    if timed := [cell for cell in cells if cell.series]:
+        panels["plot"] = partial(_plot, _leading(timed))
+    wide, narrow = {"Compare": "sides / table plot"}, {"Compare": "sides / table"}
+    return Sheet(view.result.verdict.text, panels, wide, narrow)
+
+
+def _no_work(request: Any, first: Any) -> NoReturn:
+    raise InputError("A comparison is made from two saved results: drift-explorer open A B.")
+
+
+SUBJECT = Subject[CompareSettings](
+    model=CompareSettings,
+    title="Two results compared",
+    about=ABOUT,
+    terms=(),
+    examples=(),
+    work=_no_work,
+    panels=_sheet,
+)

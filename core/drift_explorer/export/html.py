@@ -1,0 +1,99 @@
+"""A report as one page that needs nothing else."""
+
+from html import escape
+from importlib import resources
+
+from markdown_it import MarkdownIt
+
+from drift_explorer.display.panels import Column, Entry, Notes, Panel, Row, Table
+from drift_explorer.display.spelling import printable
+from drift_explorer.export.figures import svg
+from drift_explorer.export.report import Report
+from drift_explorer.result import Result
+
+FOLDED_ROWS = 60
+
+
+def page(report: Report) -> str:
+    terms = "".join(
+        f"<dt>{_text(term.label)}</dt><dd>{_text(term.help)}</dd>" for term in report.terms
+    )
+    method = f"<h2>Method</h2>\n{MarkdownIt().render(report.method)}<dl>{terms}</dl>"
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<title>{_text(report.title)}</title>
+</head>
+<body>
+{_article(report, method)}
+</body>
+</html>
+"""
+
+
+def fragment(result: Result) -> str:
+    """For a notebook."""
+    return _article(Report.of(result), "")
+
+
+def _article(report: Report, method: str) -> str:
+    style = resources.files(__package__).joinpath("report.css").read_text("utf-8")
+    panels = "\n".join(_panel(panel, index) for index, panel in enumerate(report.panels))
+    return f"""<style>{style}</style>
+<article class="drift-explorer">
+<h1>{_text(report.title)}</h1>
+<p class="verdict">{_text(report.verdict)}</p>
+{panels}
+{method}
+<h2>To repeat it</h2>
+<pre>{_text(report.command)}</pre>
+</article>"""
+
+
+def _panel(panel: Panel, index: int) -> str:
+    if isinstance(panel, Table):
+        body = _table(panel)
+    elif isinstance(panel, Notes):
+        notes = (
+            f'<li><b class="{note.tone}">{note.mark}</b> {_text(note.text)}</li>'
+            for note in panel.notes
+        )
+        body = f'<ul class="notes">{"".join(notes)}</ul>'
+    else:
+        body = f"<figure>{svg(panel, str(index))}</figure>"
+    note = f'<p class="faint">{_text(panel.note)}</p>' * bool(panel.note)
+    return f"<section><h2>{_text(panel.title)}</h2>\n{body}{note}</section>"
+
+
+def _table(table: Table) -> str:
+    def row(each: Row) -> str:
+        if not each.entries:
+            return f'<tr><th class="words" colspan="{len(table.columns)}">{_text(each.heading)}</tr>'
+        return f"<tr>{''.join(map(_entry, table.columns, each.entries))}</tr>"
+
+    head = "".join(f'<th class="{_side(each)}">{_text(each.label)}</th>' for each in table.columns)
+    rows = "\n".join(map(row, table.rows))
+    whole = f'<div class="wide"><table><thead><tr>{head}</tr></thead>\n{rows}</table></div>'
+    if len(table.rows) <= FOLDED_ROWS:
+        return whole
+    return f"<details><summary>{len(table.rows):,} rows</summary>{whole}</details>"
+
+
+def _entry(column: Column, entry: Entry) -> str:
+    value, bracket, interval = (
+        (entry.texts[0], "", "") if column.words else entry.texts[0].partition(" [")
+    )
+    small = f"<small>{_text(bracket + interval)}</small>" * bool(bracket)
+    return f'<td class="{_side(column)} {entry.tone}">{_text(value)}{small}</td>'
+
+
+def _side(column: Column) -> str:
+    return "words" if column.words else "number"
+
+
+def _text(words: str) -> str:
+    return escape(printable(words))

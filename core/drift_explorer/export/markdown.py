@@ -1,0 +1,47 @@
+"""A report for a pull request: the verdict, the tables and the command."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from drift_explorer.display.panels import Notes, Table
+from drift_explorer.display.spelling import printable
+from drift_explorer.export.report import Report
+
+# Forges turn these into links and mentions even when escaped, but not inside a code span.
+_LINK = re.compile(r"(?<![^\s`|])([^\s`|]*?(?:://|www\.|@\w|#\d)[^\s`|]*)")
+_MARKUP = re.compile(r"[\\`*_<>|~&$#]|(?<=\])[(\[]|(?<=\[)\^")
+
+
+def text(report: Report) -> str:
+    blocks = [f"## {report.title}", f"**Verdict.** {_plain(report.verdict)}"]
+    for panel in report.panels:
+        if isinstance(panel, Table | Notes):
+            lines = _table(panel) if isinstance(panel, Table) else _notes(panel)
+            blocks += [f"### {_plain(panel.title)}", "\n".join(lines)]
+            blocks += [f"Note: {_plain(panel.note)}"] * bool(panel.note)
+    blocks += ["To repeat it:", f"    {printable(report.command)}"]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _table(table: Table) -> Iterator[str]:
+    def row(texts: Iterable[str]) -> str:
+        cells = [*texts, *[""] * len(table.columns)][: len(table.columns)]
+        return f"| {' | '.join(cells)} |"
+
+    yield row(_plain(column.label) for column in table.columns)
+    yield row(":--" if column.words else "--:" for column in table.columns)
+    for each in table.rows:
+        texts = [_plain(entry.texts[0].strip()) for entry in each.entries]
+        yield row(texts or [f"**{_plain(each.heading)}**"])
+
+
+def _notes(notes: Notes) -> Iterator[str]:
+    return (f"- {note.mark or '·'} {_plain(note.text)}" for note in notes.notes)
+
+
+def _plain(words: str) -> str:
+    parts = _LINK.split(printable(words))
+    return "".join(
+        f" `{part}` " if index % 2 else _MARKUP.sub(r"\\\g<0>", part)
+        for index, part in enumerate(parts)
+    )

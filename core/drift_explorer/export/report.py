@@ -1,0 +1,33 @@
+"""What every report holds, whatever its format."""
+
+from dataclasses import dataclass
+
+from drift_explorer import catalog
+from drift_explorer.display.panels import Choice, Panel
+from drift_explorer.result import Result
+from drift_explorer.terms import Term
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    verdict: str
+    panels: list[Panel]
+    method: str  # Markdown
+    terms: list[Term]
+    command: str
+
+    @classmethod
+    def of(cls, result: Result, choice: Choice | None = None) -> "Report":
+        """Panels that show one cell show the chosen one."""
+        subject = catalog.subject(result.study)
+        sheet = subject.sheet(subject.view(result, choice))
+        unfinished = "Unfinished: these are the runs so far. " * (not result.complete)
+        return cls(
+            subject.title,
+            unfinished + result.verdict.text,
+            [build() for build in sheet.panels.values()],
+            subject.about,
+            list(subject.terms),
+            result.command,
+        )
