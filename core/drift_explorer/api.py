@@ -66,7 +66,7 @@ def _work(study: str, preset: str | None, settings: dict[str, Any]) -> Work:
 
 
 def _measure(name: str, log: Any, settings: dict[str, Any]) -> Result:
-    from drift_explorer.logs.reading.sources import as_files
+    from drift_explorer.logs.reading.frames import named
 
-    with as_files({"file": log, **settings}) as (given, restate):
-        return restate(catalog.computed(name, given))
+    with named({"file": log, **settings}) as given:
+        return catalog.computed(name, given)

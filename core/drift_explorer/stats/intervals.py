@@ -85,3 +85,15 @@ def difference(a: Estimate, b: Estimate) -> Estimate:
         return Estimate(gap)
     below = math.hypot(a.value - a.low, b.high - b.value)
     return Estimate(gap, gap - below, gap + math.hypot(a.high - a.value, b.value - b.low))
+
+
+def poisson(count: ArrayLike, exposure: ArrayLike) -> Interval:
+    """A count per unit of exposure, by Byar's approximation to the exact interval."""
+    seen, size = np.asarray(count, float), np.asarray(exposure, float)
+
+    def bound(events: Floats, z: float) -> Floats:
+        return events * (1 - 1 / (9 * events) + z / (3 * np.sqrt(events))) ** 3
+
+    with np.errstate(invalid="ignore", divide="ignore"):
+        low = np.where(seen > 0, bound(seen, -Z), 0)
+        return Interval(seen / size, low / size, bound(seen + 1, Z) / size)

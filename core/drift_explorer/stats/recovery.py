@@ -8,7 +8,7 @@ import numpy as np
 from drift_explorer.arrays import Array, Floats, Integers
 from drift_explorer.result import Caution
 from drift_explorer.stats import bootstrap
-from drift_explorer.stats.intervals import Interval
+from drift_explorer.stats.intervals import Interval, finite
 from drift_explorer.stats.quantiles import TAIL, student
 
 FEW_GROUPS = 20
@@ -88,3 +88,11 @@ def few_groups(groups: int, method: str) -> list[Caution]:
     remedy = "the bootstrap's intervals are too narrow; --interval analytic is safer"
     consequence = remedy if method == "bootstrap" else "one odd group can decide an interval"
     return [Caution("few_groups", f"With only {groups} independent groups, {consequence}.")]
+
+
+def most_influential(numerators: Floats, denominators: Floats) -> tuple[int, float | None]:
+    """The group whose removal moves the ratio most, and the ratio without it. Both are (groups,)."""
+    above, below = numerators.sum(), denominators.sum()
+    without = (above - numerators) / np.where(below > denominators, below - denominators, np.nan)
+    group = int(np.nan_to_num(np.abs(without - above / below), nan=np.inf).argmax())
+    return group, finite(without[group])

@@ -1,0 +1,1 @@
+"""The instruments: the studies' measurements, applied to a user's own log."""

@@ -1,0 +1,1 @@
+"""Has an allocation locked in, and where should the next visits go?"""

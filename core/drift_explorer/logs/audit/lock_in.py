@@ -1,0 +1,68 @@
+"""Lock-in: the same leaders persist, and a starved unit could well be better than they are."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.logs.reading.labels import compact
+from drift_explorer.stats.allocation import rates, starved
+
+FEWEST_PERIODS = 4
+PERSISTENT = 0.8
+REGULAR = 0.25  # of the later periods
+
+
+class History(NamedTuple):
+    """Visits by period and unit, with a place for each pair that has any."""
+
+    period: Integers
+    unit: Integers
+    visits: Floats
+    periods: int
+
+    @classmethod
+    def of(cls, period: Integers, unit: Integers, made: Floats, units: int) -> "History":
+        busy = made > 0
+        size = (int(period.max()) + 1) * units
+        pairs, places = compact(period[busy].astype(np.int64) * units + unit[busy], size)
+        return cls(pairs // units, pairs % units, np.bincount(places, made[busy]), size // units)
+
+    def since(self, first: int) -> "History":
+        later = self.period >= first
+        return History(self.period[later] - first, self.unit[later], self.visits[later], self.periods - first)
+
+
+class LockIn(NamedTuple):
+    """Each is (units,)."""
+
+    leaders: Flags
+    doubted: Flags  # starved, and perhaps better than the leaders
+    measured: Flags  # still visited regularly
+
+
+def lock_in(history: History, found: Floats, visits: Floats, fair: Floats, counts: bool) -> LockIn:
+    later, units = history.since(history.periods // 2), len(fair)
+    recent = np.bincount(later.unit, later.visits, units)
+    leaders = _leaders(later, recent, fair)
+    doubted = np.zeros(units, bool)
+    if leaders.any():
+        ceiling = np.where(visits > 0, rates(found, visits, counts).high, np.inf)
+        doubted = starved(recent, fair) & ~leaders & (ceiling > found[leaders].sum() / visits[leaders].sum())
+    return LockIn(leaders, doubted, np.bincount(later.unit, minlength=units) >= REGULAR * later.periods)
+
+
+def _leaders(later: History, recent: Floats, fair: Floats) -> Flags:
+    """One unit that nearly always leads, or a set that nearly always holds the top places."""
+    units, needed = len(fair), PERSISTENT * later.periods
+    pressure = later.visits / fair[later.unit]
+    by_rank = np.lexsort((-pressure, later.period))
+    period, unit, pressure = later.period[by_rank], later.unit[by_rank], pressure[by_rank]
+    rank = np.arange(len(period)) - np.searchsorted(period, period)
+    tied = np.append((period[1:] == period[:-1]) & (pressure[1:] == pressure[:-1]), False)
+    alone = np.bincount(unit[(rank == 0) & ~tied], minlength=units) >= needed
+    if alone.any():
+        return alone
+    favoured = pressure > np.bincount(later.period, later.visits)[period]  # above a fair share
+    steady = np.bincount(unit[favoured], minlength=units) >= max(needed, FEWEST_PERIODS)
+    return steady & (recent[steady].sum() >= PERSISTENT * recent.sum())

@@ -1,0 +1,124 @@
+"""`audit`, from a log to a Result."""
+
+from typing import Any
+
+import numpy as np
+
+from drift_explorer.arrays import Array, Floats
+from drift_explorer.logs.audit import findings
+from drift_explorer.logs.audit.settings import AuditSettings
+from drift_explorer.logs.audit.units import Units, gathered
+from drift_explorer.result import Cell, Estimate, Result, Series
+from drift_explorer.settings.request import Request
+from drift_explorer.stats import allocation
+from drift_explorer.stats.intervals import Interval, listed
+
+MOST_POINTS = 400
+UNITS_WITH_SERIES = 4
+USUAL_PLAN = 100
+
+
+def measure(request: Request[AuditSettings]) -> Result:
+    (settings,) = request.cells
+    units = gathered(settings)
+    verdict, check = findings.judged(units)
+    account: dict[str, Any] = units.log.account | {"counts": units.counts}
+    if periods := units.log.periods:
+        account["periods"] = [str(name) for name in periods.names[:: _stride(units)]]
+    return request.result(
+        verdict,
+        _cells(units, settings),
+        summary=_summary(units),
+        checks=[check],
+        warnings=[*findings.warnings(units), *units.warnings],
+        input=account,
+    )
+
+
+def _cells(units: Units, settings: AuditSettings) -> list[Cell]:
+    shrunk = allocation.shrunk(units.found, units.visits, units.counts)
+    planned = settings.next_visits
+    if planned is None:
+        planned = round(units.visits.sum() / units.history.periods) if units.history else USUAL_PLAN
+    bare: dict[str, Array] = {
+        "visits": units.visits,
+        "found": units.found,
+        "share": units.visits / units.visits.sum(),
+        "rate_shrunk": shrunk,
+        "next_visits": allocation.plan(shrunk, units.fair, planned, settings.floor),
+        "rank_by_count": _ranks(units.found),
+        "rank_by_rate": _ranks(units.rates.value),
+    }
+    columns = {name: list(map(Estimate, listed(1.0 * values))) for name, values in bare.items()}
+    for name, interval in (("rate", units.rates), ("reference_rate", units.reference_rates)):
+        if interval:
+            known = np.where(np.isnan(interval.value), np.nan, interval)
+            columns[name] = list(map(Estimate, *map(listed, known)))
+    series, notes = _series(units), _notes(units)
+    return [
+        Cell(
+            {"unit": units.names[unit]},
+            int(units.visits[unit]),
+            {name: column[unit] for name, column in columns.items()},
+            series.get(unit),
+            notes=notes[unit],
+        )
+        for unit in np.argsort(-units.visits, kind="stable").tolist()
+    ]
+
+
+def _ranks(values: Floats) -> Floats:
+    """1 for the highest. Ties share the better rank."""
+    known = np.sort(-values[~np.isnan(values)])
+    return np.where(np.isnan(values), np.nan, np.searchsorted(known, -values) + 1)
+
+
+def _notes(units: Units) -> list[dict[str, str]]:
+    flags = {"starved": units.starved, "written off": units.written_off, "contradicted": units.contradicted}
+    if units.lock_in:
+        flags = {"leader": units.lock_in.leaders, "may be better": units.lock_in.doubted} | flags
+    notes = [
+        {"status": ", ".join(word for word, flag in zip(flags, own, strict=True) if flag)}
+        for own in np.transpose(list(flags.values())).tolist()
+    ]
+    if periods := units.log.periods:
+        for note, last in zip(notes, units.last_period.tolist(), strict=True):
+            note["last_visited"] = str(periods.names[last]) if last >= 0 else "never"
+    return notes
+
+
+def _stride(units: Units) -> int:
+    return -(-units.history.periods // MOST_POINTS) if units.history else 1
+
+
+def _series(units: Units) -> dict[int, Series]:
+    """The most visited units' shares over time."""
+    if not units.history:
+        return {}
+    history, series = units.history, {}
+    point = history.period // _stride(units)
+    at = list(range(-(-history.periods // _stride(units))))
+    everyone = np.bincount(point, history.visits, len(at))
+    for unit in np.argsort(-units.visits, kind="stable")[:UNITS_WITH_SERIES].tolist():
+        own = np.bincount(point, history.visits * (history.unit == unit), len(at))
+        share = own / np.where(everyone > 0, everyone, np.nan)
+        series[unit] = Series("period", [*at], {"share": Interval(share, share * np.nan, share * np.nan).estimates()})
+    return series
+
+
+def _summary(units: Units) -> dict[str, Estimate]:
+    found, visits, log = units.found.sum(), units.visits.sum(), units.log
+    summary = {
+        "visits": Estimate(float(visits)),
+        "found": Estimate(float(found)),
+        "rate": allocation.rates(found, visits, units.counts).estimate(),
+        "effective_units": Estimate(allocation.effective_units(units.visits)),
+        "starved_units": Estimate(float(units.starved.sum())),
+    }
+    if log.chances is not None:
+        even = allocation.under_even_visits(log.found, log.made, log.chances, units.counts)
+        summary["uniform_rate"] = even.estimate()
+    if units.reference:
+        found, visits = (each.sum() for each in units.reference)
+        summary["reference_rate"] = allocation.rates(found, visits, units.counts).estimate()
+    return summary

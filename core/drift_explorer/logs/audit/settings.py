@@ -1,0 +1,42 @@
+"""The settings of `audit`."""
+
+from dataclasses import dataclass
+
+from drift_explorer.logs.settings import Columns, LogSettings, column, option
+from drift_explorer.settings.kinds import Choice, Number, Switch, Text
+
+
+@dataclass(frozen=True)
+class AuditSettings(LogSettings):
+    subject = "audit"
+
+    unit: str | None = column(
+        "What gets visited: a district, a shop, an item.",
+        *("district", "item id", "site", "store", "region", "area", "arm", "zip", "item", "name"),
+        prominent=True,
+    )
+    found: tuple[str, ...] | None = option(
+        None,
+        Columns(hints=("click", "clicks", "violation", "violations", "finds", "hit", "hits", "failed", "reward")),
+        "A 0/1 or count column; or COLUMN=VALUE, such as results=Fail, which may be repeated.",
+        prominent=True,
+    )
+    visits: str | None = column(
+        "Visits, where a row is a total.", "inspections", "impressions", "trials", prominent=True
+    )
+    period: str | None = column(
+        "When the visit was made.", "timestamp", "date", "day", "time", "week", "month", prominent=True
+    )
+    every: str = option("day", Choice(("day", "week", "month")), "Dates are gathered into these.")
+    counts: bool = option(False, Switch(), "With --visits: one visit can find several.")
+    propensity: str | None = column("The chance with which the unit was chosen.", "propensity")
+    reference: str | None = option(
+        None, Text("FILE"), "An independent or random sample with the same columns."
+    )
+    roster: str | None = option(
+        None, Text("FILE"), "All units, visited or not; a size column sets their fair shares."
+    )
+    next_visits: int | None = option(
+        None, Number(0, 10**9, whole=True), "Visits to plan: an average period's, or else 100."
+    )
+    floor: float = option(0.1, Number(0, 1), "The share of the plan that is spread evenly.")

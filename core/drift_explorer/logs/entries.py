@@ -1,0 +1,122 @@
+"""The ledger's file: JSON Lines, one reading a line."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from drift_explorer.errors import InputError
+
+FORMAT = 1
+Role = Literal["score", "rescore", "frozen", "bridge", "search"]
+Score = float | list[float] | dict[str, float]
+_OPENING = b'{"format":'
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    format: int
+    round: int
+    role: Role
+    plan: Any
+    score: Score
+    evaluator: str
+    fresh: bool = False  # read after the plan was chosen, so free of the winner's curse
+
+    @property
+    def mean(self) -> float:
+        values = list(items(self.score).values())
+        return math.fsum(values) / len(values)
+
+    def line(self) -> bytes:
+        return msgspec.json.encode(self) + b"\n"
+
+
+def items(score: Score) -> Mapping[str, float]:
+    if isinstance(score, list):
+        return {str(index): value for index, value in enumerate(score)}
+    return score if isinstance(score, dict) else {"": score}
+
+
+def identity(plan: Any) -> str:
+    """Equal for plans that are the same JSON value."""
+    return json.dumps(plan, sort_keys=True)
+
+
+def as_plan(plan: Any) -> Any:
+    """A plan as it will come back from the file."""
+    try:
+        return json.loads(json.dumps(plan, allow_nan=False, default=lambda value: value.tolist()))
+    except (TypeError, ValueError, AttributeError):
+        raise InputError(
+            f"The plan {plan!r:.60} cannot be stored, so it could not be read again tomorrow. "
+            "Give a JSON value, such as its settings or the path of a checkpoint."
+        ) from None
+
+
+def as_score(score: Any) -> Score:
+    try:
+        value = score.tolist() if hasattr(score, "tolist") else score
+        found: Score
+        if isinstance(value, Mapping):
+            found = {str(item): float(each) for item, each in value.items()}
+        else:
+            found = [float(each) for each in value] if isinstance(value, list | tuple) else float(value)
+        if items(found) and all(map(math.isfinite, items(found).values())):
+            return found
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"The score {score!r:.60} is not a finite number, or one for each item.")
+
+
+def parsed(name: str, lines: Iterable[bytes], first: int = 1) -> Iterator[Entry | int]:
+    """Each line's entry, or its number if it was cut off."""
+    decoder = msgspec.json.Decoder(Entry)
+    for number, raw in enumerate(lines, first):
+        line = raw.removeprefix(b"\xef\xbb\xbf").strip(b" \r\n\0")
+        if not line:
+            continue
+        try:
+            entry = decoder.decode(line)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            _refuse_newer(name, line)
+            if _is_json(line) or not _OPENING.startswith(line[: len(_OPENING)]):
+                raise InputError(
+                    f"{name}, line {number} is no reading of a ledger ({error}). "
+                    "Mend that line, or name another file.",
+                    "file",
+                ) from None
+            yield number
+        else:
+            if entry.format != FORMAT or not items(entry.score):
+                _refuse_newer(name, line)
+                raise InputError(f"{name}, line {number} is damaged. Mend or remove it.", "file")
+            yield entry
+
+
+def _is_json(line: bytes) -> Any:
+    try:
+        return json.loads(line)
+    except ValueError:
+        return None
+
+
+def _refuse_newer(name: str, line: bytes) -> None:
+    record = _is_json(line)
+    if isinstance(record, dict) and isinstance(found := record.get("format"), int) and found > FORMAT:
+        raise InputError(
+            f"{name} has ledger format {found}, and this version reads up to format {FORMAT}. "
+            "Upgrade drift-explorer.",
+            "file",
+        )
+
+
+def is_ledger(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        lines = [file.readline(1 << 16).removeprefix(b"\xef\xbb\xbf") for _ in range(3)]
+    return any(line.startswith(b"{") and b'"format"' in line and b'"role"' in line and b'"round"' in line for line in lines)

@@ -1,0 +1,250 @@
+"""A ledger makes a running loop write the log that `split` needs."""
+
+import copy
+import os
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from drift_explorer.errors import InputError
+from drift_explorer.logs import entries
+from drift_explorer.logs.entries import Entry, Role, as_plan, as_score, identity
+
+Evaluate = Callable[[Any], Any]
+
+
+class Ledger:
+    """Appends every reading of a loop to `path`.
+
+    `evaluate(plan)` gives a number, or a list or dict with a number for each item. `evaluator`
+    names its version. `budget` is the evaluations that a round may make, the ledger's own among
+    them. After a change of evaluator, `bridge` is the old `evaluate`, or False if that is gone.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        evaluate: Evaluate | None = None,
+        *,
+        evaluator: str = "",
+        budget: int | None = None,
+        bridge: Evaluate | Literal[False] | None = None,
+    ) -> None:
+        if budget is not None and (not isinstance(budget, int) or budget < 1):
+            raise InputError(f"budget cannot be {budget!r}. It takes a whole number from 1.")
+        self._book = _Book(Path(path).expanduser().resolve(), budget)
+        self._evaluate, self._evaluator, self._bridge = evaluate, str(evaluator), bridge
+
+    @property
+    def incumbent(self) -> Any:
+        """The plan that was deployed last, or None."""
+        self._book.catch_up()
+        last = self._book.deployed(max)
+        return copy.deepcopy(last.plan) if last else None
+
+    @contextmanager
+    def round(self) -> Iterator["Round"]:
+        """Open the next round, or the one that a killed process left unfinished."""
+        if self._evaluate is None:
+            raise InputError("A round needs Ledger(path, evaluate). Without it, use record.")
+        with self._book.writing():
+            today = Round(self._book, self._evaluate, self._evaluator, self._bridge)
+            try:
+                yield today
+            finally:
+                today._open = False
+            if not self._book.reading(today.number, "score"):
+                raise InputError(
+                    f"Round {today.number} ended with no plan. Its readings are kept; call "
+                    "deploy(plan), with the incumbent to change nothing."
+                )
+
+    def record(
+        self, plan: Any, score: Any, *, round: int, role: Role = "score", evaluator: str | None = None
+    ) -> None:
+        """Store a reading that was made elsewhere.
+
+        `role` is "score" for the round's deployed plan, "rescore" for last round's, "frozen" for
+        the first, "bridge" for last round's under the old evaluator, or "search".
+        """
+        if role not in get_args(Role) or not isinstance(round, int):
+            raise InputError(f"round takes a whole number, and role one of {get_args(Role)}.")
+        with self._book.writing():
+            before = self._book.deployed(max, before=round)
+            usual = before.evaluator if role == "bridge" and before else self._evaluator
+            name = usual if evaluator is None else str(evaluator)
+            self._book.append(Entry(entries.FORMAT, round, role, as_plan(plan), as_score(score), name))
+
+
+class Round:
+    """One round. The incumbent and the frozen plan have been read by the time it is handed out.
+
+    The search never sees those readings, so choosing a plan cannot bias them.
+    """
+
+    def __init__(
+        self, book: "_Book", evaluate: Evaluate, evaluator: str, bridge: Evaluate | Literal[False] | None
+    ) -> None:
+        self._book, self._evaluate, self._evaluator, self._open = book, evaluate, evaluator, True
+        last, first = book.deployed(max), book.deployed(min)
+        self.number: int = last.round + 1 if last else 1
+        self.incumbent: Any = copy.deepcopy(last.plan) if last else None
+        book.check_ruler(self.number, evaluator)
+        self._paid: dict[str, deque[float]] = defaultdict(deque)
+        for entry in book.searches[self.number]:
+            self._paid[identity(entry.plan)].append(entry.mean)
+        owed = list(self._owed(last, first, bridge)) if last and first else []
+        owed = [each for each in owed if not book.reading(self.number, each[0])]
+        if book.budget is not None and book.spent[self.number] + len(owed) >= book.budget:
+            needed = book.spent[self.number] + len(owed) + 1
+            raise InputError(
+                f"A budget of {book.budget} does not cover round {self.number}'s readings. "
+                f"Raise it to {needed} or more."
+            )
+        for role, plan, read, name in owed:
+            self._read(role, plan, read, name)
+
+    def _owed(
+        self, last: Entry, first: Entry, bridge: Evaluate | Literal[False] | None
+    ) -> Iterator[tuple[Role, Any, Evaluate, str]]:
+        yield "rescore", last.plan, self._evaluate, self._evaluator
+        if identity(first.plan) != identity(last.plan):
+            yield "frozen", first.plan, self._evaluate, self._evaluator
+        if last.evaluator != self._evaluator and not self._book.reading(self.number, "bridge"):
+            if bridge is None:
+                raise InputError(
+                    f"The evaluator changed from {last.evaluator!r} to {self._evaluator!r}. Give "
+                    "bridge=the_old_evaluate to measure that change, or bridge=False if it is gone."
+                )
+            if bridge:
+                yield "bridge", last.plan, bridge, last.evaluator
+
+    @property
+    def remaining(self) -> int | None:
+        """Evaluations left for the search, or None without a budget. One is held for `deploy`."""
+        budget = self._book.budget
+        return None if budget is None else max(0, budget - self._book.spent[self.number] - 1)
+
+    @property
+    def tried(self) -> list[tuple[Any, float]]:
+        """This round's plans and scores so far, also those from before a kill."""
+        return [(copy.deepcopy(each.plan), each.mean) for each in self._book.searches[self.number]]
+
+    def evaluate(self, plan: Any) -> float:
+        """A plan's mean score. What a killed process already paid for comes from the file."""
+        self._check_open()
+        if paid := self._paid[identity(as_plan(plan))]:
+            return paid.popleft()
+        if self.remaining == 0:
+            raise InputError(f"Round {self.number}'s budget is spent. Deploy a plan, or raise it.")
+        return self._read("search", plan, self._evaluate, self._evaluator)
+
+    def deploy(self, plan: Any) -> float:
+        """Make this the round's plan, and return its fresh reading."""
+        self._check_open()
+        return self._read("score", as_plan(plan), self._evaluate, self._evaluator)
+
+    def _check_open(self) -> None:
+        if not self._open or self._book.reading(self.number, "score"):
+            raise InputError(f"Round {self.number} is over. Open the next with ledger.round().")
+
+    def _read(self, role: Role, plan: Any, evaluate: Evaluate, evaluator: str) -> float:
+        stored = as_plan(plan)
+        score = as_score(evaluate(copy.deepcopy(plan)))
+        entry = Entry(entries.FORMAT, self.number, role, stored, score, evaluator, role == "score")
+        self._book.append(entry)
+        return entry.mean
+
+
+class _Book:
+    """The file, what it says so far, and the rules for adding to it."""
+
+    def __init__(self, path: Path, budget: int | None) -> None:
+        self._path, self.budget = path, budget
+        self._bytes = self._lines = 0
+        self._readings: dict[Role, dict[int, Entry]] = defaultdict(dict)
+        self._rulers: dict[int, str] = {}
+        self.searches: dict[int, list[Entry]] = defaultdict(list)  # of unfinished rounds
+        self.spent = Counter[int]()
+
+    def reading(self, round_: int, role: Role) -> Entry | None:
+        return self._readings[role].get(round_)
+
+    def deployed(self, pick: Callable[..., Any], before: float = float("inf")) -> Entry | None:
+        scores = self._readings["score"]
+        return scores.get(pick((each for each in scores if each < before), default=None))
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(f"{self._path}.lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"Another writer has {self._path} open. Let it finish.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write {self._path}: {error.strerror}. Check the path.") from None
+        try:
+            if unfinished := self.catch_up():
+                list(entries.parsed(str(self._path), [unfinished], self._lines + 1))
+                self._write(b"\n")  # so that a cut line spoils no other
+            yield
+        finally:
+            lock.release()
+
+    def catch_up(self) -> bytes:
+        """Take in the lines added since the last look. Returns a last line that has no end."""
+        if not self._path.exists():
+            return b""
+        with self._path.open("rb") as file:
+            file.seek(self._bytes)
+            whole, newline, rest = file.read().rpartition(b"\n")
+        lines = whole.split(b"\n") if newline else []
+        for entry in list(entries.parsed(str(self._path), lines, self._lines + 1)):
+            if isinstance(entry, Entry):
+                self._take(entry)
+        self._bytes += len(whole + newline)
+        self._lines += len(lines)
+        return rest
+
+    def _take(self, entry: Entry) -> None:
+        self.spent[entry.round] += 1
+        if entry.role != "bridge":
+            self._rulers[entry.round] = entry.evaluator
+        if entry.role == "search":
+            self.searches[entry.round].append(entry)
+        else:
+            self._readings[entry.role][entry.round] = entry
+        if entry.role == "score":
+            self.searches.pop(entry.round, None)
+
+    def check_ruler(self, round_: int, evaluator: str) -> None:
+        if self._rulers.get(round_, evaluator) != evaluator:
+            raise InputError(
+                f"Round {round_} was begun with the evaluator {self._rulers[round_]!r}, not "
+                f"{evaluator!r}. Finish it with the same one."
+            )
+
+    def append(self, entry: Entry) -> None:
+        if entry.role != "bridge":
+            self.check_ruler(entry.round, entry.evaluator)
+        if self.reading(entry.round, entry.role):
+            raise InputError(f"Round {entry.round} has its {entry.role} already. Leave this one out.")
+        if self.budget is not None and self.spent[entry.round] >= self.budget:
+            raise InputError(f"Round {entry.round} has spent its budget of {self.budget}. Raise it.")
+        if entry.role in ("rescore", "bridge", "frozen"):
+            meant = self.deployed(min if entry.role == "frozen" else max, before=entry.round)
+            if meant and identity(meant.plan) != identity(entry.plan):
+                raise InputError(
+                    f"A {entry.role} in round {entry.round} reads the plan of round {meant.round}, "
+                    f"{meant.plan!r:.60}. Read that one."
+                )
+        self._write(entry.line())
+
+    def _write(self, data: bytes) -> None:
+        with self._path.open("ab") as file:
+            file.write(data)
+        self.catch_up()

@@ -1,0 +1,63 @@
+"""Columns of labels, as codes."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Flags, Integers
+
+MOST_COUNTED = 1 << 22
+
+
+class Labels(NamedTuple):
+    """For each row an index into `names`, or −1 where it has none."""
+
+    codes: Integers
+    names: list[Any]
+
+    def renamed(self, names: Sequence[Any]) -> "Labels":
+        """Labels that get the same name become one, in sorted order. None is no label."""
+        distinct = sorted({name for name in names if name is not None})
+        places = {name: place for place, name in enumerate(distinct)}
+        lookup = np.array([*(places.get(name, -1) for name in names), -1], np.int32)
+        return Labels(lookup[self.codes], distinct)
+
+    def of(self, rows: Flags) -> "Labels":
+        """Only these rows, which all have a label, and only their labels."""
+        present, codes = compact(self.codes[rows], len(self.names))
+        return Labels(codes, [self.names[index] for index in present.tolist()])
+
+    def where(self, wanted: Sequence[bool]) -> Flags:
+        """The rows whose label is one of the wanted."""
+        return np.array([*wanted, False], bool)[self.codes]
+
+
+def compact(codes: Integers, size: int) -> tuple[Integers, Integers]:
+    """The distinct codes below `size`, sorted, and each row's place among them."""
+    if size > MOST_COUNTED:
+        return np.unique(codes, return_inverse=True)
+    seen = np.zeros(size, bool)
+    seen[codes] = True
+    present = np.flatnonzero(seen)
+    return present, codes if len(present) == size else (seen.cumsum() - 1)[codes]
+
+
+def combined(parts: Sequence[Labels]) -> Labels:
+    """Rows labelled by several columns at once. Names become tuples, sorted by the first part."""
+    codes, names = parts[0].codes, [(name,) for name in parts[0].names]
+    for part in parts[1:]:
+        size, whole = len(part.names), (codes >= 0) & (part.codes >= 0)
+        pairs = codes[whole].astype(np.int64) * size + part.codes[whole]
+        present, places = compact(pairs, len(names) * size)
+        codes = np.full(len(codes), -1)
+        codes[whole] = places
+        names = [(*names[pair // size], part.names[pair % size]) for pair in present.tolist()]
+    return Labels(codes, names)
+
+
+def natural(name: str) -> tuple[Any, ...]:
+    """A sort key that puts "unit 9" before "unit 10"."""
+    parts = re.split(r"(\d{1,30})", name.casefold())
+    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts))

@@ -1,0 +1,70 @@
+"""Where the table is in a text file: its separator, and the row with the columns' names."""
+
+import csv
+import io
+import itertools
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from drift_explorer.logs.reading.words import bare
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+RECORDS = 200
+
+
+class Layout(NamedTuple):
+    separator: str
+    above: int  # rows above the header
+    lines: int  # lines of text up to the end of the header
+    header: list[str]
+    rows: list[list[str]]
+    fit: tuple[int, int]
+
+
+def find(head: str, wanted: Collection[str], separators: str = "".join(SEPARATORS)) -> Layout:
+    """`wanted` are bare names of columns that are looked for. A row with them is the header."""
+    return max((_under(head, each, wanted) for each in separators), key=lambda found: found.fit)
+
+
+def _under(head: str, separator: str, wanted: Collection[str]) -> Layout:
+    reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=separator != "\t")
+    records, ends = [], []
+    try:
+        for record in itertools.islice(reader, RECORDS):
+            records.append(record)
+            ends.append(reader.line_num)
+    except csv.Error:  # under a wrong separator, a quote may never close
+        pass
+    if not any(map(_extent, records)):
+        return Layout(separator, 0, 0, [], [], (-1, 0))
+    named = [len({bare(cell) for cell in record} & set(wanted)) for record in records]
+    above = named.index(max(named)) if max(named) > 1 else _first_full(records)
+    filled = [record for record in records[above:] if _extent(record)]
+    width = len(records[above])
+    alike = sum(len(record) == width for record in filled) if width > 1 else 0
+    whole = sum(len(record) == 1 for record in filled[:-1])
+    header = records[above][: max(_extent(record[:width]) for record in filled)]
+    fit = (named[above] * (width > 1), alike - 2 * whole * (width > 1))
+    return Layout(separator, above, ends[above], header, filled[1:], fit)
+
+
+def _extent(record: Sequence[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(record) if cell.strip()), default=0)
+
+
+def _first_full(records: Sequence[Sequence[str]]) -> int:
+    """Titles and notes are narrower than the table. An index column may have no name."""
+    extents = Counter(extent for extent in map(_extent, records) if extent)
+    usual = max(extents, key=lambda extent: (extent > 1, extents[extent], extent))
+    offset = min(
+        next(index for index, cell in enumerate(record) if cell.strip())
+        for record in records
+        if _extent(record) == usual
+    )
+    needed = max(min(usual, 2), usual - offset - 1)
+    counts = [sum(bool(cell.strip()) for cell in record) for record in records]
+    full = (index for index, count in enumerate(counts) if count >= min(needed, max(counts)))
+    return next(
+        (index for index in full if _extent(records[index]) >= usual), counts.index(max(counts))
+    )

@@ -1,0 +1,269 @@
+"""The rows of a log: the cells of the columns in use, and which rows are left out, and why."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from drift_explorer.arrays import Array, Flags, Floats
+from drift_explorer.display.spelling import few, plural
+from drift_explorer.errors import InputError
+from drift_explorer.logs.reading import numbers
+from drift_explorer.logs.reading.columns import Header
+from drift_explorer.logs.reading.labels import Labels, combined
+from drift_explorer.logs.reading.sources import Source
+from drift_explorer.logs.reading.words import bare, plain, quoted, tidy
+from drift_explorer.logs.settings import LogSettings
+from drift_explorer.result import Caution
+
+MOST_ROWS = 20_000_000
+LARGEST = 1e100  # squares of sums of such numbers still fit a float
+SAMPLE = 2_000
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\b:?( ?\(.*\))?")
+# Cuts off a time of day. The first branch is the common case, and much faster.
+_DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN {0}[:10] WHEN contains({0}, ':')
+    THEN regexp_replace({0}, '(T|,? +(at )?)\\d\\d?:\\d\\d[\\d:.,]*( ?[AaPp][Mm])?( ?(Z|UTC|GMT|[+-][\\d:]+))*', '')
+    ELSE {0} END"""
+
+
+class Rows:
+    """Every array has a place for each row. `kept` says which rows still count."""
+
+    def __init__(
+        self, source: Source, header: Header, settings: LogSettings, columns: Collection[int | None]
+    ) -> None:
+        self.source, self.header, self.settings = source, header, settings
+        self.warnings: list[Caution] = []
+        self._left_out: list[dict[str, Any]] = []
+        self._coded: dict[str, Labels] = {}
+        conditions = [condition(header, "where", text) for text in settings.where or ()]
+        used = {each for each in columns if each is not None} | {each[0] for each in conditions}
+        self._loaded = sorted(used | {0})
+        self._load()
+        self._leave_out_furniture()
+        self._select(conditions)
+
+    def _load(self) -> None:
+        source = self.source
+        cells = ", ".join(f"{source.cells[index]} AS c{index}" for index in self._loaded)
+        (count,) = self._row(
+            f"""CREATE TABLE log AS SELECT {cells}, {source.beyond} AS beyond
+            FROM {source.relation} LIMIT {MOST_ROWS + 1}"""
+        )
+        if count > MOST_ROWS:
+            message = f"{source.name} has over {MOST_ROWS:,} rows, the limit. Take a part of it."
+            raise InputError(message, "file")
+        self.kept: Flags = np.ones(count, bool)
+        if stray := self._rows_where("trim(beyond::VARCHAR) <> ''"):
+            raise InputError(
+                f"{self.place(stray[0])} has more cells than there are names. Put cells that "
+                "hold the separator in quotes, or name the extra column.",
+                "file",
+            )
+
+    def _leave_out_furniture(self) -> None:
+        """What stands in a table without being data."""
+        cells = [f"c{index}" for index in self._loaded]
+        empty = " AND ".join(f"({cell} IS NULL OR {cell} < '!' AND trim({cell}) = '')" for cell in cells)
+        self.leave_out(self._rows_where(empty), "empty")
+        if self.source.separator:
+            names = [self.source.columns[index] for index in self._loaded]
+            again = self._rows_where(" AND ".join(f"{cell} = ?" for cell in cells), names)
+            self.leave_out(again, "the names again")
+            for row in np.flatnonzero(self.kept)[:-11:-1].tolist():
+                texts = [plain(self.cell(row, index)) for index in self._loaded]
+                first = next((text for text in texts if text), "")
+                if _TOTAL.fullmatch(first) and self._is_alone(row, texts.index(first)):
+                    self.leave_out([row], "a total")
+                elif len(texts) > 1 and not any(texts[1:]) and numbers.parse(first, ".") is None:
+                    self.leave_out([row], "a note below the table")
+                else:
+                    break
+
+    def _is_alone(self, row: int, place: int) -> bool:
+        column = self._loaded[place]
+        return len(self._rows_where(f"c{column} = ?", [self.cell(row, column)])) == 1
+
+    def _select(self, conditions: Sequence[tuple[int, bool, str]]) -> None:
+        """Values wanted of one column are alternatives; all else must hold together."""
+        wanted = defaultdict(list)
+        for column, equal, value in conditions:
+            wanted[column, equal].append(value)
+        for (column, equal), values in wanted.items():
+            self.leave_out(self.matching(column, values, "where") != equal, "not wanted by --where")
+
+    def matching(self, column: int, values: Sequence[str], setting: str) -> Flags:
+        """The rows that hold one of the values, in any case or spelling of a number."""
+
+        def meaning(text: str) -> Any:
+            number = numbers.parse(text, ".") if len(text) < 16 else None
+            if number is not None and number == number:
+                return number
+            return tidy(text) if self.settings.keep_case else plain(text)
+
+        texts = self.texts(column)
+        meanings, wanted = [meaning(name) for name in texts.names], set(map(meaning, values))
+        for value in values:
+            if meaning(value) not in meanings and value:
+                message = (
+                    f"No row has {quoted(value)} in {quoted(self.header.names[column])}, which "
+                    f"holds {few(map(quoted, texts.names), 8)}. Check --{setting}."
+                )
+                self.warnings.append(Caution("value_not_seen", message))
+        return texts.where([each in wanted for each in meanings]) | ((texts.codes < 0) & ("" in wanted))
+
+    def texts(self, column: int, *, day_only: bool = False) -> Labels:
+        """A column's tidied cells."""
+        cell = _DAY.format(f"c{column}") if day_only else f"c{column}"
+        if cell not in self._coded:
+            kind = f"texts{len(self._coded)}"
+            self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT coalesce({cell}, '') FROM log)")
+            (names,) = self._row(f"SELECT enum_range(NULL::{kind})")
+            codes = self._array(f"enum_code(coalesce({cell}, '')::{kind})")
+            self._coded[cell] = Labels(codes, names).renamed([tidy(name) or None for name in names])
+        return self._coded[cell]
+
+    def labels(self, columns: Sequence[int]) -> Labels:
+        """Names of things. Spellings that differ only in case, or as 12 and 12.0, are one."""
+        parts = [self._merged(column) for column in columns]
+        if len(parts) == 1:
+            return parts[0]
+        both = combined(parts)
+        return Labels(both.codes, [" / ".join(name) for name in both.names])
+
+    def _merged(self, column: int) -> Labels:
+        texts = self.texts(column)
+        if all(re.fullmatch(r"-?\d+([.,]0+)?", name) for name in self.live(texts)):
+            return texts.renamed([re.sub(r"[.,]0+$", "", name) for name in texts.names])
+        folded = [name.casefold() for name in texts.names]
+        if self.settings.keep_case or len(set(folded)) == len(folded):
+            return texts
+        counts = np.bincount(texts.codes + 1, minlength=len(folded) + 1)[1:]
+        commonest = {folded[index]: texts.names[index] for index in counts.argsort(kind="stable")}
+        merged = [quoted(commonest[name]) for name, count in Counter(folded).items() if count > 1]
+        message = f"{few(merged)}: spellings in other letter case count as one. See --keep-case."
+        self.warnings.append(Caution("case_merged", message))
+        return texts.renamed([commonest[name] for name in folded])
+
+    def live(self, labels: Labels) -> list[Any]:
+        """The names on rows that still count."""
+        return labels.of(self.kept & (labels.codes >= 0)).names
+
+    def numbers(self, column: int, *, whole: bool = False) -> Floats:
+        """NaN where a cell is empty or says NA. `whole` numbers read 1,234 and 1.234 alike."""
+        cell = f"c{column}"
+        values, failed = self._cast(cell, cell)
+        in_doubt = self.source.separator == ";" or self.settings.decimal == "comma" or whole
+        mark = self._decimal_mark(column, whole) if failed.any() or in_doubt else "."
+        if mark == ",":
+            values, failed = self._cast(cell, f"replace(replace({cell}, '.', '_._'), ',', '.')")
+        if failed.any():
+            texts = self.texts(column)
+            odd = texts.of(failed & (texts.codes >= 0))
+            parsed = [numbers.parse(name, mark) for name in odd.names]
+            readings = np.array([np.inf if each is None else each for each in parsed])
+            values[failed & (texts.codes >= 0)] = readings[odd.codes]
+        decimal = " with a decimal comma" * (mark == ",")
+        self.refuse(np.abs(values) > LARGEST, column, f"is not a number{decimal}. Mend or empty it.")
+        return values
+
+    def _cast(self, cell: str, expression: str) -> tuple[Floats, Flags]:
+        """What DuckDB can read, and the rows that are left for a closer look."""
+        values = self._array(
+            f"coalesce(TRY_CAST({expression} AS DOUBLE), if({cell} IS NULL, 'nan', '-inf')::DOUBLE)"
+        )
+        failed = np.isneginf(values)
+        return np.where(failed, np.nan, values), failed & self.kept
+
+    def _decimal_mark(self, column: int, whole: bool) -> str:
+        if self.settings.decimal != "auto":
+            return "." if self.settings.decimal == "point" else ","
+        query = f"SELECT rowid, c{column} FROM log WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"
+        marked = {row: text for row, text in self.source.database.execute(query).fetchall() if self.kept[row]}
+        marked = {row: text for row, text in marked.items() if re.search(r"\d[.,]\d|^[.,]\d", text)}
+        shown = numbers.marks_shown(marked.values())
+        if shown or not marked:
+            return "," if shown == {","} else "."
+        comma = any("," in text for text in marked.values())
+        if whole and not all(text.endswith(".000") for text in marked.values()):
+            return "." if comma else ","
+        shown = numbers.marks_shown(cell for record in self.source.head for cell in record)
+        if len(shown) == 1:
+            return shown.pop()
+        if comma or self.source.separator == ";":
+            doubtful = [row for row, text in marked.items() if numbers.parse(text, ".") is not None]
+            self.refuse(doubtful, column, "can be read two ways. Give --decimal point or comma.")
+        return "."
+
+    def cell(self, row: int, column: int) -> str:
+        return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
+
+    def place(self, row: int) -> str:
+        return f"{self.source.name}, row {row + self.source.first_row}"
+
+    def refuse(self, rows: Flags | list[int], column: int, fault: str) -> None:
+        """Raise for the first of these rows that counts, if there is one."""
+        if (culprits := self._counting(rows)).size:
+            row, name = int(culprits[0]), self.header.names[column]
+            setting = next((key for key, names in self.header.used.items() if name in names), "file")
+            text = quoted(self.cell(row, column))
+            raise InputError(f"{self.place(row)}: {text} in {quoted(name)} {fault}", setting)
+
+    def leave_out(self, rows: Flags | list[int], reason: str) -> None:
+        if (dropped := self._counting(rows)).size:
+            self.kept[dropped] = False
+            first = (dropped[:5] + self.source.first_row).tolist()
+            self._left_out.append({"reason": reason, "rows": len(dropped), "first": first})
+
+    def require(self, missing: Flags, columns: Sequence[int]) -> None:
+        """Leave out the rows that lack a value, and warn of it."""
+        names = " or ".join(quoted(self.header.names[column]) for column in columns)
+        if (lacking := self._counting(missing)).size:
+            where = few(lacking + self.source.first_row) if len(lacking) < 100 else "see the input"
+            message = f"{self.source.name}: left out {plural(len(lacking), 'row')} with no {names} ({where})."
+            self.warnings.append(Caution("rows_left_out", message))
+        self.leave_out(missing, f"no {names}")
+        if not self.kept.any():
+            reasons = "; ".join(f"{each['rows']:,} {each['reason']}" for each in self._left_out)
+            hints = "".join(f" {each.message}" for each in self.warnings if each.code == "value_not_seen")
+            raise InputError(
+                f"{self.source.name} has no rows to use ({reasons or 'none below the names'})."
+                + (hints or " Check the file and the columns."),
+                "where" if self.settings.where else "file",
+            )
+
+    def account(self) -> dict[str, Any]:
+        """What was read, for a Result's `input`."""
+        cut = [{"reason": "an unfinished last line", "rows": 1, "first": []}] * self.source.cut_short
+        return {
+            "file": self.source.name,
+            "read_as": self.source.description,
+            "columns": self.header.used,
+            "rows_used": int(self.kept.sum()),
+            "rows_left_out": self._left_out + cut,
+        }
+
+    def _counting(self, rows: Flags | list[int]) -> Array:
+        indices = np.array(rows, int) if isinstance(rows, list) else np.flatnonzero(rows)
+        return indices[self.kept[indices]]
+
+    def _rows_where(self, test: str, values: Sequence[str] = ()) -> list[int]:
+        found = self.source.database.execute(f"SELECT rowid FROM log WHERE {test}", values)
+        return [row for (row,) in found.fetchall()]
+
+    def _row(self, query: str) -> tuple[Any, ...]:
+        return self.source.database.execute(query).fetchone() or ()
+
+    def _array(self, expression: str) -> Array:
+        found = self.source.database.execute(f"SELECT {expression} AS cells FROM log")
+        return np.asarray(found.fetchnumpy()["cells"])
+
+
+def condition(header: Header, setting: str, text: str) -> tuple[int, bool, str]:
+    """COLUMN=VALUE or COLUMN!=VALUE, as the column, whether it must be equal, and the value."""
+    found = re.fullmatch(r"(.+?)(!=|==|=)(.*)", text, re.DOTALL)
+    if not found or not bare(found[1]):
+        raise InputError(f"{setting} cannot be {quoted(text)}. It takes COLUMN=VALUE or COLUMN!=VALUE.", setting)
+    return header.one(setting, found[1].strip()), found[2] != "!=", found[3].strip()

@@ -1,0 +1,30 @@
+"""When two spellings mean the same."""
+
+import re
+import unicodedata
+
+MISSING = frozenset(
+    ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "--", "–", "—", "?")
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
+
+
+def tidy(text: str) -> str:
+    """Without the differences that nobody can see."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    return " ".join(text.split())
+
+
+def plain(text: str) -> str:
+    """Tidy, in lower case, and with ordinary digits and signs."""
+    return tidy(unicodedata.normalize("NFKC", text)).casefold().replace("−", "-")
+
+
+def bare(name: str) -> str:
+    """A column's name, whatever its case and spacing."""
+    return re.sub(r"[\s_\-]+", "", plain(name))
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:39] + "…")

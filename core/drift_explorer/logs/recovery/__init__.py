@@ -1,0 +1,1 @@
+"""How much of an oracle's gain does a policy recover?"""

@@ -1,0 +1,104 @@
+"""Reading a log of costs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from drift_explorer.arrays import Floats, Integers
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.logs.reading import log
+from drift_explorer.logs.reading.columns import Header
+from drift_explorer.logs.reading.labels import Labels, natural
+from drift_explorer.logs.reading.rows import Rows
+from drift_explorer.logs.reading.words import bare
+from drift_explorer.logs.recovery.settings import RecoverySettings
+from drift_explorer.result import Caution
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Arrays have a place for each row in use. Rewards are negated, so lower is always better."""
+
+    baseline: Floats
+    oracle: Floats
+    policies: dict[str, Floats]
+    groups: Labels | None
+    slices: Labels | None
+    row_numbers: Integers
+    fixed_action: str | None
+    account: dict[str, Any]
+    warnings: list[Caution]
+
+
+def read(settings: RecoverySettings) -> Costs:
+    with log.opened(settings) as opened:
+        header = opened.header
+        if settings.actions:
+            if settings.baseline or settings.oracle or settings.policy:
+                message = "actions gives the baseline, policy and oracle. Leave those out."
+                raise InputError(message, "actions")
+            priced, chosen = _listed(header, "actions", settings.actions), _listed(header, "chosen", settings.chosen)
+        else:
+            if settings.chosen:
+                raise InputError("chosen needs --actions: a cost column for each action.", "chosen")
+            priced = [header.one("baseline", settings.baseline), header.one("oracle", settings.oracle)]
+            priced, chosen = priced + _listed(header, "policy", settings.policy), []
+        named = [header.several(name, getattr(settings, name)) for name in ("group", "by")]
+        rows = opened.rows([*priced, *chosen, *named[0], *named[1]])
+
+        table = np.stack([rows.numbers(column) for column in priced])
+        for column, values in zip(priced, table, strict=True):
+            rows.require(np.isnan(values), [column])
+        picks = {header.names[column]: _picks(rows, column, priced) for column in chosen}
+        labels = [rows.labels(columns) if columns else None for columns in named]
+        for each, columns in zip(labels, named, strict=True):
+            if each:
+                rows.require(each.codes < 0, columns)
+        kept = rows.kept
+        table = (-1 if settings.higher_is_better else 1) * (table if kept.all() else table[:, kept])
+        groups, slices = (each.of(kept) if each else None for each in labels)
+        fixed = int(table.sum(axis=1).argmin()) if picks else 0
+        if picks:
+            policies = {name: table[pick[kept], np.arange(kept.sum())] for name, pick in picks.items()}
+        else:
+            policies = {header.names[column]: own for column, own in zip(priced[2:], table[2:], strict=True)}
+        return Costs(
+            table[fixed],
+            table.min(axis=0) if picks else table[1],
+            policies,
+            groups,
+            _in_order(slices) if slices else None,
+            np.flatnonzero(kept) + rows.source.first_row,
+            header.names[priced[fixed]] if picks else None,
+            rows.account(),
+            rows.warnings,
+        )
+
+
+def _listed(header: Header, setting: str, given: tuple[str, ...] | None) -> list[int]:
+    found = (header.several(setting, text, required=True) for text in given or (setting,))
+    return list(dict.fromkeys(column for columns in found for column in columns))
+
+
+def _picks(rows: Rows, column: int, actions: list[int]) -> Integers:
+    """The place of each row's chosen action. "skip" names the column skip, or else cost_skip."""
+    names = [rows.header.names[action] for action in actions]
+
+    def place(label: str) -> int:
+        exact = [index for index, name in enumerate(names) if bare(name) == bare(label)]
+        spellings = (f"cost{bare(label)}", f"{bare(label)}cost", f"reward{bare(label)}")
+        found = exact or [index for index, name in enumerate(names) if bare(name) in spellings]
+        return found[0] if len(found) == 1 else -1
+
+    labels = rows.labels([column])
+    rows.require(labels.codes < 0, [column])
+    places = np.array([*map(place, labels.names), -1])[labels.codes]
+    rows.refuse(places < 0, column, f"is none of the actions. They are {few(names, 12)}.")
+    return places
+
+
+def _in_order(labels: Labels) -> Labels:
+    found = labels.renamed([(natural(name), name) for name in labels.names])
+    return Labels(found.codes, [name for _, name in found.names])

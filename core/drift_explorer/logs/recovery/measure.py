@@ -1,0 +1,81 @@
+"""`recovery`, from a log to a Result, by the controller study's own arithmetic."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from drift_explorer.arrays import Array, Floats
+from drift_explorer.engine.streams import stream
+from drift_explorer.errors import InputError
+from drift_explorer.logs.reading.labels import compact
+from drift_explorer.logs.recovery import costs, findings
+from drift_explorer.logs.recovery.settings import RecoverySettings
+from drift_explorer.result import Cell, Estimate, Key, Result
+from drift_explorer.settings.request import Request
+from drift_explorer.stats.recovery import most_influential, ratios, worst_5
+
+MOST_SLICES = 1_000
+MOST_RESAMPLED_GROUPS = 200_000
+
+
+def measure(request: Request[RecoverySettings]) -> Result:
+    (settings,) = request.cells
+    log = costs.read(settings)
+    slices = list(_slices(log))
+    cells = [_cell(log, settings, policy, key, rows) for policy in log.policies for key, rows in slices]
+    return request.result(
+        findings.verdict(cells, settings),
+        cells,
+        checks=list(findings.checks(cells, settings)),
+        warnings=[*findings.warnings(log, cells, settings), *log.warnings],
+        input=log.account,
+    )
+
+
+def _slices(log: costs.Costs) -> Iterator[tuple[Key, Array | slice]]:
+    if not log.slices:
+        yield {}, slice(None)
+        return
+    codes, names = log.slices
+    if len(names) > MOST_SLICES:
+        message = f"by has {len(names):,} values, and the limit is {MOST_SLICES:,}. Take a coarser column."
+        raise InputError(message, "by")
+    rows = np.split(np.argsort(codes.astype(np.int16), kind="stable"), np.bincount(codes).cumsum()[:-1])
+    yield from (({"by": name}, own) for name, own in zip(names, rows, strict=True))
+
+
+def _cell(log: costs.Costs, settings: RecoverySettings, policy: str, key: Key, rows: Array | slice) -> Cell:
+    baseline, oracle, own = log.baseline[rows], log.oracle[rows], log.policies[policy][rows]
+    values = {"gain": baseline - own, "oracle_gain": baseline - oracle}
+    if log.fixed_action:
+        values |= {"agreement": 1.0 * (own == oracle), "regret": own - oracle}
+    sums: list[Floats] = list(values.values())
+    sizes: Floats = np.ones(len(own))
+    if log.groups:
+        present, group = compact(log.groups.codes[rows], len(log.groups.names))
+        sums, sizes = [np.bincount(group, each) for each in sums], 1.0 * np.bincount(group)
+    if settings.interval == "bootstrap" and len(sizes) > MOST_RESAMPLED_GROUPS:
+        raise InputError(
+            f"The bootstrap takes up to {MOST_RESAMPLED_GROUPS:,} groups, and there are "
+            f"{len(sizes):,}. With so many, --interval analytic is as good.",
+            "interval",
+        )
+
+    def ratio(above: Floats, below: Floats) -> Estimate:
+        random = stream(settings.seed, "bootstrap")
+        return ratios(above[None], below[None], settings.interval, random).interval.estimate()
+
+    sign = -1 if settings.higher_is_better else 1
+    metrics = {
+        "recovery": ratio(sums[0], sums[1]),
+        **{name: ratio(each, sizes) for name, each in zip(values, sums, strict=True)},
+        "worst_5": Estimate(sign * float(worst_5(own))),
+        "baseline_worst_5": Estimate(sign * float(worst_5(baseline))),
+        "groups": Estimate(float(len(sizes))),
+    }
+    notes = {"fixed_action": log.fixed_action} if log.fixed_action else {}
+    if len(sizes) > 1 and metrics["recovery"].value is not None:
+        place, without = most_influential(sums[0], sums[1])
+        name = log.groups.names[present[place]] if log.groups else f"row {log.row_numbers[rows][place]}"
+        metrics["recovery_without"], notes["most_influential"] = Estimate(without), name
+    return Cell({"policy": policy, **key}, len(own), metrics, notes=notes)

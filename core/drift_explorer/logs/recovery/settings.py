@@ -1,0 +1,43 @@
+"""The settings of `recovery`."""
+
+from dataclasses import dataclass
+
+from drift_explorer.logs.settings import Columns, LogSettings, column, option
+from drift_explorer.settings.kinds import Number, Switch
+from drift_explorer.settings.model import interval_setting
+
+
+@dataclass(frozen=True)
+class RecoverySettings(LogSettings):
+    subject = "recovery"
+
+    baseline: str | None = column(
+        "The cost of what you would do without the policy.", "baseline", "fixed", "default", "sbs", prominent=True
+    )
+    policy: tuple[str, ...] | None = option(
+        None,
+        Columns(hints=("policy", "model", "controller", "selector", "learned")),
+        "The cost under a policy. May be repeated.",
+        prominent=True,
+    )
+    oracle: str | None = column(
+        "The cost of the best choice in hindsight.", "oracle", "best", "optimal", "vbs", prominent=True
+    )
+    group: str | None = column(
+        "Rows of one group may depend on each other.", "episode", "family", "session", "user", "fold", prominent=True
+    )
+    by: str | None = column(
+        "Give a figure for each value, such as offline and online.", "stage", "phase", "mode", prominent=True
+    )
+    higher_is_better: bool = option(False, Switch(), "The columns are rewards, not costs.")
+    actions: tuple[str, ...] | None = option(
+        None, Columns(), "In place of baseline, policy and oracle: a cost column for each action."
+    )
+    chosen: tuple[str, ...] | None = option(
+        None, Columns(), "With --actions: the column that names the chosen one. May be repeated."
+    )
+    promote_at: float | None = option(
+        None, Number(-100, 100), "Adds a required check: the whole interval must be above this."
+    )
+    interval: str = interval_setting("analytic")
+    seed: int = option(0, Number(0, 10**15, whole=True), "The seed of the bootstrap.")

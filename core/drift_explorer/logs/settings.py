@@ -1,0 +1,59 @@
+"""What every instrument asks about a log."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from drift_explorer.settings.kinds import Choice, Kind, Repeated, Switch, Text
+from drift_explorer.settings.model import Settings, setting
+
+
+@dataclass(frozen=True)
+class Column(Text):
+    """A column's name. `hints` are words by which the app guesses it."""
+
+    noun: str = "COLUMN"
+    hints: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Columns(Column, Repeated):
+    """A flag that names a column, and may be repeated."""
+
+
+def option(default: Any, kind: Kind, help: str, **details: Any) -> Any:
+    """An instrument's settings take one value each."""
+    return setting(default, kind, help, sweeps=False, **details)
+
+
+def column(help: str, *hints: str, prominent: bool = False) -> Any:
+    return option(None, Column(hints=hints), help, prominent=prominent)
+
+
+@dataclass(frozen=True)
+class LogSettings(Settings):
+    file: str | None = option(
+        None,
+        Text("FILE"),
+        "CSV, TSV, JSON Lines, Parquet or xlsx; - for standard input.",
+        positional=True,
+        prominent=True,
+    )
+    where: tuple[str, ...] | None = option(
+        None, Repeated("COLUMN=VALUE"), "Keep only the rows with this value; != drops them."
+    )
+    sheet: str | None = option(None, Text("NAME"), "The sheet of an xlsx file.")
+    decimal: str = option(
+        "auto", Choice(("auto", "point", "comma")), "The decimal mark, where 1,234 leaves it open."
+    )
+    dates: str = option(
+        "auto",
+        Choice(("auto", "day-first", "month-first")),
+        "The order in dates, where 01/02/2024 leaves it open.",
+    )
+    keep_case: bool = option(False, Switch(), "Labels that differ only in letter case stay apart.")
+
+    @classmethod
+    def guessed(cls, found: dict[str, Any], columns: Sequence[str]) -> dict[str, Any]:
+        """The settings to try on a new file, given the columns that were guessed by their hints."""
+        return found

@@ -1,0 +1,1 @@
+"""How much of a score change did the system earn?"""

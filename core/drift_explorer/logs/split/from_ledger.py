@@ -1,0 +1,82 @@
+"""A ledger, read into rounds."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.logs import entries
+from drift_explorer.logs.entries import Entry, identity
+from drift_explorer.logs.split.layouts import Read
+from drift_explorer.logs.split.readings import Reading, Round
+from drift_explorer.result import Caution
+
+
+def read(name: str, path: Path) -> Read:
+    by_round: dict[int, dict[str, Entry]] = defaultdict(dict)
+    searches, cut = 0, []
+    with path.open("rb") as file:
+        for entry in entries.parsed(name, file):
+            if isinstance(entry, int):
+                cut.append(entry)
+            elif entry.role == "search":
+                searches += 1
+            elif by_round[entry.round].setdefault(entry.role, entry) != entry:
+                message = f"{name} has two {entry.role} lines for round {entry.round}. Remove one."
+                raise InputError(message, "file")
+    finished = [by_round[number] for number in sorted(by_round) if "score" in by_round[number]]
+    used = sum(map(len, finished))
+    left_out = {
+        "readings of the search": (searches, []),
+        "in an unfinished round": (sum(map(len, by_round.values())) - used, []),
+        "cut off": (len(cut), cut[:5]),
+    }
+    account = {
+        "file": name,
+        "read_as": "ledger",
+        "columns": {},
+        "rows_used": used,
+        "rows_left_out": [
+            {"reason": reason, "rows": count, "first": first}
+            for reason, (count, first) in left_out.items()
+            if count
+        ],
+    }
+    warnings = [Caution("cut_line", f"Line {few(cut)} was cut off, and is left out.")] * bool(cut)
+    return Read(_rounds(finished), account, warnings)
+
+
+def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
+    codes: dict[str, int] = {}
+
+    def reading(entry: Entry | None, of: Entry, by: Entry) -> Reading | None:
+        """The entry's reading, if it is of the right plan and by the right evaluator."""
+        if not entry or identity(entry.plan) != identity(of.plan) or entry.evaluator != by.evaluator:
+            return None
+        scores = entries.items(entry.score)
+        items = np.array([codes.setdefault(item, len(codes)) for item in scores])
+        return Reading.of_items(np.sort(items), np.array(list(scores.values()))[items.argsort()])
+
+    rounds = []
+    for index, day in enumerate(finished):
+        today, before, first = day["score"], finished[max(index - 1, 0)]["score"], finished[0]["score"]
+        score = reading(today, today, today)
+        assert score
+        # A plan that was kept has learned nothing, however two readings of it may differ.
+        kept = identity(today.plan) == identity(before.plan)
+        rescore = score if kept else reading(day.get("rescore"), before, today)
+        still_first = identity(first.plan) == identity(before.plan)
+        rounds.append(
+            Round(
+                today.round,
+                score,
+                rescore,
+                rescore if still_first else reading(day.get("frozen"), first, today),
+                today.evaluator != before.evaluator,
+                reading(day.get("bridge"), before, before),
+                fresh=today.fresh,
+            )
+        )
+    return rounds

@@ -1,0 +1,30 @@
+"""`split`, put together."""
+
+from drift_explorer.logs.instrument import measuring
+from drift_explorer.logs.split import views
+from drift_explorer.logs.split.settings import SplitSettings
+from drift_explorer.subject import Subject
+
+ABOUT = """\
+A score can move because the world did. To see what your system earned, the log needs a \
+**re-score**: last round's plan, read again today. The change from its old score is the \
+**environment**; the new plan's lead over it is **learning**. A **plan** is whatever you deploy: a \
+model, a prompt, a configuration.
+
+A log has a row a round (round, score, rescore), a row a reading (period, plan, score), or is a \
+matrix with plans down and periods across. A ledger needs no columns named.
+
+With items, intervals are Student's t, paired by item across all the readings in a term. With \
+standard errors they are normal, and take the readings as independent. With one number a reading \
+there is no interval. All are at 95%.
+"""
+
+SUBJECT = Subject[SplitSettings](
+    model=SplitSettings,
+    title="How much of my score change did my system earn?",
+    about=ABOUT,
+    terms=views.TERMS,
+    examples=("example split --output rounds.csv", "split rounds.csv", "split rounds.csv --last 3 --check"),
+    work=measuring("split"),
+    panels=views.sheet,
+)

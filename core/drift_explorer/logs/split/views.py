@@ -1,0 +1,89 @@
+"""The panels of `split`."""
+
+from functools import partial
+
+from drift_explorer.display.panels import Column, Line, Plot, Row, Sheet, Table, Tone, text
+from drift_explorer.display.spelling import barred, entry, scale_of
+from drift_explorer.display.view import View
+from drift_explorer.logs import views
+from drift_explorer.logs.split.settings import SplitSettings
+from drift_explorer.result import Result
+from drift_explorer.terms import Term
+
+TERMS = (
+    Term("naive_total", "change", "The last score minus the first: all a dashboard shows.", "signed"),
+    Term("environment_total", "environment", "What the world did to the previous plan, summed.", "signed"),
+    Term("learning_total", "learning", "The new plan minus the previous one, both read today, summed.", "signed"),
+    Term("ruler_total", "ruler", "What new evaluators did to the readings.", "signed"),
+    Term("unattributed_total", "unattributed", "The change in rounds that have no re-score.", "signed"),
+    Term("lasting_gain", "lasting gain", "The last plan minus the first, both on the last period.", "signed"),
+    Term("frozen_end", "frozen end", "The first plan's last score minus its first.", "signed"),
+    Term("learning_reversed", "learning, reversed", "Learning as read on each old period instead.", "signed"),
+    Term("learning_average", "both orders", "The average of learning and its reverse.", "signed"),
+)
+TONES: dict[str, Tone] = {"environment": "orange", "learning": "blue", "ruler": "purple", "unattributed": "faint"}
+
+
+def sheet(view: View[SplitSettings]) -> Sheet:
+    result = view.result
+    panels = {"totals": _totals, "scores": _scores, "rounds": _rounds}
+    return views.sheet(
+        result,
+        {name: partial(build, result) for name, build in panels.items()},
+        wide={"Split": "totals scores / rounds / checks"},
+        narrow={"Split": "totals / checks", "Rounds": "scores / rounds"},
+    )
+
+
+def _in_use(result: Result, name: str) -> bool:
+    return name in ("environment", "learning") or any(cell.estimate(name).value for cell in result.cells)
+
+
+def _totals(result: Result) -> Table:
+    shown = [
+        term
+        for term in TERMS
+        if term.name in result.summary
+        and (term.name not in ("ruler_total", "unattributed_total") or _in_use(result, term.name[:-6]))
+    ]
+    scale = scale_of(result.summary[term.name].value for term in shown)
+    rows = [
+        Row([text(term.label), barred(result.summary[term.name], scale, tone, scale)])
+        for term in shown
+        for tone in [TONES.get(term.name.removesuffix("_total"), "plain")]
+    ]
+    return Table("Where the change came from", [Column("", words=True), Column("total", bars=True)], rows)
+
+
+def _rounds(result: Result) -> Table:
+    names = [name for name in TONES if _in_use(result, name)]
+    scale = scale_of(cell.estimate(name).value for cell in result.cells for name in ("naive", *names))
+    rows = [
+        Row(
+            [
+                text(cell.key["round"]),
+                entry(cell.estimate("naive"), "signed", scale),
+                *(barred(cell.estimate(name), scale, TONES[name], scale) for name in names),
+            ]
+        )
+        for cell in result.cells
+    ]
+    columns = [Column("round", words=True), Column("change"), *(Column(name, bars=True) for name in names)]
+    return Table("Round by round", columns, rows)
+
+
+def _scores(result: Result) -> Plot:
+    first, cells = result.summary["first_score"].value, result.cells
+    names = [str((result.input or {})["first_round"]), *(str(cell.key["round"]) for cell in cells)]
+    arms: tuple[tuple[str, str, Tone], ...] = (
+        ("score", "deployed", "blue"),
+        ("rescore", "previous", "green"),
+        ("frozen", "frozen", "orange"),
+    )
+    lines = [
+        Line(label, range(len(names)), [None if name == "rescore" else first, *values], tone)
+        for name, label, tone in arms
+        for values in [[cell.estimate(name).value for cell in cells]]
+        if any(value is not None for value in values)
+    ]
+    return Plot("Score of each plan", "round", lines, x_names=names)

@@ -1,0 +1,47 @@
+"""What every instrument shows of the log itself."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from drift_explorer.display.panels import Column, Note, Notes, Panel, Row, Sheet, Table, text
+from drift_explorer.display.spelling import few, plural
+from drift_explorer.display.view import findings
+from drift_explorer.result import Result
+
+
+def sheet(
+    result: Result,
+    panels: Mapping[str, Callable[[], Panel]],
+    wide: Mapping[str, str],
+    narrow: Mapping[str, str],
+) -> Sheet:
+    """An instrument's own panels, with the checks and an account of what was read."""
+    if not result.input:
+        return Sheet(result.verdict.text, {}, {}, {})
+    panels = panels if result.cells else {}
+    shared = {"checks": findings(result), "input": partial(_account, result.input)}
+    page = {"File": "input / preview"}
+    return Sheet(result.verdict.text, {**panels, **shared}, {**wide, **page}, {**narrow, **page})
+
+
+def _account(read: Mapping[str, Any]) -> Notes:
+    used = f"{plural(read['rows_used'], 'row')} of {read['file']} ({read['read_as']})."
+    notes = [Note(f"Used {used}", "✓", "green")]
+    if read["columns"]:
+        columns = "; ".join(f"{flag}: {few(names)}" for flag, names in read["columns"].items())
+        notes.append(Note(f"Columns: {columns}.", "·"))
+    for each in read["rows_left_out"]:
+        first = ", ".join(map(str, each["first"])) + ", …" * (each["rows"] > len(each["first"]))
+        where = f" ({first})" * bool(each["first"])
+        notes.append(Note(f"Left out {plural(each['rows'], 'row')}{where}: {each['reason']}.", "–", "orange"))
+    return Notes("What was read", notes)
+
+
+def first_rows(seen: Mapping[str, Any]) -> Table:
+    """The table of a preview."""
+    names = seen["columns"][: max(map(len, seen["rows"]), default=0) or None]
+    # Where room is short, the columns to the right go first.
+    columns = [Column(name, spare=index, words=True) for index, name in enumerate(names)]
+    rows = [Row([text(cell) for cell in row[: len(names)]]) for row in seen["rows"]]
+    return Table(f"The first rows · {seen['read_as']}", columns, rows, plural(len(seen["columns"]), "column"))
