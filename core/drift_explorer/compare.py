@@ -11,7 +11,7 @@ import numpy as np
 from drift_explorer import catalog
 from drift_explorer.display.panels import Column, Note, Notes, Panel, Plot, Row, Sheet, Table, text
 from drift_explorer.display.spelling import entry, few, phrase, scale_of
-from drift_explorer.display.view import View, line
+from drift_explorer.display.view import line
 from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.streams import stream
 from drift_explorer.errors import InputError
@@ -212,15 +212,15 @@ def _sides(result: Result) -> Notes:
     return Notes("What differs", notes)
 
 
-def _sheet(view: View[CompareSettings]) -> Sheet:
-    cells = view.result.cells
-    panels: dict[str, Callable[[], Panel]] = {"table": partial(_table, cells)}
-    if cells:
-        panels = {"sides": partial(_sides, view.result), **panels}
-    if timed := [cell for cell in cells if cell.series]:
-        panels["plot"] = partial(_plot, _leading(timed))
-    wide, narrow = {"Compare": "sides / table plot"}, {"Compare": "sides / table"}
-    return Sheet(view.result.verdict.text, panels, wide, narrow)
+def page(result: Result | None) -> Sheet:
+    """None stands for a comparison that is still being computed."""
+    panels: dict[str, Callable[[], Panel]] = {"sides": lambda: Notes("A beside B", [Note("Running…")])}
+    if result:
+        panels = {"sides": partial(_sides, result), "differences": partial(_table, result.cells)}
+        if timed := [cell for cell in result.cells if cell.series]:
+            panels["both"] = partial(_plot, _leading(timed))
+    wide, narrow = {"Compare": "sides / differences / both"}, {"Compare": "sides / differences"}
+    return Sheet(result.verdict.text if result else "", panels, wide, narrow)
 
 
 def _no_work(request: Any, first: Any) -> NoReturn:
@@ -234,5 +234,5 @@ SUBJECT = Subject[CompareSettings](
     terms=(),
     examples=(),
     work=_no_work,
-    panels=_sheet,
+    panels=lambda view: page(view.result),
 )

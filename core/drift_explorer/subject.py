@@ -26,6 +26,7 @@ class SingleRun(Generic[S]):
     """`work(request, start, fooled_only)` replays one run of a request with one cell."""
 
     noun: str
+    sought: str  # what a run shows when it is fooled
     work: Callable[[Request[S], int, bool], Work]
     sheet: Callable[[View[S]], Sheet]
 

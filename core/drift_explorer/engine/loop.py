@@ -40,6 +40,7 @@ class Progress(NamedTuple):
 class Update(NamedTuple):
     result: Result
     progress: Progress
+    final: bool
 
 
 class Work(Protocol):
@@ -92,10 +93,10 @@ def updates(
             top_up()
             if chains and merged and time.monotonic() >= due:
                 began = time.monotonic()
-                yield Update(work.result(complete=False), work.progress())
+                yield Update(work.result(complete=False), work.progress(), False)
                 # A large Result is built less often, so that it never starves the merging.
                 due = time.monotonic() + max(every, 5 * (time.monotonic() - began) * bool(every))
-        yield Update(work.result(complete=True), work.progress())
+        yield Update(work.result(complete=True), work.progress(), True)
     except (BrokenExecutor, CancelledError) as error:
         raise WorkerError("The workers stopped before the end. Run it again.") from error
     finally:

@@ -14,7 +14,7 @@ from drift_explorer.result import Result
 FOLDED_ROWS = 60
 
 
-def page(report: Report) -> str:
+def text(report: Report) -> str:
     terms = "".join(
         f"<dt>{_text(term.label)}</dt><dd>{_text(term.help)}</dd>" for term in report.terms
     )

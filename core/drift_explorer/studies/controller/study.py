@@ -50,7 +50,7 @@ SUBJECT = Subject[ControllerSettings](
     read=views.read,
     restated=lambda view: findings.result(view.request, view.cells, view.result.complete),
     compares=findings.is_headline,
-    single_run=SingleRun("rollout", replay.work, rollout_views.sheet),
+    single_run=SingleRun("rollout", "lost mode", replay.work, rollout_views.sheet),
     presets={
         "offline-online": Preset("The published experiment", {}),
         "quarter": Preset(

@@ -54,7 +54,7 @@ SUBJECT = Subject[DriftSettings](
     work=lambda request, first: BlockWork(SIMULATION, request, first),
     panels=views.sheet,
     single_run=SingleRun(
-        "run", lambda request, start, only: Replay(SIMULATION, request, start, only), views.run_sheet
+        "run", "illusion", lambda request, start, only: Replay(SIMULATION, request, start, only), views.run_sheet
     ),
     presets={
         "false-rise": Preset(

@@ -1,0 +1,52 @@
+"""Logs that the studies write, to try the instruments on. Each is its study's first run."""
+
+import csv
+import io
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import Any
+
+from drift_explorer import catalog
+from drift_explorer.studies.controller import log as controller
+from drift_explorer.studies.drift import model as drift
+from drift_explorer.studies.inspection import model as inspection
+
+FIRST_DAY = date(2025, 1, 1)
+Rows = Iterator[tuple[Any, ...]]
+
+
+def _rounds(settings: Any) -> Rows:
+    read = drift.scores(settings, 0)
+    yield "round", "score", "rescore", "frozen"
+    columns = (each[:, 0].tolist() for each in (read.deployed, read.rescore, read.frozen))
+    for number, (score, rescore, frozen) in enumerate(zip(*columns, strict=True), 1):
+        yield number, score, rescore if number > 1 else "", frozen
+
+
+def _visits(settings: Any) -> Rows:
+    yield "period", "unit", "visits", "found"
+    for index, day in enumerate(inspection.days(settings, 0)):
+        totals = zip(day.made[:, 0].tolist(), day.found[:, 0].tolist(), strict=True)
+        for number, (made, found) in enumerate(totals, 1):
+            yield FIRST_DAY + timedelta(index), f"district {number}", made, found
+
+
+def _costs(settings: Any) -> Rows:
+    yield controller.COLUMNS
+    yield from controller.rows(settings)
+
+
+EXAMPLES = {
+    "split": ("drift", _rounds, {"direction": "favorable", "delta": 0.16, "rounds": 10}),
+    "audit": ("inspection", _visits, {"rule": "greedy", "rates": "0.08,0.1,0.1,0.12,0.14,0.16"}),
+    "recovery": ("controller", _costs, {}),
+}
+
+
+def log(instrument: str, **changed: Any) -> str:
+    """As CSV. `changed` are settings of the study."""
+    study, rows, settings = EXAMPLES[instrument]
+    (cell,) = catalog.subject(study).request({**settings, "runs": 1, **changed}).cells
+    written = io.StringIO()
+    csv.writer(written, lineterminator="\n").writerows(rows(cell))
+    return written.getvalue()

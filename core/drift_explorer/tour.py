@@ -1,0 +1,195 @@
+"""The guided tour. Each scene is a preset; its answer and its words come from the run itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from drift_explorer.display.spelling import number, percent, phrase
+from drift_explorer.display.view import View
+from drift_explorer.errors import InputError
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`options` are ranges of `figure`, parted at `cuts`."""
+
+    study: str
+    preset: str
+    title: str
+    question: str
+    options: tuple[str, ...]
+    figure: Callable[[View[Any]], float]
+    cuts: tuple[float, ...]
+    told: Callable[[View[Any]], str]
+
+    def answer(self, view: View[Any]) -> int:
+        return sum(self.figure(view) >= cut for cut in self.cuts)
+
+
+def _of(metric: str) -> Callable[[View[Any]], float]:
+    return lambda view: view.cell().estimate(metric).value or 0
+
+
+def _saying(words: str) -> Callable[[View[Any]], str]:
+    """In `words`, {name:%} is a rate of the chosen cell, {name:+} a signed figure, {name} a plain one."""
+
+    class Figure(float):
+        def __format__(self, style: str) -> str:
+            return percent(self) if style == "%" else number(float(self), "signed" if style else "plain")
+
+    def told(view: View[Any]) -> str:
+        figures = {name: Figure(found.value or 0) for name, found in view.cell().metrics.items()}
+        return words.format_map(figures)
+
+    return told
+
+
+def _recovery(view: View[Any], stage: str, policy: str = "") -> Any:
+    from drift_explorer.studies.controller.findings import Measured
+
+    return Measured(view.chosen, view.result.cells).recovery(stage, policy)
+
+
+def _controller_told(view: View[Any]) -> str:
+    offline, online, corrected = (
+        phrase(_recovery(view, *place), "percent")
+        for place in (("test",), ("online",), ("final", "corrected"))
+    )
+    return (
+        f"It recovered {offline} of the oracle's gain offline, and {online} on the states that its "
+        f"own choices led to. Retrained once on such states, it recovered {corrected}."
+    )
+
+
+SHARES = ("Under 10%", "10% to 35%", "35% to 65%", "Over 65%")
+SHARE_CUTS = (0.1, 0.35, 0.65)
+SIZES = ("About nothing: under 0.1", "0.1 to 0.3", "Over 0.3")
+SIZE_CUTS = (0.1, 0.3)
+
+SCENES = (
+    Scene(
+        "drift",
+        "false-rise",
+        "A score that rises by itself",
+        "A system searches for a better plan every round, and a dashboard shows its score. Here "
+        "the world happens to move its way.\n\nIn how many runs does the score rise more because "
+        "of the world than because the system learned?",
+        SHARES,
+        _of("false_rise"),
+        SHARE_CUTS,
+        _saying(
+            "In {false_rise:%} of runs the rise was mostly the world's. Even the first plan, "
+            "frozen and learning nothing, moved by {frozen_end:+}."
+        ),
+    ),
+    Scene(
+        "drift",
+        "false-fall",
+        "A score that falls while the system learns",
+        "The same system, but now the world moves away from it.\n\nIn how many runs does the "
+        "score fall although the system is learning?",
+        SHARES,
+        _of("false_fall"),
+        SHARE_CUTS,
+        _saying(
+            "In {false_fall:%} of runs the dashboard showed a fall. Reading the old plan again "
+            "each round parts the two: the world did {environment_total:+} and the system "
+            "learned {learning_total:+}."
+        ),
+    ),
+    Scene(
+        "drift",
+        "winners-curse",
+        "The winner's curse",
+        "Now the world stands still, but each evaluation has a little noise, and the system "
+        "reports the score that won.\n\nScores run from 0 to 1. How much will the split blame on "
+        "a world that never moved?",
+        SIZES,
+        lambda view: abs(_of("environment_total")(view)),
+        SIZE_CUTS,
+        _saying(
+            "It put {environment_total:+} on the world and credited {learning_total:+} of "
+            "learning, where the true learning was {true_learning_total:+}. A score that won was "
+            "partly lucky, and the luck is gone the next day."
+        ),
+    ),
+    Scene(
+        "drift",
+        "fresh-readings",
+        "Two evaluations as a remedy",
+        "The same still world and the same noise. This time the system pays for two fresh "
+        "readings after it has chosen.\n\nHow much will the split blame on the world now?",
+        SIZES,
+        lambda view: abs(_of("environment_total")(view)),
+        SIZE_CUTS,
+        _saying(
+            "It put {environment_total:+} on the world, and measured {learning_total:+} of "
+            "learning for a true {true_learning_total:+}. A reading taken after the choice had no "
+            "part in it."
+        ),
+    ),
+    Scene(
+        "inspection",
+        "lock-in",
+        "Two districts that are alike",
+        "Two districts have exactly the same rate of violations. Each day, inspectors go where "
+        "they have found the most so far.\n\nAfter a year, in how many runs does one district get "
+        "nearly all the visits?",
+        SHARES,
+        _of("locked"),
+        SHARE_CUTS,
+        _saying(
+            "In {locked:%} of runs one district gets nearly all visits, and in {mostly_a:%} that "
+            "is A. An early find brings more visits, and only visits bring finds."
+        ),
+    ),
+    Scene(
+        "inspection",
+        "wrong-district",
+        "The wrong district",
+        "Now B really has a fifth more violations than A, and inspectors follow the same rule."
+        "\n\nIn how many runs do they end up in A?",
+        SHARES,
+        _of("mostly_worse"),
+        SHARE_CUTS,
+        _saying(
+            "In {mostly_worse:%} of runs they settle on the district with fewer violations. "
+            "Their own record agrees with them, since they have stopped looking at the other."
+        ),
+    ),
+    Scene(
+        "inspection",
+        "per-visit",
+        "Dividing by effort",
+        "The same districts. Now visits are shared out by finds per visit, not by finds.\n\nIn "
+        "how many runs does A still get most of them?",
+        SHARES,
+        _of("mostly_worse"),
+        SHARE_CUTS,
+        _saying(
+            "A leads in {mostly_worse:%} of runs, and {within_10:%} end near the true shares. "
+            "Dividing by visits takes the looking out of the record."
+        ),
+    ),
+    Scene(
+        "controller",
+        "quarter",
+        "Good offline. And online?",
+        "A small network learns to imitate an oracle, and is tested on logged states. Then it "
+        "runs for real, where each of its choices makes its next input. This scene pools 12 "
+        "trainings on a small corpus, chosen because that tends to show the harm.\n\nHow much of "
+        "the oracle's gain does it keep online?",
+        ("None: it does harm", "Up to a third", "More than a third"),
+        lambda view: _recovery(view, "online").value or 0,
+        (0, 1 / 3),
+        _controller_told,
+    ),
+)
+
+
+def place_of(name: str) -> int:
+    names = [scene.preset for scene in SCENES]
+    for place, preset in enumerate(names):
+        if name.lower() in (preset, str(place + 1)):
+            return place
+    raise InputError(f"There is no scene {name!r}. There are {', '.join(names)}.")

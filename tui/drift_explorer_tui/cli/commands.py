@@ -1,0 +1,226 @@
+"""The commands. Each opens the app, or with no terminal or an export, writes a result."""
+
+import shlex
+import signal
+import sys
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import get_completion_class
+
+from drift_explorer import __version__, catalog, load, tour
+from drift_explorer.display.spelling import printable
+from drift_explorer.engine.workers import WORKERS, InProcess, Processes, executor_for
+from drift_explorer.errors import InputError, WorkerError
+from drift_explorer.result import Result
+from drift_explorer_tui import formats
+from drift_explorer_tui.cli import INTERRUPTED, headless, options
+from drift_explorer_tui.cli.headless import Destination
+from drift_explorer_tui.opening import Opening
+from drift_explorer_tui.watch import stamp
+
+NAME = "drift-explorer"
+BAD_INPUT, WORKERS_FAILED = 2, 4
+SWEEPS = "A setting takes a value, a list (0.04,0.16) or a range (0:0.6:0.05: first, last, step)."
+
+
+def run(arguments: list[str]) -> int:
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
+        arguments = ["drift", *arguments]
+    try:
+        return int(_GROUP.main(arguments, NAME, standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except click.Abort:
+        return INTERRUPTED
+    except (InputError, WorkerError) as error:
+        click.echo(f"Error: {printable(str(error))}", err=True)
+        return BAD_INPUT if isinstance(error, InputError) else WORKERS_FAILED
+
+
+def _examples(*commands: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  {NAME} {command}".rstrip() for command in commands)
+
+
+def _subject_command(name: str) -> click.Command:
+    subject = catalog.subject(name)
+    parameters = [*options.of_settings(subject), *options.of_output()]
+    if name == "split":
+        parameters.append(click.Option(["--follow"], is_flag=True, help="Read it again whenever it grows."))
+    if name not in catalog.INSTRUMENTS:
+        parameters += options.of_workers()
+    return click.Command(
+        name,
+        params=parameters,
+        callback=partial(_measure, name),
+        help=subject.title + f"\n\n{SWEEPS}" * (name in catalog.STUDIES),
+        short_help=subject.title,
+        epilog=_examples(*subject.examples),
+    )
+
+
+def _measure(name: str, **parsed: Any) -> int:
+    subject = catalog.subject(name)
+    given = {**subject.preset(parsed.get("preset")), **options.given(subject, parsed)}
+    request = subject.request(given)
+    work = subject.work(request, None)
+    file, follow = str(given.get("file", "")), parsed.get("follow", False)
+    if follow and (file == "-" or parsed["check"]):
+        raise InputError("--follow watches a named file, and never ends. Leave out --check and -.")
+    if _wants_app(parsed) and name != "reproduce" and file != "-":
+        return _app(Opening(name, given, follow=follow), parsed)
+
+    destination = Destination.checked(parsed["export"], parsed["output"], formats.files_read(request.settings()))
+    seen = stamp(file)
+    with InProcess() if name in catalog.INSTRUMENTS else _executor(parsed) as executor:
+        result = headless.computed(work, executor)
+        while destination.send(result) and follow:
+            headless.wait_for_change(file, seen)
+            seen = stamp(file)
+            result = headless.computed(subject.work(request, None), executor)
+    return _exit_code(result, parsed["check"] or name == "reproduce")
+
+
+def _exit_code(result: Result, gated: bool) -> int:
+    if gated and result.study != "reproduce" and not any(check.required for check in result.checks):
+        remedy = " Add --promote-at." * (result.study == "recovery")
+        click.echo(f"Note: no check is required here, so --check cannot fail.{remedy}", err=True)
+    return headless.exit_code(result) if gated else 0
+
+
+def _wants_app(parsed: dict[str, Any]) -> bool:
+    asked = any(parsed.get(name) for name in ("export", "output", "check"))
+    return not asked and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _executor(parsed: dict[str, Any], for_app: bool = False) -> AbstractContextManager[Executor]:
+    workers = WORKERS.default if parsed.get("workers") is None else parsed["workers"]
+    (count,) = WORKERS.parse(workers)
+    if parsed.get("scheduler"):
+        from drift_explorer.engine.cluster import connected
+
+        return connected(parsed["scheduler"])
+    return Processes(count, background=True) if for_app else executor_for(count)
+
+
+def _app(opening: Opening, parsed: dict[str, Any]) -> int:
+    with _executor(parsed, for_app=True) as executor:
+        # The workers start up while this process imports the app.
+        for _ in range(WORKERS.default if opening.tab in catalog.STUDIES else 0):
+            executor.submit(catalog.preload, opening.tab)
+        from drift_explorer_tui.app import DriftExplorer
+
+        app = DriftExplorer(executor, opening)
+        app.run()
+    if app.copied:  # not every terminal lets a program reach the clipboard
+        click.echo(printable(app.copied))
+    return app.return_code or 0
+
+
+def _open(file: str, other: str | None, **parsed: Any) -> int:
+    result = load(file)
+    if other is not None:
+        from drift_explorer.compare import compared
+
+        result = compared(result, load(other), shlex.join([NAME, "open", file, other]))
+    if _wants_app(parsed):
+        return _app(Opening("saved", saved=result), parsed)
+    Destination.checked(parsed["export"], parsed["output"], [file, other]).send(result)
+    return _exit_code(result, parsed["check"])
+
+
+def _tour(scene: str | None, **parsed: Any) -> int:
+    place = tour.place_of(scene or "1")
+    found = tour.SCENES[place]
+    if _wants_app(parsed):
+        return _app(Opening(found.study, scene=place), parsed)
+    subject = catalog.subject(found.study)
+    destination = Destination.checked(parsed["export"], parsed["output"], [])
+    with _executor(parsed) as executor:
+        result = headless.computed(subject.work(subject.request({}, found.preset), None), executor)
+    destination.send(result)
+    return _exit_code(result, parsed["check"])
+
+
+def _example(instrument: str, output: Path | None) -> None:
+    from drift_explorer import examples
+
+    Destination.checked("csv", output, []).write(examples.log(instrument))
+
+
+def _completion(shell: str) -> None:
+    script = get_completion_class(shell)
+    assert script
+    click.echo(script(_GROUP, {}, NAME, "_DRIFT_EXPLORER_COMPLETE").source())
+
+
+def _command(name: str, callback: Callable[..., Any], help: str, *parameters: click.Parameter, examples: list[str]) -> click.Command:
+    return click.Command(name, params=list(parameters), callback=callback, help=help, epilog=_examples(*examples))
+
+
+_SCENES = [scene.preset for scene in tour.SCENES]
+_OTHERS = [
+    _command(
+        "open",
+        _open,
+        "Show or convert a saved result, or compare two.",
+        click.Argument(["file"], type=click.Path(readable=False)),
+        click.Argument(["other"], type=click.Path(readable=False), required=False),
+        *options.of_output(),
+        examples=["drift --output a.json", "open a.json --output a.html"],
+    ),
+    _command(
+        "tour",
+        _tour,
+        f"A guided tour of about five minutes.\n\nIts scenes: {', '.join(_SCENES)}.",
+        click.Argument(["scene"], required=False, shell_complete=options.completing(_SCENES)),
+        *options.of_output(),
+        *options.of_workers(),
+        examples=["tour", "tour winners-curse"],
+    ),
+    _command(
+        "example",
+        _example,
+        "Write a study's log, to try an instrument on.",
+        click.Argument(["instrument"], type=click.Choice(list(catalog.INSTRUMENTS))),
+        click.Option(["--output"], type=click.Path(path_type=Path), help="A CSV file to write."),
+        examples=["example audit --output visits.csv"],
+    ),
+    _command(
+        "completion",
+        _completion,
+        "Print the script for a shell's completion.",
+        click.Argument(["shell"], type=click.Choice(["bash", "zsh", "fish"])),
+        examples=["completion bash"],
+    ),
+]
+
+
+class _Commands(click.Group):
+    """A study's command is built only when it is asked for, which keeps every start short."""
+
+    subjects = (*catalog.STUDIES, *catalog.INSTRUMENTS, "reproduce")
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.subjects, *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _subject_command(cmd_name) if cmd_name in self.subjects else self.commands.get(cmd_name)
+
+
+_GROUP = _Commands(
+    NAME,
+    _OTHERS,
+    help="Watch a system that acts on its own results fool its owner, then measure it in your own "
+    "logs. With no command, the app opens on the drift study.",
+    epilog=_examples("", "tour", "--export json", "inspection --rule greedy,explore"),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+click.version_option(__version__, message="%(prog)s %(version)s")(_GROUP)

@@ -1,0 +1,76 @@
+"""Running with no app: data to standard output, progress to standard error."""
+
+import os
+import sys
+import time
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from drift_explorer.engine.loop import Work, finish, updates
+from drift_explorer.errors import InputError
+from drift_explorer.export import files
+from drift_explorer.result import Result
+from drift_explorer_tui import formats
+from drift_explorer_tui.watch import FOLLOW_SECONDS, stamp
+
+PROGRESS_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Destination:
+    format: str
+    path: Path | None
+
+    @classmethod
+    def checked(cls, export: str | None, path: Path | None, read: list[str | None]) -> "Destination":
+        if path is None or str(path) == "-":
+            return cls(export or "table", None)
+        found = cls(export or formats.implied_by(path), path)
+        formats.refuse_input(path, read)
+        files.check_writable(path)
+        return found
+
+    def send(self, result: Result) -> bool:
+        return self.write(formats.rendered(result, self.format))
+
+    def write(self, text: str) -> bool:
+        """False if whoever was reading has gone."""
+        try:
+            if self.path:
+                files.write(self.path, text)
+            else:
+                sys.stdout.buffer.write(text.encode())
+                sys.stdout.flush()
+        except OSError as error:
+            # Or Python would try the rest again as it exits, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                return False
+            raise InputError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from None
+        return True
+
+
+def computed(work: Work, executor: Executor) -> Result:
+    if not sys.stderr.isatty():
+        return finish(work, executor)
+    try:
+        with closing(updates(work, executor, PROGRESS_SECONDS)) as stream:
+            for result, progress, _ in stream:  # noqa: B007
+                click.echo(f"\r\x1b[K{progress.fraction:4.0%}  {progress.label}", err=True, nl=False)
+        return result
+    finally:
+        click.echo("\r\x1b[K", err=True, nl=False)
+
+
+def exit_code(result: Result) -> int:
+    held = [check.held for check in result.checks if check.required]
+    return 1 if False in held else 3 if None in held else 0
+
+
+def wait_for_change(file: str, seen: tuple[int, int] | None) -> None:
+    while stamp(file) == seen:
+        time.sleep(FOLLOW_SECONDS)

@@ -1,0 +1,84 @@
+"""Flags: those made from a settings model, and those that say where a result goes."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from drift_explorer.engine.workers import WORKERS
+from drift_explorer.settings.kinds import Choice, Number, Repeated, Switch, Text
+from drift_explorer.settings.model import Setting, declared
+from drift_explorer.subject import Subject
+from drift_explorer_tui.formats import FORMATS
+
+
+def of_settings(subject: Subject[Any]) -> list[click.Parameter]:
+    specs = declared(subject.model).values()
+    takes_word = any(spec.positional for spec in specs)
+    found = [_parameter(spec, takes_word) for spec in specs]
+    if subject.presets:
+        names = list(subject.presets)
+        help = f"A named set of settings, which other flags override: {', '.join(names)}."
+        found.append(click.Option(["--preset"], metavar="NAME", help=help, shell_complete=completing(names)))
+    return found
+
+
+def _parameter(spec: Setting, takes_word: bool) -> click.Parameter:
+    kind = spec.kind
+    names = list(kind.options) if isinstance(kind, Choice) else []
+    complete = completing(names) if names else None
+    is_file = isinstance(kind, Text) and kind.noun == "FILE"
+    type_ = click.Path(readable=False) if is_file else None
+    if spec.positional:
+        return click.Argument([spec.name], required=False, type=type_, shell_complete=complete)
+    if isinstance(kind, Switch):
+        if takes_word:  # an optional value would swallow the file's name
+            return click.Option([spec.flag], is_flag=True, default=None, help=spec.help)
+        return click.Option([spec.flag], is_flag=False, flag_value="true", multiple=True, metavar="", help=spec.help)
+    help = spec.help + f" One of {kind.accepts}." * bool(names)
+    if spec.default is not None:
+        help += f" [{spec.spell(spec.defaults)}]"
+    noun = kind.noun if isinstance(kind, Text) else "NAME" if names else "N" if isinstance(kind, Number) else "N,N"
+    return click.Option([spec.flag], multiple=True, metavar=noun, help=help, type=type_, shell_complete=complete)
+
+
+def completing(names: list[str]) -> Any:
+    return lambda context, parameter, typed: [name for name in names if name.startswith(typed)]
+
+
+def given(subject: Subject[Any], parsed: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that were typed. A repeated flag adds values where it can, else the last counts."""
+    found = {}
+    for name, spec in declared(subject.model).items():
+        value = parsed[name]
+        if value is not None and value != () and value is not False:
+            adds = spec.sweeps or isinstance(spec.kind, Repeated)
+            found[name] = value[-1] if isinstance(value, tuple) and not adds else value
+    return found
+
+
+def of_output() -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["--export"],
+            type=click.Choice(list(FORMATS), case_sensitive=False),
+            help="No app: write this to standard output. Without a terminal the default is table.",
+        ),
+        click.Option(
+            ["--output"],
+            type=click.Path(path_type=Path, readable=False),
+            metavar="FILE",
+            help="Write there instead, whole or not at all. Its ending implies the format.",
+        ),
+        click.Option(
+            ["--check"], is_flag=True, help="No app. Exit 1 if a required check fails, 3 if one cannot tell."
+        ),
+    ]
+
+
+def of_workers() -> list[click.Parameter]:
+    return [
+        click.Option(["--workers"], metavar="N", help=WORKERS.help),
+        click.Option(["--scheduler"], metavar="ADDRESS", help="Run on this Dask cluster instead."),
+    ]

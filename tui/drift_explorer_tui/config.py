@@ -1,0 +1,33 @@
+"""What the app remembers. Headless runs never read it, and no fault in it stops the app."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from drift_explorer.errors import InputError
+from drift_explorer.export import files
+
+
+class Config(msgspec.Struct):
+    theme: str = ""
+    toured: bool = False
+    settings: dict[str, dict[str, Any]] = {}
+
+    @classmethod
+    def load(cls) -> "Config":
+        try:
+            return msgspec.json.decode((folder() / "config.json").read_bytes(), type=cls)
+        except (OSError, ValueError, RecursionError, msgspec.DecodeError):
+            return cls()
+
+    def save(self) -> None:
+        with suppress(OSError, InputError):
+            folder().mkdir(parents=True, exist_ok=True)
+            files.write(folder() / "config.json", msgspec.json.encode(self).decode())
+
+
+def folder() -> Path:
+    return Path(click.get_app_dir("drift-explorer"))

@@ -1,0 +1,58 @@
+"""The formats that a Result can be written in."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from drift_explorer.display.panels import Choice
+from drift_explorer.errors import InputError
+from drift_explorer.export.report import Report
+from drift_explorer.result import Result
+
+
+class Format(NamedTuple):
+    endings: tuple[str, ...]
+    use: str
+
+
+FORMATS = {
+    "json": Format((".json",), "everything; opens again"),
+    "html": Format((".html", ".htm"), "a report with plots"),
+    "markdown": Format((".md", ".markdown"), "for a pull request"),
+    "csv": Format((".csv",), "a row for each number"),
+    "table": Format((".txt",), "plain text"),
+}
+_REPORTERS = {
+    "html": "drift_explorer.export.html",
+    "markdown": "drift_explorer.export.markdown",
+    "table": "drift_explorer_tui.paint.plain",
+}
+
+
+def implied_by(path: Path) -> str:
+    for name, each in FORMATS.items():
+        if path.suffix.lower() in each.endings:
+            return name
+    endings = ", ".join(each.endings[0] for each in FORMATS.values())
+    raise InputError(f"The ending of {path} names no format. End it in one of {endings}.")
+
+
+def rendered(result: Result, name: str, choice: Choice | None = None) -> str:
+    """Each writer is imported only when it is used."""
+    if name == "json":
+        return result.to_json()
+    if name == "csv":
+        return str(import_module("drift_explorer.export.tidy").text(result))
+    return str(import_module(_REPORTERS[name]).text(Report.of(result, choice)))
+
+
+def refuse_input(path: Path, read: list[str | None]) -> None:
+    """`read` are the files that the result comes from."""
+    for name in filter(None, read):
+        source = Path(name).expanduser()
+        if path.is_file() and source.is_file() and path.samefile(source):
+            raise InputError(f"{path} is an input, and inputs are never changed. Choose another name.")
+
+
+def files_read(settings: dict[str, object]) -> list[str | None]:
+    return [str(settings.get(name) or "") for name in ("file", "reference", "roster")]

@@ -1,0 +1,18 @@
+"""Where the app starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from drift_explorer.result import Result
+
+
+@dataclass(frozen=True)
+class Opening:
+    """`tab` is a study, an instrument or "saved". With no settings, a study has its last ones."""
+
+    tab: str = "drift"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    follow: bool = False
+    saved: Result | None = None
+    scene: int | None = None

@@ -1,0 +1,1 @@
+"""Panels as lines of styled text. Pure functions of data and size, with no Textual in them."""

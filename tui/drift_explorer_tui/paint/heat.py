@@ -1,0 +1,104 @@
+"""A heat map in half blocks. Its ramp rises in lightness, so it needs no colour vision."""
+
+import itertools
+
+from drift_explorer.display.panels import Choice, HeatMap
+from drift_explorer.display.spelling import number, printable, scale_of
+from drift_explorer_tui.paint import axes
+from drift_explorer_tui.paint.spans import Painter, Span, Spans, padded
+
+_STOPS = ((38, 24, 92), (48, 92, 150), (32, 150, 140), (120, 204, 88), (252, 232, 60))
+_SHADES = "·░▒▓█"
+LEVELS = 32
+LEGEND = 16
+
+
+def _colour(level: int | None) -> str:
+    if level is None:
+        return "#808080"
+    place = level / (LEVELS - 1) * (len(_STOPS) - 1)
+    index = min(int(place), len(_STOPS) - 2)
+    mixed = (a + (b - a) * (place - index) for a, b in zip(*_STOPS[index : index + 2], strict=True))
+    return "#" + "".join(f"{round(part):02x}" for part in mixed)
+
+
+_COLOURS = {level: _colour(level) for level in (None, *range(LEVELS))}
+
+
+class HeatPainter(Painter):
+    wanted, least, stretches = 14, 7, True
+
+    def __init__(self, heat: HeatMap, width: int, colourless: bool) -> None:
+        self._heat, self._colourless = heat, colourless
+        self._gutter = min(10, max(map(len, [*heat.y_names, heat.y_label])))
+        self._columns = max(1, width - self._gutter - 1)
+        self._span = low, high = axes.span_of(value for row in heat.values for value in row)
+        self._levels = [
+            [None if value is None else round((value - low) / (high - low) * (LEVELS - 1)) for value in row]
+            for row in heat.values
+        ]
+
+    def _x(self, column: int) -> int:
+        return (2 * column + 1) * len(self._heat.x_names) // (2 * self._columns)
+
+    def _y(self, half: int, rows: int) -> int:
+        count = len(self._heat.y_names)
+        return count - 1 - (2 * half + 1) * count // (4 * rows)
+
+    def _column_of(self, x: int) -> int:
+        return (2 * x + 1) * self._columns // (2 * len(self._heat.x_names))
+
+    def _row_of(self, y: int, rows: int) -> int:
+        count = len(self._heat.y_names)
+        return (2 * (count - 1 - y) + 1) * rows // (2 * count)
+
+    def paint(self, height: int, offset: int) -> list[Spans]:
+        heat, rows = self._heat, height - 2
+        if rows < 1:
+            return []
+        labels = {self._row_of(y, rows): name for y, name in reversed(list(enumerate(heat.y_names)))}
+        cursor = self._column_of(heat.chosen[0]), self._row_of(heat.chosen[1], rows)
+        lines = [self._legend()]
+        for row in range(rows):
+            upper, lower = (self._levels[self._y(2 * row + half, rows)] for half in (0, 1))
+            cells = [self._cell(upper[x], lower[x]) for x in map(self._x, range(self._columns))]
+            if row == cursor[1]:
+                cells[cursor[0]] = Span("◆", "#000000", back="#ffffff")
+            label = padded(printable(labels.get(row, "")), self._gutter, right=True)
+            runs = (each._replace(text=each.text * len(list(same))) for each, same in itertools.groupby(cells))
+            lines.append([Span(f"{label} ", "faint"), *runs])
+        room = self._columns - len(heat.x_label) - 1
+        marks = [(self._column_of(x), heat.x_names[x]) for x in axes.thinned(heat.x_names, self._columns)]
+        row_of_labels, _ = axes.label_row([mark for mark in marks if mark[0] + len(mark[1]) < room], room)
+        x_axis = Span(" " * (self._gutter + 1) + padded(row_of_labels, room + 1), "faint")
+        return [*lines, [x_axis, Span(heat.x_label, bold=True)]]
+
+    def _cell(self, upper: int | None, lower: int | None) -> Span:
+        if upper is None and lower is None:
+            return Span(" ")
+        if self._colourless:
+            return Span(" " if upper is None else _SHADES[upper * len(_SHADES) // LEVELS])
+        return Span("▀", _COLOURS[upper], back=_COLOURS[lower])
+
+    def _legend(self) -> Spans:
+        low, high = (number(end, self._heat.style, max(0.1, scale_of(self._span))) for end in self._span)
+        levels = (step * (LEVELS - 1) // (LEGEND - 1) for step in range(LEGEND))
+        room = self._columns + 1 - LEGEND - len(high) - 2
+        return [
+            Span(padded(self._heat.y_label, self._gutter, right=True), bold=True),
+            Span(low.rjust(room) + " "),
+            *(self._cell(level, level) for level in levels),
+            Span(f" {high}"),
+        ]
+
+    def pick(self, x: int, y: int, height: int, offset: int) -> Choice | None:
+        column, row, rows = x - self._gutter - 1, y - 1, height - 2
+        if not (0 <= column < self._columns and 0 <= row < rows):
+            return None
+        return self._heat.choices[self._y(2 * row, rows)][self._x(column)]
+
+    def step(self, right: int, down: int) -> Choice | None:
+        heat = self._heat
+        x = min(max(heat.chosen[0] + right, 0), len(heat.x_names) - 1)
+        y = min(max(heat.chosen[1] - down, 0), len(heat.y_names) - 1)
+        return heat.choices[y][x]

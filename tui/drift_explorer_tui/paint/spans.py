@@ -1,0 +1,73 @@
+"""What every painter makes, and the few things done to it."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from drift_explorer.display.panels import Choice
+from drift_explorer.display.spelling import printable
+
+
+class Span(NamedTuple):
+    """`tone` is a panel's tone, "frame" or a colour. `back` is a tone to tint with, or a colour."""
+
+    text: str
+    tone: str = "plain"
+    bold: bool = False
+    back: str = ""
+
+
+Spans = list[Span]
+
+
+class Painter:
+    """A panel at one width."""
+
+    wanted = 0  # lines that would show it whole
+    least = 2
+    stretches = False  # fills any height, and so never scrolls
+    focus: int | None = None  # the line to keep in sight
+
+    def paint(self, height: int, offset: int) -> list[Spans]:
+        raise NotImplementedError
+
+    def pick(self, x: int, y: int, height: int, offset: int) -> Choice | None:
+        """The cell under the pointer."""
+        return None
+
+    def step(self, right: int, down: int) -> Choice | None:
+        """The cell beside the chosen one, if this panel answers that arrow."""
+        return None
+
+
+def width_of(spans: Sequence[Span]) -> int:
+    return sum(cell_len(span.text) for span in spans)
+
+
+def shortened(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, max(0, width - 1)) + "…"[:width]
+
+
+def padded(text: str, width: int, *, right: bool = False) -> str:
+    text = shortened(text, max(0, width))
+    room = " " * (width - cell_len(text))
+    return room + text if right else text + room
+
+
+def fitted(spans: Sequence[Span], width: int, back: str = "") -> Spans:
+    """Exactly this wide."""
+    line, room = [], max(0, width)
+    for span in spans:
+        if (size := cell_len(span.text)) > room:
+            return [*line, span._replace(text=set_cell_size(span.text, room))]
+        line.append(span)
+        room -= size
+    return [*line, Span(" " * room, back=back)]
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    width = max(2, width)
+    lines = textwrap.wrap(printable(text), width, break_on_hyphens=False)
+    return [part for line in lines for part in chop_cells(line, width)] or [""]

@@ -1,0 +1,68 @@
+"""The engine in a thread, so that the app never waits for it."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from functools import partial
+
+from textual.message_pump import MessagePump
+
+from drift_explorer.engine.loop import Update, Work, updates
+from drift_explorer.errors import InputError, WorkerError
+
+FRAME_SECONDS = 0.1
+Failure = InputError | WorkerError
+
+
+class BugError(WorkerError):
+    """A fault of this program's own. The app says so, and keeps running."""
+
+
+class Runner:
+    """Runs one Work at a time. Nothing is heard of a Work once another has started."""
+
+    def __init__(self, owner: MessagePump, executor: Executor, failed: Callable[[Failure], None]) -> None:
+        self._owner, self._executor, self._failed = owner, executor, failed
+        self._stop: Future[None] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._stop is not None
+
+    def start(self, work: Work, updated: Callable[[Update], None]) -> None:
+        self.stop()
+        self._stop = Future()
+        threading.Thread(target=self._run, args=(work, updated, self._stop), daemon=True).start()
+
+    def stop(self) -> None:
+        if self._stop:
+            self._stop.set_result(None)
+        self._stop = None
+
+    def _run(self, work: Work, updated: Callable[[Update], None], stop: Future[None]) -> None:
+        # Only the newest news is kept, so a slow screen skips frames instead of falling behind.
+        news: deque[tuple[Callable[[], None], bool]] = deque(maxlen=1)
+
+        def deliver() -> None:
+            if news and stop is self._stop:
+                tell, last = news.pop()
+                if last:
+                    self.stop()
+                tell()
+
+        def post(tell: Callable[[], None], last: bool) -> None:
+            news.append((tell, last))
+            with suppress(RuntimeError):  # the app has closed meanwhile
+                self._owner.call_later(deliver)
+
+        try:
+            stream = updates(work, self._executor, FRAME_SECONDS, stop)
+            for update in stream:
+                post(partial(updated, update), update.final)
+        except (InputError, WorkerError) as error:
+            post(partial(self._failed, error), True)
+        except Exception as error:
+            bug = BugError(f"A fault in drift-explorer: {error!r}. Please report it with the command.")
+            post(partial(self._failed, bug), True)

@@ -1,0 +1,35 @@
+"""What all dialogs share."""
+
+from typing import TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None]):
+    """A titled box. Escape closes it with no answer."""
+
+    BINDINGS = [Binding("escape", "close", show=False)]
+
+    def __init__(self, title: str, keys: str) -> None:
+        super().__init__()
+        self._box = Vertical(id="box")
+        self._box.border_title, self._box.border_subtitle = title, keys
+
+    def compose(self) -> ComposeResult:
+        with self._box:
+            yield from self.contents()
+
+    def contents(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def answer(self, value: T | None) -> None:
+        if self.is_active:  # keys that were already on their way must not close it twice
+            self.dismiss(value)
+
+    def action_close(self) -> None:
+        self.answer(None)

@@ -1,0 +1,75 @@
+"""Picking a file."""
+
+import os
+from pathlib import Path
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Input, OptionList
+
+from drift_explorer.display.spelling import printable
+from drift_explorer_tui.screens.dialog import Dialog
+
+MOST_LISTED = 500
+
+
+class FileScreen(Dialog[Path]):
+    """The list shows what the typed path could go on to."""
+
+    BINDINGS = [Binding("up", "turn(-1)", show=False), Binding("down", "turn(1)", show=False)]
+    AUTO_FOCUS = "Input"
+
+    def __init__(self) -> None:
+        super().__init__("Open a log", "type a path · ↑↓ choose · ⏎ open · esc cancel")
+        self._typed = Input(placeholder="a file or a folder", compact=True, select_on_focus=False)
+        self._list = OptionList(compact=True)
+        self._list.can_focus = False
+        self._entries: list[str] = []
+        self._listed_for: str | None = None
+
+    def contents(self) -> ComposeResult:
+        yield from (self._typed, self._list)
+
+    def on_mount(self) -> None:
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        if self._listed_for == self._typed.value:
+            return
+        self._listed_for = self._typed.value
+        folder, slash, start = self._typed.value.rpartition("/")
+        try:
+            with os.scandir(Path(folder + slash).expanduser()) as found:
+                names = [each.name + "/" * each.is_dir() for each in found]
+        except (OSError, RuntimeError, ValueError):
+            names = []
+        names = [
+            name
+            for name in names
+            if start.casefold() in name.casefold() and (start.startswith(".") or not name.startswith("."))
+        ]
+        names.sort(key=lambda name: (name.rstrip("/") != start, name.endswith("/"), name.casefold()))
+        names = names[:MOST_LISTED] + ["../"] * ("..".startswith(start))
+        self._entries = [folder + slash + name for name in names]
+        self._list.set_options(Text(printable(name)) for name in names)
+        self._list.highlighted = 0 if names else None
+
+    def action_turn(self, steps: int) -> None:
+        if self._entries:
+            self._list.highlighted = ((self._list.highlighted or 0) + steps) % len(self._entries)
+
+    def on_input_submitted(self) -> None:
+        self.on_input_changed()
+        place = self._list.highlighted
+        self._take(self._typed.value if place is None else self._entries[place])
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._take(self._entries[event.option_index])
+
+    def _take(self, entry: str) -> None:
+        if entry.endswith("/"):
+            self._typed.value = printable(entry)
+            self._typed.cursor_position = len(self._typed.value)
+        else:
+            self.answer(Path(entry))

@@ -1,0 +1,63 @@
+"""A pinned result, and its comparison with the one on screen."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from drift_explorer.display.panels import Sheet
+from drift_explorer.engine.loop import Update
+from drift_explorer.result import Result
+from drift_explorer.settings.request import Request
+from drift_explorer_tui.runner import Runner
+
+PAGE = "Compare"
+
+
+class Pin:
+    def __init__(self, runner: Runner, changed: Callable[[], None]) -> None:
+        self.runner, self._changed = runner, changed
+        self.request: Request[Any] | None = None
+        self.comparison: Result | None = None
+        self._other: dict[str, Any] | None = None
+
+    def toggle(self, request: Request[Any]) -> None:
+        self.request = None if self.request else request
+        self._forget()
+
+    def _forget(self) -> None:
+        self.runner.stop()
+        self.comparison = self._other = None
+
+    def compare_with(self, other: Request[Any]) -> bool:
+        """Whether a new comparison has begun."""
+        if self.request is None or other.settings() == self._other:
+            return False
+        self._forget()
+        if other.cells == self.request.cells:
+            return False
+        from drift_explorer.compare import pinned
+
+        self._other = other.settings()
+        self.runner.start(pinned(self.request, other), self._updated)
+        return True
+
+    def _updated(self, update: Update) -> None:
+        if update.final:
+            self.comparison = update.result
+            self._changed()
+
+    def words(self) -> str:
+        return self.comparison.verdict.text if self.comparison else "Running both, to compare them…"
+
+    def added_to(self, sheet: Sheet) -> Sheet:
+        if not (self.comparison or self.runner.busy):
+            return sheet
+        from drift_explorer.compare import page
+
+        own = page(self.comparison)
+        return replace(
+            sheet,
+            panels={**sheet.panels, **own.panels},
+            wide={**sheet.wide, **own.wide},
+            narrow={**sheet.narrow, **own.narrow},
+        )

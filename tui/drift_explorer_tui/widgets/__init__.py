@@ -1,0 +1,1 @@
+"""Widgets take data from above, and post messages upward."""

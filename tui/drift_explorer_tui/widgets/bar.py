@@ -1,0 +1,54 @@
+"""One line of labels, some of which run an action when clicked."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textual import events
+
+from drift_explorer_tui.paint.spans import Span, Spans, width_of
+from drift_explorer_tui.widgets.painted import Painted
+
+
+class Item(NamedTuple):
+    spans: Spans
+    action: str = ""
+
+
+def tab(label: str, action: str, current: bool, key: str = "") -> Item:
+    """The current one is bracketed as well as tinted."""
+    if current:
+        return Item([Span(f"[{key and f'{key} '}{label}]", "blue", True, "blue")], action)
+    return Item([Span(f" {key and f'{key} '}", "faint"), Span(f"{label} ")], action)
+
+
+class Bar(Painted):
+    """Where room is short, items on the `yielding` side are left out: the last left, the first right."""
+
+    def __init__(self, id: str, yielding: str = "right") -> None:
+        super().__init__(id=id)
+        self._yielding = yielding
+        self._sides: tuple[list[Item], list[Item]] = [], []
+        self._placed: list[Item] = []
+
+    def show(self, left: Sequence[Item], right: Sequence[Item]) -> None:
+        if self._sides != (sides := (list(left), list(right))):
+            self._sides = sides
+            self.repaint()
+
+    def paint(self, width: int, height: int) -> list[Spans]:
+        left, right = map(list, self._sides)
+        while (room := width - sum(width_of(item.spans) for item in left + right)) < 0:
+            if left and (self._yielding == "left" or not right):
+                left.pop()
+            else:
+                right.pop(0)
+        self._placed = [*left, Item([Span(" " * room)]), *right]
+        return [[span for item in self._placed for span in item.spans]]
+
+    async def on_click(self, event: events.Click) -> None:
+        x = event.x
+        for item in self._placed:
+            if (x := x - width_of(item.spans)) < 0:
+                if item.action:
+                    await self.screen.run_action(item.action)
+                return

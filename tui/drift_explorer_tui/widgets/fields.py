@@ -1,0 +1,165 @@
+"""One field of the form for each setting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.message import Message
+from textual.widgets import Input, Label, Select
+
+from drift_explorer.display.spelling import printable
+from drift_explorer.logs.settings import Column
+from drift_explorer.settings.kinds import Choice, Number, Switch
+from drift_explorer.settings.model import Setting
+from drift_explorer_tui.widgets.slider import Slider
+
+LONGEST_INLINE = 10
+TYPE = "\0"  # the option that opens a line to type in; no setting can hold it
+
+
+class Field(VerticalGroup):
+    """It knows a setting's value only as text."""
+
+    @dataclass
+    class Edited(Message):
+        name: str
+        text: str
+
+    def __init__(self, spec: Setting, text: str) -> None:
+        super().__init__(id=f"field-{spec.name}")
+        self.spec, self.text = spec, text
+        self._label = Label(spec.label, markup=False, classes="name")
+        self._input = Input(printable(text), compact=True)
+
+    def show(self, text: str, remark: str, columns: Sequence[str]) -> None:
+        if text != self.text:  # else what is being typed is left alone
+            self._input.value = printable(text)
+        self.text = text
+
+    def mark(self, wrong: bool) -> None:
+        if wrong != self.has_class("-wrong"):
+            self.set_class(wrong, "-wrong")
+            self._label.update("✗ " * wrong + self.spec.label)
+
+    def _edit(self, text: str) -> None:
+        if text != self.text:
+            self.text = text
+            self.post_message(self.Edited(self.spec.name, text))
+
+    @on(Input.Submitted)
+    @on(Input.Blurred)
+    def _typed(self, event: Input.Submitted | Input.Blurred) -> None:
+        event.stop()
+        if self._input.value != printable(self.text):
+            self._edit(self._input.value)
+
+
+class TypedField(Field):
+    def __init__(self, spec: Setting, text: str) -> None:
+        super().__init__(spec, text)
+        steps = spec.kind.slider if isinstance(spec.kind, Number) else None
+        self._slider = Slider(*steps) if steps else None
+        self._remark = Label(classes="remark", markup=False)
+        self._remark.display = False
+
+    def compose(self) -> ComposeResult:
+        if isinstance(self.spec.kind, Number) and len(self.spec.label) <= LONGEST_INLINE:
+            yield HorizontalGroup(self._label, self._input)
+        else:
+            yield from (self._label, self._input)
+        if self._slider:
+            yield from (self._slider, self._remark)
+
+    def show(self, text: str, remark: str, columns: Sequence[str]) -> None:
+        super().show(text, remark, columns)
+        if self._slider:
+            self._slider.show(float(text) if text.replace(".", "", 1).isdecimal() else None)
+            if remark != self._remark.content:
+                self._remark.display = bool(remark)
+                self._remark.update(remark, layout=False)
+
+    def on_slider_moved(self, event: Slider.Moved) -> None:
+        self._input.value = f"{event.value:g}"
+        self._edit(self._input.value)
+
+
+class Picker(Select[str], inherit_bindings=False):
+    """← and → turn it without opening it, which leaves ↑ and ↓ to move through the form."""
+
+    BINDINGS = [
+        Binding("enter,space", "show_overlay", show=False),
+        Binding("left", "turn(-1)", show=False),
+        Binding("right", "turn(1)", show=False),
+    ]
+
+    def __init__(self, options: Sequence[tuple[str, str]], value: str) -> None:
+        self.choices = list(options)
+        super().__init__(self._labelled(), value=value, allow_blank=False, compact=True)
+
+    def _labelled(self) -> list[tuple[Text, str]]:
+        return [(Text(printable(label), no_wrap=True, overflow="ellipsis"), value) for label, value in self.choices]
+
+    def show(self, options: Sequence[tuple[str, str]], value: str) -> None:
+        with self.prevent(Select.Changed):
+            if list(options) != self.choices:
+                self.choices = list(options)
+                self.set_options(self._labelled())
+            self.value = value
+
+    def action_turn(self, steps: int) -> None:
+        values = [value for _, value in self.choices if value != TYPE]
+        place = values.index(self.value) if isinstance(self.value, str) and self.value in values else 0
+        self.value = values[(place + steps) % len(values)]
+
+
+class PickedField(Field):
+    """Its last option opens a line, for a list or a value of one's own."""
+
+    def __init__(self, spec: Setting, text: str) -> None:
+        super().__init__(spec, text)
+        self._columns: Sequence[str] = ()
+        self._picker = Picker(self._options(), text)
+        self._input.display = False
+
+    def _options(self) -> list[tuple[str, str]]:
+        kind = self.spec.kind
+        if isinstance(kind, Switch):
+            options = [("off", "false"), ("on", "true")]
+        elif isinstance(kind, Choice):
+            options = [(name, name) for name in kind.options]
+        else:
+            own = any(name.casefold() == self.spec.label for name in self._columns)
+            options = [(f"({self.spec.label})" if own else "–", ""), *((name, name) for name in self._columns)]
+            options += [("none", "none")] * (own and "none" not in self._columns)
+        options += [(self.text, self.text)] * all(value != self.text for _, value in options)
+        return options + [("type…", TYPE)] * (self.spec.sweeps or isinstance(kind, Column))
+
+    def compose(self) -> ComposeResult:
+        yield from (self._label, self._picker, self._input)
+
+    def show(self, text: str, remark: str, columns: Sequence[str]) -> None:
+        super().show(text, remark, columns)
+        self._columns = columns
+        self._picker.show(self._options(), text)
+
+    def on_select_changed(self, event: Select.Changed) -> None:
+        event.stop()
+        if event.value == TYPE:
+            self._input.display = True
+            self.call_after_refresh(self._input.focus)
+        elif isinstance(event.value, str) and event.value == self._picker.value:
+            self._input.value = printable(event.value)
+            self._edit(event.value)
+
+    def on_input_blurred(self) -> None:
+        self._input.display = False
+        self._picker.show(self._options(), self.text)
+
+
+def field(spec: Setting, text: str) -> Field:
+    picked = isinstance(spec.kind, Choice | Switch | Column)
+    return (PickedField if picked else TypedField)(spec, text)
