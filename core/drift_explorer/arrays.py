@@ -23,5 +23,12 @@ def taken(batch: Batch, rows: Array | slice) -> Batch:
 def joined(batches: Sequence[Batch]) -> Batch:
     """The rows of several such tuples, one after another."""
     columns = zip(*batches, strict=True)
-    parts = (joined(each) if isinstance(each[0], tuple) else np.concatenate(each) for each in columns)
+    parts = (
+        joined(each) if isinstance(each[0], tuple) else np.concatenate(each) for each in columns
+    )
     return type(batches[0])(*parts)
+
+
+def sums_by(codes: Integers, values: Array, count: int = 0) -> Floats:
+    """The sum of the values with each code, for at least `count` codes."""
+    return np.asarray(np.bincount(codes, values, count), float)

@@ -26,7 +26,7 @@ from drift_explorer.terms import Style, Term
 
 MOST_PINNED_RUNS = 50_000
 ABOUT = """\
-Each row sets a figure of **A** beside the same figure of **B**. Where both kept their samples, the \
+Each row sets a figure of **A** beside the same figure of **B**. If both kept their samples, the \
 difference is **paired**: run i of A is set against run i of B, which under one seed met the same \
 luck, so the interval is narrower. Rates use Bonett and Price's interval, means Student's t, and \
 recovery a bootstrap of the same groups in both.
@@ -87,7 +87,9 @@ def pinned(a: Request[Any], b: Request[Any]) -> Gather:
         saves = f"{first.command} --output a.json && {second.command} --output b.json"
         return compared(first, second, f"{saves} && drift-explorer open a.json b.json")
 
-    jobs = [partial(catalog.computed, a.model.subject, with_samples(each).settings()) for each in (a, b)]
+    jobs = [
+        partial(catalog.computed, a.model.subject, with_samples(each).settings()) for each in (a, b)
+    ]
     return Gather(Request(CompareSettings, {}), jobs, combine)
 
 
@@ -189,7 +191,17 @@ def _table(cells: list[Cell]) -> Table:
         gap = entry(cell.estimate("difference"), "signed" if style == "plain" else style, scale)
         mark = text("≠", "orange") if _clear(cell) else text("")
         method = text(cell.notes["method"], "faint")
-        rows.append(Row([text(cell.notes["label"]), *(e._replace(texts=e.texts[-1:]) for e in sides), gap, mark, method]))
+        rows.append(
+            Row(
+                [
+                    text(cell.notes["label"]),
+                    *(e._replace(texts=e.texts[-1:]) for e in sides),
+                    gap,
+                    mark,
+                    method,
+                ]
+            )
+        )
     columns = [Column("", words=True), Column("A"), Column("B"), Column("B − A"), Column("")]
     columns.append(Column("method", spare=3, words=True))
     return Table("A beside B", columns, rows, "≠ the interval misses 0")
@@ -214,7 +226,9 @@ def _sides(result: Result) -> Notes:
 
 def page(result: Result | None) -> Sheet:
     """None stands for a comparison that is still being computed."""
-    panels: dict[str, Callable[[], Panel]] = {"sides": lambda: Notes("A beside B", [Note("Running…")])}
+    panels: dict[str, Callable[[], Panel]] = {
+        "sides": lambda: Notes("A beside B", [Note("Running…")])
+    }
     if result:
         panels = {"sides": partial(_sides, result), "differences": partial(_table, result.cells)}
         if timed := [cell for cell in result.cells if cell.series]:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from typing import Any
 
@@ -36,8 +36,8 @@ def _costs(settings: Any) -> Rows:
     yield from controller.rows(settings)
 
 
-EXAMPLES = {
-    "split": ("drift", _rounds, {"direction": "favorable", "delta": 0.16, "rounds": 10}),
+EXAMPLES: dict[str, tuple[str, Callable[[Any], Rows], dict[str, Any]]] = {
+    "split": ("drift", _rounds, {"direction": "random", "delta": 0.16}),
     "audit": ("inspection", _visits, {"rule": "greedy", "rates": "0.08,0.1,0.1,0.12,0.14,0.16"}),
     "recovery": ("controller", _costs, {}),
 }

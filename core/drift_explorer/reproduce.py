@@ -26,7 +26,7 @@ from drift_explorer.terms import Style
 EXACT = 0.0006  # the table has three decimals
 INSPECTION_RUNS = 20_000
 ABOUT = f"""\
-**drift** replays the article's own 100 runs, so each figure must match within {EXACT}, its rounding.
+**drift** replays the article's own 100 runs, so each figure must match within {EXACT}.
 
 **inspection** cannot replay the article's {inspection.RUNS} runs, so ours has {INSPECTION_RUNS:,} \
 of its own. A figure matches if the gap is within the sampling error of both, plus rounding. The \
@@ -88,7 +88,9 @@ def sampling_tolerance(figure: float, ours: Estimate, figures: int) -> float:
 def _controller() -> list[Figure]:
     view = catalog.subject("controller").view(catalog.computed("controller", {"folds": 5}))
     return [
-        Figure({"claim": each.words}, 1, each.words, each.style, each.published, each.ours, each.holds)
+        Figure(
+            {"claim": each.words}, 1, each.words, each.style, each.published, each.ours, each.holds
+        )
         for each in claims(Measured(view.chosen, view.result.cells))
     ]
 

@@ -31,11 +31,11 @@ def _of(metric: str) -> Callable[[View[Any]], float]:
 
 
 def _saying(words: str) -> Callable[[View[Any]], str]:
-    """In `words`, {name:%} is a rate of the chosen cell, {name:+} a signed figure, {name} a plain one."""
+    """In `words`, {name:%} is a rate of the chosen cell, and {name:+} a signed figure."""
 
     class Figure(float):
         def __format__(self, style: str) -> str:
-            return percent(self) if style == "%" else number(float(self), "signed" if style else "plain")
+            return percent(float(self)) if style == "%" else number(float(self), "signed")
 
     def told(view: View[Any]) -> str:
         figures = {name: Figure(found.value or 0) for name, found in view.cell().metrics.items()}

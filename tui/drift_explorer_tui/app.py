@@ -41,7 +41,9 @@ class DriftExplorer(App[None]):
         self._holding = False
         for theme in (themes.DARK, themes.LIGHT):
             self.register_theme(theme)
-        self.theme = self.config.theme if self.config.theme in self.available_themes else themes.DARK.name
+        self.theme = (
+            self.config.theme if self.config.theme in self.available_themes else themes.DARK.name
+        )
         for name in (*catalog.STUDIES, *catalog.INSTRUMENTS, "saved"):
             self.add_mode(name, partial(self._screen, name))
 
@@ -62,7 +64,9 @@ class DriftExplorer(App[None]):
 
     async def on_mount(self) -> None:
         with suppress(NotImplementedError, RuntimeError):  # on Windows, or off the main thread
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.action_end, 128 + signal.SIGTERM)
+            asyncio.get_running_loop().add_signal_handler(
+                signal.SIGTERM, self.action_end, 128 + signal.SIGTERM
+            )
         if self.opening.scene is None:
             await self.action_tab(self.opening.tab)
         else:
@@ -70,7 +74,9 @@ class DriftExplorer(App[None]):
 
     def on_unmount(self) -> None:
         self.config.theme = self.theme
-        self.config.settings |= {name: each.selection.remembered() for name, each in self._studies.items()}
+        self.config.settings |= {
+            name: each.selection.remembered() for name, each in self._studies.items()
+        }
         self.config.save()
 
     async def action_tab(self, name: str) -> None:
@@ -103,16 +109,24 @@ class DriftExplorer(App[None]):
     def copy_command(self, command: str) -> None:
         self.copied = command
         self.copy_to_clipboard(command)
-        self.notify(printable(command), title="Copied, and printed again when you quit", markup=False)
+        self.notify(
+            printable(command), title="Copied, and printed again when you quit", markup=False
+        )
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, ResultScreen):
             for key in screen.available():
                 if key.hint or key.action.startswith("app.tab"):
-                    yield SystemCommand(key.help, f"Key: {key.shown}", partial(screen.run_action, key.action))
+                    yield SystemCommand(
+                        key.help, f"Key: {key.shown}", partial(screen.run_action, key.action)
+                    )
         for place, scene in enumerate(SCENES):
-            yield SystemCommand(f"Tour {place + 1}: {scene.preset}", scene.title, partial(self.tour.play, place))
+            yield SystemCommand(
+                f"Tour {place + 1}: {scene.preset}", scene.title, partial(self.tour.play, place)
+            )
         for name in catalog.STUDIES:
             for preset, (about, values) in catalog.subject(name).presets.items():
-                yield SystemCommand(f"Preset: {name} {preset}", about, partial(self.load, name, values))
+                yield SystemCommand(
+                    f"Preset: {name} {preset}", about, partial(self.load, name, values)
+                )
         yield SystemCommand("Theme", "Choose among all themes", self.action_change_theme)

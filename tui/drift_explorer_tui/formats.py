@@ -51,7 +51,9 @@ def refuse_input(path: Path, read: list[str | None]) -> None:
     for name in filter(None, read):
         source = Path(name).expanduser()
         if path.is_file() and source.is_file() and path.samefile(source):
-            raise InputError(f"{path} is an input, and inputs are never changed. Choose another name.")
+            raise InputError(
+                f"{path} is an input, and inputs are never changed. Choose another name."
+            )
 
 
 def files_read(settings: dict[str, object]) -> list[str | None]:

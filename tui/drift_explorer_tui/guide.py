@@ -25,8 +25,13 @@ class Guide:
 
     def status(self) -> list[Item]:
         if self._place is not None:
-            return [Item([Span(f"scene {self._place + 1} of {len(SCENES)}  ", "orange")], "app.tour")]
-        offer = Item([Span("New here? ", "faint"), Span("t", "orange", True), Span(" tour  ", "faint")], "app.tour")
+            return [
+                Item([Span(f"scene {self._place + 1} of {len(SCENES)}  ", "orange")], "app.tour")
+            ]
+        offer = Item(
+            [Span("New here? ", "faint"), Span("t", "orange", True), Span(" tour  ", "faint")],
+            "app.tour",
+        )
         return [] if self._app.config.toured else [offer]
 
     def leave(self) -> None:

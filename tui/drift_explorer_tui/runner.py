@@ -23,7 +23,9 @@ class BugError(WorkerError):
 class Runner:
     """Runs one Work at a time. Nothing is heard of a Work once another has started."""
 
-    def __init__(self, owner: MessagePump, executor: Executor, failed: Callable[[Failure], None]) -> None:
+    def __init__(
+        self, owner: MessagePump, executor: Executor, failed: Callable[[Failure], None]
+    ) -> None:
         self._owner, self._executor, self._failed = owner, executor, failed
         self._stop: Future[None] | None = None
 
@@ -64,5 +66,7 @@ class Runner:
         except (InputError, WorkerError) as error:
             post(partial(self._failed, error), True)
         except Exception as error:
-            bug = BugError(f"A fault in drift-explorer: {error!r}. Please report it with the command.")
+            bug = BugError(
+                f"A fault in drift-explorer: {error!r}. Please report it with the command."
+            )
             post(partial(self._failed, bug), True)

@@ -12,7 +12,9 @@ from drift_explorer.subject import Subject
 class Selection:
     """Valid by construction. `given` holds only the settings that the user has set."""
 
-    def __init__(self, subject: Subject[Any], given: Mapping[str, Any], choice: Choice | None = None) -> None:
+    def __init__(
+        self, subject: Subject[Any], given: Mapping[str, Any], choice: Choice | None = None
+    ) -> None:
         self._subject, self.given = subject, dict(given)
         self._asked = asked = subject.request(given)
         single = {name: values[0] for name, values in asked.values.items() if len(values) == 1}
@@ -25,9 +27,11 @@ class Selection:
             if spec.grid and len(axes) > 1 and name not in self.given and name not in single:
                 grid[name] = (spec.default,)  # a map shows one value of it anyway
             elif spec.grid and not axes and name in self.given and name in single:
-                if single[name] in spec.grid or not isinstance(spec.kind, Vector):
-                    values = dict.fromkeys([*spec.grid, single[name]])
-                    grid[name] = tuple(sorted(values) if isinstance(spec.kind, Number) else values)
+                values = dict.fromkeys([*spec.grid, single[name]])
+                if isinstance(spec.kind, Number):
+                    grid[name] = tuple(sorted(values))
+                elif single[name] in spec.grid or not isinstance(spec.kind, Vector):
+                    grid[name] = tuple(values)  # but a world of one's own stands alone
         return grid
 
     def choosing(self, choice: Choice) -> "Selection":
@@ -35,7 +39,8 @@ class Selection:
         followed = {
             name: (value,)
             for name, value in choice.items()
-            if not self.request.axes and (name not in self.given or len(self._asked.values[name]) == 1)
+            if not self.request.axes
+            and (name not in self.given or len(self._asked.values[name]) == 1)
         }
         return Selection(self._subject, self.given | followed, {**self.choice, **choice})
 
@@ -67,4 +72,6 @@ class Selection:
                 return None
         if all(running.values[name] == values for name, values in shown.items()):
             return running
-        return self._subject.request(running.settings() | {name: each[0] for name, each in shown.items()})
+        return self._subject.request(
+            running.settings() | {name: each[0] for name, each in shown.items()}
+        )

@@ -68,7 +68,9 @@ def spellings(found: Estimate, style: Style = "plain", scale: float = 0.1) -> tu
         if scale < 0.1:
             return full, full, value
         rough = _percent(found.value, 0)
-        ends = f"[{100 * found.low:z,.0f}, {100 * found.high:z,.0f}]".replace("-", "−")
+        # Rounded outward, so that an interval never shrinks to [0, 0].
+        least, most = math.floor(100 * found.low + 1e-9), math.ceil(100 * found.high - 1e-9)
+        ends = f"[{least:,}, {most:,}]".replace("-", "−")
         return full, f"{rough} {ends}", rough
     below, beyond = found.value - found.low, found.high - found.value
     if abs(below - beyond) > 0.2 * (below + beyond):

@@ -31,7 +31,9 @@ class View(Generic[S]):
         names = list(request.key(request.cells[0]))
         by_key = defaultdict(list)
         for cell in result.cells:
-            by_key[json.dumps([cell.key.get(name) for name in names]) if names else "[]"].append(cell)
+            by_key[json.dumps([cell.key.get(name) for name in names]) if names else "[]"].append(
+                cell
+            )
         cells = {
             each: by_key[json.dumps(list(request.key(each).values()))] for each in request.cells
         }
@@ -73,7 +75,9 @@ def line(cell: Cell, metric: str, label: str, tone: Tone, *, band: bool = False)
     if cell.series is None or metric not in cell.series.metrics:
         return Line(label, (), (), tone)
     found = cell.series.metrics[metric]
-    return Line(label, cell.series.at, found.value, tone, *((found.low, found.high) if band else ()))
+    return Line(
+        label, cell.series.at, found.value, tone, *((found.low, found.high) if band else ())
+    )
 
 
 def findings(result: Result, title: str = "Checks") -> Callable[[], Notes]:

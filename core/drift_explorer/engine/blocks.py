@@ -106,7 +106,9 @@ class BlockWork(Generic[S]):
 
     def _batches(self) -> Iterator[list[S]]:
         """Neighbouring cells with one block size, as many as make a short task."""
-        for _, cells in itertools.groupby(self._request.coarse_first(), self._simulation.block_size):
+        for _, cells in itertools.groupby(
+            self._request.coarse_first(), self._simulation.block_size
+        ):
             batch: list[S] = []
             for cell in cells:
                 seconds = sum(map(self._simulation.block_seconds, [*batch, cell]))
@@ -180,7 +182,9 @@ class BlockWork(Generic[S]):
         low, high = found.low, found.high
         if resample and self._runs > 1:
             a, b = (self._summaries[cell].every_run(pair.metric) for cell in (pair.a, pair.b))
-            sums = bootstrap.resampled_sums((1.0 * a - b)[:, None], stream(pair.a.seed, "bootstrap"))
+            sums = bootstrap.resampled_sums(
+                (1.0 * a - b)[:, None], stream(pair.a.seed, "bootstrap")
+            )
             low, high = bootstrap.bounds(sums / self._runs)
         keys = self._request.key(pair.a), self._request.key(pair.b)
         return Contrast(pair.metric, *keys, found.value, low, high)

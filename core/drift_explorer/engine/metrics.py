@@ -42,7 +42,9 @@ class Metric(Term):
     def summarise(self, values: Array, steps: int) -> Summary:
         if self.statistic == "percentile":
             return Tally(values, steps)
-        return {"mean": Moments, "rate": Count, "largest": Largest}[self.statistic](values)
+        if self.statistic == "mean":
+            return Moments(values)
+        return Count(values) if self.statistic == "rate" else Largest(values)
 
     def interval(self, summary: Summary) -> Interval:
         if isinstance(summary, Tally):

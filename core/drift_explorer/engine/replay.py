@@ -83,6 +83,8 @@ class Replay(Generic[S]):
         return Cell(
             key=self._request.key(cell) | {"run": index},
             n=1,
-            metrics={name: Estimate(float(last(values[..., None])[0])) for name, values in run.items()},
+            metrics={
+                name: Estimate(float(last(values[..., None])[0])) for name, values in run.items()
+            },
             series=Series(simulation.axis, list(simulation.times(cell)), lines),
         )

@@ -72,7 +72,9 @@ def _panel(panel: Panel, index: int) -> str:
 def _table(table: Table) -> str:
     def row(each: Row) -> str:
         if not each.entries:
-            return f'<tr><th class="words" colspan="{len(table.columns)}">{_text(each.heading)}</tr>'
+            return (
+                f'<tr><th class="words" colspan="{len(table.columns)}">{_text(each.heading)}</tr>'
+            )
         return f"<tr>{''.join(map(_entry, table.columns, each.entries))}</tr>"
 
     head = "".join(f'<th class="{_side(each)}">{_text(each.label)}</th>' for each in table.columns)

@@ -64,7 +64,9 @@ def as_score(score: Any) -> Score:
         if isinstance(value, Mapping):
             found = {str(item): float(each) for item, each in value.items()}
         else:
-            found = [float(each) for each in value] if isinstance(value, list | tuple) else float(value)
+            found = (
+                [float(each) for each in value] if isinstance(value, list | tuple) else float(value)
+            )
         if items(found) and all(map(math.isfinite, items(found).values())):
             return found
     except (TypeError, ValueError):
@@ -106,7 +108,11 @@ def _is_json(line: bytes) -> Any:
 
 def _refuse_newer(name: str, line: bytes) -> None:
     record = _is_json(line)
-    if isinstance(record, dict) and isinstance(found := record.get("format"), int) and found > FORMAT:
+    if (
+        isinstance(record, dict)
+        and isinstance(found := record.get("format"), int)
+        and found > FORMAT
+    ):
         raise InputError(
             f"{name} has ledger format {found}, and this version reads up to format {FORMAT}. "
             "Upgrade drift-explorer.",
@@ -119,4 +125,7 @@ def is_ledger(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         lines = [file.readline(1 << 16).removeprefix(b"\xef\xbb\xbf") for _ in range(3)]
-    return any(line.startswith(b"{") and b'"format"' in line and b'"role"' in line and b'"round"' in line for line in lines)
+    return any(
+        line.startswith(b"{") and b'"format"' in line and b'"role"' in line and b'"round"' in line
+        for line in lines
+    )

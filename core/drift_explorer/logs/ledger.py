@@ -62,7 +62,13 @@ class Ledger:
                 )
 
     def record(
-        self, plan: Any, score: Any, *, round: int, role: Role = "score", evaluator: str | None = None
+        self,
+        plan: Any,
+        score: Any,
+        *,
+        round: int,
+        role: Role = "score",
+        evaluator: str | None = None,
     ) -> None:
         """Store a reading that was made elsewhere.
 
@@ -75,7 +81,9 @@ class Ledger:
             before = self._book.deployed(max, before=round)
             usual = before.evaluator if role == "bridge" and before else self._evaluator
             name = usual if evaluator is None else str(evaluator)
-            self._book.append(Entry(entries.FORMAT, round, role, as_plan(plan), as_score(score), name))
+            self._book.append(
+                Entry(entries.FORMAT, round, role, as_plan(plan), as_score(score), name)
+            )
 
 
 class Round:
@@ -85,7 +93,11 @@ class Round:
     """
 
     def __init__(
-        self, book: "_Book", evaluate: Evaluate, evaluator: str, bridge: Evaluate | Literal[False] | None
+        self,
+        book: "_Book",
+        evaluate: Evaluate,
+        evaluator: str,
+        bridge: Evaluate | Literal[False] | None,
     ) -> None:
         self._book, self._evaluate, self._evaluator, self._open = book, evaluate, evaluator, True
         last, first = book.deployed(max), book.deployed(min)
@@ -186,7 +198,9 @@ class _Book:
         except Timeout:
             raise InputError(f"Another writer has {self._path} open. Let it finish.") from None
         except OSError as error:
-            raise InputError(f"Cannot write {self._path}: {error.strerror}. Check the path.") from None
+            raise InputError(
+                f"Cannot write {self._path}: {error.strerror}. Check the path."
+            ) from None
         try:
             if unfinished := self.catch_up():
                 list(entries.parsed(str(self._path), [unfinished], self._lines + 1))
@@ -232,9 +246,13 @@ class _Book:
         if entry.role != "bridge":
             self.check_ruler(entry.round, entry.evaluator)
         if self.reading(entry.round, entry.role):
-            raise InputError(f"Round {entry.round} has its {entry.role} already. Leave this one out.")
+            raise InputError(
+                f"Round {entry.round} has its {entry.role} already. Leave this one out."
+            )
         if self.budget is not None and self.spent[entry.round] >= self.budget:
-            raise InputError(f"Round {entry.round} has spent its budget of {self.budget}. Raise it.")
+            raise InputError(
+                f"Round {entry.round} has spent its budget of {self.budget}. Raise it."
+            )
         if entry.role in ("rescore", "bridge", "frozen"):
             meant = self.deployed(min if entry.role == "frozen" else max, before=entry.round)
             if meant and identity(meant.plan) != identity(entry.plan):

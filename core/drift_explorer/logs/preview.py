@@ -41,7 +41,9 @@ def _seen(opened: log.Log) -> dict[str, Any]:
 
 def guesses(model: type[LogSettings], header: Header) -> dict[str, Any]:
     """For each setting with no column of its own name, the first that has a hint in its name."""
-    specs = {name: spec.kind for name, spec in declared(model).items() if isinstance(spec.kind, Column)}
+    specs = {
+        name: spec.kind for name, spec in declared(model).items() if isinstance(spec.kind, Column)
+    }
     free = [name for name in header.names if not any(Header("", [name]).has(own) for own in specs)]
     found: dict[str, Any] = {}
     for name, kind in specs.items():
@@ -52,6 +54,9 @@ def guesses(model: type[LogSettings], header: Header) -> dict[str, Any]:
 
 
 def _hinted(hints: Sequence[str], names: Sequence[str]) -> str | None:
-    words = {name: re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) for name in names}
+    words = {
+        name: re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+        for name in names
+    }
     matches = (name for hint in hints for name in names if set(hint.split()) <= set(words[name]))
     return next(matches, None)

@@ -12,15 +12,18 @@ from drift_explorer.result import Result
 
 def sheet(
     result: Result,
-    panels: Mapping[str, Callable[[], Panel]],
+    builders: Mapping[str, Callable[[Result], Panel]],
     wide: Mapping[str, str],
     narrow: Mapping[str, str],
 ) -> Sheet:
     """An instrument's own panels, with the checks and an account of what was read."""
     if not result.input:
         return Sheet(result.verdict.text, {}, {}, {})
-    panels = panels if result.cells else {}
-    shared = {"checks": findings(result), "input": partial(_account, result.input)}
+    panels = {name: partial(build, result) for name, build in builders.items() if result.cells}
+    shared: dict[str, Callable[[], Panel]] = {
+        "checks": findings(result),
+        "input": partial(_account, result.input),
+    }
     page = {"File": "input / preview"}
     return Sheet(result.verdict.text, {**panels, **shared}, {**wide, **page}, {**narrow, **page})
 
@@ -34,7 +37,9 @@ def _account(read: Mapping[str, Any]) -> Notes:
     for each in read["rows_left_out"]:
         first = ", ".join(map(str, each["first"])) + ", …" * (each["rows"] > len(each["first"]))
         where = f" ({first})" * bool(each["first"])
-        notes.append(Note(f"Left out {plural(each['rows'], 'row')}{where}: {each['reason']}.", "–", "orange"))
+        notes.append(
+            Note(f"Left out {plural(each['rows'], 'row')}{where}: {each['reason']}.", "–", "orange")
+        )
     return Notes("What was read", notes)
 
 
@@ -44,4 +49,6 @@ def first_rows(seen: Mapping[str, Any]) -> Table:
     # Where room is short, the columns to the right go first.
     columns = [Column(name, spare=index, words=True) for index, name in enumerate(names)]
     rows = [Row([text(cell) for cell in row[: len(names)]]) for row in seen["rows"]]
-    return Table(f"The first rows · {seen['read_as']}", columns, rows, plural(len(seen["columns"]), "column"))
+    return Table(
+        f"The first rows · {seen['read_as']}", columns, rows, plural(len(seen["columns"]), "column")
+    )

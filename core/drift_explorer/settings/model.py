@@ -2,10 +2,10 @@
 
 import dataclasses
 import textwrap
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 from drift_explorer.errors import InputError
 from drift_explorer.settings.kinds import Choice, Kind, Number, Switch
@@ -88,9 +88,13 @@ class Settings:
         return ""
 
 
-@cache
 def declared(model: type[Settings]) -> dict[str, Setting]:
     """A model's settings by name: its own first, then those that every study has."""
+    return _declared(cast(Hashable, model))
+
+
+@cache
+def _declared(model: type[Settings]) -> dict[str, Setting]:
     shared = {field.name for field in dataclasses.fields(StudySettings)}
     settings = {}
     for field in sorted(dataclasses.fields(model), key=lambda field: field.name in shared):

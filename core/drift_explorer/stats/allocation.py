@@ -14,7 +14,8 @@ def rates(found: Floats, visits: Floats, counts: bool) -> Interval:
 
 
 def starved(visits: Floats, fair: Floats) -> Flags:
-    return visits < STARVED * fair * visits.sum()
+    short: Flags = visits < STARVED * fair * visits.sum()
+    return short
 
 
 def effective_units(visits: Floats) -> float:
@@ -43,7 +44,7 @@ def plan(rates: Floats, fair: Floats, total: int, floor: float) -> Integers:
     """Whole visits that sum to `total`, by largest remainders."""
     rest = rates / rates.sum() if rates.any() else fair
     exact = total * (floor * fair + (1 - floor) * rest)
-    whole = np.floor(exact + 1e-9).astype(int)
+    whole: Integers = np.floor(exact + 1e-9).astype(int)
     whole[np.argsort(whole - exact, kind="stable")[: total - whole.sum()]] += 1
     return whole
 

@@ -29,7 +29,8 @@ def resampled_percentiles(values: Array, level: float, random: np.random.Generat
     runs = len(values)
     rank = percentile_rank(runs, level)
     places = random.beta(rank, runs + 1 - rank, RESAMPLES) * runs
-    return np.sort(values)[places.astype(np.intp).clip(max=runs - 1)]
+    percentiles: Floats = np.sort(values)[places.astype(np.intp).clip(max=runs - 1)]
+    return percentiles
 
 
 def bounds(resampled: Floats) -> tuple[float, float]:

@@ -92,7 +92,8 @@ def poisson(count: ArrayLike, exposure: ArrayLike) -> Interval:
     seen, size = np.asarray(count, float), np.asarray(exposure, float)
 
     def bound(events: Floats, z: float) -> Floats:
-        return events * (1 - 1 / (9 * events) + z / (3 * np.sqrt(events))) ** 3
+        end: Floats = events * (1 - 1 / (9 * events) + z / (3 * np.sqrt(events))) ** 3
+        return end
 
     with np.errstate(invalid="ignore", divide="ignore"):
         low = np.where(seen > 0, bound(seen, -Z), 0)

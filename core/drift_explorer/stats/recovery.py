@@ -91,7 +91,7 @@ def few_groups(groups: int, method: str) -> list[Caution]:
 
 
 def most_influential(numerators: Floats, denominators: Floats) -> tuple[int, float | None]:
-    """The group whose removal moves the ratio most, and the ratio without it. Both are (groups,)."""
+    """From (groups,): the one whose removal moves the ratio most, and the ratio without it."""
     above, below = numerators.sum(), denominators.sum()
     without = (above - numerators) / np.where(below > denominators, below - denominators, np.nan)
     group = int(np.nan_to_num(np.abs(without - above / below), nan=np.inf).argmax())

@@ -31,7 +31,9 @@ SWEEPS = "A setting takes a value, a list (0.04,0.16) or a range (0:0.6:0.05: fi
 
 def run(arguments: list[str]) -> int:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
+    if not arguments or (
+        arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")
+    ):
         arguments = ["drift", *arguments]
     try:
         return int(_GROUP.main(arguments, NAME, standalone_mode=False) or 0)
@@ -53,7 +55,9 @@ def _subject_command(name: str) -> click.Command:
     subject = catalog.subject(name)
     parameters = [*options.of_settings(subject), *options.of_output()]
     if name == "split":
-        parameters.append(click.Option(["--follow"], is_flag=True, help="Read it again whenever it grows."))
+        parameters.append(
+            click.Option(["--follow"], is_flag=True, help="Read it again whenever it grows.")
+        )
     if name not in catalog.INSTRUMENTS:
         parameters += options.of_workers()
     return click.Command(
@@ -77,7 +81,9 @@ def _measure(name: str, **parsed: Any) -> int:
     if _wants_app(parsed) and name != "reproduce" and file != "-":
         return _app(Opening(name, given, follow=follow), parsed)
 
-    destination = Destination.checked(parsed["export"], parsed["output"], formats.files_read(request.settings()))
+    destination = Destination.checked(
+        parsed["export"], parsed["output"], formats.files_read(request.settings())
+    )
     seen = stamp(file)
     with InProcess() if name in catalog.INSTRUMENTS else _executor(parsed) as executor:
         result = headless.computed(work, executor)
@@ -161,8 +167,16 @@ def _completion(shell: str) -> None:
     click.echo(script(_GROUP, {}, NAME, "_DRIFT_EXPLORER_COMPLETE").source())
 
 
-def _command(name: str, callback: Callable[..., Any], help: str, *parameters: click.Parameter, examples: list[str]) -> click.Command:
-    return click.Command(name, params=list(parameters), callback=callback, help=help, epilog=_examples(*examples))
+def _command(
+    name: str,
+    callback: Callable[..., Any],
+    help: str,
+    *parameters: click.Parameter,
+    examples: list[str],
+) -> click.Command:
+    return click.Command(
+        name, params=list(parameters), callback=callback, help=help, epilog=_examples(*examples)
+    )
 
 
 _SCENES = [scene.preset for scene in tour.SCENES]
@@ -212,7 +226,9 @@ class _Commands(click.Group):
         return [*self.subjects, *self.commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _subject_command(cmd_name) if cmd_name in self.subjects else self.commands.get(cmd_name)
+        return (
+            _subject_command(cmd_name) if cmd_name in self.subjects else self.commands.get(cmd_name)
+        )
 
 
 _GROUP = _Commands(

@@ -26,7 +26,9 @@ class Destination:
     path: Path | None
 
     @classmethod
-    def checked(cls, export: str | None, path: Path | None, read: list[str | None]) -> "Destination":
+    def checked(
+        cls, export: str | None, path: Path | None, read: list[str | None]
+    ) -> "Destination":
         if path is None or str(path) == "-":
             return cls(export or "table", None)
         found = cls(export or formats.implied_by(path), path)
@@ -50,7 +52,9 @@ class Destination:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if isinstance(error, BrokenPipeError):
                 return False
-            raise InputError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from None
+            raise InputError(
+                f"Cannot write the output: {error.strerror}. Send it elsewhere."
+            ) from None
         return True
 
 
@@ -60,7 +64,9 @@ def computed(work: Work, executor: Executor) -> Result:
     try:
         with closing(updates(work, executor, PROGRESS_SECONDS)) as stream:
             for result, progress, _ in stream:  # noqa: B007
-                click.echo(f"\r\x1b[K{progress.fraction:4.0%}  {progress.label}", err=True, nl=False)
+                click.echo(
+                    f"\r\x1b[K{progress.fraction:4.0%}  {progress.label}", err=True, nl=False
+                )
         return result
     finally:
         click.echo("\r\x1b[K", err=True, nl=False)

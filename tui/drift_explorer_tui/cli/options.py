@@ -20,7 +20,9 @@ def of_settings(subject: Subject[Any]) -> list[click.Parameter]:
     if subject.presets:
         names = list(subject.presets)
         help = f"A named set of settings, which other flags override: {', '.join(names)}."
-        found.append(click.Option(["--preset"], metavar="NAME", help=help, shell_complete=completing(names)))
+        found.append(
+            click.Option(["--preset"], metavar="NAME", help=help, shell_complete=completing(names))
+        )
     return found
 
 
@@ -35,12 +37,24 @@ def _parameter(spec: Setting, takes_word: bool) -> click.Parameter:
     if isinstance(kind, Switch):
         if takes_word:  # an optional value would swallow the file's name
             return click.Option([spec.flag], is_flag=True, default=None, help=spec.help)
-        return click.Option([spec.flag], is_flag=False, flag_value="true", multiple=True, metavar="", help=spec.help)
+        return click.Option(
+            [spec.flag], is_flag=False, flag_value="true", multiple=True, metavar="", help=spec.help
+        )
     help = spec.help + f" One of {kind.accepts}." * bool(names)
     if spec.default is not None:
         help += f" [{spec.spell(spec.defaults)}]"
-    noun = kind.noun if isinstance(kind, Text) else "NAME" if names else "N" if isinstance(kind, Number) else "N,N"
-    return click.Option([spec.flag], multiple=True, metavar=noun, help=help, type=type_, shell_complete=complete)
+    noun = (
+        kind.noun
+        if isinstance(kind, Text)
+        else "NAME"
+        if names
+        else "N"
+        if isinstance(kind, Number)
+        else "N,N"
+    )
+    return click.Option(
+        [spec.flag], multiple=True, metavar=noun, help=help, type=type_, shell_complete=complete
+    )
 
 
 def completing(names: list[str]) -> Any:
@@ -48,7 +62,7 @@ def completing(names: list[str]) -> Any:
 
 
 def given(subject: Subject[Any], parsed: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that were typed. A repeated flag adds values where it can, else the last counts."""
+    """What was typed. A repeated flag adds values where it can; otherwise the last counts."""
     found = {}
     for name, spec in declared(subject.model).items():
         value = parsed[name]
@@ -72,7 +86,9 @@ def of_output() -> list[click.Parameter]:
             help="Write there instead, whole or not at all. Its ending implies the format.",
         ),
         click.Option(
-            ["--check"], is_flag=True, help="No app. Exit 1 if a required check fails, 3 if one cannot tell."
+            ["--check"],
+            is_flag=True,
+            help="No app. Exit 1 if a required check fails, 3 if one cannot tell.",
         ),
     ]
 

@@ -34,7 +34,10 @@ class HeatPainter(Painter):
         self._columns = max(1, width - self._gutter - 1)
         self._span = low, high = axes.span_of(value for row in heat.values for value in row)
         self._levels = [
-            [None if value is None else round((value - low) / (high - low) * (LEVELS - 1)) for value in row]
+            [
+                None if value is None else round((value - low) / (high - low) * (LEVELS - 1))
+                for value in row
+            ]
             for row in heat.values
         ]
 
@@ -56,7 +59,9 @@ class HeatPainter(Painter):
         heat, rows = self._heat, height - 2
         if rows < 1:
             return []
-        labels = {self._row_of(y, rows): name for y, name in reversed(list(enumerate(heat.y_names)))}
+        labels = {
+            self._row_of(y, rows): name for y, name in reversed(list(enumerate(heat.y_names)))
+        }
         cursor = self._column_of(heat.chosen[0]), self._row_of(heat.chosen[1], rows)
         lines = [self._legend()]
         for row in range(rows):
@@ -65,11 +70,18 @@ class HeatPainter(Painter):
             if row == cursor[1]:
                 cells[cursor[0]] = Span("◆", "#000000", back="#ffffff")
             label = padded(printable(labels.get(row, "")), self._gutter, right=True)
-            runs = (each._replace(text=each.text * len(list(same))) for each, same in itertools.groupby(cells))
+            runs = (
+                each._replace(text=each.text * len(list(same)))
+                for each, same in itertools.groupby(cells)
+            )
             lines.append([Span(f"{label} ", "faint"), *runs])
         room = self._columns - len(heat.x_label) - 1
-        marks = [(self._column_of(x), heat.x_names[x]) for x in axes.thinned(heat.x_names, self._columns)]
-        row_of_labels, _ = axes.label_row([mark for mark in marks if mark[0] + len(mark[1]) < room], room)
+        marks = [
+            (self._column_of(x), heat.x_names[x]) for x in axes.thinned(heat.x_names, self._columns)
+        ]
+        row_of_labels, _ = axes.label_row(
+            [mark for mark in marks if mark[0] + len(mark[1]) < room], room
+        )
         x_axis = Span(" " * (self._gutter + 1) + padded(row_of_labels, room + 1), "faint")
         return [*lines, [x_axis, Span(heat.x_label, bold=True)]]
 
@@ -81,7 +93,9 @@ class HeatPainter(Painter):
         return Span("▀", _COLOURS[upper], back=_COLOURS[lower])
 
     def _legend(self) -> Spans:
-        low, high = (number(end, self._heat.style, max(0.1, scale_of(self._span))) for end in self._span)
+        low, high = (
+            number(end, self._heat.style, max(0.1, scale_of(self._span))) for end in self._span
+        )
         levels = (step * (LEVELS - 1) // (LEGEND - 1) for step in range(LEGEND))
         room = self._columns + 1 - LEGEND - len(high) - 2
         return [

@@ -40,10 +40,16 @@ class Frame:
         inner = self.painter.paint(self.height - 2, offset)
         side = Span("│", "frame")
         body = [
-            [side, *fitted([Span(" "), *(inner[row] if row < len(inner) else [])], self.width - 2), side]
+            [
+                side,
+                *fitted([Span(" "), *(inner[row] if row < len(inner) else [])], self.width - 2),
+                side,
+            ]
             for row in range(self.height - 2)
         ]
-        more = f"↑{offset:,} " * bool(offset) + f"↓{self.hidden - offset:,} " * (self.hidden > offset)
+        more = f"↑{offset:,} " * bool(offset) + f"↓{self.hidden - offset:,} " * (
+            self.hidden > offset
+        )
         title = self._edge("╭╮", Span(self.panel.title, bold=True), "")
         return [title, *body, self._edge("╰╯", Span(self.panel.note, "faint"), more and f" {more}")]
 
@@ -71,7 +77,9 @@ def _across(row: Mapping[str, Panel], width: int, colourless: bool) -> list[Fram
     weights = [TABLE_WEIGHT if isinstance(panel, Table) else 1 for panel in row.values()]
     edges = [round(width * sum(weights[:index]) / sum(weights)) for index in range(len(row) + 1)]
     return [
-        Frame(name, panel, _painter(panel, max(1, right - left - 4), colourless), left, right - left)
+        Frame(
+            name, panel, _painter(panel, max(1, right - left - 4), colourless), left, right - left
+        )
         for (name, panel), left, right in zip(row.items(), edges, edges[1:], strict=False)
     ]
 
@@ -92,14 +100,18 @@ def _heights(rows: Sequence[Sequence[Frame]], height: int) -> list[int]:
     """Deal out lines in turns: first what each needs, then what it would like, then the rest."""
     painters = [[frame.painter for frame in row] for row in rows]
     least = [2 + max(each.least for each in row) for row in painters]
-    whole = [2 + max(each.least if each.stretches else each.wanted for each in row) for row in painters]
+    whole = [
+        2 + max(each.least if each.stretches else each.wanted for each in row) for row in painters
+    ]
     ample = [2 + max(each.wanted for each in row) for row in painters]
     open_ended = [height * any(each.stretches for each in row) for row in painters]
     last = [height * (index == len(rows) - 1) for index in range(len(rows))]
     usual = [min(lines, USUAL_LINES + 2) for lines in whole]
     heights = [3] * len(rows)
     for goals in (least, usual, ample, open_ended, last):
-        while sum(heights) < height and (short := [i for i, goal in enumerate(goals) if heights[i] < goal]):
+        while sum(heights) < height and (
+            short := [i for i, goal in enumerate(goals) if heights[i] < goal]
+        ):
             for index in short[: height - sum(heights)]:
                 heights[index] += 1
     return heights

@@ -20,10 +20,14 @@ def _lines(report: Report) -> Iterator[str]:
     for panel in report.panels:
         if isinstance(panel, Table | Notes):
             painter = (
-                TablePainter(panel, WIDTH, whole=True) if isinstance(panel, Table) else NotesPainter(panel, WIDTH)
+                TablePainter(panel, WIDTH, whole=True)
+                if isinstance(panel, Table)
+                else NotesPainter(panel, WIDTH)
             )
             yield printable(panel.title + f" ({panel.note})" * bool(panel.note))
-            yield from ("".join(span.text for span in line) for line in painter.paint(painter.wanted, 0))
+            yield from (
+                "".join(span.text for span in line) for line in painter.paint(painter.wanted, 0)
+            )
             yield ""
     yield from wrapped(report.verdict, WIDTH)
     yield printable(f"$ {report.command}")

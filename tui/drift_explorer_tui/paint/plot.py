@@ -53,7 +53,9 @@ class PlotPainter(Painter):
             canvas.rule(plot.mark)
         if plot.bars:
             canvas.bars(plot.bars)
-        shown = [(_up_to(line, plot.until, canvas.columns), marker) for line, marker in self._marked()]
+        shown = [
+            (_up_to(line, plot.until, canvas.columns), marker) for line, marker in self._marked()
+        ]
         for line, _ in shown:
             canvas.band(line, "░" if self._colourless else " ")
         for line, _ in reversed(shown):
@@ -69,7 +71,10 @@ class PlotPainter(Painter):
         lines: list[Spans] = []
         for line, marker in self._marked():
             key = "···" if marker == "·" else marker
-            item = [Span(key, line.tone, bold=True), Span(f" {shortened(printable(line.label), 20)}  ")]
+            item = [
+                Span(key, line.tone, bold=True),
+                Span(f" {shortened(printable(line.label), 20)}  "),
+            ]
             if not lines or width_of(lines[-1] + item) > self._width + 2:
                 lines.append([])
             lines[-1] += item
@@ -78,7 +83,9 @@ class PlotPainter(Painter):
     def _y_axis(self, rows: int) -> tuple[tuple[float, float], list[float]]:
         plot = self._plot
         values = [y for line in plot.lines for y in (*line.y, *line.low, *line.high)]
-        low, high = axes.span_of(plot.y_range or [*values, *((0, *plot.bars.heights) if plot.bars else ())])
+        low, high = axes.span_of(
+            plot.y_range or [*values, *((0, *plot.bars.heights) if plot.bars else ())]
+        )
         step = axes.tick_step(low, high, min(5, max(2, rows // 2)))
         if not plot.y_range:
             low, high = step * math.floor(low / step + 1e-9), step * math.ceil(high / step - 1e-9)
@@ -133,13 +140,18 @@ class _Canvas:
 
     def _trace(self, xs: Sequence[float], ys: Numbers) -> Iterator[tuple[int, int]]:
         """The dots along a line. A missing value breaks it."""
-        points = [None if y is None else (self.x(x), self.y(y)) for x, y in zip(xs, ys, strict=False)]
+        points = [
+            None if y is None else (self.x(x), self.y(y)) for x, y in zip(xs, ys, strict=False)
+        ]
         for start, end in zip(points, [*points[1:], None], strict=False):
             if start:
                 across, down = (end[0] - start[0], end[1] - start[1]) if end else (0, 0)
                 steps = max(abs(across), abs(down), 1)
                 for step in range(steps):
-                    yield start[0] + round(across * step / steps), start[1] + round(down * step / steps)
+                    yield (
+                        start[0] + round(across * step / steps),
+                        start[1] + round(down * step / steps),
+                    )
 
     def path(self, line: Line) -> None:
         for x, y in self._trace(line.x, line.y):
@@ -153,7 +165,10 @@ class _Canvas:
     def markers(self, line: Line, marker: str) -> None:
         last = -self.columns
         for x, y in zip(line.x, line.y, strict=True) if marker != "·" else ():
-            if y is not None and (column := self.x(x) // 2) - last >= self.columns // MARKS_ON_A_LINE:
+            if (
+                y is not None
+                and (column := self.x(x) // 2) - last >= self.columns // MARKS_ON_A_LINE
+            ):
                 self._cells[(last := column), self.y(y) // 4] = Span(marker, line.tone)
 
     def band(self, line: Line, shade: str) -> None:
@@ -190,7 +205,9 @@ class _Canvas:
             return cell.tone, cell.bold, self._tints.get((column, row), "")
 
         return [
-            Span("".join(self._cells.get((column, row), _BLANK).text for column in columns), *shared)
+            Span(
+                "".join(self._cells.get((column, row), _BLANK).text for column in columns), *shared
+            )
             for shared, columns in itertools.groupby(range(self.columns), style)
         ]
 

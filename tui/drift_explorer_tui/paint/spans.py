@@ -58,7 +58,8 @@ def padded(text: str, width: int, *, right: bool = False) -> str:
 
 def fitted(spans: Sequence[Span], width: int, back: str = "") -> Spans:
     """Exactly this wide."""
-    line, room = [], max(0, width)
+    line: Spans = []
+    room = max(0, width)
     for span in spans:
         if (size := cell_len(span.text)) > room:
             return [*line, span._replace(text=set_cell_size(span.text, room))]

@@ -12,6 +12,7 @@ from drift_explorer_tui.paint.spans import Painter, Span, Spans, fitted, padded
 
 GAP = 2
 SHORTEST_BAR, LONGEST_BAR = 3, 12  # on each side of the axis
+BAR_ROOM = 2 * SHORTEST_BAR + 2
 LONGEST_WORDS, SHORTEST_WORDS = 48, 6
 
 
@@ -33,9 +34,10 @@ class TablePainter(Painter):
 
     def __init__(self, table: Table, width: int, *, whole: bool = False) -> None:
         self._table, self._width, self._whole = table, width, whole
-        self._size = cache(self._measure)
-        for self._level, self._shown in self._ways():  # noqa: B020
-            self._sizes = {index: self._size(index, self._level) for index in self._shown}
+        measure = cache(self._measure)
+        for way in self._ways():
+            self._level, self._gap, self._shown = way
+            self._sizes = {index: measure(index, self._level) for index in self._shown}
             if whole or self._needed() <= width:
                 break
         if not whole:
@@ -49,29 +51,35 @@ class TablePainter(Painter):
         chosen = (self._head + index for index, row in enumerate(table.rows) if row.chosen)
         self.focus = next(chosen, None)
 
-    def _ways(self) -> Iterator[tuple[int, list[int]]]:
-        """Levels of detail and sets of columns, from the fullest."""
+    def _ways(self) -> Iterator[tuple[int, int, list[int]]]:
+        """Levels of detail, gaps and sets of columns, from the fullest."""
         columns = self._table.columns
         shown, level = list(range(len(columns))), 1
-        yield 0, shown
-        yield 1, shown
+        yield 0, GAP, shown
+        yield 1, GAP, shown
         for index in sorted(shown, key=lambda index: (-columns[index].spare, -index)):
             if columns[index].spare <= 1 and level == 1:
-                yield (level := 2), shown
+                yield 1, 1, shown
+                yield (level := 2), GAP, shown
             if columns[index].spare:
-                yield level, (shown := [each for each in shown if each != index])
+                yield level, GAP, (shown := [each for each in shown if each != index])
 
     def _measure(self, index: int, level: int) -> _Size:
         column = self._table.columns[index]
         entries = {row.entries[index] for row in self._table.rows if len(row.entries) > index}
         parts = [_parts(entry, level) for entry in entries]
-        value, interval = (max((cell_len(part[side]) for part in parts), default=0) for side in (0, 1))
-        value = max(value, cell_len(printable(column.label)) - interval)
-        return _Size(min(value, LONGEST_WORDS) if column.words and not self._whole else value, interval)
+        value, interval = (
+            max((cell_len(part[side]) for part in parts), default=0) for side in (0, 1)
+        )
+        bar = BAR_ROOM * (column.bars and not self._whole)  # the label may reach over it
+        value = max(value, cell_len(printable(column.label)) - interval - bar)
+        return _Size(
+            min(value, LONGEST_WORDS) if column.words and not self._whole else value, interval
+        )
 
     def _needed(self) -> int:
-        bars = sum(self._table.columns[index].bars for index in self._shown) * (2 * SHORTEST_BAR + 2)
-        return 1 + bars + sum(sum(size) + GAP for size in self._sizes.values()) - GAP
+        bars = BAR_ROOM * sum(self._table.columns[index].bars for index in self._shown)
+        return 1 + bars + sum(sum(size) + self._gap for size in self._sizes.values()) - self._gap
 
     def _squeeze(self) -> None:
         words = [index for index in self._shown if self._table.columns[index].words]
@@ -90,10 +98,14 @@ class TablePainter(Painter):
         for index, size in self._sizes.items():
             column = self._table.columns[index]
             label = printable(column.label)
-            label = label if column.words else padded(label, max(size.value, cell_len(label)), right=True)
+            label = (
+                label
+                if column.words
+                else padded(label, max(size.value, cell_len(label)), right=True)
+            )
             bar = (2 * self._bar + 2) * bool(column.bars and self._bar)
             labels.append(padded(label, sum(size) + bar))
-        return [Span(" " + (" " * GAP).join(labels), "faint", bold=True)]
+        return [Span(" " + (" " * self._gap).join(labels), "faint", bold=True)]
 
     def _row(self, row: Row) -> Spans:
         if not row.entries:
@@ -104,17 +116,23 @@ class TablePainter(Painter):
             if index < len(row.entries):
                 entry, column = row.entries[index], self._table.columns[index]
                 value, interval = _parts(entry, self._level)
-                spans.append(Span(padded(value, size.value, right=not column.words), entry.tone, chosen))
+                spans.append(
+                    Span(padded(value, size.value, right=not column.words), entry.tone, chosen)
+                )
                 spans.append(Span(padded(interval, size.interval), "faint"))
                 spans += _bar(entry, self._bar) if column.bars and self._bar else []
-                spans.append(Span(" " * GAP))
+                spans.append(Span(" " * self._gap))
         if not chosen:
             return spans
         return fitted([span._replace(back="plain") for span in spans], self._width, "plain")
 
     def pick(self, x: int, y: int, height: int, offset: int) -> Choice | None:
         index = offset + y - self._head
-        return self._table.rows[index].choice if y >= self._head and index < len(self._table.rows) else None
+        return (
+            self._table.rows[index].choice
+            if y >= self._head and index < len(self._table.rows)
+            else None
+        )
 
     def step(self, right: int, down: int) -> Choice | None:
         rows = [row for row in self._table.rows if row.choice]
@@ -129,4 +147,8 @@ def _bar(entry: Entry, reach: int) -> Spans:
     negative = (entry.bar or 0) < 0
     left = ("▐" * (halves % 2) + "█" * (halves // 2)) * negative
     right = ("█" * (halves // 2) + "▌" * (halves % 2)) * (not negative)
-    return [Span(left.rjust(reach + 1), entry.tone), Span("│", "frame"), Span(right.ljust(reach), entry.tone)]
+    return [
+        Span(left.rjust(reach + 1), entry.tone),
+        Span("│", "frame"),
+        Span(right.ljust(reach), entry.tone),
+    ]

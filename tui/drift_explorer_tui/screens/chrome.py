@@ -44,7 +44,10 @@ def clock(cursor: Cursor, timeline: Sequence[str]) -> list[Item]:
     return [
         Item([Span(" ←", "faint")], "move(-1, 0)"),
         Item([Span("→", "faint")], "move(1, 0)"),
-        Item([Span(" ▶ " if cursor.playing else " ‖ ", "blue", bold=True), Span(f"{moment} ")], "play"),
+        Item(
+            [Span(" ▶ " if cursor.playing else " ‖ ", "blue", bold=True), Span(f"{moment} ")],
+            "play",
+        ),
     ]
 
 

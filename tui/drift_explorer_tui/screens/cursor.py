@@ -46,7 +46,9 @@ class Cursor:
     def _advance(self, steps: int) -> None:
         if self.length:  # else a new run has yet to show its timeline
             last = self.length - 1
-            self.position = max(0, min(last, last if self.position is None else self.position) + steps)
+            self.position = max(
+                0, min(last, last if self.position is None else self.position) + steps
+            )
             if self.position >= last:
                 self.rest()
             self._moved()

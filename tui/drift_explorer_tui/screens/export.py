@@ -40,7 +40,9 @@ class ExportScreen(Dialog[None]):
         yield from (self._formats, self._path, self._status)
 
     def action_turn(self, steps: int) -> None:
-        self._formats.highlighted = ((self._formats.highlighted or 0) + steps) % len(formats.FORMATS)
+        self._formats.highlighted = ((self._formats.highlighted or 0) + steps) % len(
+            formats.FORMATS
+        )
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_index != self._format:
@@ -67,7 +69,9 @@ class ExportScreen(Dialog[None]):
     @work(exclusive=True)
     async def _write(self, path: Path, name: str) -> None:
         try:
-            await asyncio.to_thread(lambda: files.write(path, formats.rendered(self._result, name, self._choice)))
+            await asyncio.to_thread(
+                lambda: files.write(path, formats.rendered(self._result, name, self._choice))
+            )
         except InputError as error:
             self._status.update(f"✗ {printable(str(error))}")
         else:

@@ -47,9 +47,12 @@ class FileScreen(Dialog[Path]):
         names = [
             name
             for name in names
-            if start.casefold() in name.casefold() and (start.startswith(".") or not name.startswith("."))
+            if start.casefold() in name.casefold()
+            and (start.startswith(".") or not name.startswith("."))
         ]
-        names.sort(key=lambda name: (name.rstrip("/") != start, name.endswith("/"), name.casefold()))
+        names.sort(
+            key=lambda name: (name.rstrip("/") != start, name.endswith("/"), name.casefold())
+        )
         names = names[:MOST_LISTED] + ["../"] * ("..".startswith(start))
         self._entries = [folder + slash + name for name in names]
         self._list.set_options(Text(printable(name)) for name in names)

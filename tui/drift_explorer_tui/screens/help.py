@@ -33,7 +33,9 @@ class HelpScreen(Dialog[None]):
         sections = {
             "Terms": [*((term.label, term.help) for term in self._subject.terms), *READING],
             "Keys": [(key.shown, key.help) for key in self._keys],
-            "Settings": [(spec.label, spec.help) for spec in declared(self._subject.model).values()],
+            "Settings": [
+                (spec.label, spec.help) for spec in declared(self._subject.model).values()
+            ],
         }
         with VerticalScroll():
             yield Markdown(self._subject.about)

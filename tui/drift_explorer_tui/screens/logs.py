@@ -10,7 +10,6 @@ from textual.widgets import Select
 
 from drift_explorer import catalog
 from drift_explorer.display.panels import Note, Notes, Sheet
-from drift_explorer.display.view import View
 from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.loop import Progress, Update
 from drift_explorer.errors import InputError
@@ -43,7 +42,9 @@ def write_example(instrument: str, path: Path) -> None:
 
 
 class LogScreen(SettableScreen):
-    def __init__(self, subject: Subject[Any], given: Mapping[str, Any], follow: bool = False) -> None:
+    def __init__(
+        self, subject: Subject[Any], given: Mapping[str, Any], follow: bool = False
+    ) -> None:
         self._seen: dict[str, Any] | None = None  # the preview
         self._seen_in: tuple[Any, ...] = ()
         self._following, self._stamp = follow, stamp(str(given.get("file")))
@@ -61,7 +62,11 @@ class LogScreen(SettableScreen):
 
     def launch(self, selection: Selection) -> None:
         (settings,) = selection.request.cells
-        if "-" in (settings.file, getattr(settings, "reference", ""), getattr(settings, "roster", "")):
+        if "-" in (
+            settings.file,
+            getattr(settings, "reference", ""),
+            getattr(settings, "roster", ""),
+        ):
             raise InputError("The app cannot read standard input. Name a file.", "file")
         if settings.file and (settings.file, settings.sheet) == self._seen_in:
             self._stamp = stamp(settings.file)
@@ -71,7 +76,9 @@ class LogScreen(SettableScreen):
         self._seen, self._seen_in, self.last_good = None, (), None
         if settings.file:
             self.runner.start(job("preview", "preview", selection.request), self._previewed)
-        self.adopt(State(selection, blank(selection), Progress(0, "reading") if settings.file else None))
+        self.adopt(
+            State(selection, blank(selection), Progress(0, "reading") if settings.file else None)
+        )
 
     def _previewed(self, update: Update) -> None:
         self._seen = seen = update.result.input or {}
@@ -82,7 +89,12 @@ class LogScreen(SettableScreen):
         self.launch(Selection(self.subject, given if named else seen["guesses"] | given))
 
     def _look_again(self) -> None:
-        if self._following and self._file and not self.runner.busy and stamp(self._file) != self._stamp:
+        if (
+            self._following
+            and self._file
+            and not self.runner.busy
+            and stamp(self._file) != self._stamp
+        ):
             self._stamp = stamp(self._file)
             if self._seen is None:
                 self.launch(self.selection)
@@ -105,7 +117,12 @@ class LogScreen(SettableScreen):
         sheet, seen = super().sheet(), self._seen
         if not self._file:
             start = {"Start": "start"}
-            return Sheet("Press o to open a log, or x to try an example.", {"start": self._start}, start, start)
+            return Sheet(
+                "Press o to open a log, or x to try an example.",
+                {"start": self._start},
+                start,
+                start,
+            )
         if not seen or not seen["columns"]:
             return sheet
         page = {} if "File" in sheet.wide else {"File": "preview"}
@@ -119,11 +136,15 @@ class LogScreen(SettableScreen):
     def _start(self) -> Notes:
         about = self.subject.about.replace("**", "").replace("`", "").split("\n\n")[:-1]
         steps = [
-            Note("Open a log: CSV, TSV, JSON Lines, Parquet or xlsx. It is only read.", "o", "blue"),
+            Note(
+                "Open a log: CSV, TSV, JSON Lines, Parquet or xlsx. It is only read.", "o", "blue"
+            ),
             Note("Try an example that the matching study writes.", "x", "blue"),
             Note("Switch instrument: split, audit or recovery.", "i", "blue"),
         ]
-        return Notes(self.subject.title, steps + [Note(each) for part in about for each in ("", part)])
+        return Notes(
+            self.subject.title, steps + [Note(each) for part in about for each in ("", part)]
+        )
 
     def hints(self) -> dict[str, str]:
         return super().hints() | {"follow": "stop following" if self._following else "follow"}
@@ -158,7 +179,10 @@ class LogScreen(SettableScreen):
     def action_example(self) -> None:
         path, request = config.folder() / f"example-{self.subject.name}.csv", self.view.request
         writing = [partial(write_example, self.subject.name, path)]
-        self.runner.start(Gather(request, writing, lambda _: request.result(WAITING, [])), lambda _: self.open_file(path))
+        self.runner.start(
+            Gather(request, writing, lambda _: request.result(WAITING, [])),
+            lambda _: self.open_file(path),
+        )
         self.progress = Progress(0, "running the study")
         self.redraw()
 

@@ -58,6 +58,6 @@ class Pin:
         return replace(
             sheet,
             panels={**sheet.panels, **own.panels},
-            wide={**sheet.wide, **own.wide},
-            narrow={**sheet.narrow, **own.narrow},
+            wide={**own.wide, **sheet.wide},
+            narrow={**own.narrow, **sheet.narrow},
         )

@@ -9,7 +9,9 @@ from drift_explorer_tui.screens.dialog import Dialog
 
 class QuestionScreen(Dialog[int]):
     def __init__(self, scene: Scene, number: int, scenes: int) -> None:
-        super().__init__(f"{number} of {scenes} · {scene.title}", "↑↓ predict · ⏎ play · esc leave the tour")
+        super().__init__(
+            f"{number} of {scenes} · {scene.title}", "↑↓ predict · ⏎ play · esc leave the tour"
+        )
         self._scene = scene
 
     def contents(self) -> ComposeResult:

@@ -76,7 +76,9 @@ class ResultScreen(Screen[None]):
         self._pages = list(pages)
         page = self.current_page
         self.board.show([{name: sheet.panels[name] for name in row} for row in pages.get(page, [])])
-        self.sentence.show(Note(str(self.failure), "✗", "red") if self.failure else self.words(sheet))
+        self.sentence.show(
+            Note(str(self.failure), "✗", "red") if self.failure else self.words(sheet)
+        )
         tabs, page_bar, _ = self._bars
         status = self.app.tour.status() + chrome.progress(self.progress)
         tabs.show(chrome.tabs(self.tab, self.app.opening.saved is not None), status)
@@ -108,7 +110,9 @@ class ResultScreen(Screen[None]):
 
     def _show_hints(self) -> None:
         own = self.hints()
-        hinted = [key._replace(hint=own.get(key.action, key.hint)) for key in self.available() if key.hint]
+        hinted = [
+            key._replace(hint=own.get(key.action, key.hint)) for key in self.available() if key.hint
+        ]
         hinted.sort(key=lambda key: not (key.action == "app.tour" and self.app.tour.active))
         left, right = hinted[:-2], hinted[-2:]
         if self.focused not in (self.board, None):
@@ -151,7 +155,9 @@ class ResultScreen(Screen[None]):
         self.redraw()
 
     def action_turn_page(self, steps: int) -> None:
-        self.action_page(self._pages[(self._pages.index(self.current_page) + steps) % len(self._pages)])
+        self.action_page(
+            self._pages[(self._pages.index(self.current_page) + steps) % len(self._pages)]
+        )
 
     def action_help(self) -> None:
         from drift_explorer_tui.screens.help import HelpScreen

@@ -80,10 +80,14 @@ class SettableScreen(ResultScreen):
             self.refill()
 
     def select(self, selection: Selection) -> None:
-        """Show this selection, running it unless the cells at hand hold it. May raise InputError."""
+        """Run it, unless the cells at hand hold it. May raise InputError."""
         alive = self.runner.busy or self.view.result.complete
         if alive and (request := selection.within(self.view.request)):
-            self.adopt(State(selection, View.of(self.view.result, request, selection.choice), self.progress))
+            self.adopt(
+                State(
+                    selection, View.of(self.view.result, request, selection.choice), self.progress
+                )
+            )
         else:
             self.launch(selection)
 

@@ -15,7 +15,9 @@ from drift_explorer_tui.screens.result import ResultScreen
 
 class SingleRunScreen(ResultScreen):
     def __init__(self, subject: Subject[Any], request: Request[Any]) -> None:
-        super().__init__(subject, View.of(request.result(WAITING, [], complete=False), request), subject.name)
+        super().__init__(
+            subject, View.of(request.result(WAITING, [], complete=False), request), subject.name
+        )
         assert subject.single_run
         self._single = subject.single_run
         self._index = 0

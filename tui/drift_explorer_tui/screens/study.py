@@ -91,7 +91,9 @@ class StudyScreen(SettableScreen):
         request, choice = self.view.request, self.view.choice
         if request.axes:
             self._sweep = State(self.selection, self.view, self.progress)
-            self.edit({name: request.declared[name].spell((value,)) for name, value in choice.items()})
+            self.edit(
+                {name: request.declared[name].spell((value,)) for name, value in choice.items()}
+            )
         elif isinstance(self.app.screen, ResultScreen) and self.is_active:
             self.app.push_screen(SingleRunScreen(self.subject, request.narrowed(choice)))
 

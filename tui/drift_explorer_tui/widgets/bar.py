@@ -12,17 +12,20 @@ from drift_explorer_tui.widgets.painted import Painted
 class Item(NamedTuple):
     spans: Spans
     action: str = ""
+    firm: bool = False  # the last to be left out
 
 
 def tab(label: str, action: str, current: bool, key: str = "") -> Item:
     """The current one is bracketed as well as tinted."""
     if current:
-        return Item([Span(f"[{key and f'{key} '}{label}]", "blue", True, "blue")], action)
+        return Item(
+            [Span(f"[{key and f'{key} '}{label}]", "blue", True, "blue")], action, firm=True
+        )
     return Item([Span(f" {key and f'{key} '}", "faint"), Span(f"{label} ")], action)
 
 
 class Bar(Painted):
-    """Where room is short, items on the `yielding` side are left out: the last left, the first right."""
+    """Where room is short, the `yielding` side gives up its items, from the middle outward."""
 
     def __init__(self, id: str, yielding: str = "right") -> None:
         super().__init__(id=id)
@@ -38,10 +41,11 @@ class Bar(Painted):
     def paint(self, width: int, height: int) -> list[Spans]:
         left, right = map(list, self._sides)
         while (room := width - sum(width_of(item.spans) for item in left + right)) < 0:
-            if left and (self._yielding == "left" or not right):
-                left.pop()
+            loose = [index for index, item in enumerate(left) if not item.firm]
+            if loose and (self._yielding == "left" or not right):
+                del left[loose[-1]]
             else:
-                right.pop(0)
+                (right or left).pop(0)
         self._placed = [*left, Item([Span(" " * room)]), *right]
         return [[span for item in self._placed for span in item.spans]]
 

@@ -81,7 +81,8 @@ class Board(Painted, can_focus=True):
         return [
             frame
             for frame in self._frames()
-            if frame.x <= event.x < frame.x + frame.width and frame.y < event.y < frame.y + frame.height - 1
+            if frame.x <= event.x < frame.x + frame.width
+            and frame.y < event.y < frame.y + frame.height - 1
         ]
 
     def _pick(self, frame: Frame, event: events.MouseEvent, opened: bool = False) -> None:

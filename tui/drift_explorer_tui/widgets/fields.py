@@ -101,18 +101,24 @@ class Picker(Select[str], inherit_bindings=False):
         super().__init__(self._labelled(), value=value, allow_blank=False, compact=True)
 
     def _labelled(self) -> list[tuple[Text, str]]:
-        return [(Text(printable(label), no_wrap=True, overflow="ellipsis"), value) for label, value in self.choices]
+        return [
+            (Text(printable(label), no_wrap=True, overflow="ellipsis"), value)
+            for label, value in self.choices
+        ]
 
     def show(self, options: Sequence[tuple[str, str]], value: str) -> None:
         with self.prevent(Select.Changed):
             if list(options) != self.choices:
                 self.choices = list(options)
                 self.set_options(self._labelled())
+                self.mutate_reactive(Select.value)  # the same value may have a new label
             self.value = value
 
     def action_turn(self, steps: int) -> None:
         values = [value for _, value in self.choices if value != TYPE]
-        place = values.index(self.value) if isinstance(self.value, str) and self.value in values else 0
+        place = (
+            values.index(self.value) if isinstance(self.value, str) and self.value in values else 0
+        )
         self.value = values[(place + steps) % len(values)]
 
 
@@ -133,7 +139,10 @@ class PickedField(Field):
             options = [(name, name) for name in kind.options]
         else:
             own = any(name.casefold() == self.spec.label for name in self._columns)
-            options = [(f"({self.spec.label})" if own else "–", ""), *((name, name) for name in self._columns)]
+            options = [
+                (f"({self.spec.label})" if own else "–", ""),
+                *((name, name) for name in self._columns),
+            ]
             options += [("none", "none")] * (own and "none" not in self._columns)
         options += [(self.text, self.text)] * all(value != self.text for _, value in options)
         return options + [("type…", TYPE)] * (self.spec.sweeps or isinstance(kind, Column))

@@ -12,6 +12,7 @@ from textual.widgets import Button, Static
 
 from drift_explorer.settings.model import Setting
 from drift_explorer_tui.widgets import fields
+from drift_explorer_tui.widgets.slider import Slider
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,20 @@ class Form(Vertical):
         hidden = [spec for spec in self._specs if not spec.prominent]
         changed = sum(filling.texts[spec.name] != spec.spell((spec.default,)) for spec in hidden)
         wrong = any(spec.name == filling.wrong for spec in hidden)
-        label = "▾ less" if self._opened else "▸ more" + f" ({changed} set)" * bool(changed) + " ✗" * wrong
+        label = (
+            "▾ less"
+            if self._opened
+            else "▸ more" + f" ({changed} set)" * bool(changed) + " ✗" * wrong
+        )
         if label != str(self._more.label):
             self._more.label = label
 
     async def on_button_pressed(self, event: Button.Pressed) -> None:
         event.stop()
         self._opened = not self._opened
-        if new := {spec.name: self._field(spec) for spec in self._specs if spec.name not in self._fields}:
+        if new := {
+            spec.name: self._field(spec) for spec in self._specs if spec.name not in self._fields
+        }:
             self._fields |= new
             await self.query_one(_Fields).mount_all(new.values())
         for each in self._fields.values():
@@ -81,7 +88,7 @@ class Form(Vertical):
     def focus_first(self) -> None:
         """The first slider if there is one, since that is the quickest thing to turn."""
         reachable = [each for each in self.screen.focus_chain if self in each.ancestors]
-        sliders = [each for each in reachable if isinstance(each, fields.Slider)]
+        sliders = [each for each in reachable if isinstance(each, Slider)]
         self.screen.set_focus(next(iter(sliders + reachable), None))
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:

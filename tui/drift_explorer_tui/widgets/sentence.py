@@ -23,7 +23,9 @@ class Sentence(Painted):
     def on_resize(self) -> None:
         # It keeps a usual height, so that the panels do not jump while the words change.
         usual = 2 if self.app.size.width >= 110 else 3
-        height = min(MOST_LINES, max(usual, self._painter().wanted), max(1, self.app.size.height // 4))
+        height = min(
+            MOST_LINES, max(usual, self._painter().wanted), max(1, self.app.size.height // 4)
+        )
         if self.styles.height is None or self.styles.height.value != height:
             self.styles.height = height
 

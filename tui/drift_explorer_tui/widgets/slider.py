@@ -37,7 +37,13 @@ class Slider(Painted, can_focus=True):
             return [[Span("─" * width, "frame")]]
         left, back = round(self._place / self._steps * (width - 1)), "blue" * self.has_focus
         knob = Span("◆" if self.has_focus else "●", "blue", True, back)
-        return [[Span("━" * left, "blue", back=back), knob, Span("─" * (width - left - 1), "frame", back=back)]]
+        return [
+            [
+                Span("━" * left, "blue", back=back),
+                knob,
+                Span("─" * (width - left - 1), "frame", back=back),
+            ]
+        ]
 
     def _move(self, place: int) -> None:
         value = round(self._first + min(self._steps, max(0, place)) * self._step, 10)

@@ -23,7 +23,9 @@ def judged(units: Units) -> tuple[Verdict, Check]:
     if found is None:
         reason, remedy = _why_not(units)
         detail = f"This log cannot tell whether it has locked in: {reason}."
-        return Verdict("cannot_tell", f"{detail} {spread}", remedy), Check("no_lock_in", True, None, detail)
+        return Verdict("cannot_tell", f"{detail} {spread}", remedy), Check(
+            "no_lock_in", True, None, detail
+        )
     leaders = f"{units.called(found.leaders)} kept the lead through the later half"
     if found.doubted.any():
         detail = f"{leaders}, while starved {units.called(found.doubted)} could well be better."
@@ -59,14 +61,19 @@ def warnings(units: Units) -> Iterator[Caution]:
             f"{plural(int(units.visits[best]), 'visit')}."
         )
         yield Caution("rankings_differ", message)
-    if (unlucky := units.starved & (units.visits > 0) & (rates < units.found.sum() / units.visits.sum())).any():
+    if (
+        unlucky := units.starved
+        & (units.visits > 0)
+        & (rates < units.found.sum() / units.visits.sum())
+    ).any():
         message = (
-            f"A unit that was dropped after bad luck reads too low, as {units.called(unlucky)} may. "
+            f"A unit dropped after bad luck reads too low, as {units.called(unlucky)} may. "
             "The plan uses the shrunk rates."
         )
         yield Caution("rates_shrunk", message)
     if units.written_off.any():
-        message = f"The record is sure that {units.called(units.written_off)} is low, but nobody has looked lately."
+        names = units.called(units.written_off)
+        message = f"The record is sure of a low rate for {names}, but nobody has looked lately."
         yield Caution("not_seen_lately", message)
     if units.contradicted.any():
         message = f"The reference contradicts the log's rate of {units.called(units.contradicted)}."

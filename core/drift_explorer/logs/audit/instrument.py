@@ -11,8 +11,8 @@ visit, or for each total of visits. Counts of finds follow the visits, so compar
 **rate**.
 
 The log has **locked in** if the same **leaders** persist through the later half of its periods \
-*and* a **starved** unit's interval reaches above their rate. Concentration alone is not lock-in. A \
-unit is **written off** if its whole interval is below the overall rate and it had no visit in the \
+*and* a **starved** unit's interval reaches above their rate. Concentration alone is not lock-in. \
+A unit is **written off** if its whole interval is below the overall rate and it had no visit in the \
 last quarter of the periods.
 
 Intervals are at 95%: Wilson's, or Poisson where a visit can find several. They take the visits as \
@@ -24,7 +24,11 @@ SUBJECT = Subject[AuditSettings](
     title="Has my allocation locked in?",
     about=ABOUT,
     terms=views.TERMS,
-    examples=("example audit --output visits.csv", "audit visits.csv", "audit visits.csv --every week --next-visits 70 --export csv"),
+    examples=(
+        "example audit --output visits.csv",
+        "audit visits.csv",
+        "audit visits.csv --every week --next-visits 70 --export csv",
+    ),
     work=measuring("audit"),
     panels=views.sheet,
     compares=lambda cell, metric: metric in ("rate", "share"),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.arrays import Flags, Floats, Integers, sums_by
 from drift_explorer.logs.reading.labels import compact
 from drift_explorer.stats.allocation import rates, starved
 
@@ -26,11 +26,13 @@ class History(NamedTuple):
         busy = made > 0
         size = (int(period.max()) + 1) * units
         pairs, places = compact(period[busy].astype(np.int64) * units + unit[busy], size)
-        return cls(pairs // units, pairs % units, np.bincount(places, made[busy]), size // units)
+        return cls(pairs // units, pairs % units, sums_by(places, made[busy]), size // units)
 
     def since(self, first: int) -> "History":
         later = self.period >= first
-        return History(self.period[later] - first, self.unit[later], self.visits[later], self.periods - first)
+        return History(
+            self.period[later] - first, self.unit[later], self.visits[later], self.periods - first
+        )
 
 
 class LockIn(NamedTuple):
@@ -43,13 +45,19 @@ class LockIn(NamedTuple):
 
 def lock_in(history: History, found: Floats, visits: Floats, fair: Floats, counts: bool) -> LockIn:
     later, units = history.since(history.periods // 2), len(fair)
-    recent = np.bincount(later.unit, later.visits, units)
+    recent = sums_by(later.unit, later.visits, units)
     leaders = _leaders(later, recent, fair)
     doubted = np.zeros(units, bool)
     if leaders.any():
         ceiling = np.where(visits > 0, rates(found, visits, counts).high, np.inf)
-        doubted = starved(recent, fair) & ~leaders & (ceiling > found[leaders].sum() / visits[leaders].sum())
-    return LockIn(leaders, doubted, np.bincount(later.unit, minlength=units) >= REGULAR * later.periods)
+        doubted = (
+            starved(recent, fair)
+            & ~leaders
+            & (ceiling > found[leaders].sum() / visits[leaders].sum())
+        )
+    return LockIn(
+        leaders, doubted, np.bincount(later.unit, minlength=units) >= REGULAR * later.periods
+    )
 
 
 def _leaders(later: History, recent: Floats, fair: Floats) -> Flags:
@@ -65,4 +73,5 @@ def _leaders(later: History, recent: Floats, fair: Floats) -> Flags:
         return alone
     favoured = pressure > np.bincount(later.period, later.visits)[period]  # above a fair share
     steady = np.bincount(unit[favoured], minlength=units) >= max(needed, FEWEST_PERIODS)
-    return steady & (recent[steady].sum() >= PERSISTENT * recent.sum())
+    leaders: Flags = steady & (recent[steady].sum() >= PERSISTENT * recent.sum())
+    return leaders

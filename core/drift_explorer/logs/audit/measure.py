@@ -74,7 +74,11 @@ def _ranks(values: Floats) -> Floats:
 
 
 def _notes(units: Units) -> list[dict[str, str]]:
-    flags = {"starved": units.starved, "written off": units.written_off, "contradicted": units.contradicted}
+    flags = {
+        "starved": units.starved,
+        "written off": units.written_off,
+        "contradicted": units.contradicted,
+    }
     if units.lock_in:
         flags = {"leader": units.lock_in.leaders, "may be better": units.lock_in.doubted} | flags
     notes = [
@@ -102,7 +106,9 @@ def _series(units: Units) -> dict[int, Series]:
     for unit in np.argsort(-units.visits, kind="stable")[:UNITS_WITH_SERIES].tolist():
         own = np.bincount(point, history.visits * (history.unit == unit), len(at))
         share = own / np.where(everyone > 0, everyone, np.nan)
-        series[unit] = Series("period", [*at], {"share": Interval(share, share * np.nan, share * np.nan).estimates()})
+        series[unit] = Series(
+            "period", [*at], {"share": Interval(share, share * np.nan, share * np.nan).estimates()}
+        )
     return series
 
 

@@ -17,7 +17,19 @@ class AuditSettings(LogSettings):
     )
     found: tuple[str, ...] | None = option(
         None,
-        Columns(hints=("click", "clicks", "violation", "violations", "finds", "hit", "hits", "failed", "reward")),
+        Columns(
+            hints=(
+                "click",
+                "clicks",
+                "violation",
+                "violations",
+                "finds",
+                "hit",
+                "hits",
+                "failed",
+                "reward",
+            )
+        ),
         "A 0/1 or count column; or COLUMN=VALUE, such as results=Fail, which may be repeated.",
         prominent=True,
     )
@@ -25,7 +37,14 @@ class AuditSettings(LogSettings):
         "Visits, where a row is a total.", "inspections", "impressions", "trials", prominent=True
     )
     period: str | None = column(
-        "When the visit was made.", "timestamp", "date", "day", "time", "week", "month", prominent=True
+        "When the visit was made.",
+        "timestamp",
+        "date",
+        "day",
+        "time",
+        "week",
+        "month",
+        prominent=True,
     )
     every: str = option("day", Choice(("day", "week", "month")), "Dates are gathered into these.")
     counts: bool = option(False, Switch(), "With --visits: one visit can find several.")

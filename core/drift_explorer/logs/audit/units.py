@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.arrays import Flags, Floats, Integers, sums_by
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
-from drift_explorer.logs.audit import visits
 from drift_explorer.logs.audit.lock_in import FEWEST_PERIODS, History, LockIn, lock_in
 from drift_explorer.logs.audit.settings import AuditSettings
+from drift_explorer.logs.audit.visits import Visits, read_log, read_reference, read_roster
 from drift_explorer.logs.reading.labels import natural
 from drift_explorer.logs.reading.words import quoted
 from drift_explorer.result import Caution
@@ -32,7 +32,7 @@ class Units:
     counts: bool
     history: History | None
     reference: tuple[Floats, Floats] | None  # found and visits
-    log: visits.Visits
+    log: Visits
     warnings: list[Caution]
 
     @cached_property
@@ -64,10 +64,13 @@ class Units:
 
     @cached_property
     def written_off(self) -> Flags:
-        """The record is sure that these are below the overall rate, but nobody has looked lately."""
+        """Surely below the overall rate by the record, but nobody has looked lately."""
         periods = self.history.periods if self.history else 0
         unseen = (self.last_period < (1 - LATELY) * periods - 1) & (periods >= FEWEST_PERIODS)
-        return unseen & (self.visits > 0) & (self.rates.high < self.found.sum() / self.visits.sum())
+        flags: Flags = (
+            unseen & (self.visits > 0) & (self.rates.high < self.found.sum() / self.visits.sum())
+        )
+        return flags
 
     @cached_property
     def contradicted(self) -> Flags:
@@ -80,31 +83,38 @@ class Units:
 
 
 def gathered(settings: AuditSettings) -> Units:
-    log = visits.read(settings)
-    sample = visits.read_reference(settings) if settings.reference else None
-    roster = visits.read_roster(settings) if settings.roster else {}
+    log = read_log(settings)
+    sample = read_reference(settings) if settings.reference else None
+    roster = read_roster(settings) if settings.roster else {}
 
     def key(name: str) -> str:
         return name if settings.keep_case else name.casefold()
 
-    spellings = {key(name): name for name in (*roster, *(sample.units.names if sample else ()), *log.units.names)}
+    spellings = {
+        key(name): name
+        for name in (*roster, *(sample.units.names if sample else ()), *log.units.names)
+    }
     if len(spellings) > MOST_UNITS:
-        message = f"There are {len(spellings):,} units, and the limit is {MOST_UNITS:,}. Check --unit."
+        message = (
+            f"There are {len(spellings):,} units, and the limit is {MOST_UNITS:,}. Check --unit."
+        )
         raise InputError(message, "unit")
     names = sorted(spellings.values(), key=lambda name: (natural(name), name))
     places = {key(name): place for place, name in enumerate(names)}
 
-    def unit_of(read: visits.Visits) -> Integers:
+    def unit_of(read: Visits) -> Integers:
         return np.array([places[key(name)] for name in read.units.names])[read.units.codes]
 
-    def sums(read: visits.Visits, unit: Integers) -> tuple[Floats, Floats]:
-        return np.bincount(unit, read.found, len(names)), np.bincount(unit, read.made, len(names))
+    def sums(read: Visits, unit: Integers) -> tuple[Floats, Floats]:
+        return sums_by(unit, read.found, len(names)), sums_by(unit, read.made, len(names))
 
     sizes = {key(name): size for name, size in roster.items()}
     warnings = log.warnings + (sample.warnings if sample else [])
     if strangers := [quoted(name) for name in names if roster and key(name) not in sizes]:
         if set(sizes.values()) != {1}:
-            raise InputError(f"The roster has no size for {few(strangers)}. Add them to it.", "roster")
+            raise InputError(
+                f"The roster has no size for {few(strangers)}. Add them to it.", "roster"
+            )
         warnings.append(Caution("not_in_roster", f"The roster does not list {few(strangers)}."))
     fair = np.array([sizes.get(key(name), 1.0) for name in names])
     unit = unit_of(log)

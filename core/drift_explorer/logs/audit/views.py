@@ -1,8 +1,19 @@
 """The panels of `audit`."""
 
-from functools import partial
+from collections.abc import Callable
 
-from drift_explorer.display.panels import LINE_TONES, Column, Entry, Line, Plot, Row, Sheet, Table, text
+from drift_explorer.display.panels import (
+    LINE_TONES,
+    Column,
+    Entry,
+    Line,
+    Panel,
+    Plot,
+    Row,
+    Sheet,
+    Table,
+    text,
+)
 from drift_explorer.display.spelling import entry, scale_of
 from drift_explorer.display.view import View, line
 from drift_explorer.logs import views
@@ -12,28 +23,57 @@ from drift_explorer.terms import Style, Term
 
 TERMS = (
     Term("rate", "rate", "Finds per visit.", "percent"),
-    Term("uniform_rate", "rate if even", "The rate had the visits been even, from the propensities.", "percent"),
+    Term(
+        "uniform_rate",
+        "rate if even",
+        "The rate had the visits been even, from the propensities.",
+        "percent",
+    ),
     Term("reference_rate", "reference", "Finds per visit in the reference sample.", "percent"),
     Term("visits", "visits", "How often someone looked.", "count"),
     Term("found", "found", "What they found.", "count"),
-    Term("effective_units", "effective units", "As many units, evenly visited, would be as spread: 1 / Σ share².", "count"),
-    Term("starved_units", "starved units", "Units with under a quarter of a fair share of the visits.", "count"),
+    Term(
+        "effective_units",
+        "effective units",
+        "As many units, evenly visited, would be as spread: 1 / Σ share².",
+        "count",
+    ),
+    Term(
+        "starved_units",
+        "starved units",
+        "Units with under a quarter of a fair share of the visits.",
+        "count",
+    ),
     Term("share", "share", "A unit's part of all visits.", "percent"),
-    Term("rate_shrunk", "shrunk", "The rate, drawn toward the common one as far as luck could explain the gap.", "percent"),
-    Term("next_visits", "next", "The plan: the floor evenly, and the rest by the shrunk rate.", "count"),
+    Term(
+        "rate_shrunk",
+        "shrunk",
+        "The rate, drawn toward the common one as far as luck could explain the gap.",
+        "percent",
+    ),
+    Term(
+        "next_visits",
+        "next",
+        "The plan: the floor evenly, and the rest by the shrunk rate.",
+        "count",
+    ),
 )
 PLOTTED_UNITS = 400
 
 
 def sheet(view: View[AuditSettings]) -> Sheet:
     result = view.result
-    panels = {"summary": _summary, "rates": _rates, "units": _units}
+    panels: dict[str, Callable[[Result], Panel]] = {
+        "summary": _summary,
+        "rates": _rates,
+        "units": _units,
+    }
     over_time = any(cell.series for cell in result.cells[:1])
     panels |= {"shares": _shares} if over_time else {}
     plot = "shares" if over_time else "rates"
     return views.sheet(
         result,
-        {name: partial(build, result) for name, build in panels.items()},
+        panels,
         wide={"Audit": f"summary {plot} / units / checks", "Units": "rates / units"},
         narrow={"Audit": "summary / checks", "Units": "units", "Plots": "shares / rates"},
     )
@@ -59,18 +99,29 @@ def _units(result: Result) -> Table:
     referenced = "reference_rate" in result.summary
 
     def entries(cell: Cell) -> list[Entry]:
-        ranks = (entry(cell.estimate(f"rank_by_{name}"), "count").texts[0] for name in ("count", "rate"))
+        ranks = (
+            entry(cell.estimate(f"rank_by_{name}"), "count").texts[0] for name in ("count", "rate")
+        )
         return [
             text(cell.key["unit"]),
             *(entry(cell.estimate(name), "count") for name in ("visits", "found")),
             entry(cell.estimate("share"), "percent"),
-            *(entry(cell.estimate(name), style, scale) for name in ["rate", *["reference_rate"] * referenced, "rate_shrunk"]),
+            *(
+                entry(cell.estimate(name), style, scale)
+                for name in ["rate", *["reference_rate"] * referenced, "rate_shrunk"]
+            ),
             text(" → ".join(ranks)),
             entry(cell.estimate("next_visits"), "count", tone="blue"),
             text(cell.notes["status"], "orange"),
         ]
 
-    columns = [Column("unit", words=True), Column("visits"), Column("found", 1), Column("share", 5), Column("rate")]
+    columns = [
+        Column("unit", words=True),
+        Column("visits"),
+        Column("found", 1),
+        Column("share", 5),
+        Column("rate"),
+    ]
     columns += [Column("reference", 1)] * referenced
     columns += [Column("shrunk", 3), Column("rank", 4), Column("next"), Column("", 2, words=True)]
     rows = [Row(entries(cell)) for cell in result.cells]
@@ -92,11 +143,26 @@ def _rates(result: Result) -> Plot:
     places, own = range(len(cells)), [cell.estimate("rate") for cell in cells]
     values = [each.value for each in own]
     lines = [
-        Line("rate", places, values, "blue", [each.low for each in own], [each.high for each in own]),
-        Line("shrunk", places, [cell.estimate("rate_shrunk").value for cell in cells], "orange", guide=True),
+        Line(
+            "rate", places, values, "blue", [each.low for each in own], [each.high for each in own]
+        ),
+        Line(
+            "shrunk",
+            places,
+            [cell.estimate("rate_shrunk").value for cell in cells],
+            "orange",
+            guide=True,
+        ),
     ]
     if "reference_rate" in result.summary:
-        lines.append(Line("reference", places, [cell.estimate("reference_rate").value for cell in cells], "green"))
+        lines.append(
+            Line(
+                "reference",
+                places,
+                [cell.estimate("reference_rate").value for cell in cells],
+                "green",
+            )
+        )
     return Plot(
         "Finds per visit, the most visited first",
         "unit",

@@ -31,7 +31,7 @@ class Visits:
     warnings: list[Caution]
 
 
-def read(settings: AuditSettings) -> Visits:
+def read_log(settings: AuditSettings) -> Visits:
     with log.opened(settings) as opened:
         header = opened.header
         unit = header.several("unit", settings.unit, required=True)
@@ -47,7 +47,7 @@ def read(settings: AuditSettings) -> Visits:
         found = _found(rows, outcomes, made)
         counts = settings.counts or (total is None and bool((found[rows.kept] > 1).any()))
         if total is not None:
-            fault = "is more than the row's visits. Mend it, or give --counts if a visit can find several."
+            fault = "is more than the row's visits. If one can find several, give --counts."
             rows.refuse((found > made) & ((made == 0) | (not counts)), outcomes[0][0], fault)
         times = periods(rows, when, settings.every) if when else None
         if times:
@@ -107,7 +107,9 @@ def _chances(rows: Rows, column: int, made: Floats) -> Floats:
 
 def read_reference(settings: AuditSettings) -> Visits:
     """Only its units and finds matter."""
-    return read(replace(settings, file=settings.reference, period="none", propensity="none", sheet=None))
+    return read_log(
+        replace(settings, file=settings.reference, period="none", propensity="none", sheet=None)
+    )
 
 
 def read_roster(settings: AuditSettings) -> dict[str, float]:
@@ -119,7 +121,7 @@ def read_roster(settings: AuditSettings) -> dict[str, float]:
         rows = opened.rows([*unit, size])
         units = rows.labels(unit)
         rows.require(units.codes < 0, unit)
-        sizes = np.ones(len(rows.kept))
+        sizes: Floats = np.ones(len(rows.kept))
         if size is not None:
             sizes = rows.numbers(size)
             rows.refuse(~(sizes > 0), size, "is not a size above 0. Mend it.")

@@ -33,7 +33,9 @@ class Header:
                 raise self._missing(setting, given or setting)
             return []
         whole = given or setting
-        return [self.one(setting, name) for name in ([whole] if self.has(whole) else whole.split(","))]
+        return [
+            self.one(setting, name) for name in ([whole] if self.has(whole) else whole.split(","))
+        ]
 
     def optional(self, setting: str, given: str | None, *, required: bool = False) -> int | None:
         found = self.several(setting, given, required=required)

@@ -6,8 +6,12 @@ from collections.abc import Iterable
 
 from drift_explorer.logs.reading.words import MISSING, plain
 
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "t"), 1.0) | dict.fromkeys(("false", "no", "n", "f"), 0.0)
-_DRESSED = re.compile(r"(\(?)([+-]?)[$€£¥]? ?([+-]?)([\d.,' ’]*\d[.,]?)(e[+-]?\d+)? ?([%$€£¥]?)(\)?)")
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "t"), 1.0) | dict.fromkeys(
+    ("false", "no", "n", "f"), 0.0
+)
+_DRESSED = re.compile(
+    r"(\(?)([+-]?)[$€£¥]? ?([+-]?)([\d.,' ’]*\d[.,]?)(e[+-]?\d+)? ?([%$€£¥]?)(\)?)"
+)
 _BODIES = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ’]\d{{3}})+)(\{mark}\d*)?")
     for mark, other in (".,", ",.")

@@ -80,8 +80,12 @@ def _dates(texts: Sequence[str], order: str, exact: bool) -> list[Any]:
     readings = [[_date(text, day_first) for text in texts] for day_first in possible.values()]
     orders = [sorted(range(len(texts)), key=reading.__getitem__) for reading in readings]
     if orders[0] != orders[-1] or (exact and readings[0] != readings[-1]):
-        culprit = next(text for text, *both in zip(texts, *readings, strict=True) if len(set(both)) > 1)
-        raise UnorderedError(culprit, "can be read two ways. Give --dates day-first or month-first.")
+        culprit = next(
+            text for text, *both in zip(texts, *readings, strict=True) if len(set(both)) > 1
+        )
+        raise UnorderedError(
+            culprit, "can be read two ways. Give --dates day-first or month-first."
+        )
     if readings[0] != readings[-1]:  # the order is known but the dates are not
         return [date.timetuple()[:6] for date in readings[0]]
     return readings[0]
@@ -107,7 +111,9 @@ def _counted(texts: Sequence[str], spelled: Sequence[str]) -> list[tuple[int, ..
     for text, pattern in zip(texts, patterns, strict=True):
         if pattern != usual or "#" not in pattern or _YEAR_LAST.match(text):
             example = f" like {quoted(texts[patterns.index(usual)])}" * (pattern != usual)
-            raise UnorderedError(text, f"cannot be put in order. Write a number or a date{example}.")
+            raise UnorderedError(
+                text, f"cannot be put in order. Write a number or a date{example}."
+            )
     counts = [[int(digits[:30]) for digits in re.findall(r"\d+", text)] for text in spelled]
     columns = sorted(zip(*counts, strict=True), key=lambda column: not are_years(column))
     return list(zip(*columns, strict=True))

@@ -29,7 +29,9 @@ def _column(rows: Rows, column: int, every: str | None) -> Labels:
     try:
         places = order.places(live, rows.settings.dates, exact=every not in (None, "day"))
     except order.UnorderedError as error:
-        rows.refuse(texts.where([name == error.culprit for name in texts.names]), column, str(error))
+        rows.refuse(
+            texts.where([name == error.culprit for name in texts.names]), column, str(error)
+        )
         raise
     if every:
         places = _gathered(places, every)
@@ -45,7 +47,9 @@ def _gathered(places: list[Any], every: str) -> list[Any]:
         places = places if None in dates else dates
     if not places or not isinstance(places[0], datetime):
         if places and every != "day":
-            raise InputError(f"every {every} needs dates, and the periods are not. Leave it out.", "every")
+            raise InputError(
+                f"every {every} needs dates, and the periods are not. Leave it out.", "every"
+            )
         return places
     days = [datetime.combine(place.date(), time()) for place in places]
     if every == "week":

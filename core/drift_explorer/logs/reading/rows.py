@@ -22,10 +22,10 @@ MOST_ROWS = 20_000_000
 LARGEST = 1e100  # squares of sums of such numbers still fit a float
 SAMPLE = 2_000
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\b:?( ?\(.*\))?")
+_TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|UTC|GMT|[+-][\d:]+))*"
 # Cuts off a time of day. The first branch is the common case, and much faster.
-_DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN {0}[:10] WHEN contains({0}, ':')
-    THEN regexp_replace({0}, '(T|,? +(at )?)\\d\\d?:\\d\\d[\\d:.,]*( ?[AaPp][Mm])?( ?(Z|UTC|GMT|[+-][\\d:]+))*', '')
-    ELSE {0} END"""
+_DAY = f"""CASE WHEN {{0}} LIKE '____-__-__%' THEN {{0}}[:10]
+    WHEN contains({{0}}, ':') THEN regexp_replace({{0}}, '{_TIME}', '') ELSE {{0}} END"""
 
 
 class Rows:
@@ -66,7 +66,9 @@ class Rows:
     def _leave_out_furniture(self) -> None:
         """What stands in a table without being data."""
         cells = [f"c{index}" for index in self._loaded]
-        empty = " AND ".join(f"({cell} IS NULL OR {cell} < '!' AND trim({cell}) = '')" for cell in cells)
+        empty = " AND ".join(
+            f"({cell} IS NULL OR {cell} < '!' AND trim({cell}) = '')" for cell in cells
+        )
         self.leave_out(self._rows_where(empty), "empty")
         if self.source.separator:
             names = [self.source.columns[index] for index in self._loaded]
@@ -112,7 +114,9 @@ class Rows:
                     f"holds {few(map(quoted, texts.names), 8)}. Check --{setting}."
                 )
                 self.warnings.append(Caution("value_not_seen", message))
-        return texts.where([each in wanted for each in meanings]) | ((texts.codes < 0) & ("" in wanted))
+        return texts.where([each in wanted for each in meanings]) | (
+            (texts.codes < 0) & ("" in wanted)
+        )
 
     def texts(self, column: int, *, day_only: bool = False) -> Labels:
         """A column's tidied cells."""
@@ -166,7 +170,9 @@ class Rows:
             readings = np.array([np.inf if each is None else each for each in parsed])
             values[failed & (texts.codes >= 0)] = readings[odd.codes]
         decimal = " with a decimal comma" * (mark == ",")
-        self.refuse(np.abs(values) > LARGEST, column, f"is not a number{decimal}. Mend or empty it.")
+        self.refuse(
+            np.abs(values) > LARGEST, column, f"is not a number{decimal}. Mend or empty it."
+        )
         return values
 
     def _cast(self, cell: str, expression: str) -> tuple[Floats, Flags]:
@@ -180,8 +186,13 @@ class Rows:
     def _decimal_mark(self, column: int, whole: bool) -> str:
         if self.settings.decimal != "auto":
             return "." if self.settings.decimal == "point" else ","
-        query = f"SELECT rowid, c{column} FROM log WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"
-        marked = {row: text for row, text in self.source.database.execute(query).fetchall() if self.kept[row]}
+        query = f"""SELECT rowid, c{column} FROM log
+            WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"""
+        marked = {
+            row: text
+            for row, text in self.source.database.execute(query).fetchall()
+            if self.kept[row]
+        }
         marked = {row: text for row, text in marked.items() if re.search(r"\d[.,]\d|^[.,]\d", text)}
         shown = numbers.marks_shown(marked.values())
         if shown or not marked:
@@ -207,7 +218,9 @@ class Rows:
         """Raise for the first of these rows that counts, if there is one."""
         if (culprits := self._counting(rows)).size:
             row, name = int(culprits[0]), self.header.names[column]
-            setting = next((key for key, names in self.header.used.items() if name in names), "file")
+            setting = next(
+                (key for key, names in self.header.used.items() if name in names), "file"
+            )
             text = quoted(self.cell(row, column))
             raise InputError(f"{self.place(row)}: {text} in {quoted(name)} {fault}", setting)
 
@@ -222,12 +235,15 @@ class Rows:
         names = " or ".join(quoted(self.header.names[column]) for column in columns)
         if (lacking := self._counting(missing)).size:
             where = few(lacking + self.source.first_row) if len(lacking) < 100 else "see the input"
-            message = f"{self.source.name}: left out {plural(len(lacking), 'row')} with no {names} ({where})."
+            count = plural(len(lacking), "row")
+            message = f"{self.source.name}: left out {count} with no {names} ({where})."
             self.warnings.append(Caution("rows_left_out", message))
         self.leave_out(missing, f"no {names}")
         if not self.kept.any():
             reasons = "; ".join(f"{each['rows']:,} {each['reason']}" for each in self._left_out)
-            hints = "".join(f" {each.message}" for each in self.warnings if each.code == "value_not_seen")
+            hints = "".join(
+                f" {each.message}" for each in self.warnings if each.code == "value_not_seen"
+            )
             raise InputError(
                 f"{self.source.name} has no rows to use ({reasons or 'none below the names'})."
                 + (hints or " Check the file and the columns."),
@@ -236,7 +252,9 @@ class Rows:
 
     def account(self) -> dict[str, Any]:
         """What was read, for a Result's `input`."""
-        cut = [{"reason": "an unfinished last line", "rows": 1, "first": []}] * self.source.cut_short
+        cut = [
+            {"reason": "an unfinished last line", "rows": 1, "first": []}
+        ] * self.source.cut_short
         return {
             "file": self.source.name,
             "read_as": self.source.description,
@@ -265,5 +283,7 @@ def condition(header: Header, setting: str, text: str) -> tuple[int, bool, str]:
     """COLUMN=VALUE or COLUMN!=VALUE, as the column, whether it must be equal, and the value."""
     found = re.fullmatch(r"(.+?)(!=|==|=)(.*)", text, re.DOTALL)
     if not found or not bare(found[1]):
-        raise InputError(f"{setting} cannot be {quoted(text)}. It takes COLUMN=VALUE or COLUMN!=VALUE.", setting)
+        raise InputError(
+            f"{setting} cannot be {quoted(text)}. It takes COLUMN=VALUE or COLUMN!=VALUE.", setting
+        )
     return header.one(setting, found[1].strip()), found[2] != "!=", found[3].strip()

@@ -72,7 +72,9 @@ def _unpacked(name: str, scratch: Path) -> Path:
             text.copy_stream(packed, path := scratch / "unpacked", MOST_BYTES)
     if path.stat().st_size > MOST_BYTES:
         limit = f"{MOST_BYTES // 10**9} GB"
-        raise InputError(f"{name} is over {limit}, the limit. Keep only the columns in use.", "file")
+        raise InputError(
+            f"{name} is over {limit}, the limit. Keep only the columns in use.", "file"
+        )
     return path
 
 
@@ -91,7 +93,9 @@ def _explained(name: str, error: Exception) -> str:
     return f"{name} is damaged ({cause}). Mend it, or export it again."
 
 
-def opened(name: str, path: Path, scratch: Path, sheet: str | None, wanted: Collection[str]) -> Source:
+def opened(
+    name: str, path: Path, scratch: Path, sheet: str | None, wanted: Collection[str]
+) -> Source:
     """The kind of file is told by its content, not by its name."""
     database = duckdb.connect(
         config={
@@ -197,7 +201,9 @@ def _of_json(
     shapes = database.execute("SELECT DISTINCT json_keys(json) FROM records").fetchall()
     keys = dict.fromkeys(_leaves_in(head))
     nested = {key[0] for key in keys}
-    keys |= dict.fromkeys(sorted((key,) for (shape,) in shapes for key in shape if key not in nested))
+    keys |= dict.fromkeys(
+        sorted((key,) for (shape,) in shapes for key in shape if key not in nested)
+    )
     if len(keys) > MOST_COLUMNS:
         raise InputError(f"{name} has over {MOST_COLUMNS:,} keys, the limit. Drop some.", "file")
     # Keys that differ only in case or spacing are one column.

@@ -48,7 +48,10 @@ def copy_body(path: Path, encoding: str, skipped: int, target: Path) -> bool:
     An empty line gets a space, so that it still counts when a message names a row.
     """
     quotes = False
-    with path.open(encoding=encoding) as source, target.open("w", encoding="utf-8", newline="") as copy:
+    with (
+        path.open(encoding=encoding) as source,
+        target.open("w", encoding="utf-8", newline="") as copy,
+    ):
         for _ in range(skipped):
             source.readline()
         while chunk := source.read(HEAD) + source.readline():
@@ -65,7 +68,7 @@ def copy_sheet(path: Path, sheet: str | None, wanted: Collection[str], target: P
 
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        chosen = _chosen([each for each in book.worksheets], sheet, wanted)
+        chosen = _chosen(list(book.worksheets), sheet, wanted)
         chosen.reset_dimensions()  # many programs write a wrong size
         with target.open("w", encoding="utf-8", newline="") as copy:
             rows = chosen.iter_rows(values_only=True)
@@ -76,7 +79,9 @@ def copy_sheet(path: Path, sheet: str | None, wanted: Collection[str], target: P
 def _chosen(sheets: list[Any], name: str | None, wanted: Collection[str]) -> Any:
     def promise(sheet: Any) -> tuple[int, bool]:
         rows = list(sheet.iter_rows(max_row=30, values_only=True))
-        named = max((len({bare(str(cell)) for cell in row} & set(wanted)) for row in rows), default=0)
+        named = max(
+            (len({bare(str(cell)) for cell in row} & set(wanted)) for row in rows), default=0
+        )
         return named, sum(sum(cell is not None for cell in row) > 1 for row in rows) > 1
 
     titles = few((repr(each.title) for each in sheets), 12)

@@ -39,11 +39,17 @@ def read(settings: RecoverySettings) -> Costs:
             if settings.baseline or settings.oracle or settings.policy:
                 message = "actions gives the baseline, policy and oracle. Leave those out."
                 raise InputError(message, "actions")
-            priced, chosen = _listed(header, "actions", settings.actions), _listed(header, "chosen", settings.chosen)
+            priced, chosen = (
+                _listed(header, "actions", settings.actions),
+                _listed(header, "chosen", settings.chosen),
+            )
         else:
             if settings.chosen:
                 raise InputError("chosen needs --actions: a cost column for each action.", "chosen")
-            priced = [header.one("baseline", settings.baseline), header.one("oracle", settings.oracle)]
+            priced = [
+                header.one("baseline", settings.baseline),
+                header.one("oracle", settings.oracle),
+            ]
             priced, chosen = priced + _listed(header, "policy", settings.policy), []
         named = [header.several(name, getattr(settings, name)) for name in ("group", "by")]
         rows = opened.rows([*priced, *chosen, *named[0], *named[1]])
@@ -61,9 +67,13 @@ def read(settings: RecoverySettings) -> Costs:
         groups, slices = (each.of(kept) if each else None for each in labels)
         fixed = int(table.sum(axis=1).argmin()) if picks else 0
         if picks:
-            policies = {name: table[pick[kept], np.arange(kept.sum())] for name, pick in picks.items()}
+            policies = {
+                name: table[pick[kept], np.arange(kept.sum())] for name, pick in picks.items()
+            }
         else:
-            policies = {header.names[column]: own for column, own in zip(priced[2:], table[2:], strict=True)}
+            policies = {
+                header.names[column]: own for column, own in zip(priced[2:], table[2:], strict=True)
+            }
         return Costs(
             table[fixed],
             table.min(axis=0) if picks else table[1],

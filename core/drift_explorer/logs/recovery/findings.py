@@ -41,16 +41,26 @@ def verdict(cells: list[Cell], settings: RecoverySettings) -> Verdict:
     which = "it" if worst is best else "the latter"
     found = worst.estimate("recovery")
     if found.low is None:
-        return Verdict("undetermined", f"{text}: this log cannot tell how good {which} is.", MORE_GROUPS)
+        return Verdict(
+            "undetermined", f"{text}: this log cannot tell how good {which} is.", MORE_GROUPS
+        )
     if above(found) is None:
-        return Verdict("cannot_tell", f"{text}: this log cannot tell whether {which} helps.", MORE_GROUPS)
+        return Verdict(
+            "cannot_tell", f"{text}: this log cannot tell whether {which} helps.", MORE_GROUPS
+        )
     if not above(found):
         remedy = "Log the states that the policy itself reaches, and train on those too."
         harm = "does harm" if found.high else "gains nothing"
         return Verdict("harmful", f"{text}: {which} {harm}.", remedy)
-    remedy = "Measure it online too, on the states that its own choices lead to, and compare with --by."
+    remedy = (
+        "Measure it online too, on the states that its own choices lead to, and compare with --by."
+    )
     kept = "Keep measuring it on the states that its own choices lead to."
-    return Verdict("useful", f"{text}: {'it helps' if len(known) == 1 else 'all help'}.", kept if "by" in worst.key else remedy)
+    return Verdict(
+        "useful",
+        f"{text}: {'it helps' if len(known) == 1 else 'all help'}.",
+        kept if "by" in worst.key else remedy,
+    )
 
 
 def checks(cells: list[Cell], settings: RecoverySettings) -> Iterator[Check]:
@@ -64,12 +74,16 @@ def checks(cells: list[Cell], settings: RecoverySettings) -> Iterator[Check]:
 
 def warnings(log: Costs, cells: list[Cell], settings: RecoverySettings) -> Iterator[Caution]:
     if vague := [named(cell) for cell in cells if cell.estimate("recovery").low is None]:
-        message = f"For {few(vague)}, the oracle's gain may be nothing, so no interval bounds recovery."
+        message = (
+            f"For {few(vague)}, the oracle's gain may be nothing, so no interval bounds recovery."
+        )
         yield Caution("undetermined", message)
     fewest = min(int(cell.estimate("groups").value or 0) for cell in cells)
     yield from few_groups(fewest, settings.interval)
     if not log.groups:
-        message = "Each row counts as independent. If rows share an episode or a user, give --group."
+        message = (
+            "Each row counts as independent. If rows share an episode or a user, give --group."
+        )
         yield Caution("no_groups", message)
     best = np.min([log.baseline, *log.policies.values()], axis=0)
     if beaten := int((best < log.oracle - 1e-9 * np.abs(log.oracle)).sum()):

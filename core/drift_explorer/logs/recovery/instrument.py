@@ -22,7 +22,11 @@ SUBJECT = Subject[RecoverySettings](
     title="How much of the oracle's gain does my policy recover?",
     about=ABOUT,
     terms=views.TERMS,
-    examples=("example recovery --output costs.csv", "recovery costs.csv", "recovery costs.csv --promote-at 0.8 --export markdown"),
+    examples=(
+        "example recovery --output costs.csv",
+        "recovery costs.csv",
+        "recovery costs.csv --promote-at 0.8 --export markdown",
+    ),
     work=measuring("recovery"),
     panels=views.sheet,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from drift_explorer.arrays import Array, Floats
+from drift_explorer.arrays import Array, Floats, sums_by
 from drift_explorer.engine.streams import stream
 from drift_explorer.errors import InputError
 from drift_explorer.logs.reading.labels import compact
@@ -22,7 +22,9 @@ def measure(request: Request[RecoverySettings]) -> Result:
     (settings,) = request.cells
     log = costs.read(settings)
     slices = list(_slices(log))
-    cells = [_cell(log, settings, policy, key, rows) for policy in log.policies for key, rows in slices]
+    cells = [
+        _cell(log, settings, policy, key, rows) for policy in log.policies for key, rows in slices
+    ]
     return request.result(
         findings.verdict(cells, settings),
         cells,
@@ -38,13 +40,17 @@ def _slices(log: costs.Costs) -> Iterator[tuple[Key, Array | slice]]:
         return
     codes, names = log.slices
     if len(names) > MOST_SLICES:
-        message = f"by has {len(names):,} values, and the limit is {MOST_SLICES:,}. Take a coarser column."
+        message = f"by has {len(names):,} values; the limit is {MOST_SLICES:,}. Take fewer."
         raise InputError(message, "by")
-    rows = np.split(np.argsort(codes.astype(np.int16), kind="stable"), np.bincount(codes).cumsum()[:-1])
+    rows = np.split(
+        np.argsort(codes.astype(np.int16), kind="stable"), np.bincount(codes).cumsum()[:-1]
+    )
     yield from (({"by": name}, own) for name, own in zip(names, rows, strict=True))
 
 
-def _cell(log: costs.Costs, settings: RecoverySettings, policy: str, key: Key, rows: Array | slice) -> Cell:
+def _cell(
+    log: costs.Costs, settings: RecoverySettings, policy: str, key: Key, rows: Array | slice
+) -> Cell:
     baseline, oracle, own = log.baseline[rows], log.oracle[rows], log.policies[policy][rows]
     values = {"gain": baseline - own, "oracle_gain": baseline - oracle}
     if log.fixed_action:
@@ -53,7 +59,7 @@ def _cell(log: costs.Costs, settings: RecoverySettings, policy: str, key: Key, r
     sizes: Floats = np.ones(len(own))
     if log.groups:
         present, group = compact(log.groups.codes[rows], len(log.groups.names))
-        sums, sizes = [np.bincount(group, each) for each in sums], 1.0 * np.bincount(group)
+        sums, sizes = [sums_by(group, each) for each in sums], 1.0 * np.bincount(group)
     if settings.interval == "bootstrap" and len(sizes) > MOST_RESAMPLED_GROUPS:
         raise InputError(
             f"The bootstrap takes up to {MOST_RESAMPLED_GROUPS:,} groups, and there are "
@@ -76,6 +82,10 @@ def _cell(log: costs.Costs, settings: RecoverySettings, policy: str, key: Key, r
     notes = {"fixed_action": log.fixed_action} if log.fixed_action else {}
     if len(sizes) > 1 and metrics["recovery"].value is not None:
         place, without = most_influential(sums[0], sums[1])
-        name = log.groups.names[present[place]] if log.groups else f"row {log.row_numbers[rows][place]}"
+        name = (
+            log.groups.names[present[place]]
+            if log.groups
+            else f"row {log.row_numbers[rows][place]}"
+        )
         metrics["recovery_without"], notes["most_influential"] = Estimate(without), name
     return Cell({"policy": policy, **key}, len(own), metrics, notes=notes)

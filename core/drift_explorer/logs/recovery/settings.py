@@ -12,7 +12,12 @@ class RecoverySettings(LogSettings):
     subject = "recovery"
 
     baseline: str | None = column(
-        "The cost of what you would do without the policy.", "baseline", "fixed", "default", "sbs", prominent=True
+        "The cost of what you would do without the policy.",
+        "baseline",
+        "fixed",
+        "default",
+        "sbs",
+        prominent=True,
     )
     policy: tuple[str, ...] | None = option(
         None,
@@ -21,13 +26,28 @@ class RecoverySettings(LogSettings):
         prominent=True,
     )
     oracle: str | None = column(
-        "The cost of the best choice in hindsight.", "oracle", "best", "optimal", "vbs", prominent=True
+        "The cost of the best choice in hindsight.",
+        "oracle",
+        "best",
+        "optimal",
+        "vbs",
+        prominent=True,
     )
     group: str | None = column(
-        "Rows of one group may depend on each other.", "episode", "family", "session", "user", "fold", prominent=True
+        "Rows of one group may depend on each other.",
+        "episode",
+        "family",
+        "session",
+        "user",
+        "fold",
+        prominent=True,
     )
     by: str | None = column(
-        "Give a figure for each value, such as offline and online.", "stage", "phase", "mode", prominent=True
+        "Give a figure for each value, such as offline and online.",
+        "stage",
+        "phase",
+        "mode",
+        prominent=True,
     )
     higher_is_better: bool = option(False, Switch(), "The columns are rewards, not costs.")
     actions: tuple[str, ...] | None = option(

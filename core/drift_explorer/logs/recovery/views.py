@@ -1,8 +1,19 @@
 """The panels of `recovery`."""
 
-from functools import partial
+from collections.abc import Callable
 
-from drift_explorer.display.panels import LINE_TONES, Column, Entry, Line, Plot, Row, Sheet, Table, text
+from drift_explorer.display.panels import (
+    LINE_TONES,
+    Column,
+    Entry,
+    Line,
+    Panel,
+    Plot,
+    Row,
+    Sheet,
+    Table,
+    text,
+)
 from drift_explorer.display.spelling import entry, scale_of
 from drift_explorer.display.view import View
 from drift_explorer.logs import views
@@ -11,7 +22,12 @@ from drift_explorer.result import Cell, Result
 from drift_explorer.terms import Term
 
 TERMS = (
-    Term("recovery", "recovery", "The policy's gain over the oracle's. 100% is the oracle; below 0% is harm.", "percent"),
+    Term(
+        "recovery",
+        "recovery",
+        "The policy's gain over the oracle's. 100% is the oracle; below 0% is harm.",
+        "percent",
+    ),
     Term("gain", "gain", "What the policy saves against the baseline, in the mean row.", "signed"),
     Term("oracle_gain", "oracle's gain", "What the oracle saves against the baseline.", "signed"),
     Term("worst_5", "worst 5%", "The mean of the policy's worst twentieth of the rows."),
@@ -22,16 +38,22 @@ TERMS = (
 
 
 def sheet(view: View[RecoverySettings]) -> Sheet:
-    panels = {"recovery": _recovery, "plot": _plot, "costs": _costs}
+    panels: dict[str, Callable[[Result], Panel]] = {
+        "recovery": _recovery,
+        "plot": _plot,
+        "costs": _costs,
+    }
     return views.sheet(
         view.result,
-        {name: partial(build, view.result) for name, build in panels.items()},
+        panels,
         wide={"Recovery": "recovery / plot / costs / checks"},
         narrow={"Recovery": "recovery / checks", "Costs": "plot / costs"},
     )
 
 
-def _keyed(result: Result, columns: list[Column], rows: list[list[Entry]]) -> tuple[list[Column], list[Row]]:
+def _keyed(
+    result: Result, columns: list[Column], rows: list[list[Entry]]
+) -> tuple[list[Column], list[Row]]:
     named = [Column(name, words=True) for name in result.cells[0].key]
     keys = ([text(value) for value in cell.key.values()] for cell in result.cells)
     return named + columns, [Row(key + row) for key, row in zip(keys, rows, strict=True)]
@@ -48,19 +70,33 @@ def _recovery(result: Result) -> Table:
             entry(cell.estimate("recovery_without"), "percent"),
         ]
 
-    columns = [Column("recovery"), Column("groups", 2), Column("most sway", 1, words=True), Column("without it", 1)]
+    columns = [
+        Column("recovery"),
+        Column("groups", 2),
+        Column("most sway", 1, words=True),
+        Column("without it", 1),
+    ]
     fixed = result.cells[0].notes.get("fixed_action")
     note = f"the best fixed action is {fixed}" if fixed else "100% is the oracle; below 0% is harm"
-    return Table("The oracle's gain recovered", *_keyed(result, columns, list(map(entries, result.cells))), note)
+    return Table(
+        "The oracle's gain recovered",
+        *_keyed(result, columns, list(map(entries, result.cells))),
+        note,
+    )
 
 
 def _costs(result: Result) -> Table:
     terms = [term for term in TERMS[1:] if term.name in result.cells[0].metrics]
     scales = {
-        term.name: 0.1 if term.style == "percent" else scale_of(cell.estimate(term.name).value for cell in result.cells)
+        term.name: 0.1
+        if term.style == "percent"
+        else scale_of(cell.estimate(term.name).value for cell in result.cells)
         for term in terms
     }
-    rows = [[entry(cell.estimate(term.name), term.style, scales[term.name]) for term in terms] for cell in result.cells]
+    rows = [
+        [entry(cell.estimate(term.name), term.style, scales[term.name]) for term in terms]
+        for cell in result.cells
+    ]
     columns = [Column(term.label, int(term.name == "oracle_gain")) for term in terms]
     return Table("Gains and tails", *_keyed(result, columns, rows))
 
@@ -76,6 +112,10 @@ def _plot(result: Result) -> Plot:
         label = cells[0].key["policy"] if across == "by" else "recovery"
         low, high = [each.low for each in found], [each.high for each in found]
         tone = LINE_TONES[index % len(LINE_TONES)]
-        lines.append(Line(label, range(len(names)), [each.value for each in found], tone, low, high))
+        lines.append(
+            Line(label, range(len(names)), [each.value for each in found], tone, low, high)
+        )
     lines.append(Line("baseline", (-0.25, len(names) - 0.75), (0, 0), "faint", guide=True))
-    return Plot("Recovery", across, lines, style="percent", x_names=names, note="shaded: 95% interval")
+    return Plot(
+        "Recovery", across, lines, style="percent", x_names=names, note="shaded: 95% interval"
+    )

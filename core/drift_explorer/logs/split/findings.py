@@ -21,7 +21,7 @@ REMEDIES = {
         "Evaluate the previous plan in each round that lacks it. Where it cannot be replayed, keep "
         "a live holdout: an A/B test over the same days is free of this confusion."
     ),
-    "ruler_changed": "Read last round's plan with the old evaluator too, in the round of the change.",
+    "ruler_changed": "In the round of the change, let the old evaluator read the old plan too.",
     "winners_curse": FRESH,
     "curse_or_drift": FRESH,
 }
@@ -57,18 +57,29 @@ def check(terms: Terms, settings: SplitSettings) -> Check:
 def warnings(terms: Terms, summary: Summary, settings: SplitSettings) -> Iterator[Caution]:
     later = terms.rounds[1:]
     if lacking := [each.label for each in later if not each.rescore]:
-        message = f"The previous plan was not read in round {few(lacking)}: that change is unattributed."
+        message = (
+            f"The previous plan was not read in round {few(lacking)}: that change is unattributed."
+        )
         yield Caution("missing_rescore", message)
     if changed := [each.label for each in later if unbridged(each)]:
-        message = f"The evaluator changed in round {few(changed)}: the environment term contains the ruler."
+        consequence = "the environment term contains the ruler"
+        message = f"The evaluator changed in round {few(changed)}: {consequence}."
         yield Caution("ruler_changed", message)
     bridged = [each for each in later if each.new_ruler and each.rescore and not unbridged(each)]
-    for direct, means in ((True, "a bridge reading"), (False, "last period's outputs, judged again")):
+    for direct, means in (
+        (True, "a bridge reading"),
+        (False, "last period's outputs, judged again"),
+    ):
         if labels := [each.label for each in bridged if bool(each.bridge) == direct]:
-            yield Caution("ruler_bridged", f"The ruler term of round {few(labels)} comes from {means}.")
+            yield Caution(
+                "ruler_bridged", f"The ruler term of round {few(labels)} comes from {means}."
+            )
     if cursed := curse(terms, _sign(settings)):
         yield cursed
-    forward, reverse = summary["learning_total"].value, summary.get("learning_reversed", Estimate()).value
+    forward, reverse = (
+        summary["learning_total"].value,
+        summary.get("learning_reversed", Estimate()).value,
+    )
     if forward and reverse and forward * reverse < 0:
         scale = scale_of([forward, reverse])
         message = (
@@ -76,6 +87,11 @@ def warnings(terms: Terms, summary: Summary, settings: SplitSettings) -> Iterato
             f"{number(reverse, 'signed', scale)} on the old: plans fit their own time."
         )
         yield Caution("order_matters", message)
+    lasting, sign = summary.get("lasting_gain", Estimate()), _sign(settings)
+    if _better(summary["learning_total"], sign) and _better(lasting, -sign):
+        gap = number(lasting.value, "signed", scale_of([lasting.value]))
+        message = f"The learning did not last: today's plan is worse than the first one, by {gap}."
+        yield Caution("no_lasting_gain", message)
     if uneven := [
         each.label
         for each in later
@@ -92,7 +108,9 @@ def verdict(summary: Summary, cautions: list[Caution], settings: SplitSettings) 
     said = {name: number(value, "signed", scale) for name, value in totals.items()}
     remedy = next((text for code, text in REMEDIES.items() if code in codes), None)
     if totals["learning"] is None:
-        text = f"This log cannot tell: the score moved {said['naive']}, and no round has a re-score."
+        text = (
+            f"This log cannot tell: the score moved {said['naive']}, and no round has a re-score."
+        )
         return Verdict("cannot_tell", text, remedy)
 
     learning = summary["learning_total"]
@@ -112,7 +130,9 @@ def verdict(summary: Summary, cautions: list[Caution], settings: SplitSettings) 
     elif false_fall(turned):
         code, opening = "false_fall", "A false loss" if settings.lower_is_better else "A false fall"
     else:
-        code, opening = ("earned", "The system earned it") if better else ("no_learning", "No learning")
+        code, opening = (
+            ("earned", "The system earned it") if better else ("no_learning", "No learning")
+        )
     text = f"{opening}: the score moved {said['naive']}, of which {parts}."
     return Verdict(code, text, remedy or _next(summary, better))
 

@@ -53,7 +53,11 @@ def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
 
     def reading(entry: Entry | None, of: Entry, by: Entry) -> Reading | None:
         """The entry's reading, if it is of the right plan and by the right evaluator."""
-        if not entry or identity(entry.plan) != identity(of.plan) or entry.evaluator != by.evaluator:
+        if (
+            not entry
+            or identity(entry.plan) != identity(of.plan)
+            or entry.evaluator != by.evaluator
+        ):
             return None
         scores = entries.items(entry.score)
         items = np.array([codes.setdefault(item, len(codes)) for item in scores])
@@ -61,7 +65,11 @@ def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
 
     rounds = []
     for index, day in enumerate(finished):
-        today, before, first = day["score"], finished[max(index - 1, 0)]["score"], finished[0]["score"]
+        today, before, first = (
+            day["score"],
+            finished[max(index - 1, 0)]["score"],
+            finished[0]["score"],
+        )
         score = reading(today, today, today)
         assert score
         # A plan that was kept has learned nothing, however two readings of it may differ.

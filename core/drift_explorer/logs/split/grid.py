@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from drift_explorer.display.spelling import few
@@ -26,7 +27,7 @@ class Grid:
         places = self._official()
         first = places[0]
         rounds = [Round(self.labels[first.period], self.readings[first])]
-        for before, today in zip(places, places[1:], strict=False):
+        for before, today in pairwise(places):
             rounds.append(
                 Round(
                     self.labels[today.period],
@@ -46,7 +47,7 @@ class Grid:
         return self.readings.get(place) or self.readings.get(place._replace(official=True))
 
     def _official(self) -> list[Place]:
-        """Of a plan's readings by two evaluators, the official one is by the one still in office."""
+        """Where two evaluators read a plan, the one that is still in office is official."""
         periods, chosen = sorted(self.deployed), list[Place]()
         for index, period in enumerate(periods):
             places = list(self.deployed[period])

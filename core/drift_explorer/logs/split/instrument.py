@@ -24,7 +24,11 @@ SUBJECT = Subject[SplitSettings](
     title="How much of my score change did my system earn?",
     about=ABOUT,
     terms=views.TERMS,
-    examples=("example split --output rounds.csv", "split rounds.csv", "split rounds.csv --last 3 --check"),
+    examples=(
+        "example split --output rounds.csv",
+        "split rounds.csv",
+        "split rounds.csv --last 3 --check",
+    ),
     work=measuring("split"),
     panels=views.sheet,
 )

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,7 +58,8 @@ def _refuse_twins(rows: Rows, keys: Integers, what: str, remedy: str) -> Integer
     if (twins := np.flatnonzero(np.diff(keys[by_key]) == 0)).size:
         first, second = np.flatnonzero(rows.kept)[by_key[twins[0] : twins[0] + 2]].tolist()
         raise InputError(
-            f"{rows.place(second)} has the same {what} as row {first + rows.source.first_row}. {remedy}",
+            f"{rows.place(second)} has the same {what} as row {first + rows.source.first_row}. "
+            + remedy,
             "file",
         )
     return by_key
@@ -81,8 +83,12 @@ def _a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]
         if (at := measured[name]) is not None:
             rows.refuse(values[name] < 0, at, "is negative, and so no standard error. Mend it.")
     remedy = "Keep one of them, pick with --where, or use --period if a row is one reading."
-    in_order = np.flatnonzero(rows.kept)[_refuse_twins(rows, times.codes[rows.kept], "round", remedy)]
-    plans, rulers = (rows.labels(at).codes if at else np.full(len(nothing), -1) for at in named.values())
+    in_order = np.flatnonzero(rows.kept)[
+        _refuse_twins(rows, times.codes[rows.kept], "round", remedy)
+    ]
+    plans, rulers = (
+        rows.labels(at).codes if at else np.full(len(nothing), -1) for at in named.values()
+    )
     rows.require(np.isnan(values["score"]), [header.one("score", settings.score)])
 
     def reading(name: str, row: int) -> Reading | None:
@@ -96,12 +102,19 @@ def _a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]
         if score := reading("score", row):
             # After a round with no score, the re-score is of a plan that the log never read.
             rescore = reading("rescore", row) if before >= 0 and rows.kept[before] else None
-            if not rescore and before >= 0 and rows.kept[before] and plans[row] == plans[before] >= 0:
+            if (
+                not rescore
+                and before >= 0
+                and rows.kept[before]
+                and plans[row] == plans[before] >= 0
+            ):
                 rescore = score
             bridge = reading("bridge", row)
             changed = 0 <= last_ruler != ruler if named["evaluator"] else bool(bridge)
             label = times.names[times.codes[row]]
-            rounds.append(Round(label, score, rescore, reading("frozen", row), bool(changed), bridge))
+            rounds.append(
+                Round(label, score, rescore, reading("frozen", row), bool(changed), bridge)
+            )
             last_ruler = ruler
         before = row
     return rows, rounds
@@ -112,13 +125,17 @@ def _a_row_a_reading(log: Log, settings: SplitSettings) -> tuple[Rows, list[Roun
     when = header.several("period", settings.period, required=True)
     plan = header.several("plan", settings.plan, required=True)
     score = header.one("score", settings.score)
-    item, evaluator = (header.several(name, getattr(settings, name)) for name in ("item", "evaluator"))
+    item, evaluator = (
+        header.several(name, getattr(settings, name)) for name in ("item", "evaluator")
+    )
     flag = None if settings.score == "deployed" else header.optional("deployed", settings.deployed)
     rows = log.rows([*when, *plan, score, *item, *evaluator, flag])
 
     values = rows.numbers(score)
     parts = {"period": periods(rows, when), "plan": rows.labels(plan)}
-    parts |= {name: rows.labels(at) for name, at in (("evaluator", evaluator), ("item", item)) if at}
+    parts |= {
+        name: rows.labels(at) for name, at in (("evaluator", evaluator), ("item", item)) if at
+    }
     for labels, at in zip(parts.values(), filter(None, (when, plan, evaluator, item)), strict=True):
         rows.require(labels.codes < 0, at)
     rows.require(np.isnan(values), [score])
@@ -135,14 +152,18 @@ def _a_row_a_reading(log: Log, settings: SplitSettings) -> tuple[Rows, list[Roun
     return rows, _gridded(rows, times.names, readings, flagged=flag is not None)
 
 
-def _readings(rows: Rows, places: Labels, items: Labels | None, values: Floats) -> dict[Place, Reading]:
+def _readings(
+    rows: Rows, places: Labels, items: Labels | None, values: Floats
+) -> dict[Place, Reading]:
     item = items.codes[rows.kept] if items else places.codes * 0
     keys = places.codes.astype(np.int64) * (len(items.names) if items else 1) + item
     what = "period, plan and item" if items else "period and plan"
     remedy = "Name the column that tells them apart with --item, or pick with --where."
     by_key = _refuse_twins(rows, keys, what, remedy)
     cuts = np.bincount(places.codes).cumsum()[:-1]
-    groups = zip(places.names, np.split(item[by_key], cuts), np.split(values[by_key], cuts), strict=True)
+    groups = zip(
+        places.names, np.split(item[by_key], cuts), np.split(values[by_key], cuts), strict=True
+    )
     return {Place(*place): Reading.of_items(own, scores) for place, own, scores in groups}
 
 
@@ -151,7 +172,9 @@ def _matrix(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]:
     try:
         places = order.places(names[1:], settings.dates)
     except order.UnorderedError as error:
-        message = f"A matrix has a period at the top of each column, but {quoted(error.culprit)} {error}"
+        message = (
+            f"A matrix has a period at the top of each column, but {quoted(error.culprit)} {error}"
+        )
         raise InputError(message, "matrix") from None
     rows = log.rows(range(len(names)))
     log.header.used |= {"plan": names[:1], "period": names[1:]}
@@ -163,7 +186,9 @@ def _matrix(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]:
         Place(period, plans.names[code], ""): Reading(value)
         for period, column in enumerate(columns)
         for code, value in zip(
-            plans.codes[rows.kept].tolist(), rows.numbers(column + 1)[rows.kept].tolist(), strict=True
+            plans.codes[rows.kept].tolist(),
+            rows.numbers(column + 1)[rows.kept].tolist(),
+            strict=True,
         )
         if not math.isnan(value)
     }
@@ -171,9 +196,15 @@ def _matrix(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]:
     return rows, _gridded(rows, labels, readings, flagged=False)
 
 
-def _gridded(rows: Rows, labels: list[Any], readings: dict[Place, Reading], flagged: bool) -> list[Round]:
+def _gridded(
+    rows: Rows, labels: list[Any], readings: dict[Place, Reading], flagged: bool
+) -> list[Round]:
     deployed = defaultdict(list)
-    own_plan = {} if flagged else _namesakes(labels, {place.plan for place in readings}, rows.settings.dates)
+    own_plan = (
+        {}
+        if flagged
+        else _namesakes(labels, {place.plan for place in readings}, rows.settings.dates)
+    )
     for place in readings:
         if place.official if flagged else own_plan.get(place.plan) == place.period:
             deployed[place.period].append(place)
@@ -192,7 +223,7 @@ def _gridded(rows: Rows, labels: list[Any], readings: dict[Place, Reading], flag
 
 
 def _namesakes(labels: list[Any], plans: set[str], dates: str) -> dict[str, int | None]:
-    """The period that each plan is named after: 2015 / 01 is 2015-1, and 31 Jan 2024 is 2024-01-31."""
+    """The period that each plan is named after, however it is spelled: 2015 / 01 is 2015-1."""
 
     def words(label: Any) -> tuple[Any, ...]:
         parts = re.findall(r"\d{1,30}|[^\W\d]+", plain(str(label)))
@@ -201,10 +232,8 @@ def _namesakes(labels: list[Any], plans: set[str], dates: str) -> dict[str, int 
     periods_by_name = {words(label): period for period, label in enumerate(labels)}
     names = sorted(plans)
     respelled: list[Any] = names
-    try:
+    with suppress(order.UnorderedError):
         respelled = list(map(spelled, order.places(names, dates), names))
-    except order.UnorderedError:
-        pass
 
     def period(name: str, other: Any) -> int | None:
         spellings = (words(other), words(name), words(name)[::-1])

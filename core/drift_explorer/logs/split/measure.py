@@ -1,11 +1,11 @@
 """`split`, from a log to a Result."""
 
+from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
 from drift_explorer.logs.reading import log, sources
 from drift_explorer.logs.split import findings, from_ledger, layouts
 from drift_explorer.logs.split.settings import SplitSettings
 from drift_explorer.logs.split.terms import Terms
-from drift_explorer.errors import InputError
 from drift_explorer.result import Check, Result, Verdict
 from drift_explorer.settings.request import Request
 

@@ -41,7 +41,9 @@ class Mix:
         return cls({reading: 1}) if reading else cls(missing=True)
 
     def __sub__(self, other: "Mix") -> "Mix":
-        return total([self, Mix({each: -weight for each, weight in other.weights.items()}, other.missing)])
+        return total(
+            [self, Mix({each: -weight for each, weight in other.weights.items()}, other.missing)]
+        )
 
     @property
     def value(self) -> float:

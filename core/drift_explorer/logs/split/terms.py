@@ -28,7 +28,8 @@ class Terms:
         terms = split(*(np.array(each, object) for each in (scores, rescores, bridges)))
         changes = {name: list(values) for name, values in terms._asdict().items()}
         changes["ruler"] = [
-            MISSING if unbridged(each) else ruler for each, ruler in zip(later, terms.ruler, strict=True)
+            MISSING if unbridged(each) else ruler
+            for each, ruler in zip(later, terms.ruler, strict=True)
         ]
         changes["unattributed"] = [
             Mix() if each.rescore else naive for each, naive in zip(later, terms.naive, strict=True)
@@ -53,7 +54,10 @@ class Terms:
                 {"round": each.label},
                 1 if each.score.items is None else len(each.score.items),
                 {name: terms[index].estimate() for name, terms in self.changes.items()}
-                | {name: Mix.of(getattr(each, name)).estimate() for name in ("score", "rescore", "frozen")},
+                | {
+                    name: Mix.of(getattr(each, name)).estimate()
+                    for name in ("score", "rescore", "frozen")
+                },
             )
             for index, each in enumerate(self.rounds[1:])
         ]

@@ -1,8 +1,8 @@
 """The panels of `split`."""
 
-from functools import partial
+from collections.abc import Callable
 
-from drift_explorer.display.panels import Column, Line, Plot, Row, Sheet, Table, Tone, text
+from drift_explorer.display.panels import Column, Line, Panel, Plot, Row, Sheet, Table, Tone, text
 from drift_explorer.display.spelling import barred, entry, scale_of
 from drift_explorer.display.view import View
 from drift_explorer.logs import views
@@ -11,32 +11,70 @@ from drift_explorer.result import Result
 from drift_explorer.terms import Term
 
 TERMS = (
-    Term("naive_total", "change", "The last score minus the first: all a dashboard shows.", "signed"),
-    Term("environment_total", "environment", "What the world did to the previous plan, summed.", "signed"),
-    Term("learning_total", "learning", "The new plan minus the previous one, both read today, summed.", "signed"),
+    Term(
+        "naive_total", "change", "The last score minus the first: all a dashboard shows.", "signed"
+    ),
+    Term(
+        "environment_total",
+        "environment",
+        "What the world did to the previous plan, summed.",
+        "signed",
+    ),
+    Term(
+        "learning_total",
+        "learning",
+        "The new plan minus the previous one, both read today, summed.",
+        "signed",
+    ),
     Term("ruler_total", "ruler", "What new evaluators did to the readings.", "signed"),
-    Term("unattributed_total", "unattributed", "The change in rounds that have no re-score.", "signed"),
-    Term("lasting_gain", "lasting gain", "The last plan minus the first, both on the last period.", "signed"),
+    Term(
+        "unattributed_total",
+        "unattributed",
+        "The change in rounds that have no re-score.",
+        "signed",
+    ),
+    Term(
+        "lasting_gain",
+        "lasting gain",
+        "The last plan minus the first, both on the last period.",
+        "signed",
+    ),
     Term("frozen_end", "frozen end", "The first plan's last score minus its first.", "signed"),
-    Term("learning_reversed", "learning, reversed", "Learning as read on each old period instead.", "signed"),
+    Term(
+        "learning_reversed",
+        "learning, reversed",
+        "Learning as read on each old period instead.",
+        "signed",
+    ),
     Term("learning_average", "both orders", "The average of learning and its reverse.", "signed"),
 )
-TONES: dict[str, Tone] = {"environment": "orange", "learning": "blue", "ruler": "purple", "unattributed": "faint"}
+TONES: dict[str, Tone] = {
+    "environment": "orange",
+    "learning": "blue",
+    "ruler": "purple",
+    "unattributed": "faint",
+}
 
 
 def sheet(view: View[SplitSettings]) -> Sheet:
     result = view.result
-    panels = {"totals": _totals, "scores": _scores, "rounds": _rounds}
+    panels: dict[str, Callable[[Result], Panel]] = {
+        "totals": _totals,
+        "scores": _scores,
+        "rounds": _rounds,
+    }
     return views.sheet(
         result,
-        {name: partial(build, result) for name, build in panels.items()},
+        panels,
         wide={"Split": "totals scores / rounds / checks"},
         narrow={"Split": "totals / checks", "Rounds": "scores / rounds"},
     )
 
 
 def _in_use(result: Result, name: str) -> bool:
-    return name in ("environment", "learning") or any(cell.estimate(name).value for cell in result.cells)
+    return name in ("environment", "learning") or any(
+        cell.estimate(name).value for cell in result.cells
+    )
 
 
 def _totals(result: Result) -> Table:
@@ -44,7 +82,10 @@ def _totals(result: Result) -> Table:
         term
         for term in TERMS
         if term.name in result.summary
-        and (term.name not in ("ruler_total", "unattributed_total") or _in_use(result, term.name[:-6]))
+        and (
+            term.name not in ("ruler_total", "unattributed_total")
+            or _in_use(result, term.name[:-6])
+        )
     ]
     scale = scale_of(result.summary[term.name].value for term in shown)
     rows = [
@@ -52,12 +93,16 @@ def _totals(result: Result) -> Table:
         for term in shown
         for tone in [TONES.get(term.name.removesuffix("_total"), "plain")]
     ]
-    return Table("Where the change came from", [Column("", words=True), Column("total", bars=True)], rows)
+    return Table(
+        "Where the change came from", [Column("", words=True), Column("total", bars=True)], rows
+    )
 
 
 def _rounds(result: Result) -> Table:
     names = [name for name in TONES if _in_use(result, name)]
-    scale = scale_of(cell.estimate(name).value for cell in result.cells for name in ("naive", *names))
+    scale = scale_of(
+        cell.estimate(name).value for cell in result.cells for name in ("naive", *names)
+    )
     rows = [
         Row(
             [
@@ -68,7 +113,11 @@ def _rounds(result: Result) -> Table:
         )
         for cell in result.cells
     ]
-    columns = [Column("round", words=True), Column("change"), *(Column(name, bars=True) for name in names)]
+    columns = [
+        Column("round", words=True),
+        Column("change"),
+        *(Column(name, bars=True) for name in names),
+    ]
     return Table("Round by round", columns, rows)
 
 

@@ -46,8 +46,12 @@ def claims(measured: Measured) -> Iterator[Claim]:
         found = recovery("online", schedule="hazard", horizon=horizon)
         yield Claim(f"Harmful at horizon {horizon}, hazards", figure, found, below=True)
     agreement, regret = (online.estimate(name, 0).value for name in ("agreement", "regret"))
-    yield Claim("Agreement falls by step 2", 0.186, online.estimate("agreement", 1), agreement, True)
-    yield Claim("Regret rises by step 2", 0.6157, online.estimate("regret", 1), regret, style="plain")
+    yield Claim(
+        "Agreement falls by step 2", 0.186, online.estimate("agreement", 1), agreement, True
+    )
+    yield Claim(
+        "Regret rises by step 2", 0.6157, online.estimate("regret", 1), regret, style="plain"
+    )
 
     before = recovery("visited").value
     yield Claim("DAgger helps on the added states", 0.302, recovery("visited", "corrected"), before)

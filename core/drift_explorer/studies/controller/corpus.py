@@ -29,7 +29,8 @@ class States(NamedTuple):
         return self.seen._replace(context=np.hstack([self.seen.context, self.privileged]))
 
     def cost_of(self, actions: Integers | int) -> Floats:
-        return self.costs[np.arange(len(self.costs)), actions]
+        chosen: Floats = self.costs[np.arange(len(self.costs)), actions]
+        return chosen
 
     @property
     def best_fixed_action(self) -> int:

@@ -93,7 +93,9 @@ def build_corpus(run: Experiment) -> Outcomes:
 def train(model: str, run: Experiment) -> Outcomes:
     validation = run.splits["validation"]
     if run.training is None:
-        states = [run.splits["train"], *run.visited] if model == "corrected" else [run.splits["train"]]
+        states = (
+            [run.splits["train"], *run.visited] if model == "corrected" else [run.splits["train"]]
+        )
         target = model if model in ("raw", "conditional") else run.sampler.settings.target
         random = run.sampler.random("training")  # the same for all, so only the data differs
         run.training = Training(model, target, joined(states), validation, random)
@@ -247,7 +249,9 @@ def _offline(run: Experiment, stage: str, states: States, policies: list[str]) -
     }
 
 
-def _rolled_out(run: Experiment, stage: str, schedule: str, policies: dict[str, Policy]) -> Outcomes:
+def _rolled_out(
+    run: Experiment, stage: str, schedule: str, policies: dict[str, Policy]
+) -> Outcomes:
     assert run.futures is not None
     outcomes: Outcomes = {}
     for name, policy in policies.items():

@@ -39,7 +39,9 @@ class Measured:
     @property
     def selected(self) -> str:
         """The target that wins on validation. The test split chooses nothing."""
-        return min(TARGETS, key=lambda name: self.at("validation", name).estimate("cost").value or 0)
+        return min(
+            TARGETS, key=lambda name: self.at("validation", name).estimate("cost").value or 0
+        )
 
     @property
     def finished(self) -> bool:
@@ -132,7 +134,9 @@ def _warnings(measured: Measured) -> Iterator[Caution]:
 
 
 def result(
-    request: Request[ControllerSettings], cells: dict[ControllerSettings, list[Cell]], complete: bool
+    request: Request[ControllerSettings],
+    cells: dict[ControllerSettings, list[Cell]],
+    complete: bool,
 ) -> Result:
     """In a sweep, the verdict and the checks are those of the lowest online recovery."""
     every = [Measured(settings, own) for settings, own in cells.items()]

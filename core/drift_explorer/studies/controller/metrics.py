@@ -32,18 +32,20 @@ TERMS = (
         "percent",
     ),
     *HEADLINE,
-    Term("cost", "cost", "How far the mixture is from the exact belief (KL), plus the work's price."),
+    Term(
+        "cost", "cost", "How far the mixture is from the exact belief (KL), plus the work's price."
+    ),
     Term("agreement", "agrees", "How often the controller picks the oracle's action.", "percent"),
     Term("regret", "regret", "The cost of the chosen action minus that of the best one."),
     Term(
         "loop_cut_regret",
         "loop cut",
-        "The regret if branch, not the controller, carries the belief. The rest is feedback's cost.",
+        "The regret if branch, not the controller, carries the belief. The rest is feedback.",
     ),
     Term(
         "mode_drop",
         "mode drops",
-        "A basin holds 5% of the exact belief or more, and the mixture keeps under a fifth of that.",
+        "A basin holds at least 5% of the exact belief, and the mixture keeps under a fifth of that.",
         "percent",
     ),
     Term("basin_error", "basin error", "The belief that is in a wrong basin. A basin is 2π wide."),

@@ -62,7 +62,9 @@ def cell(key: Key, runs: list[Outcome], settings: ControllerSettings, series: bo
     below = np.vstack([oracle_gain * real[:, None], np.tile(counts, (len(above) - len(gain), 1))])
     found, dropped = ratios(above, below, settings.interval, stream(settings.seed, "bootstrap"))
     parts = np.reshape(found, (3, -1, len(gain))).swapaxes(0, 1)
-    intervals = {name: Interval(*part) for name, part in zip(["recovery", *sums], parts, strict=True)}
+    intervals = {
+        name: Interval(*part) for name, part in zip(["recovery", *sums], parts, strict=True)
+    }
     for name in first.figures:
         intervals[name] = Moments(np.stack([run.figures[name][rows] for run in runs], 1)).interval()
 
@@ -73,7 +75,9 @@ def cell(key: Key, runs: list[Outcome], settings: ControllerSettings, series: bo
         key=key,
         n=len(runs),
         metrics=metrics | {name: Estimate(float(size)) for name, size in sizes.items()},
-        series=Series(first.axis, list(first.at), {n: line.estimates() for n, line in lines.items()})
+        series=Series(
+            first.axis, list(first.at), {n: line.estimates() for n, line in lines.items()}
+        )
         if series and first.at
         else None,
         samples={"gain": listed(gain[-1]), "oracle_gain": listed(oracle_gain[-1])}

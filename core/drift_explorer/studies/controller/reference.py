@@ -28,7 +28,7 @@ class Grid:
 
     def masses(self, belief: Floats) -> Floats:
         """A mixture on the grid."""
-        live = belief[..., belief[:, 0].any(axis=0)].astype(self.precision)
+        live: Floats = belief[..., belief[:, 0].any(axis=0)].astype(self.precision)
         weight, mean, variance = mixture.parts(live)
         height, sharpness = (weight / np.sqrt(variance))[:, None], -0.5 / variance[..., None]
         exponent = self.points - mean[..., None]
@@ -75,7 +75,10 @@ class Grid:
 
     def sample(self, masses: Floats, random: np.random.Generator) -> Floats:
         below = masses.cumsum(axis=1)
-        return self.points[(below < random.random((len(masses), 1)) * below[:, -1:]).sum(axis=1)]
+        drawn: Floats = self.points[
+            (below < random.random((len(masses), 1)) * below[:, -1:]).sum(axis=1)
+        ]
+        return drawn
 
     def basins(self, masses: Floats) -> Floats:
         """The mass around each multiple of 2π: (states, basins)."""

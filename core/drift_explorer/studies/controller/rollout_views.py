@@ -17,7 +17,10 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
     page = {"Rollout": "beliefs / steps"}
     return Sheet(
         _story(shown[-1]),
-        {"beliefs": partial(_beliefs, steps, shown[-1]), "steps": partial(_steps, steps, len(shown))},
+        {
+            "beliefs": partial(_beliefs, steps, shown[-1]),
+            "steps": partial(_steps, steps, len(shown)),
+        },
         page,
         page,
         [f"step {cell.key['step']} of {len(steps)}" for cell in steps],
@@ -27,10 +30,14 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
 def _story(cell: Cell) -> str:
     action, oracle = cell.notes["action"], cell.notes["oracle"]
     regret = number(cell.estimate("regret").value)
-    other = "as the oracle would" if action == oracle else f"which costs {regret} more than {oracle}"
+    other = (
+        "as the oracle would" if action == oracle else f"which costs {regret} more than {oracle}"
+    )
     misplaced = percent(cell.estimate("basin_error").value)
     if cell.estimate("mode_drop").value:
-        state = f"A mode is lost: a hump of the exact belief is all but missing ({misplaced} misplaced)"
+        state = (
+            f"A mode is lost: a hump of the exact belief is all but missing ({misplaced} misplaced)"
+        )
     else:
         state = f"Its mixture has every mode, with {misplaced} of the belief misplaced"
     return f"The controller chose {action}, {other}. {state}."

@@ -15,7 +15,12 @@ class Training:
     """Adam with decoupled weight decay. `best` is the checkpoint that validation prefers."""
 
     def __init__(
-        self, model: str, target: str, train: States, validation: States, random: np.random.Generator
+        self,
+        model: str,
+        target: str,
+        train: States,
+        validation: States,
+        random: np.random.Generator,
     ) -> None:
         self._seen, self._targets = train.seen_by(model), getattr(train, target)
         self._held_out, self._validation = validation.seen_by(model), validation

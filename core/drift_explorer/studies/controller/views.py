@@ -181,18 +181,29 @@ def _by_step(measured: Measured, step: int) -> Plot:
         steps = shown[0].x
         shown.append(Line("offline", steps, [offline] * len(steps), "orange", guide=True))
     note = "shaded: 95% interval"
-    return Plot("Online: recovery", "step", shown, None, "percent", _range(shown), until=step, note=note)
+    return Plot(
+        "Online: recovery", "step", shown, None, "percent", _range(shown), until=step, note=note
+    )
 
 
 def _offline(measured: Measured) -> Table:
-    stages = ("validation", "test", "shift-periodic", "shift-probe", "shift-dynamics", "equal-moments")
+    stages = (
+        "validation",
+        "test",
+        "shift-periodic",
+        "shift-probe",
+        "shift-dynamics",
+        "equal-moments",
+    )
     spare = {"conditional": 0, "raw": 0, "control": 1, "rule": 3}
     rows = [
         Row([text(stage), *(_recovery(measured.at(stage, policy)) for policy in spare)])
         for stage in stages
     ]
     if differ := measured.at("equal-moments").metrics.get("pairs_differ"):
-        rows.append(Row((), heading=f"{number(differ.value, 'count')} of 12 pairs need different actions"))
+        rows.append(
+            Row((), heading=f"{number(differ.value, 'count')} of 12 pairs need different actions")
+        )
     if rotation := measured.rotation():
         mean, spread = (percent(each.value) for each in rotation.values())
         rows.append(Row((), heading=f"rotation: {mean}, with a spread of {spread} over seeds"))
@@ -232,7 +243,12 @@ def _families(measured: Measured) -> Table:
         if cells[0].n
     ]
     steps = plural(measured.settings.horizon, "step")
-    columns = [Column("family", words=True), Column("1 step", 2), Column(steps), Column("corrected")]
+    columns = [
+        Column("family", words=True),
+        Column("1 step", 2),
+        Column(steps),
+        Column("corrected"),
+    ]
     return Table("Online recovery by family", columns, rows)
 
 

@@ -43,7 +43,9 @@ class ControllerWork:
         self._request = request
         self._order = sorted(request.coarse_first(), key=lambda settings: settings != first)
         self._runs: dict[ControllerSettings, list[Outcomes]] = {each: [{}] for each in self._order}
-        self._cells: dict[ControllerSettings, dict[Place, Cell]] = {each: {} for each in self._order}
+        self._cells: dict[ControllerSettings, dict[Place, Cell]] = {
+            each: {} for each in self._order
+        }
         self._joining: Outcomes = {}
         self._stages = sum(each.runs * len(list(stages(each))) for each in request.cells)
         self._stages_done = self._runs_done = 0
@@ -87,5 +89,7 @@ class ControllerWork:
         for place in runs[0].keys() - cells.keys():
             key = {name: value for name, value in place._asdict().items() if value is not None}
             outcomes = [run[place] for run in runs]
-            cells[place] = outcome.cell(key | self._request.key(settings), outcomes, settings, series)
+            cells[place] = outcome.cell(
+                key | self._request.key(settings), outcomes, settings, series
+            )
         return [cells[place] for place in runs[0]]

@@ -52,7 +52,7 @@ def errors(seed: int, block: int, rounds: int, budget: int, runs: int) -> Floats
 
 @lru_cache(maxsize=1)
 def _published(bumps: int, shape: tuple[int, int, int, int]) -> Draws:
-    """The article's draws: each run has a Mersenne Twister for its terrain and one for its search."""
+    """The article's draws: a Mersenne Twister for each run's terrain, and one for its search."""
     rounds, budget, dimensions, runs = shape
     coordinates = bumps * dimensions
     terrain = _twisted(range(runs), 3 * coordinates + bumps)
@@ -78,4 +78,5 @@ def _twisted(seeds: range, count: int) -> Floats:
 
 def _box_muller(uniforms: Floats) -> Floats:
     radius: Floats = np.sqrt(-2 * np.log(uniforms[0::2]))
-    return radius * np.cos(2 * np.pi * uniforms[1::2])
+    normals: Floats = radius * np.cos(2 * np.pi * uniforms[1::2])
+    return normals

@@ -85,7 +85,9 @@ def judge(evidence: Evidence[DriftSettings]) -> Findings:
     worst = max(evidence.cells, key=illusions)
     found = verdict(worst, evidence.cells[worst].estimate)
     return Findings(
-        evidence.request.placed(found, worst), list(_checks(evidence)), list(_warnings(evidence.cells))
+        evidence.request.placed(found, worst),
+        list(_checks(evidence)),
+        list(_warnings(evidence.cells)),
     )
 
 
@@ -97,7 +99,9 @@ def _checks(evidence: Evidence[DriftSettings]) -> Iterator[Check]:
         return min(estimates, key=lambda found: found.value or 0)
 
     if peaks := measured("frozen_peak", lambda c: (c.direction, c.delta) == ("favorable", STRONG)):
-        detail = f"A frozen plan's score rises at favorable δ 0.48: {phrase(lowest(peaks), 'signed')}."
+        detail = (
+            f"A frozen plan's score rises at favorable δ 0.48: {phrase(lowest(peaks), 'signed')}."
+        )
         yield Check("frozen_rises", True, all_of(map(above, peaks)), detail)
 
     gaps = {

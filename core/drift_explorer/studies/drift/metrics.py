@@ -17,7 +17,9 @@ HEADLINE = (
         "percent",
         "rate",
     ),
-    Metric("naive_total", "change", "The last score minus the first: all a dashboard shows.", "signed"),
+    Metric(
+        "naive_total", "change", "The last score minus the first: all a dashboard shows.", "signed"
+    ),
     Metric(
         "environment_total",
         "environment",
@@ -50,7 +52,10 @@ HEADLINE = (
         "signed",
     ),
     Metric(
-        "true_environment_total", "true environment", "The environment term without noise.", "signed"
+        "true_environment_total",
+        "true environment",
+        "The environment term without noise.",
+        "signed",
     ),
     Metric("true_learning_total", "true learning", "The learning term without noise.", "signed"),
     Metric(

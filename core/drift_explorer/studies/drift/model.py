@@ -7,10 +7,10 @@ import numpy as np
 
 from drift_explorer.arrays import Floats
 from drift_explorer.engine.metrics import Metric, Readings
-from drift_explorer.studies.drift.metrics import METRICS
 from drift_explorer.stats.split import Split, false_fall, false_rise, split
 from drift_explorer.studies.drift.draws import Draws, block_size, draws, errors
 from drift_explorer.studies.drift.evaluator import Evaluation, Evaluator
+from drift_explorer.studies.drift.metrics import METRICS
 from drift_explorer.studies.drift.searcher import Searcher, cold_start, search
 from drift_explorer.studies.drift.settings import Bill, DriftSettings
 from drift_explorer.studies.drift.terrain import Terrain, fold, headings

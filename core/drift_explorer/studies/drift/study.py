@@ -10,14 +10,14 @@ from drift_explorer.subject import Preset, SingleRun, Subject
 
 ABOUT = """\
 A system searches for a better plan and deploys it, round after round, while the terrain that \
-scores its plans moves. One extra evaluation a round, the **re-score** of last round's plan, splits \
-each change of score into what the world did (**environment**) and what the system earned \
-(**learning**).
+scores its plans moves. One extra evaluation a round, the **re-score** of last round's plan, \
+splits each change of score into what the world did (**environment**) and what the system \
+earned (**learning**).
 
 The terrain is a set of bumps, and **δ** is how far each moves in a round. Three **arms** face the \
-same terrain: **deployed** keeps its plan and its searcher, **reset** starts afresh each round, and \
-**frozen** keeps the first plan for good. A **cell** is one combination of settings, and a **run** \
-is one random terrain played to the end. The **bill** is what a round's budget is spent on.
+same terrain: **deployed** keeps its plan and its searcher, **reset** starts afresh each round, \
+and **frozen** keeps the first plan for good. A **cell** is one combination of settings, and a \
+**run** is one random terrain played to the end. The **bill** is what a round's budget is spent on.
 
 A favorable drift can give a negative environment term: the bumps move toward the *first* plan, \
 which the deployed plan has left.
@@ -54,7 +54,10 @@ SUBJECT = Subject[DriftSettings](
     work=lambda request, first: BlockWork(SIMULATION, request, first),
     panels=views.sheet,
     single_run=SingleRun(
-        "run", "illusion", lambda request, start, only: Replay(SIMULATION, request, start, only), views.run_sheet
+        "run",
+        "illusion",
+        lambda request, start, only: Replay(SIMULATION, request, start, only),
+        views.run_sheet,
     ),
     presets={
         "false-rise": Preset(

@@ -1,5 +1,7 @@
 """A landscape of bumps in the box [−1, 1], and how it moves."""
 
+from typing import Any
+
 import numpy as np
 
 from drift_explorer.arrays import Floats
@@ -13,7 +15,7 @@ class Terrain:
         # With ‖x − c‖² multiplied out, only x · c has both a plan axis and a bump axis.
         pull = 2 * self._sharpness * centres
         base = np.log(heights) - self._sharpness * _squared_length(centres)
-        self._terms = {
+        self._terms: dict[np.dtype[Any], tuple[Floats, Floats]] = {
             np.dtype(precision): (np.asarray(pull, precision), np.asarray(base, precision))
             for precision in (np.float32, np.float64)
         }

@@ -18,7 +18,8 @@ TONES: dict[str, Tone] = {"environment": "orange", "learning": "blue", "ruler": 
 
 def sheet(view: DriftView) -> Sheet:
     chosen = view.chosen
-    panels = _own_panels(view) | {
+    panels: dict[str, Callable[[], Panel]] = {
+        **_own_panels(view),
         "illusions": partial(_illusions, view),
         "totals": partial(_totals, view),
         "bill": partial(_bill, chosen),
@@ -29,7 +30,8 @@ def sheet(view: DriftView) -> Sheet:
         (verdict(chosen, view.now) if view.cell().n else WAITING).text,
         panels,
         wide={
-            "Split": "split scores / " + ("truth bill / illusions" if pays else "illusions / checks"),
+            "Split": "split scores / "
+            + ("truth bill / illusions" if pays else "illusions / checks"),
             "Totals": "totals / " + ("checks" if pays else "bill"),
         },
         narrow={

@@ -16,7 +16,10 @@ from drift_explorer.studies.inspection.settings import InspectionSettings
 
 Read = Callable[[str], Estimate]
 # What the article expects of each remedy: (rule, the rule it mends, the metric it lowers).
-REMEDIES = (("per-visit", "proportional", "locked"), ("explore", "greedy-per-visit", "mostly_worse"))
+REMEDIES = (
+    ("per-visit", "proportional", "locked"),
+    ("explore", "greedy-per-visit", "mostly_worse"),
+)
 
 
 def named(rates: Sequence[float]) -> str:
@@ -33,7 +36,9 @@ def verdict(settings: InspectionSettings, read: Read, day: float | None = None) 
     rule = f"Under {settings.rule},"
     if (near or 0) > 0.5:
         mean, truth = number(read("share_mean").value), number(true_share(settings, day))
-        text = f"{rule} {percent(near)} of runs are near the true shares: A gets {mean} for {truth}."
+        text = (
+            f"{rule} {percent(near)} of runs are near the true shares: A gets {mean} for {truth}."
+        )
         return Verdict("near_truth", text)
     if wrong is not None:
         text = (
@@ -87,7 +92,9 @@ def judge(evidence: Evidence[InspectionSettings]) -> Findings:
 
     worst = max(evidence.cells, key=harm)
     found = verdict(worst, evidence.cells[worst].estimate)
-    return Findings(evidence.request.placed(found, worst, leave_out=("rule",)), list(_checks(evidence)))
+    return Findings(
+        evidence.request.placed(found, worst, leave_out=("rule",)), list(_checks(evidence))
+    )
 
 
 def _checks(evidence: Evidence[InspectionSettings]) -> Iterator[Check]:

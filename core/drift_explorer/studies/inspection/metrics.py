@@ -44,7 +44,10 @@ HEADLINE = (
     ),
     Metric("found_total", "found", "Violations found by all visits.", "count"),
     Metric(
-        "missed", "missed", "How many fewer that is than by always visiting the best district.", "count"
+        "missed",
+        "missed",
+        "How many fewer that is than by always visiting the best district.",
+        "count",
     ),
     Metric(
         "rate_error",

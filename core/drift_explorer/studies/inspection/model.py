@@ -7,10 +7,10 @@ import numpy as np
 
 from drift_explorer.arrays import Flags, Floats, Integers
 from drift_explorer.engine.metrics import Metric, Readings
-from drift_explorer.studies.inspection.metrics import HEADLINE, district_metrics
 from drift_explorer.engine.streams import stream
 from drift_explorer.studies.inspection import world
 from drift_explorer.studies.inspection.learner import Learner
+from drift_explorer.studies.inspection.metrics import HEADLINE, district_metrics
 from drift_explorer.studies.inspection.own_rule import OwnRule
 from drift_explorer.studies.inspection.rules import PUBLISHED_RULES, RULES, Record, Rule, reweighted
 from drift_explorer.studies.inspection.settings import InspectionSettings

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drift_explorer.arrays import Floats
 
@@ -68,8 +69,8 @@ def reweighted(record: Record) -> Floats:
 def all_to_the_highest(values: Floats) -> Floats:
     """A tie splits evenly."""
     leads = values == values.max(axis=0)
-    leaders = leads.view(np.uint8).sum(axis=0, dtype=np.uint8)
-    shares = leads.astype(float)
+    leaders: NDArray[np.uint8] = leads.view(np.uint8).sum(axis=0, dtype=np.uint8)
+    shares: Floats = leads.astype(float)
     return shares if leaders.max() == 1 else shares / leaders
 
 

@@ -53,7 +53,10 @@ SUBJECT = Subject[InspectionSettings](
     work=lambda request, first: BlockWork(SIMULATION, request, first),
     panels=views.sheet,
     single_run=SingleRun(
-        "run", "misled run", lambda request, start, only: Replay(SIMULATION, request, start, only), views.run_sheet
+        "run",
+        "misled run",
+        lambda request, start, only: Replay(SIMULATION, request, start, only),
+        views.run_sheet,
     ),
     presets={
         "lock-in": Preset("Two districts that are alike", {"rule": "greedy", "rates": EQUAL}),

@@ -38,7 +38,11 @@ def sheet(view: InspectionView) -> Sheet:
     return Sheet(
         (verdict(view.chosen, view.now, view.moment) if view.cell().n else WAITING).text,
         panels | {"checks": findings(view.result)},
-        wide={"Lock-in": "share histogram / lock", "Goals": "goals / checks", "Districts": "districts"},
+        wide={
+            "Lock-in": "share histogram / lock",
+            "Goals": "goals / checks",
+            "Districts": "districts",
+        },
         narrow={
             "Lock-in": "share / lock",
             "Shares": "histogram",
