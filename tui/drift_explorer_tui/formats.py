@@ -49,7 +49,7 @@ def rendered(result: Result, name: str, choice: Choice | None = None) -> str:
 def refuse_input(path: Path, read: list[str | None]) -> None:
     """`read` are the files that the result comes from."""
     for name in filter(None, read):
-        source = Path(name).expanduser()
+        source = Path(name)
         if path.is_file() and source.is_file() and path.samefile(source):
             raise InputError(
                 f"{path} is an input, and inputs are never changed. Choose another name."

@@ -44,6 +44,13 @@ class Ledger:
         last = self._book.deployed(max)
         return copy.deepcopy(last.plan) if last else None
 
+    @property
+    def next_round(self) -> int:
+        """The number of the round that `round()` would open."""
+        self._book.catch_up()
+        last = self._book.deployed(max)
+        return last.round + 1 if last else 1
+
     @contextmanager
     def round(self) -> Iterator["Round"]:
         """Open the next round, or the one that a killed process left unfinished."""

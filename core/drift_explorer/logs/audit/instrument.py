@@ -12,8 +12,8 @@ visit, or for each total of visits. Counts of finds follow the visits, so compar
 
 The log has **locked in** if the same **leaders** persist through the later half of its periods \
 *and* a **starved** unit's interval reaches above their rate. Concentration alone is not lock-in. \
-A unit is **written off** if its whole interval is below the overall rate and it had no visit in the \
-last quarter of the periods.
+A unit is **written off** if its whole interval is below the overall rate and it had no visit \
+in the last quarter of the periods.
 
 Intervals are at 95%: Wilson's, or Poisson where a visit can find several. They take the visits as \
 given: a unit that was dropped after bad luck still reads too low, which shrinkage eases.

@@ -12,7 +12,7 @@ from drift_explorer.logs.audit.lock_in import FEWEST_PERIODS, History, LockIn, l
 from drift_explorer.logs.audit.settings import AuditSettings
 from drift_explorer.logs.audit.visits import Visits, read_log, read_reference, read_roster
 from drift_explorer.logs.reading.labels import natural
-from drift_explorer.logs.reading.words import quoted
+from drift_explorer.logs.reading.words import folded, quoted
 from drift_explorer.result import Caution
 from drift_explorer.stats import allocation
 from drift_explorer.stats.intervals import Interval
@@ -88,7 +88,7 @@ def gathered(settings: AuditSettings) -> Units:
     roster = read_roster(settings) if settings.roster else {}
 
     def key(name: str) -> str:
-        return name if settings.keep_case else name.casefold()
+        return name if settings.keep_case else folded(name)
 
     spellings = {
         key(name): name

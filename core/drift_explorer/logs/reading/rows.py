@@ -14,7 +14,7 @@ from drift_explorer.logs.reading import numbers
 from drift_explorer.logs.reading.columns import Header
 from drift_explorer.logs.reading.labels import Labels, combined
 from drift_explorer.logs.reading.sources import Source
-from drift_explorer.logs.reading.words import bare, plain, quoted, tidy
+from drift_explorer.logs.reading.words import bare, folded, plain, quoted, tidy
 from drift_explorer.logs.settings import LogSettings
 from drift_explorer.result import Caution
 
@@ -141,15 +141,15 @@ class Rows:
         texts = self.texts(column)
         if all(re.fullmatch(r"-?\d+([.,]0+)?", name) for name in self.live(texts)):
             return texts.renamed([re.sub(r"[.,]0+$", "", name) for name in texts.names])
-        folded = [name.casefold() for name in texts.names]
-        if self.settings.keep_case or len(set(folded)) == len(folded):
+        keys = [folded(name) for name in texts.names]
+        if self.settings.keep_case or len(set(keys)) == len(keys):
             return texts
-        counts = np.bincount(texts.codes + 1, minlength=len(folded) + 1)[1:]
-        commonest = {folded[index]: texts.names[index] for index in counts.argsort(kind="stable")}
-        merged = [quoted(commonest[name]) for name, count in Counter(folded).items() if count > 1]
-        message = f"{few(merged)}: spellings in other letter case count as one. See --keep-case."
+        counts = np.bincount(texts.codes + 1, minlength=len(keys) + 1)[1:]
+        commonest = {keys[index]: texts.names[index] for index in counts.argsort(kind="stable")}
+        merged = [quoted(commonest[name]) for name, count in Counter(keys).items() if count > 1]
+        message = f"{few(merged)}: near spellings count as one. --keep-case parts them."
         self.warnings.append(Caution("case_merged", message))
-        return texts.renamed([commonest[name] for name in folded])
+        return texts.renamed([commonest[name] for name in keys])
 
     def live(self, labels: Labels) -> list[Any]:
         """The names on rows that still count."""

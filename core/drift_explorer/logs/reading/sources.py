@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import os
 import sys
 import tempfile
 import zipfile
@@ -61,7 +62,7 @@ def local(name: str | None) -> Iterator[tuple[Path, Path]]:
 
 
 def _unpacked(name: str, scratch: Path) -> Path:
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111  (unlike Path's, it never raises)
     if name == "-":
         text.copy_stream(sys.stdin.buffer, path := scratch / "input", MOST_BYTES)
     elif not path.is_file():

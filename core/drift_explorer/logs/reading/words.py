@@ -22,12 +22,12 @@ MISSING = frozenset(
         "?",
     )
 )
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff\u00ad"))
 
 
 def tidy(text: str) -> str:
     """Without the differences that nobody can see."""
-    if not text.isascii():
+    if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
     return " ".join(text.split())
 
@@ -35,6 +35,11 @@ def tidy(text: str) -> str:
 def plain(text: str) -> str:
     """Tidy, in lower case, and with ordinary digits and signs."""
     return tidy(unicodedata.normalize("NFKC", text)).casefold().replace("−", "-")
+
+
+def folded(label: str) -> str:
+    """A label, whatever its letter case or width, and without a full stop at its end."""
+    return (label.lower() if label.isascii() else plain(label)).removesuffix(".")
 
 
 def bare(name: str) -> str:

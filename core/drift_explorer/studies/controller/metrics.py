@@ -45,7 +45,7 @@ TERMS = (
     Term(
         "mode_drop",
         "mode drops",
-        "A basin holds at least 5% of the exact belief, and the mixture keeps under a fifth of that.",
+        "A basin holds at least 5% of the exact belief, and the mixture under a fifth of that.",
         "percent",
     ),
     Term("basin_error", "basin error", "The belief that is in a wrong basin. A basin is 2π wide."),

@@ -19,8 +19,8 @@ schedule or at random (**hazard**). A mode that was dropped before the probe nev
 The **oracle** sees the exact belief and always picks the cheapest action. The **fixed action** is \
 the best single one. The **controller** is a small network that learns to imitate the oracle from \
 a **corpus** of states, without seeing the exact belief. It learns each state's own costs \
-(**raw**) or their average over several observations (**conditional**). The **control** may also see the \
-exact belief, and the **simple rule** is one line of arithmetic.
+(**raw**) or their average over several observations (**conditional**). The **control** \
+may also see the exact belief, and the **simple rule** is one line of arithmetic.
 
 **Offline**, the controller is judged on states that another policy led to. **Online**, in a \
 **rollout**, its own choices make its next states, and errors feed on themselves. The \

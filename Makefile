@@ -1,0 +1,40 @@
+# Each target does its own set-up. It needs Python 3.11 or newer.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench proofs snapshots screenshot
+
+run: .venv/.app
+	@$(BIN)/drift-explorer $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+proofs: .venv/.dev
+	$(BIN)/python -m tests.proofs
+
+snapshots: .venv/.dev
+	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
+
+screenshot: .venv/.dev
+	$(BIN)/python -m tests.tui.screenshot docs/screenshot.svg
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.app: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[dev]'
+	@touch $@ .venv/.app

@@ -1,0 +1,43 @@
+"""The instruments on a million rows, against DuckDB reading the same file."""
+
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import duckdb
+
+import drift_explorer
+from tests.benchmarks.measuring import Figure, best, peak_megabytes
+
+UNIFORM = "(hash(i, {}) % 1000000 / 1e6)".format
+COLUMNS = {
+    "split": f"""i // 10000 // 2 + i // 10000 % 2 AS period, i // 10000 // 2 AS plan,
+        'item ' || i % 10000 AS item, {UNIFORM(1)} AS score""",
+    "audit": f"""TIMESTAMP '2024-01-01' + INTERVAL (30 * i) SECOND AS period,
+        'unit ' || hash(i) % 200 AS unit, ({UNIFORM(1)} < 0.1)::INT AS found,
+        0.001 + {UNIFORM(2)} / 2 AS propensity""",
+    "recovery": f"""'episode ' || i // 1000 AS "group", 2 + {UNIFORM(1)} AS baseline,
+        1 + {UNIFORM(2)} AS policy, {UNIFORM(3)} AS oracle""",
+}
+
+
+def read(path):
+    with duckdb.connect() as database:
+        database.execute("CREATE TABLE log AS FROM read_csv(?)", [path])
+
+
+def logs():
+    with tempfile.TemporaryDirectory() as folder:
+        for name, columns in COLUMNS.items():
+            small, large = (str(Path(folder, f"{name}-{rows}.csv")) for rows in (10**5, 10**6))
+            for path, rows in ((small, 10**5), (large, 10**6)):
+                duckdb.sql(f"SELECT {columns} FROM range({rows}) AS numbers(i)").to_csv(path)
+            measure = getattr(drift_explorer, name)
+            calls = partial(read, large), partial(measure, large), partial(measure, small)
+            reading, ours, tenth = best(*calls, clock=time.perf_counter, repeats=4)
+            yield Figure(f"{name}: a million rows", ours, "s")
+            yield Figure(f"{name}: against reading them", ours / reading, "×", most=3)
+            yield Figure(f"{name}: against a tenth of them", ours / tenth, "×", most=12)
+            peak = peak_megabytes(f"drift_explorer.{name}({large!r})")
+            yield Figure(f"{name}: memory", peak, "MB", most=1_000)

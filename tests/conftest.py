@@ -1,0 +1,33 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from drift_explorer.engine.workers import Processes
+
+settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+os.environ.pop("NO_COLOR", None)
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path, monkeypatch):
+    """No test reads the user's config or writes into the checkout."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("click.get_app_dir", lambda name: str(tmp_path / "config" / name))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture(scope="session")
+def workers():
+    with Processes(2) as executor:
+        yield executor
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(text, name="log.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return name
+
+    return written

@@ -1,0 +1,111 @@
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pytest
+
+from drift_explorer import WorkerError, catalog, run, stream
+from drift_explorer.engine.gather import Gather
+from drift_explorer.engine.loop import finish
+from drift_explorer.engine.workers import InProcess, Processes
+
+CELL = {"direction": "adverse", "delta": 0.48}
+
+
+@pytest.mark.parametrize(("study", "runs"), [("drift", 1_300), ("inspection", 4_500)])
+def test_workers_never_change_a_result(study, runs, workers):
+    alone = run(study, runs=runs).to_json()
+    assert run(study, runs=runs, workers=workers).to_json() == alone
+    with ThreadPoolExecutor(3) as threads:
+        assert run(study, runs=runs, workers=threads).to_json() == alone
+
+
+def test_the_seed_does():
+    assert run("drift", runs=50, seed=1, **CELL).cells != run("drift", runs=50, **CELL).cells
+
+
+@pytest.mark.parametrize(
+    ("study", "cell", "metric"),
+    [
+        ("drift", CELL, "learning_total"),
+        ("inspection", {"rule": "proportional", "rates": (0.1, 0.12)}, "share_mean"),
+    ],
+)
+def test_a_run_is_the_same_alone_in_a_grid_and_among_more(study, cell, metric):
+    few = run(study, runs=7, samples=True, **cell).cells[0].samples[metric]
+    assert run(study, runs=700, samples=True).cell(**cell).samples[metric][:7] == few
+
+
+def test_a_stream_sharpens_and_ends_on_the_whole_result():
+    results = list(stream("drift", runs=30_000, **CELL))
+    widths = [
+        (found := each.cells[0].metrics["learning_total"]).high - found.low for each in results
+    ]
+    assert [each.complete for each in results] == [False] * (len(results) - 1) + [True]
+    assert widths[-1] < widths[0]
+    assert results[-1] == run("drift", runs=30_000, **CELL)
+
+
+def test_a_head_start_changes_nothing_but_the_order():
+    subject = catalog.subject("drift")
+    request = subject.request({"runs": 2_600})
+    assert finish(subject.work(request, request.cell(CELL)), InProcess()) == run(
+        "drift", runs=2_600
+    )
+
+
+def test_intervals_and_contrasts_are_those_of_the_samples():
+    result = run("drift", runs=900, delta=0.48, samples=True)
+    a, b = (
+        np.array(result.cell(direction=way).samples["false_rise"])
+        for way in ("favorable", "adverse")
+    )
+    assert result.contrasts[0].value == pytest.approx((a - b).mean())
+    values = np.array(result.cells[0].samples["learning_total"])
+    half = 1.9626 * values.std(ddof=1) / 30
+    assert result.cells[0].metrics["learning_total"].high == pytest.approx(
+        values.mean() + half, abs=1e-5
+    )
+
+
+def test_one_run_replays_as_it_ran():
+    subject = catalog.subject("drift")
+    request = subject.request(
+        {"runs": 900, "samples": True, "direction": "favorable", "delta": 0.04}
+    )
+    samples = finish(subject.work(request, None), InProcess()).cells[0].samples
+    (found,) = finish(subject.single_run.work(request, 700, True), InProcess()).cells
+    fooled = np.flatnonzero(np.add(samples["false_rise"], samples["false_fall"]))
+    assert found.key["run"] == fooled[fooled >= 700][0]
+    assert found.metrics["learning_total"].value == samples["learning_total"][found.key["run"]]
+
+
+@pytest.mark.parametrize("study", ["drift", "inspection"])
+@pytest.mark.parametrize("interval", ["analytic", "bootstrap"])
+def test_a_single_run_works(study, interval):
+    result = run(study, runs=1, interval=interval)
+    assert {cell.n for cell in result.cells} == {1}
+    assert "few_runs" in [warning.code for warning in result.warnings]
+
+
+def _die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_a_dead_worker_is_a_message_and_the_next_run_works():
+    with Processes(1) as executor:
+        with pytest.raises(WorkerError, match="A worker process died"):
+            finish(Gather(catalog.subject("drift").request({}), [_die]), executor)
+        assert run("drift", runs=5, workers=executor).complete
+
+
+def test_cancelling_frees_a_worker_from_a_long_task():
+    with Processes(1) as executor:
+        first = executor.submit(os.getpid).result()
+        endless = executor.submit(partial(time.sleep, 3_600))
+        time.sleep(0.2)
+        endless.cancel()
+        assert executor.submit(os.getpid).result(timeout=60) != first

@@ -1,0 +1,48 @@
+import subprocess
+import sys
+
+import drift_explorer
+
+HEAVY = {
+    "duckdb",
+    "matplotlib",
+    "openpyxl",
+    "pandas",
+    "scipy",
+    "distributed",
+    "textual",
+    "dateutil",
+}
+
+
+def loaded_by(code):
+    script = f"{code}\nimport sys\nprint(*sys.modules, file=sys.stderr)"
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, text=True, check=True
+        ).stderr.split()
+    )
+
+
+def test_a_headless_study_loads_no_heavy_library():
+    modules = loaded_by(
+        "from drift_explorer_tui.cli.commands import run; run('--runs 2 --workers 1'.split())"
+    )
+    assert "drift_explorer.studies.drift.model" in modules
+    assert not modules & HEAVY
+
+
+def test_the_app_loads_no_table_library_even_for_logs():
+    code = "import drift_explorer_tui.app, drift_explorer_tui.screens.logs, drift_explorer.logs.audit.instrument"
+    assert loaded_by(code) & HEAVY == {"textual"}
+
+
+def test_the_public_names_are_these():
+    functions = {"run", "stream", "split", "audit", "recovery", "load"}
+    assert set(drift_explorer.__all__) == functions | {
+        "Ledger",
+        "Result",
+        "InputError",
+        "WorkerError",
+        "__version__",
+    }

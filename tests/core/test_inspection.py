@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from drift_explorer import InputError, run
+from drift_explorer.studies.inspection import world
+from drift_explorer.studies.inspection.settings import InspectionSettings
+from tests import baselines
+from tests.core import large_samples
+
+
+def metrics(rule, rates=(0.1, 0.12), runs=2_000, **settings):
+    return run("inspection", rule=rule, rates=rates, runs=runs, **settings).cells[0].metrics
+
+
+def near(found, figure, rounding=0.0005):
+    return abs(found.value - figure) <= 1.4 * (found.high - found.low) + rounding
+
+
+def test_the_large_sample_values():
+    result = run("inspection", runs=12_000)
+    for (rule, rates), figures in large_samples.INSPECTION.items():
+        found = result.cell(rule=rule, rates=rates).metrics
+        for name, (value, spread) in figures.items():
+            error = spread * (1 / 12_000 + 1 / large_samples.RUNS) ** 0.5
+            assert found[name].value == pytest.approx(value, abs=4 * error + 3e-4), (
+                rule,
+                rates,
+                name,
+            )
+
+
+@pytest.mark.parametrize("rule", baselines.RULES)
+def test_the_plain_loop_has_the_same_distribution(rule):
+    luck = np.random.default_rng(0)
+    plain = [baselines.inspection_year(rule, (0.1, 0.12), luck) for _ in range(120)]
+    ours = (
+        run("inspection", rule=rule, rates=(0.1, 0.12), samples=True).cells[0].samples["share_mean"]
+    )
+    assert stats.ks_2samp(np.round(plain, 6), np.round(ours, 6), method="asymp").pvalue > 0.001
+
+
+@pytest.mark.parametrize(
+    ("rule", "settings", "share"),
+    [
+        ("proportional", {}, 0.334),
+        ("proportional", {"days": 3650}, 0.27),
+        ("proportional", {"days": 3650, "reports": 5, "runs": 300}, 0.412),
+        ("per-visit", {"rates": (0.1, 0.2), "deterrence": 0.5}, 0.370),
+        ("per-visit", {"rates": (0.1, 0.2), "deterrence": 0.5, "days": 3650, "runs": 100}, 0.372),
+        ("per-visit", {"rates": (0.1, 0.1), "detection": (1, 0.5)}, 0.667),
+        ("reweighted", {"days": 3650, "runs": 300}, 0.1 / 0.22),
+        ("uniform", {}, 0.5),
+    ],
+)
+def test_the_shares_beyond_the_article(rule, settings, share):
+    assert near(metrics(rule, **settings)["share_mean"], share, 0.002)
+
+
+def test_many_districts():
+    found = metrics("per-visit", (0.05, 0.1, 0.1, 0.15, 0.2))
+    for number, share in enumerate((0.084, 0.166, 0.167, 0.250, 0.333), 1):
+        assert near(found[f"share_{number}"], share, 0.001)
+
+
+def test_the_limit_under_reports_solves_its_equation():
+    x = world.limit(InspectionSettings(rule="proportional", reports=5))
+    assert x == pytest.approx(0.1 * (10 * x + 5) / (0.1 * (10 * x + 5) + 0.12 * (10 * (1 - x) + 5)))
+    assert x == pytest.approx(0.4105, abs=5e-5)
+
+
+@pytest.mark.parametrize(("rate", "visits"), [(1e-4, 10), (0.3, 3), (0.02, 10_000)])
+def test_finds_are_binomial_at_any_size(rate, visits):
+    found = metrics("uniform", (rate, rate), visits=visits, days=200)
+    assert near(found["found_total"], rate * visits * 200, 0)
+    assert near(found["missed"], 0, 0)
+
+
+def test_expectation_biases_even_the_per_visit_rule():
+    assert (
+        metrics("per-visit", expectation=0.8)["share_mean"].high
+        < metrics("per-visit")["share_mean"].low - 0.1
+    )
+
+
+def test_forgetting_buys_recovery():
+    kept, faded = (
+        metrics("explore", (0.1, 0.2), swap_day=250, half_life=each)["recovered"]
+        for each in (0, 20)
+    )
+    assert kept.high < faded.low
+
+
+@pytest.mark.parametrize("rule", ["thompson", "ucb", "model"])
+def test_the_learning_rules_beat_even_visits(rule):
+    rates, settings = (0.05, 0.3), {"runs": 200, "days": 100}
+    assert (
+        metrics(rule, rates, **settings)["missed"].high
+        < metrics("uniform", rates, **settings)["missed"].low / 2
+    )
+
+
+@pytest.mark.parametrize(
+    "off",
+    [
+        {"gap": 0.2},
+        {"reports": 0},
+        {"deterrence": 0},
+        {"detection": (1, 1)},
+        {"expectation": 0},
+        {"swap_day": 0},
+        {"half_life": 0},
+    ],
+)
+def test_off_is_the_published_model(off):
+    assert metrics("proportional", runs=100, **off) == metrics("proportional", runs=100)
+
+
+@pytest.mark.parametrize(("rates", "total"), [((0, 0), 0), ((1, 1), 50)])
+def test_rates_of_0_and_1_work_under_every_rule(rates, total):
+    result = run("inspection", preset="all-rules", rates=rates, days=5, runs=8)
+    assert {cell.metrics["found_total"].value for cell in result.cells} == {total}
+
+
+def test_an_own_rule_equals_its_built_in_twin(write):
+    write(
+        "def mine(found, made, day, rng):\n    return found / found.sum(axis=1, keepdims=True)",
+        "r.py",
+    )
+    own, built_in = (metrics(rule, runs=300, days=40) for rule in ("r.py:mine", "proportional"))
+    assert own["share_mean"].value == pytest.approx(built_in["share_mean"].value)
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ("return 1 / 0", r"ZeroDivisionError.*line 2"),
+        ("return found * float('nan')", "NaN"),
+        ("return found[:, 0]", "the shape"),
+        ("return found", "sum to 2"),
+        ("raise SystemExit", "SystemExit"),
+        ("return (", "could not be loaded"),
+    ],
+)
+def test_an_own_rules_fault_names_its_file(write, body, says):
+    write(f"def mine(found, made, day, rng):\n    {body}", "r.py")
+    with pytest.raises(InputError, match=f"r.py:mine.*{says}"):
+        metrics("r.py:mine")

@@ -1,0 +1,160 @@
+import json
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from drift_explorer import InputError, Ledger, split
+
+FILE = Path("rounds.jsonl")
+
+
+class World:
+    """A plan is a number. Its score is that number, less one for each day gone by."""
+
+    def __init__(self):
+        self.day, self.calls = 0, []
+
+    def __call__(self, plan):
+        self.calls.append(plan)
+        return plan - self.day
+
+
+def play(world, plans, **settings):
+    for plan in plans:
+        world.day += 1
+        with Ledger(FILE, world, **settings).round() as today:  # a new process each night
+            today.deploy(plan)
+
+
+def test_a_loop_gives_the_true_split_within_its_budget():
+    world = World()
+    ledger = Ledger(FILE, world, budget=6)
+    for world.day in range(4):
+        world.calls = []
+        with ledger.round() as today:
+            start = today.incumbent or 0
+            today.deploy(
+                max((start + step % 3 for step in range(today.remaining)), key=today.evaluate)
+            )
+        assert len(world.calls) == 6
+    found = {name: each.value for name, each in split(FILE).summary.items()}
+    assert (found["environment_total"], found["learning_total"], found["lasting_gain"]) == (
+        -3,
+        6,
+        6,
+    )
+    assert (ledger.incumbent, ledger.next_round) == (8, 5)
+
+
+def test_the_budget_is_enforced():
+    play(World(), [1, 2])
+    with pytest.raises(InputError, match="Raise it to 3"), Ledger(FILE, World(), budget=2).round():
+        pass
+    with Ledger(FILE, World(), budget=4).round() as today:
+        today.evaluate(5)
+        with pytest.raises(InputError, match="budget is spent"):
+            today.evaluate(6)
+        today.deploy(5)
+
+
+def test_a_killed_round_resumes_and_pays_for_nothing_twice():
+    play(World(), [1])
+    script = """import os, drift_explorer
+with drift_explorer.Ledger("rounds.jsonl", float, budget=9).round() as today:
+    today.evaluate(3), today.evaluate(4), os.kill(os.getpid(), 9)"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    world = World()
+    with Ledger(FILE, world, budget=9).round() as today:
+        assert (today.number, today.remaining, today.tried) == (2, 5, [(3, 3), (4, 4)])
+        today.deploy(max([3, 4, 5], key=today.evaluate))
+    assert world.calls == [5, 5]
+
+
+def test_a_cut_anywhere_loses_only_that_line():
+    play(World(), [1, 2, 3])
+    whole = FILE.read_bytes()
+    start = whole.rindex(b"\n", 0, -1) + 1
+    for end in range(start + 1, len(whole) - 1, 7):
+        FILE.write_bytes(whole[:end])
+        assert len(split(FILE).cells) == 1
+        world = World()
+        world.day = 2
+        play(world, [3])
+        assert world.calls == [3]
+        assert FILE.read_bytes().startswith(whole[:end])
+        result = split(FILE)
+        assert (result.summary["learning_total"].value, result.warnings[0].code) == (2, "cut_line")
+
+
+def test_a_second_writer_is_refused():
+    with Ledger(FILE, World()).round() as today:
+        with pytest.raises(InputError, match="Another writer"):
+            Ledger(FILE).record(1, 1.0, round=9)
+        today.deploy(1)
+
+
+def test_a_new_evaluator_needs_a_bridge():
+    world = World()
+    play(world, [1], evaluator="old")
+    world.day += 1
+    with pytest.raises(InputError, match="bridge="), Ledger(FILE, world, evaluator="new").round():
+        pass
+    with Ledger(
+        FILE, lambda plan: world(plan) + 10, evaluator="new", bridge=world
+    ).round() as today:
+        today.deploy(3)
+    (cell,) = split(FILE).cells
+    assert [cell.metrics[name].value for name in ("environment", "ruler", "learning")] == [
+        -1,
+        10,
+        2,
+    ]
+
+
+def test_recorded_items_give_intervals():
+    ledger = Ledger(FILE)
+    ledger.record({"w": np.arange(2)}, {"a": 1, "b": 2, "c": 4}, round=1)
+    ledger.record("new", {"c": 6, "a": 2, "b": 2}, round=2)
+    with pytest.raises(InputError, match="reads the plan of round 1"):
+        ledger.record("other", 1, round=2, role="rescore")
+    with pytest.raises(InputError, match="Finish it with the same one"):
+        ledger.record({"w": [0, 1]}, 1, round=2, role="rescore", evaluator="another")
+    ledger.record({"w": [0, 1]}, {"a": 1, "b": 1, "c": 5}, round=2, role="rescore")
+    found = split(FILE).summary["learning_total"]
+    assert (found.low, found.value, found.high) == pytest.approx((1, 1, 1))
+
+
+@pytest.mark.parametrize(
+    ("plan", "score", "says"),
+    [(object(), 1, "cannot be stored"), (1, float("nan"), "not a finite"), (1, [], "not a finite")],
+)
+def test_what_cannot_be_stored_is_refused(plan, score, says):
+    with pytest.raises(InputError, match=says):
+        Ledger(FILE).record(plan, score, round=1)
+    assert not FILE.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("round,score", "no reading of a ledger"),
+        (json.dumps({"format": 2, "round": 1, "role": "x"}) + "\n", "Upgrade"),
+    ],
+)
+def test_another_file_is_left_alone(text, says):
+    FILE.write_text(text)
+    with pytest.raises(InputError, match=re.escape(says)):
+        Ledger(FILE).record(1, 1, round=1)
+    assert FILE.read_text() == text
+
+
+def test_the_optuna_example():
+    runpy.run_path(str(Path(__file__).parents[2] / "examples" / "optuna_ledger.py"))
+    result = split(FILE)
+    assert len(FILE.read_text().splitlines()) == 8 * 30
+    assert result.summary["environment_total"].high < 0 < result.summary["learning_total"].low

@@ -1,0 +1,152 @@
+"""The command line, and the real process's manners."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from drift_explorer import __version__, run
+from drift_explorer_tui.cli import commands
+from tests.terminal import COMMAND, FIRST_NUMBERS, Terminal
+
+ENDLESS = ["--runs", "100000000", "--workers", "2"]
+
+
+@pytest.fixture
+def command(capsys):
+    def ran(line):
+        return commands.run(shlex.split(line)), *capsys.readouterr()
+
+    return ran
+
+
+def test_export_alone_runs_drift(command):
+    assert command("--export json --runs 20 --workers 1") == (
+        0,
+        run("drift", runs=20).to_json(),
+        "",
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "drift --delta 0:0.2:0.05 --direction Adverse --bridge false,true --ruler-shift -0.1 --samples --runs 3",
+        "inspection --rates 0.1,0.2 --rates 0.3,0.1,0.1 --rule greedy --rule ucb --days 5 --runs 3",
+        "drift --preset winners-curse --noise 0.1 --runs 3",
+    ],
+)
+def test_a_results_command_repeats_it(command, line):
+    _, first, _ = command(f"{line} --export json --workers 1")
+    again = json.loads(first)["command"].removeprefix("drift-explorer")
+    assert command(f"{again} --export json --workers 1")[1] == first
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("drift --delta nan", "delta cannot be 'nan'"),
+        ("drift --workers 0", "workers cannot be '0'"),
+        ("drift --deltas 1", "--delta"),
+        ("drift --runs 100000000 --output nowhere/a.json", "Cannot write nowhere/a.json"),
+        ("drift --runs 100000000 --output a.pdf", "names no format"),
+        ("drift --runs 1 --workers 1 --export json --output /dev/full", "No space left"),
+        ("split", "Name a log"),
+        ("split log.csv --output log.csv", "inputs are never changed"),
+        ("open log.csv", "for a log, use split"),
+        ("tour nowhere", "There are false-rise"),
+    ],
+)
+def test_bad_input_exits_2(command, write, line, says):
+    write("round,score,rescore\n1,1,\n2,2,1\n")
+    code, out, errors = command(line)
+    assert (code, out) == (2, "")
+    assert says in errors
+
+
+@pytest.mark.parametrize(("rescore", "code"), [("1", 0), ("3", 1), ("", 3)])
+def test_check_sets_the_exit_code(command, write, rescore, code):
+    write(f"round,score,rescore\n1,1,\n2,2,{rescore}\n")
+    assert command("split log.csv --check")[0] == code
+    assert command("split log.csv")[0] == 0
+
+
+def test_version_and_completion(command):
+    assert command("--version")[1] == f"drift-explorer {__version__}\n"
+    script = command("completion bash")[1]
+    asked = "COMP_WORDS=(drift-explorer inspection --rule gr); COMP_CWORD=3"
+    call = f'{script}\n{asked}; _drift_explorer_completion {COMMAND}; echo "${{COMPREPLY[@]}}"'
+    assert (
+        subprocess.run(["bash", "-c", call], capture_output=True, text=True).stdout
+        == "greedy greedy-per-visit\n"
+    )
+
+
+def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not():
+    line = f"{COMMAND} drift --runs 3000 --samples --workers 1 --export csv"
+    piped = subprocess.run(f"{line} | head -n 1", shell=True, capture_output=True, text=True)
+    assert (piped.stdout.split(",")[0], piped.stderr) == ("kind", "")
+    full = subprocess.run(
+        f"{COMMAND} example split > /dev/full", shell=True, capture_output=True, text=True
+    )
+    assert (full.returncode, full.stderr.count("\n")) == (2, 1)
+
+
+def test_follow_prints_again_when_the_log_grows(write):
+    write("round,score,rescore\n1,1,\n2,2,1\n")
+    with subprocess.Popen(
+        [COMMAND, "split", "log.csv", "--follow", "--export", "json"], stdout=subprocess.PIPE
+    ) as process:
+        try:
+            assert len(json.loads(process.stdout.readline())["cells"]) == 1
+            with Path("log.csv").open("a") as log:
+                log.write("3,3,2\n")
+            assert len(json.loads(process.stdout.readline())["cells"]) == 2
+        finally:
+            process.kill()
+
+
+def all_end(processes):
+    def alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    assert len(processes) >= 2
+    for _ in range(400):
+        if not any(map(alive, processes)):
+            return True
+        time.sleep(0.05)
+    return False
+
+
+@pytest.mark.parametrize(
+    ("ending", "code"), [("q", 0), ("\x03", 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
+)
+def test_no_worker_outlives_the_app(ending, code):
+    with Terminal(*ENDLESS) as terminal:
+        terminal.wait_for("of 100,000,000 runs")
+        terminal.wait_for(FIRST_NUMBERS)
+        workers = psutil.Process(terminal.process.pid).children()
+        terminal.press(ending) if isinstance(ending, str) else terminal.process.send_signal(ending)
+        assert terminal.exit_code() == code
+        assert b"Traceback" not in terminal.seen
+        assert all_end(workers)
+
+
+def test_ctrl_c_leaves_the_earlier_file_and_no_worker(write):
+    with Terminal(*ENDLESS, "--output", write("earlier", "a.json")) as terminal:
+        terminal.wait_for("of 100,000,000 runs")
+        workers = psutil.Process(terminal.process.pid).children()
+        os.killpg(terminal.process.pid, signal.SIGINT)
+        assert terminal.exit_code() == 130
+        assert b"Traceback" not in terminal.seen
+    assert all_end(workers)
+    assert [path.read_text() for path in Path().iterdir()] == ["earlier"]

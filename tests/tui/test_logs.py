@@ -1,0 +1,90 @@
+"""Journeys through "Your logs", and through saved results."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+
+from drift_explorer import Ledger, load
+from drift_explorer.engine.workers import Processes
+from drift_explorer_tui.cli import commands
+
+KEPT = Path(__file__).parents[1] / "format-1"
+
+
+async def test_pick_a_file_and_its_columns_are_guessed(start, write, capsys):
+    write(
+        "Date;Model accuracy;Incumbent;Other\n2024-01-01;0,5;;1\n2024-01-02;0,4;0,1;1\n",
+        "nightly.csv",
+    )
+    with Processes(1) as here:  # in this test's folder
+        async with start("split", executor=here) as user:
+            await user.press("o", "n", "enter")
+            assert user.sentence.startswith("A false fall")
+            await user.press("c")
+            await user.click("File")
+            assert "semicolons" in user.text
+            assert "Model accuracy" in user.text
+            await user.enter("score", "nothing")
+            assert "no column 'nothing'" in user.sentence
+            assert user.screen.query_one("#field-score").has_class("-wrong")
+    assert commands.run([*shlex.split(user.app.copied)[1:], "--export", "json"]) == 0
+    assert json.loads(capsys.readouterr().out)["summary"]["learning_total"][
+        "value"
+    ] == pytest.approx(0.3)
+
+
+async def test_unknown_columns_show_the_preview(start, write):
+    async with start("audit", file=Path(write("a,b\n[bold]x[/],\x1b[2J1\n")).resolve()) as user:
+        assert "no column 'unit'" in user.sentence
+        assert "[bold]x[/]" in user.text
+        assert "\x1b" not in user.text
+
+
+async def test_an_example_and_its_rates_in_the_study(start):
+    async with start("split") as user:
+        await user.press("i", "x")
+        assert user.sentence.startswith("Locked in")
+        await user.press("u")
+        await user.until(lambda: user.screen.subject.name == "inspection")
+        await user.settle()
+        assert len(user.screen.view.chosen.rates) == 6
+        assert len(user.screen.view.result.cells) == 5
+
+
+async def test_a_ledger_is_followed(start):
+    ledger = Ledger("rounds.jsonl", float)
+
+    def deploy(plan):
+        with ledger.round() as today:
+            today.deploy(plan)
+
+    deploy(1)
+    async with start(
+        "split", file=Path("rounds.jsonl").resolve(), opening={"follow": True}
+    ) as user:
+        assert "cannot tell yet" in user.sentence
+        deploy(3)
+        await user.until(lambda: "learned +2.00" in user.sentence)
+
+
+async def test_ten_thousand_units_scroll(start, write):
+    log = write("unit,found\n" + "".join(f"u{index},{index % 2}\n" for index in range(10_000)))
+    async with start("audit", size=(80, 24), file=Path(log).resolve()) as user:
+        await user.press("]", "down", "pagedown")
+        assert "u0 " not in user.text
+        await user.press("end")
+        assert "u9999" in user.text
+
+
+@pytest.mark.parametrize("path", sorted(KEPT.glob("*.json")), ids=lambda path: path.stem)
+async def test_a_saved_result_shows_every_page_without_computing(start, path):
+    result = load(path)
+    async with start("saved", executor=object(), opening={"saved": result}) as user:
+        for size in ((120, 36), (30, 9), (80, 24)):
+            await user.pilot.resize_terminal(*size)
+            for _ in range(6):
+                await user.screen.run_action("turn_page(1)")
+                assert "╭" in user.screen.board.text
+        assert user.screen.shown() == result

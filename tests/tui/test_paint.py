@@ -1,0 +1,92 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from drift_explorer.display.panels import (
+    Bars,
+    Column,
+    Entry,
+    HeatMap,
+    Line,
+    Note,
+    Notes,
+    Plot,
+    Row,
+    Table,
+    text,
+)
+from drift_explorer_tui.paint.page import laid_out
+from drift_explorer_tui.paint.plot import PlotPainter
+from drift_explorer_tui.paint.spans import width_of
+from drift_explorer_tui.paint.table import TablePainter
+
+
+def plain(lines):
+    return ["".join(span.text for span in line).rstrip() for line in lines]
+
+
+@given(
+    st.integers(4, 150),
+    st.integers(0, 50),
+    st.text("a ü漢\x1b\n[/]", max_size=30),
+    st.lists(st.none() | st.floats(-1e100, 1e100), min_size=1, max_size=6),
+    st.booleans(),
+)
+def test_any_panel_fills_its_frame_exactly(width, height, words, values, colourless):
+    places = range(len(values))
+    panels = [
+        Table(
+            words,
+            [Column(words, words=True), Column("b", bars=True)],
+            [Row([text(words), Entry(("1",), bar=-1)], chosen=True)],
+        ),
+        Plot(
+            words,
+            words,
+            [Line(words, places, values, low=values, high=values)],
+            x_names=[words] * len(values),
+        ),
+        Plot(words, "x", bars=Bars("", (0, 0.5, 1), (0.2, 0.8)), mark=0.5),
+        HeatMap(
+            words,
+            "x",
+            "y",
+            [words] * len(values),
+            ["1"],
+            [values],
+            [[{}] * len(values)],
+            (0, 0),
+            "plain",
+        ),
+        Notes(words, [Note(words, "✓")]),
+    ]
+    for panel in panels:
+        for (frame,) in laid_out([{"only": panel}], width, height, colourless):
+            lines = frame.paint(0)
+            assert len(lines) == height
+            assert {width_of(line) for line in lines} == {width}
+
+
+@pytest.mark.parametrize(
+    ("width", "row"),
+    [
+        (40, " abcdefghij  0.5 [0.4, 0.6]  x"),
+        (26, " abcdefghij  0.5 ±0.1  x"),
+        (21, " abcdefghij  0.5 ±0.1"),
+        (16, " abcdefghij  0.5"),
+        (13, " abcdef…  0.5"),
+    ],
+)
+def test_a_table_gives_up_the_least_important_first(width, row):
+    entries = [text("abcdefghij"), Entry(("0.5 [0.4, 0.6]", "0.5 ±0.1", "0.5")), text("x")]
+    table = Table("", [Column("", words=True), Column(""), Column("", spare=2)], [Row(entries)])
+    assert plain(TablePainter(table, width).paint(1, 0)) == [row]
+
+
+def test_points_land_on_their_ticks_and_stop_at_the_cursor():
+    plot = Plot("", "x", [Line("a", (0, 5, 10), (0, 10, 5))], until=5)
+    _, *body, _, ticks = plain(PlotPainter(plot, 44, False).paint(12, 0))
+    assert body[0].startswith(" 10┤")
+    assert body[-1].startswith("  0┤●")
+    assert body[0].index("●") == (ticks.index("4") + ticks.index("6")) // 2
+    assert max(map(len, body)) == len(body[0])

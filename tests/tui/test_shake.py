@@ -1,0 +1,101 @@
+"""Thousands of random keys, clicks and resizes, on every screen, while runs are in flight."""
+
+import asyncio
+import gc
+import os
+import random
+import threading
+
+import psutil
+from textual import events
+from textual.geometry import Size
+
+from drift_explorer.engine.workers import Processes
+from drift_explorer_tui.runner import BugError
+from drift_explorer_tui.screens.settable import SettableScreen
+from tests.tui.driving import still_app
+
+SEED, PRESSES = int(os.environ.get("SHAKE_SEED", 0)), 2_400
+NAMED = ["up", "down", "left", "right", "enter", "escape", "tab"] * 4 + [
+    "pagedown",
+    "end",
+    "backspace",
+    "shift+tab",
+]
+LETTERS = [*"12344vvnmpxxiutsscerfod05"]
+SIGNS = {
+    " ": "space",
+    ".": "full_stop",
+    ",": "comma",
+    "+": "plus",
+    "?": "question_mark",
+    "-": "minus",
+}
+SIZES = [(120, 36), (80, 24), (80, 24), (40, 12), (9, 4), (160, 50)]
+
+
+def stale(screen):
+    """Whether the numbers on screen come from other settings than the screen's own."""
+    request, ran = screen.view.request, screen.view.result.settings
+    deciding = [name for name, spec in request.declared.items() if not spec.chooses_view]
+    asked = screen.selection.request.cell(screen.view.choice)
+    return (
+        any(ran[name] != request.settings()[name] for name in deciding)
+        or asked != screen.view.chosen
+    )
+
+
+async def shake(pilot, luck):
+    app, kind = pilot.app, luck.random()
+    if kind < 0.01:
+        size = Size(*luck.choice(SIZES))
+        await pilot.resize_terminal(*size)
+    elif kind < 0.04:
+        x, y = (
+            luck.randrange(app.size.width),
+            luck.randrange(max(1, app.size.height - 1)),
+        )  # not on "quit"
+        for event in (events.MouseDown, events.MouseUp):
+            app.post_message(event(None, x, y, 0, 0, 1, False, False, False))
+    else:
+        key = luck.choice([*NAMED, *LETTERS, *SIGNS])
+        app.post_message(events.Key(SIGNS.get(key, key), key if len(key) == 1 else None))
+    await asyncio.sleep(0)
+
+
+async def test_shake():
+    luck, memory, screens = random.Random(SEED), [], set()
+    before = set(psutil.Process().children())
+    threads = threading.active_count()
+    with Processes(2, background=True) as workers:
+        app = still_app(workers)
+        app.animation_level = "basic"
+        async with app.run_test(size=SIZES[0]) as pilot:
+            for press in range(PRESSES):
+                await shake(pilot, luck)
+                if press % 3 == 0:
+                    await pilot.pause(0)
+                screen = app.screen
+                screens.add(type(screen).__name__)
+                assert app.is_running
+                assert not isinstance(getattr(screen, "failure", None), BugError), screen.failure
+                assert not (isinstance(screen, SettableScreen) and stale(screen))
+                if (press + 1) % (PRESSES // 4) == 0:
+                    gc.collect()
+                    memory.append(psutil.Process().memory_info().rss / 1e6)
+    assert {
+        "StudyScreen",
+        "LogScreen",
+        "SingleRunScreen",
+        "HelpScreen",
+        "QuestionScreen",
+        "ExportScreen",
+        "FileScreen",
+    } <= screens
+    assert memory[-1] - memory[-2] < 40, memory
+    assert not [
+        child
+        for child in set(psutil.Process().children()) - before
+        if "spawn_main" in str(child.cmdline())
+    ]
+    assert threading.active_count() <= threads + 8  # asyncio keeps a small pool

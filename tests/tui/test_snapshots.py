@@ -1,0 +1,70 @@
+"""Each screen at both sizes. After a deliberate change: make snapshots, and look at the report."""
+
+from pathlib import Path
+
+import pytest
+
+from drift_explorer import examples, load
+from drift_explorer.engine.workers import InProcess
+from tests.tui.driving import Driver, still_app
+
+KEPT = Path(__file__).parents[1] / "format-1"
+# The article's own runs are in double precision, and so come out alike on every processor.
+DRIFT = {"published": True, "interval": "analytic"}
+CONTROLLER = {"corpus": 0.15, "horizon": 2}
+JOURNEYS = {
+    "drift": ("drift", DRIFT, []),
+    "drift-noise-light": ("drift", DRIFT | {"noise": 0.05}, ["d", "left"]),
+    "drift-run": ("drift", DRIFT, ["enter", "n"]),
+    "drift-map": ("drift", DRIFT | {"delta": "0:0.3:0.1", "noise": "0:0.06:0.02"}, ["right"]),
+    "drift-compare": ("drift", DRIFT, ["p", "down"]),
+    "inspection": ("inspection", {"runs": 300, "rule": "proportional"}, []),
+    "inspection-run": ("inspection", {"runs": 300}, ["enter", "n"]),
+    "inspection-curve": ("inspection", {"runs": 300, "rule": "explore", "gap": "0.1:0.5:0.1"}, []),
+    "controller": ("controller", CONTROLLER, []),
+    "controller-rollout": ("controller", CONTROLLER, ["enter"]),
+    "logs": ("split", {}, []),
+    "split": ("split", {"file": "split.csv"}, []),
+    "audit": ("audit", {"file": "audit.csv"}, []),
+    "saved-recovery": ("saved", {}, []),
+    "help": ("split", {}, ["?"]),
+    "files": ("split", {}, ["o"]),
+    "export": ("saved", {}, ["e"]),
+    "tour": ("split", {}, ["t"]),
+}
+
+
+class Remembering(InProcess):
+    """Both sizes show the same runs, so the slow ones are computed once."""
+
+    tasks_in_flight, steps = 1, {}
+
+    def submit(self, call, task):
+        if not hasattr(task, "experiment"):
+            return super().submit(call, task)
+        key = task.experiment.sampler, task.index
+        if key not in self.steps:
+            self.steps[key] = super().submit(call, task)
+        step = self.steps[key].result()
+        # Latency differs from machine to machine.
+        return super().submit(lambda: step._replace(part=step.part._replace(latency=0.0)))
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "120x36"])
+@pytest.mark.parametrize("name", JOURNEYS)
+def test_screen(name, size, snap_compare, write):
+    tab, settings, keys = JOURNEYS[name]
+    write(examples.log("split", published=True, runs=100), "split.csv")
+    write(examples.log("audit"), "audit.csv")
+
+    async def journey(pilot):
+        user = Driver(pilot)
+        await user.settle()
+        await user.press(*keys)
+        for line in user.screen.query("Input"):
+            line.cursor_blink = False
+
+    saved = {"saved": load(KEPT / "recovery.json")} if tab == "saved" else {}
+    assert snap_compare(
+        still_app(Remembering(), tab, settings, **saved), terminal_size=size, run_before=journey
+    )

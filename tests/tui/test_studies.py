@@ -1,0 +1,256 @@
+"""Journeys through the studies' screens."""
+
+import json
+import shlex
+from pathlib import Path
+
+import psutil
+import pytest
+
+from drift_explorer import load, run
+from drift_explorer.display.spelling import percent
+from drift_explorer.tour import SCENES
+from drift_explorer_tui import config
+from drift_explorer_tui.cli import commands
+from drift_explorer_tui.keys import KEYS
+
+
+def false_fall(**settings):
+    return percent(run("drift", runs=200, **settings).cells[0].metrics["false_fall"].value)
+
+
+async def test_a_setting_changes_the_answer(start):
+    async with start(runs=200) as user:
+        assert false_fall(direction="random", delta=0.16) in user.sentence
+        await user.press("s", "right")
+        assert false_fall(direction="random", delta=0.18) in user.sentence
+        await user.press("up", "up", "left", "escape")
+        assert false_fall(direction="adverse", delta=0.18) in user.sentence
+        await user.enter("delta", "0.3")
+        assert "adverse δ 0.3" in user.text
+        assert len(user.screen.view.result.cells) == 13
+
+
+async def test_a_stale_result_never_shows(start):
+    async with start(runs=10**7, wait=False) as user:
+        await user.until(lambda: user.screen.view.cell().n)
+        assert "of 10,000,000 runs" in user.text
+        user.screen.edit({"noise": "0.05"})
+        assert "Waiting" in user.sentence
+        assert not user.screen.view.result.cells
+        await user.until(lambda: user.screen.view.cell().n)
+        assert user.screen.view.result.settings["noise"] == 0.05
+        assert "Measured and true" in user.text
+
+
+async def test_bad_input_marks_the_field_and_keeps_the_result(start):
+    async with start(runs=200) as user:
+        before = user.screen.board.text
+        await user.enter("delta", "-1")
+        assert "delta cannot be '-1'" in user.sentence
+        assert user.screen.query_one("#field-delta").has_class("-wrong")
+        assert user.screen.board.text == before
+        await user.press("escape")
+        assert not user.screen.query(".-wrong")
+        assert user.screen.query_one("#field-delta Input").value == "0.16"
+
+
+async def test_a_rule_that_fails_brings_back_the_last_result(start, write):
+    write("def mine(*_): return 1 / 0", "r.py")
+    async with start("inspection", runs=100) as user:
+        before = user.screen.board.text
+        await user.enter("rule", f"{Path('r.py').resolve()}:mine")
+        assert "ZeroDivisionError" in user.sentence
+        assert user.screen.query_one("#field-rule").has_class("-wrong")
+        assert user.screen.board.text == before
+
+
+async def test_a_dead_worker_is_a_message(start):
+    async with start(runs=10**7, wait=False) as user:
+        await user.until(lambda: user.screen.view.cell().n)
+        for child in psutil.Process().children():
+            if "spawn_main" in " ".join(child.cmdline()):
+                child.kill()
+        await user.settle()
+        assert "A worker process died" in user.sentence
+        await user.enter("runs", "50")
+        assert user.screen.view.result.complete
+
+
+async def test_the_cursor_steps_and_plays(start):
+    async with start(runs=200) as user:
+        await user.press("left", "left")
+        assert "round 4 of 6" in user.text
+        assert (
+            percent(user.screen.view.cell().series.metrics["false_fall"].value[2]) in user.sentence
+        )
+        await user.press("space")
+        await user.until(lambda: not user.screen.cursor.playing)
+        assert "round 6 of 6" in user.text
+        user.app.animation_level = "full"
+        await user.pilot.press("r")
+        await user.until(lambda: user.screen.cursor.playing)
+
+
+async def test_rows_pages_and_tabs_answer_the_mouse(start):
+    async with start(runs=200) as user:
+        result = user.screen.view.result
+        await user.click("favorable  0.48")
+        assert "favorable δ 0.48" in user.text
+        assert user.screen.view.result is result
+        assert user.screen.query_one("#field-delta Input").value == "0.48"
+        await user.click("Totals")
+        assert "frozen peak" in user.text
+        await user.click("Inspection")
+        assert "Under greedy" in user.sentence
+
+
+@pytest.mark.parametrize(
+    ("study", "says"), [("drift", "A false"), ("inspection", "a wrong district leads")]
+)
+async def test_one_run_and_the_next_illusion(start, study, says):
+    async with start(study, runs=200) as user:
+        await user.press("enter")
+        assert "run 1 of 200" in user.text
+        await user.press("n")
+        assert says in user.sentence
+        await user.press("escape")
+        assert "200 runs" in user.text
+
+
+async def test_the_export_is_what_the_copied_command_gives(start):
+    async with start(runs=100, delta=0.2, noise=0.01) as user:
+        await user.press("c", "e", "enter")
+        await user.until(lambda: not user.screen.is_modal)
+        await user.press("e", "enter")
+        assert "exists" in str(user.screen.query_one(".status").content)
+        await user.press("down", "enter")
+        await user.until(Path("drift.html").exists)
+    commands.run(
+        [
+            *shlex.split(user.app.copied)[1:],
+            "--export",
+            "json",
+            "--output",
+            "again.json",
+            "--workers",
+            "1",
+        ]
+    )
+    assert Path("drift.json").read_bytes() == Path("again.json").read_bytes()
+
+
+async def test_a_map_reads_opens_and_comes_back(start):
+    async with start(runs=50, delta="0.1:0.3:0.1", noise="0:0.02:0.01") as user:
+        await user.press("right", "up")
+        assert "δ 0.2, noise 0.01: " in user.text
+        await user.pilot.hover(user.screen.board, offset=(88, 3))
+        await user.settle()
+        assert "δ 0.3, noise 0.02: " in user.text
+        await user.press("enter")
+        assert "random δ 0.3" in user.text
+        assert user.screen.view.chosen.noise == 0.02
+        await user.press("escape")
+        assert "[Map]" in user.text
+
+
+async def test_a_pin_gives_a_paired_difference(start):
+    async with start(runs=200) as user:
+        await user.press("p")
+        await user.enter("noise", "0.05")
+        assert user.sentence.startswith("Paired")
+        assert "B − A" in user.text
+        await user.press("c", "p")
+        assert user.app.copied.endswith("open a.json b.json --export table")
+        assert "Compare" not in user.text
+
+
+async def test_the_controller_fills_in_and_shows_a_rollout(start):
+    async with start("controller", corpus=0.15, horizon=2, wait=False) as user:
+        await user.until(lambda: "✓ Corpus" in user.text)
+        await user.settle()
+        assert "✓ Verdict" in user.text
+        cells = user.screen.view.result.cells
+        user.screen.edit({"schedule": "hazard"})
+        assert "random probes" in user.sentence
+        assert user.screen.view.result.cells is cells
+        assert user.screen.shown().command.count("--schedule hazard") == 1
+        await user.press("enter", "left")
+        assert "exact belief" in user.text
+        assert "step 1 of 2" in user.text
+        assert "The controller chose" in user.sentence
+
+
+async def test_the_tour_asks_plays_and_tells(start):
+    async with start(opening={"scene": 4}) as user:
+        assert not user.app.screen_stack[0].view.result.cells
+        await user.press("up", "enter")
+        assert user.sentence.startswith("As you predicted. In 100% of runs")
+        await user.press("t", "enter")
+        wrong = run("inspection", preset="wrong-district").cells[0].metrics["mostly_worse"].value
+        assert user.sentence.startswith(f"You said “under 10%”. In {percent(wrong)} of runs")
+        await user.press("t", "escape")
+        assert not user.app.tour.active
+        await user.app.tour.play(len(SCENES) - 1)
+        await user.pilot.press("enter", "t")
+        await user.until(lambda: "[4 Your logs]" in user.text)
+
+
+@pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.preset)
+def test_each_scene_tells_two_sentences_of_its_own_run(scene):
+    from drift_explorer import catalog
+
+    saved = Path(__file__).parents[1] / "format-1" / "controller.json"
+    result = (
+        load(saved)
+        if scene.study == "controller"
+        else run(scene.study, preset=scene.preset, runs=200)
+    )
+    view = catalog.subject(scene.study).view(result)
+    assert scene.told(view).count(". ") == 1
+    assert 0 <= scene.answer(view) < len(scene.options) == len(scene.cuts) + 1
+
+
+async def test_the_palette_loads_a_preset_and_help_opens(start):
+    async with start(runs=50) as user:
+        await user.pilot.press("ctrl+p")
+        user.screen.query_one("Input").value = "Preset: inspection per-visit"
+        await user.until(lambda: user.screen.query_one("CommandList").option_count == 1)
+        await user.pilot.press("enter")
+        await user.until(lambda: "[2 Inspection]" in user.text)
+        await user.settle()
+        assert "Under per-visit" in user.sentence
+        await user.press("?")
+        assert "per-visit" in user.screen.query_one("Markdown").source
+
+
+def test_no_key_is_bound_twice():
+    keys = [name for key in KEYS for name in key.keys.split(",")]
+    assert len(keys) == len(set(keys))
+
+
+async def test_theme_and_settings_are_remembered_by_the_app_alone(start, capsys):
+    async with start(runs=50) as user:
+        await user.enter("delta", "0.3")
+        await user.press("d")
+    async with start() as user:
+        assert (user.app.theme, user.screen.view.chosen.delta) == ("drift-light", 0.3)
+    commands.run(["--runs", "2", "--workers", "1", "--export", "json"])
+    assert json.loads(capsys.readouterr().out)["command"] == "drift-explorer drift --runs 2"
+
+
+@pytest.mark.parametrize(
+    "text", ["{", '{"theme": "gone", "settings": {"drift": {"delta": {"a": []}, "x": 1}}}']
+)
+async def test_a_broken_config_never_stops_the_app(start, text):
+    config.folder().mkdir(parents=True)
+    (config.folder() / "config.json").write_text(text)
+    async with start() as user:
+        assert "2,000 runs ✓" in user.text
+
+
+async def test_without_colour_a_map_has_shades(start, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with start(runs=50, delta="0:0.3:0.1", noise="0,0.1") as user:
+        assert set("·█") <= set(user.screen.board.text)
+        assert "▀" not in user.screen.board.text
