@@ -112,12 +112,13 @@ COVERS = {
     "audit, uniform_rate, 5,000 visits": uniform_rate_cover,
     "recovery, Fieller, 5 groups": partial(recovery_cover, 5, "analytic"),
     "recovery, Fieller, 35 groups": partial(recovery_cover, 35, "analytic"),
-    "recovery, bootstrap, 50 groups": partial(recovery_cover, 50, "bootstrap"),
+    "recovery, bootstrap, 100 groups": partial(recovery_cover, 100, "bootstrap"),
 }
 
 if __name__ == "__main__":
     others = {
         "recovery, bootstrap, 5 groups (not claimed)": partial(recovery_cover, 5, "bootstrap"),
+        "recovery, bootstrap, 35 groups (not claimed)": partial(recovery_cover, 35, "bootstrap"),
         "winners_curse, best of noise": partial(curse_fires, False),
         "winners_curse, fresh readings": partial(curse_fires, True),
     }

@@ -66,7 +66,6 @@ def test_figures_by_pandas_and_scipy():
     [
         ("greedy", False, "Locked in"),
         ("per-visit", True, "No lock-in"),
-        ("explore", False, "still measured regularly"),
     ],
 )
 def test_lock_in_on_the_studys_logs(rule, held, says, write):
@@ -74,6 +73,13 @@ def test_lock_in_on_the_studys_logs(rule, held, says, write):
     assert result.checks[0].held is held
     assert says in result.verdict.text
     assert len(result.input["periods"]) == 53
+
+
+def test_a_starved_unit_that_is_still_measured_is_said_to_be():
+    rows = [(day, "a", 19, 2) for day in range(40)] + [
+        (day, "b", 1, day % 20 == 0) for day in range(40)
+    ]
+    assert "still measured regularly" in audit(totals(rows).astype({"found": int})).verdict.text
 
 
 def test_concentration_alone_is_not_lock_in():
@@ -110,7 +116,8 @@ def test_a_roster_and_a_reference():
 
 def test_found_by_value_and_periods_with_times(write):
     log = write(
-        "Unit,When,Results\nNA,01/31/2024 11:30 PM,Fail\nNA,01/31/2024 1:00 AM,pass\nNA,02/01/2024 9:00 AM,FAIL HARD\n"
+        "Unit,When,Results\nNA,01/31/2024 11:30 PM,Fail\nNA,01/31/2024 1:00 AM,pass\n"
+        "NA,02/01/2024 9:00 AM,FAIL HARD\n"
     )
     result = audit(log, found=["results=fail", "results=Fail hard"], period="when")
     assert result.cell(unit="NA").metrics["found"].value == 2
@@ -142,7 +149,7 @@ def test_faults(text, says, write):
 
 def test_many_units_reach_the_study_as_a_sample_across_their_range():
     result = audit(totals([(0, unit, 1_000, unit) for unit in range(500)]))
-    rates, words = study_rates(result)
+    rates, words = study_rates(result, 200)
     assert (len(rates), rates[0], rates[-1]) == (
         200,
         pytest.approx(0.5, abs=0.01),

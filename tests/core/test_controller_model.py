@@ -65,7 +65,7 @@ def test_each_action_is_one_tempered_kalman_step(action, trust):
 
 @pytest.mark.parametrize("family", range(6))
 def test_the_grid_matches_particles(family):
-    random, count = np.random.default_rng(0), 200_000
+    random, count = np.random.default_rng(0), 400_000
     setting = world.World(0.1, 0.1, 0.1, 1, 0.9, (family,))
     episode, prior = world.draw_episodes(setting, 1, random)
     slot = random.choice(5, count, p=prior[0, 0])

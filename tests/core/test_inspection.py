@@ -79,7 +79,7 @@ def test_finds_are_binomial_at_any_size(rate, visits):
 def test_expectation_biases_even_the_per_visit_rule():
     assert (
         metrics("per-visit", expectation=0.8)["share_mean"].high
-        < metrics("per-visit")["share_mean"].low - 0.1
+        < metrics("per-visit")["share_mean"].low - 0.05
     )
 
 

@@ -40,8 +40,10 @@ def test_rewards_mirror_costs(log):
     assert "--higher-is-better" in forgotten.verdict.next
 
 
-@pytest.mark.parametrize(("line", "held"), [(0.8, True), (0.9, None), (0.95, False)])
+@pytest.mark.parametrize(("line", "held"), [(0.8, True), ("estimate", None), (0.95, False)])
 def test_promotion_needs_the_whole_interval(log, line, held):
+    if line == "estimate":
+        line = recovery(log).cell(by="offline").metrics["recovery"].value
     (check,) = recovery(log, where="by=offline", promote_at=line).checks
     assert (check.required, check.held) == (True, held)
 

@@ -37,7 +37,8 @@ def test_export_alone_runs_drift(command):
 @pytest.mark.parametrize(
     "line",
     [
-        "drift --delta 0:0.2:0.05 --direction Adverse --bridge false,true --ruler-shift -0.1 --samples --runs 3",
+        "drift --delta 0:0.2:0.05 --direction Adverse --bridge false,true "
+        "--ruler-shift -0.1 --samples --runs 3",
         "inspection --rates 0.1,0.2 --rates 0.3,0.1,0.1 --rule greedy --rule ucb --days 5 --runs 3",
         "drift --preset winners-curse --noise 0.1 --runs 3",
     ],

@@ -34,7 +34,7 @@ def _seen(opened: log.Log) -> dict[str, Any]:
     return {
         "read_as": source.description,
         "columns": opened.header.names,
-        "rows": [[(cell or "")[:80] for cell in row] for row in rows.fetchall()],
+        "rows": [[(cell or "")[:80] for cell in row] for row in rows.fetchall() if any(row)],
         "guesses": guesses(type(opened.settings), opened.header),
     }
 

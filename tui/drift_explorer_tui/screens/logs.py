@@ -19,6 +19,7 @@ from drift_explorer.logs.instrument import job
 from drift_explorer.logs.settings import Column
 from drift_explorer.logs.views import first_rows
 from drift_explorer.result import WAITING
+from drift_explorer.studies.inspection.settings import MOST_DISTRICTS
 from drift_explorer.subject import Subject
 from drift_explorer_tui import config
 from drift_explorer_tui.screens.files import FileScreen
@@ -195,7 +196,7 @@ class LogScreen(SettableScreen):
 
     def action_use_rates(self) -> None:
         try:
-            rates, words = study_rates(self.view.result)
+            rates, words = study_rates(self.view.result, MOST_DISTRICTS)
         except InputError as error:
             self.notify(str(error), severity="warning", markup=False)
         else:

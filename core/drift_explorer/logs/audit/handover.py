@@ -4,7 +4,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.result import Result
 
 
-def study_rates(audit: Result, most: int = 200) -> tuple[list[float], str]:
+def study_rates(audit: Result, most: int) -> tuple[list[float], str]:
     """The shrunk rates, the most visited unit's first, and a sentence on what they are."""
     rates = [cell.estimate("rate_shrunk").value or 0.0 for cell in audit.cells]
     if len(rates) < 2 or max(rates) > 1:

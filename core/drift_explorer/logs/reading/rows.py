@@ -13,7 +13,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.logs.reading import numbers
 from drift_explorer.logs.reading.columns import Header
 from drift_explorer.logs.reading.labels import Labels, combined
-from drift_explorer.logs.reading.sources import Source
+from drift_explorer.logs.reading.sources import END, Source
 from drift_explorer.logs.reading.words import bare, folded, plain, quoted, tidy
 from drift_explorer.logs.settings import LogSettings
 from drift_explorer.result import Caution
@@ -50,10 +50,15 @@ class Rows:
         cells = ", ".join(f"{source.cells[index]} AS c{index}" for index in self._loaded)
         (count,) = self._row(
             f"""CREATE TABLE log AS SELECT {cells}, {source.beyond} AS beyond
-            FROM {source.relation} LIMIT {MOST_ROWS + 1}"""
+            FROM {source.relation} LIMIT {MOST_ROWS + 2}"""
         )
+        count -= bool(source.separator)
         if count > MOST_ROWS:
             message = f"{source.name} has over {MOST_ROWS:,} rows, the limit. Take a part of it."
+            raise InputError(message, "file")
+        unseal = f"DELETE FROM log WHERE rowid = {count} AND beyond = '{END}'"
+        if source.separator and self._row(unseal) != (1,):
+            message = f"{self.place(count)} has a quote that does not close. Close or remove it."
             raise InputError(message, "file")
         self.kept: Flags = np.ones(count, bool)
         if stray := self._rows_where("trim(beyond::VARCHAR) <> ''"):

@@ -24,6 +24,9 @@ from drift_explorer.logs.reading.words import bare, tidy
 MOST_BYTES = 2_000_000_000
 MOST_COLUMNS = 5_000
 SPARE_COLUMNS = 3
+# DuckDB drops all that follows a quote which never closes. This, in a row of our own, shows that
+# it has read a delimited file to the end.
+END = "the end of the file"
 
 
 @dataclass(frozen=True)
@@ -163,7 +166,8 @@ def _delimited(
     width = len(found.header)
     if width > MOST_COLUMNS:
         raise InputError(f"{name} has over {MOST_COLUMNS:,} columns, the limit. Drop some.", "file")
-    quotes = text.copy_body(path, encoding, found.lines, body := scratch / "body.csv")
+    body, seal = scratch / "body.csv", found.separator * width + END
+    quotes = text.copy_body(path, encoding, found.lines, body, seal)
     spare = max([width, *map(len, found.rows)]) + SPARE_COLUMNS
     cells = [f"c{index}" for index in range(spare)]
     database.execute("SET VARIABLE path = ?", [str(body)])

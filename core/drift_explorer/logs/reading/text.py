@@ -42,12 +42,12 @@ def head_of(path: Path, encoding: str) -> str:
         return (file.read(HEAD) + file.readline(HEAD)).removeprefix("\ufeff")
 
 
-def copy_body(path: Path, encoding: str, skipped: int, target: Path) -> bool:
-    """Copy all but the first lines. Returns whether there is a quote in them.
+def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: str = "") -> bool:
+    """Copy all but the first lines, then `last_line`. Returns whether there is a quote in them.
 
     An empty line gets a space, so that it still counts when a message names a row.
     """
-    quotes = False
+    quotes, ended = False, True
     with (
         path.open(encoding=encoding) as source,
         target.open("w", encoding="utf-8", newline="") as copy,
@@ -58,7 +58,10 @@ def copy_body(path: Path, encoding: str, skipped: int, target: Path) -> bool:
             chunk = chunk.removeprefix("\ufeff").replace("\n\n", "\n \n")
             chunk = " " * chunk.startswith("\n") + chunk.replace("\n\n", "\n \n")
             quotes = quotes or '"' in chunk
-            copy.write(chunk.removesuffix("\x1a"))
+            copy.write(chunk := chunk.removesuffix("\x1a"))
+            ended = chunk.endswith("\n") or not chunk
+        if last_line:
+            copy.write("\n" * (not ended) + last_line + "\n")
     return quotes
 
 

@@ -9,6 +9,7 @@ from drift_explorer.logs.split.terms import Terms
 from drift_explorer.result import Caution
 
 FEWEST_ROUNDS = 3
+LOSING_ROUNDS = 0.1  # a re-score that took no part in the choice beats the winner now and then
 BEYOND_LUCK = 4  # standard errors: even the best of 10,000 readings is luckier by less
 
 
@@ -20,7 +21,8 @@ def curse(terms: Terms, sign: int) -> Caution | None:
     if all(each.fresh for each in later) or len(learning) < FEWEST_ROUNDS:
         return None
     cancelled = sign * terms.summed("environment").value < -learning.sum() / 2
-    if learning.min() < 0 or not _above_zero(learning, 2) or not cancelled:
+    losses = (learning < 0).sum() > LOSING_ROUNDS * len(learning)
+    if losses or not _above_zero(learning, 2) or not cancelled:
         return None
 
     # In the second round, the plan that is re-scored is the frozen one.
@@ -32,7 +34,7 @@ def curse(terms: Terms, sign: int) -> Caution | None:
         return None
     if learning.mean() > BEYOND_LUCK * error:
         return None
-    mark = "Learning is never negative, and the environment takes it back"
+    mark = "Learning is hardly ever negative, and the environment takes it back"
     if len(leads) >= FEWEST_ROUNDS or not math.isnan(error):
         message = f"{mark}: the scores may be winners' luck, which overstates learning."
         return Caution("winners_curse", message)
