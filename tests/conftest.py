@@ -1,13 +1,17 @@
+import gc
 import os
 
 import pytest
 from hypothesis import settings
 
 from drift_explorer.engine.workers import Processes
+from drift_explorer_tui.cli import OBJECTS_BETWEEN_COLLECTIONS
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 os.environ.pop("NO_COLOR", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 @pytest.fixture(autouse=True)

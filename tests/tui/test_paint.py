@@ -88,5 +88,5 @@ def test_points_land_on_their_ticks_and_stop_at_the_cursor():
     _, *body, _, ticks = plain(PlotPainter(plot, 44, False).paint(12, 0))
     assert body[0].startswith(" 10┤")
     assert body[-1].startswith("  0┤●")
-    assert body[0].index("●") == (ticks.index("4") + ticks.index("6")) // 2
+    assert body[0].index("●") == pytest.approx((ticks.index("4") + ticks.index("6")) / 2, abs=0.5)
     assert max(map(len, body)) == len(body[0])

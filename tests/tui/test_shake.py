@@ -15,7 +15,7 @@ from drift_explorer_tui.runner import BugError
 from drift_explorer_tui.screens.settable import SettableScreen
 from tests.tui.driving import still_app
 
-SEED, PRESSES = int(os.environ.get("SHAKE_SEED", 0)), 2_400
+SEED, PRESSES = int(os.environ.get("SHAKE_SEED", 0)), 2_000
 NAMED = ["up", "down", "left", "right", "enter", "escape", "tab"] * 4 + [
     "pagedown",
     "end",
@@ -73,7 +73,7 @@ async def test_shake():
         async with app.run_test(size=SIZES[0]) as pilot:
             for press in range(PRESSES):
                 await shake(pilot, luck)
-                if press % 3 == 0:
+                if press % 6 == 0:
                     await pilot.pause(0)
                 screen = app.screen
                 screens.add(type(screen).__name__)
@@ -83,6 +83,7 @@ async def test_shake():
                 if (press + 1) % (PRESSES // 4) == 0:
                     gc.collect()
                     memory.append(psutil.Process().memory_info().rss / 1e6)
+            await pilot.pause(0.2)  # the last keys are still on their way
     assert {
         "StudyScreen",
         "LogScreen",

@@ -5,7 +5,13 @@ from pathlib import Path
 import pytest
 
 from drift_explorer import examples, load
+from drift_explorer.engine.loop import Progress
 from drift_explorer.engine.workers import InProcess
+from drift_explorer.studies.controller import rollouts
+from drift_explorer.studies.controller.actions import GAUSSIAN
+from drift_explorer.studies.controller.decision import always
+from drift_explorer.studies.controller.training import Training
+from drift_explorer.studies.controller.work import ControllerWork
 from tests.tui.driving import Driver, still_app
 
 KEPT = Path(__file__).parents[1] / "format-1"
@@ -22,7 +28,7 @@ JOURNEYS = {
     "inspection-run": ("inspection", {"runs": 300}, ["enter", "n"]),
     "inspection-curve": ("inspection", {"runs": 300, "rule": "explore", "gap": "0.1:0.5:0.1"}, []),
     "controller": ("controller", CONTROLLER, []),
-    "controller-rollout": ("controller", CONTROLLER, ["enter"]),
+    "controller-rollout": ("controller", CONTROLLER, ["enter", "n"]),
     "logs": ("split", {}, []),
     "split": ("split", {"file": "split.csv"}, []),
     "audit": ("audit", {"file": "audit.csv"}, []),
@@ -34,20 +40,14 @@ JOURNEYS = {
 }
 
 
-class Remembering(InProcess):
-    """Both sizes show the same runs, so the slow ones are computed once."""
-
-    tasks_in_flight, steps = 1, {}
-
-    def submit(self, call, task):
-        if not hasattr(task, "experiment"):
-            return super().submit(call, task)
-        key = task.experiment.sampler, task.index
-        if key not in self.steps:
-            self.steps[key] = super().submit(call, task)
-        step = self.steps[key].result()
-        # Latency differs from machine to machine.
-        return super().submit(lambda: step._replace(part=step.part._replace(latency=0.0)))
+@pytest.fixture(autouse=True)
+def _untrained(monkeypatch):
+    """Training differs from processor to processor, so a kept result and an action stand in."""
+    monkeypatch.setattr(ControllerWork, "tasks", lambda _: iter(()))
+    monkeypatch.setattr(ControllerWork, "result", lambda *_, **__: load(KEPT / "controller.json"))
+    monkeypatch.setattr(ControllerWork, "progress", lambda _: Progress(1, "1 run"))
+    monkeypatch.setattr(Training, "advance", lambda training: training)
+    monkeypatch.setattr(rollouts, "controller", lambda _: always(GAUSSIAN))
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "120x36"])
@@ -66,5 +66,5 @@ def test_screen(name, size, snap_compare, write):
 
     saved = {"saved": load(KEPT / "recovery.json")} if tab == "saved" else {}
     assert snap_compare(
-        still_app(Remembering(), tab, settings, **saved), terminal_size=size, run_before=journey
+        still_app(InProcess(), tab, settings, **saved), terminal_size=size, run_before=journey
     )

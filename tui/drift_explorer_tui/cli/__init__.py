@@ -1,14 +1,18 @@
 """The command `drift-explorer`."""
 
+import gc
 import os
 import sys
 
 INTERRUPTED = 130
+# Python looks for cycles after every 700 new objects, which costs a fifth of a start or a repaint.
+OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 
 def main() -> None:
     # Workers are the parallelism. Set before numpy loads, this also shortens every start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         from drift_explorer_tui.cli.commands import run
 

@@ -168,7 +168,7 @@ class SettableScreen(ResultScreen):
             self.remove_class("-editing")
 
     def action_settings(self) -> None:
-        self.add_class("-editing")  # in a tiny window, the form shows only now
+        self.set_class(self.has_class("-tiny"), "-editing")  # there the form shows only now
         self.form.focus_first()
 
     def action_pin(self) -> None:
