@@ -17,6 +17,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: .venv/.dev
+	$(BIN)/python -m compileall -q core tui
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 proofs: .venv/.dev
@@ -33,6 +34,7 @@ $(BIN)/python:
 
 .venv/.app: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e .
+	@$(BIN)/python -m compileall -q core tui
 	@touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python

@@ -65,5 +65,5 @@ def growth():
         ),
     }
     for name, (study, *sizes) in cases.items():
-        usual, tenfold = best(*(partial(run, study, **size) for size in sizes), repeats=2)
+        usual, tenfold = best(*(partial(run, study, **size) for size in sizes))
         yield Figure(f"ten times the {name}", tenfold / usual, "×", most=12)

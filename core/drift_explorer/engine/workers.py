@@ -11,7 +11,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
@@ -116,18 +116,23 @@ def _settle(future: Future[Any], outcome: tuple[bool, Any]) -> None:
 
 class _Worker:
     def __init__(self, background: bool, scratch: str) -> None:
-        self._arguments = background, scratch
+        self._background, self._scratch = background, scratch
         self._start()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
         self._process = context.Process(
-            target=_serve, args=(far_end, *self._arguments), daemon=True
+            target=_serve, args=(far_end, self._background, self._scratch), daemon=True
         )
         with _interrupts_held():
             self._process.start()
         far_end.close()
+        if (
+            self._background and os.name == "posix"
+        ):  # from here, since its imports would slow the app
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self._process.pid or 0, os.nice(0) + 10)
 
     def revived(self) -> Connection:
         if not self._process.is_alive():
@@ -159,8 +164,7 @@ def _serve(pipe: Connection, background: bool, scratch: str) -> None:
     tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, args=(scratch,), daemon=True).start()
-    if background and os.name == "posix":  # yield the processor and the terminal to the app
-        os.nice(10)
+    if background:  # the terminal is the app's
         for descriptor in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
     try:

@@ -22,11 +22,11 @@ class Labels(NamedTuple):
         distinct = sorted({name for name in names if name is not None})
         places = {name: place for place, name in enumerate(distinct)}
         lookup = np.array([*(places.get(name, -1) for name in names), -1], np.int32)
-        return Labels(lookup[self.codes], distinct)
+        return Labels(lookup.take(self.codes), distinct)
 
     def of(self, rows: Flags) -> "Labels":
         """Only these rows, which all have a label, and only their labels."""
-        present, codes = compact(self.codes[rows], len(self.names))
+        present, codes = compact(self.codes if rows.all() else self.codes[rows], len(self.names))
         return Labels(codes, [self.names[index] for index in present.tolist()])
 
     def where(self, wanted: Sequence[bool]) -> Flags:
@@ -39,9 +39,9 @@ def compact(codes: Integers, size: int) -> tuple[Integers, Integers]:
     if size > MOST_COUNTED:
         return np.unique(codes, return_inverse=True)
     seen = np.zeros(size, bool)
-    seen[codes] = True
+    seen.put(codes, True)
     present = np.flatnonzero(seen)
-    return present, codes if len(present) == size else (seen.cumsum() - 1)[codes]
+    return present, codes if len(present) == size else (seen.cumsum() - 1).take(codes)
 
 
 def combined(parts: Sequence[Labels]) -> Labels:
@@ -49,10 +49,12 @@ def combined(parts: Sequence[Labels]) -> Labels:
     codes, names = parts[0].codes, [(name,) for name in parts[0].names]
     for part in parts[1:]:
         size, whole = len(part.names), (codes >= 0) & (part.codes >= 0)
-        pairs = codes[whole].astype(np.int64) * size + part.codes[whole]
-        present, places = compact(pairs, len(names) * size)
-        codes = np.full(len(codes), -1)
-        codes[whole] = places
+        pairs = codes * np.int64(size) + part.codes
+        if whole.all():
+            present, codes = compact(pairs, len(names) * size)
+        else:
+            codes = np.full(len(codes), -1)
+            present, codes[whole] = compact(pairs[whole], len(names) * size)
         names = [(*names[pair // size], part.names[pair % size]) for pair in present.tolist()]
     return Labels(codes, names)
 

@@ -1,8 +1,8 @@
 """Where the table is in a text file: its separator, and the row with the columns' names."""
 
 import csv
-import io
 import itertools
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -28,7 +28,8 @@ def find(head: str, wanted: Collection[str], separators: str = "".join(SEPARATOR
 
 
 def _under(head: str, separator: str, wanted: Collection[str]) -> Layout:
-    reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=separator != "\t")
+    lines = (found[0] for found in re.finditer(r".*\n|.+", head))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
     records, ends = [], []
     try:
         for record in itertools.islice(reader, RECORDS):

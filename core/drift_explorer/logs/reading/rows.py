@@ -24,7 +24,7 @@ SAMPLE = 2_000
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\b:?( ?\(.*\))?")
 _TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|UTC|GMT|[+-][\d:]+))*"
 # Cuts off a time of day. The first branch is the common case, and much faster.
-_DAY = f"""CASE WHEN {{0}} LIKE '____-__-__%' THEN {{0}}[:10]
+_DAY = f"""CASE WHEN {{0}} LIKE '____-__-__%' THEN left({{0}}, 10)
     WHEN contains({{0}}, ':') THEN regexp_replace({{0}}, '{_TIME}', '') ELSE {{0}} END"""
 
 
@@ -48,20 +48,23 @@ class Rows:
     def _load(self) -> None:
         source = self.source
         cells = ", ".join(f"{source.cells[index]} AS c{index}" for index in self._loaded)
+        # With a limit DuckDB reads on one thread.
+        limit = f"LIMIT {MOST_ROWS + 2}" * (source.most_rows > MOST_ROWS)
         (count,) = self._row(
-            f"""CREATE TABLE log AS SELECT {cells}, {source.beyond} AS beyond
-            FROM {source.relation} LIMIT {MOST_ROWS + 2}"""
+            f"""CREATE TABLE log AS SELECT {cells},
+            trim({source.beyond}) <> '' AS stray, {source.beyond} = '{END}' AS seal
+            FROM {source.relation} {limit}"""
         )
         count -= bool(source.separator)
         if count > MOST_ROWS:
             message = f"{source.name} has over {MOST_ROWS:,} rows, the limit. Take a part of it."
             raise InputError(message, "file")
-        unseal = f"DELETE FROM log WHERE rowid = {count} AND beyond = '{END}'"
+        unseal = f"DELETE FROM log WHERE rowid = {count} AND seal"
         if source.separator and self._row(unseal) != (1,):
             message = f"{self.place(count)} has a quote that does not close. Close or remove it."
             raise InputError(message, "file")
         self.kept: Flags = np.ones(count, bool)
-        if stray := self._rows_where("trim(beyond::VARCHAR) <> ''"):
+        if stray := self._rows_where("stray"):
             raise InputError(
                 f"{self.place(stray[0])} has more cells than there are names. Put cells that "
                 "hold the separator in quotes, or name the extra column.",
@@ -144,7 +147,9 @@ class Rows:
 
     def _merged(self, column: int) -> Labels:
         texts = self.texts(column)
-        if all(re.fullmatch(r"-?\d+([.,]0+)?", name) for name in self.live(texts)):
+        if any(re.search(r"[.,]0+$", name) for name in texts.names) and all(
+            re.fullmatch(r"-?\d+([.,]0+)?", name) for name in self.live(texts)
+        ):
             return texts.renamed([re.sub(r"[.,]0+$", "", name) for name in texts.names])
         keys = [folded(name) for name in texts.names]
         if self.settings.keep_case or len(set(keys)) == len(keys):
@@ -158,6 +163,8 @@ class Rows:
 
     def live(self, labels: Labels) -> list[Any]:
         """The names on rows that still count."""
+        if self.kept.all():
+            return labels.names
         return labels.of(self.kept & (labels.codes >= 0)).names
 
     def numbers(self, column: int, *, whole: bool = False) -> Floats:
@@ -185,8 +192,9 @@ class Rows:
         values = self._array(
             f"coalesce(TRY_CAST({expression} AS DOUBLE), if({cell} IS NULL, 'nan', '-inf')::DOUBLE)"
         )
-        failed = np.isneginf(values)
-        return np.where(failed, np.nan, values), failed & self.kept
+        failed = values == -np.inf
+        values[failed] = np.nan
+        return values, failed & self.kept
 
     def _decimal_mark(self, column: int, whole: bool) -> str:
         if self.settings.decimal != "auto":
@@ -277,10 +285,10 @@ class Rows:
         return [row for (row,) in found.fetchall()]
 
     def _row(self, query: str) -> tuple[Any, ...]:
-        return self.source.database.execute(query).fetchone() or ()
+        return next(iter(self.source.database.execute(query).fetchall()), ())
 
     def _array(self, expression: str) -> Array:
-        found = self.source.database.execute(f"SELECT {expression} AS cells FROM log")
+        found = self.source.database.sql(f"SELECT {expression} AS cells FROM log")
         return np.asarray(found.fetchnumpy()["cells"])
 
 

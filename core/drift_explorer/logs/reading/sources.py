@@ -41,9 +41,10 @@ class Source:
     cells: list[str]
     first_row: int = 1
     separator: str = ""
-    beyond: str = "NULL"  # what stands to the right of the last column
+    beyond: str = "NULL::VARCHAR"  # what stands to the right of the last column
     head: list[list[str]] = field(default_factory=list)
     cut_short: bool = False
+    most_rows: float = float("inf")
 
 
 @contextmanager
@@ -167,7 +168,7 @@ def _delimited(
     if width > MOST_COLUMNS:
         raise InputError(f"{name} has over {MOST_COLUMNS:,} columns, the limit. Drop some.", "file")
     body, seal = scratch / "body.csv", found.separator * width + END
-    quotes = text.copy_body(path, encoding, found.lines, body, seal)
+    lines, quotes = text.copy_body(path, encoding, found.lines, body, seal)
     spare = max([width, *map(len, found.rows)]) + SPARE_COLUMNS
     cells = [f"c{index}" for index in range(spare)]
     database.execute("SET VARIABLE path = ?", [str(body)])
@@ -190,6 +191,7 @@ def _delimited(
         separator=found.separator,
         beyond=f"coalesce({', '.join(cells[width:])})",
         head=found.rows,
+        most_rows=lines,
     )
 
 

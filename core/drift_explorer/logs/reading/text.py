@@ -2,11 +2,13 @@
 
 import csv
 import datetime
+import re
 import warnings
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from drift_explorer.display.spelling import few
@@ -14,6 +16,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.logs.reading.words import bare
 
 HEAD = 1 << 20
+CHUNK = 1 << 16  # stays in the cache
 
 
 def encoding_of(path: Path, name: str) -> str:
@@ -42,27 +45,31 @@ def head_of(path: Path, encoding: str) -> str:
         return (file.read(HEAD) + file.readline(HEAD)).removeprefix("\ufeff")
 
 
-def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: str = "") -> bool:
-    """Copy all but the first lines, then `last_line`. Returns whether there is a quote in them.
+class Body(NamedTuple):
+    lines: int
+    quotes: bool
+
+
+def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: str = "") -> Body:
+    """Copy all but the first lines, and then `last_line`.
 
     An empty line gets a space, so that it still counts when a message names a row.
     """
-    quotes, ended = False, True
-    with (
-        path.open(encoding=encoding) as source,
-        target.open("w", encoding="utf-8", newline="") as copy,
-    ):
+    lines, quotes, ended = 0, False, True
+    with path.open(encoding=encoding) as source, target.open("wb") as copy:
         for _ in range(skipped):
             source.readline()
-        while chunk := source.read(HEAD) + source.readline():
-            chunk = chunk.removeprefix("\ufeff").replace("\n\n", "\n \n")
-            chunk = " " * chunk.startswith("\n") + chunk.replace("\n\n", "\n \n")
-            quotes = quotes or '"' in chunk
-            copy.write(chunk := chunk.removesuffix("\x1a"))
-            ended = chunk.endswith("\n") or not chunk
+        while text := source.read(CHUNK) + source.readline():
+            chunk = text.removeprefix("\ufeff").removesuffix("\x1a").encode()
+            breaks = np.frombuffer(b"\n" + chunk, np.uint8) == ord("\n")  # far quicker than find
+            if (breaks[1:] & breaks[:-1]).any():
+                chunk = re.sub(rb"(?m)^\n", b" \n", chunk)
+            lines += int(np.count_nonzero(breaks))
+            quotes, ended = quotes or b'"' in chunk, bool(breaks[-1])
+            copy.write(chunk)
         if last_line:
-            copy.write("\n" * (not ended) + last_line + "\n")
-    return quotes
+            copy.write(b"\n" * (not ended) + f"{last_line}\n".encode())
+    return Body(lines, quotes)
 
 
 def copy_sheet(path: Path, sheet: str | None, wanted: Collection[str], target: Path) -> str:

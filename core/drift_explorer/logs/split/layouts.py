@@ -156,7 +156,7 @@ def _readings(
     rows: Rows, places: Labels, items: Labels | None, values: Floats
 ) -> dict[Place, Reading]:
     item = items.codes[rows.kept] if items else places.codes * 0
-    keys = places.codes.astype(np.int64) * (len(items.names) if items else 1) + item
+    keys = places.codes * np.int64(len(items.names) if items else 1) + item
     what = "period, plan and item" if items else "period and plan"
     remedy = "Name the column that tells them apart with --item, or pick with --where."
     by_key = _refuse_twins(rows, keys, what, remedy)

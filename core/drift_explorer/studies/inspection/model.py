@@ -16,7 +16,7 @@ from drift_explorer.studies.inspection.rules import PUBLISHED_RULES, RULES, Reco
 from drift_explorer.studies.inspection.settings import InspectionSettings
 from drift_explorer.studies.inspection.visits import MOST_SINGLY, Visits
 
-BLOCK = 4_000
+BLOCK, SMALLEST_BLOCK = 4_000, 200
 LOCKED = 0.95
 CLOSE = 0.1
 ROUNDING = 1e-9  # explore sits exactly on the line of 0.95
@@ -162,7 +162,7 @@ def times(settings: InspectionSettings) -> list[int]:
 
 def block_size(settings: InspectionSettings) -> int:
     """A multiple of four. Fewer runs for more districts keep a day's arrays in the cache."""
-    return 4 * (BLOCK // (2 * len(settings.rates)))
+    return max(SMALLEST_BLOCK, 4 * (BLOCK // (2 * len(settings.rates))))
 
 
 def block_seconds(settings: InspectionSettings) -> float:
