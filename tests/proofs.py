@@ -118,7 +118,7 @@ COVERS = {
 if __name__ == "__main__":
     others = {
         "recovery, bootstrap, 5 groups (not claimed)": partial(recovery_cover, 5, "bootstrap"),
-        "recovery, bootstrap, 35 groups (not claimed)": partial(recovery_cover, 35, "bootstrap"),
+        "recovery, bootstrap, 35 groups": partial(recovery_cover, 35, "bootstrap"),
         "winners_curse, best of noise": partial(curse_fires, False),
         "winners_curse, fresh readings": partial(curse_fires, True),
     }

@@ -55,6 +55,7 @@ class Figure(NamedTuple):
     published: float
     ours: Estimate
     agrees: bool
+    close: bool = False
 
 
 def _tabled(result: Result, tolerance: Callable[[float, Estimate], float]) -> Iterator[Figure]:
@@ -89,7 +90,14 @@ def _controller() -> list[Figure]:
     view = catalog.subject("controller").view(catalog.computed("controller", {"folds": 5}))
     return [
         Figure(
-            {"claim": each.words}, 1, each.words, each.style, each.published, each.ours, each.holds
+            {"claim": each.words},
+            1,
+            each.words,
+            each.style,
+            each.published,
+            each.ours,
+            each.holds,
+            each.close,
         )
         for each in claims(Measured(view.chosen, view.result.cells))
     ]
@@ -125,6 +133,8 @@ def judged(request: Request[ReproduceSettings], *answers: list[Figure]) -> Resul
     for study, figures in zip(_studies(request.cells[0]), answers, strict=True):
         standard, agreeing = STANDARDS[study], sum(figure.agrees for figure in figures)
         detail = f"{study}: {agreeing} of {len(figures)} {standard.tally}."
+        if close := sum(figure.close for figure in figures):
+            detail += f" For {close} of the {len(figures)}, our interval allows the other answer."
         checks.append(Check(study, standard.required, agreeing == len(figures), detail))
         cells += [
             Cell(
@@ -136,7 +146,8 @@ def judged(request: Request[ReproduceSettings], *answers: list[Figure]) -> Resul
                     "figure": figure.words,
                     "style": figure.style,
                     "verdict": standard.agrees if figure.agrees else standard.differs,
-                },
+                }
+                | ({"doubt": "could go either way"} if figure.close else {}),
             )
             for figure in figures
         ]
@@ -155,12 +166,17 @@ def _table(study: str, result: Result) -> Table:
                 text(number(cell.published["figure"], style)),
                 entry(cell.estimate("ours"), style),
                 text(f"✓ {verdict}", "green") if agrees else text(f"✗ {verdict}", "red"),
+                text(cell.notes.get("doubt", ""), "faint"),
             ]
         )
 
     columns = [Column("", words=True), Column("published"), Column("ours")]
     rows = [row(cell) for cell in result.cells if cell.key["study"] == study]
-    return Table(f"The {study} study", [*columns, Column("verdict", words=True)], rows)
+    return Table(
+        f"The {study} study",
+        [*columns, Column("verdict", words=True), Column("", 1, words=True)],
+        rows,
+    )
 
 
 def _sheet(view: View[ReproduceSettings]) -> Sheet:

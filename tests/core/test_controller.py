@@ -115,6 +115,8 @@ def test_a_claim_is_judged_by_its_line():
     assert Claim("", -0.6, Estimate(-0.1), below=True).holds
     assert not Claim("", -0.6, Estimate(0.3), below=True).holds
     assert not Claim("", 0.6, Estimate()).holds
+    assert Claim("", 0.6, Estimate(0.1, -0.2, 0.4)).close
+    assert not Claim("", 0.6, Estimate(0.3, 0.2, 0.4)).close
 
 
 def test_the_preset_says_why_it_was_chosen():

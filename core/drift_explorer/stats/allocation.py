@@ -6,6 +6,7 @@ from drift_explorer.arrays import Flags, Floats, Integers
 from drift_explorer.stats.intervals import Interval, poisson, wilson
 
 STARVED = 0.25  # of a fair share
+ENOUGH_FINDS = 100
 
 
 def rates(found: Floats, visits: Floats, counts: bool) -> Interval:
@@ -52,8 +53,8 @@ def plan(rates: Floats, fair: Floats, total: int, floor: float) -> Integers:
 def under_even_visits(found: Floats, visits: Floats, chances: Floats, counts: bool) -> Interval:
     """The self-normalised rate, from arrays with a place for each row of the log.
 
-    Its interval is that of an even sample which would be as precise. The size of that sample is
-    the smaller of two estimates, since either alone runs high when finds are few.
+    Its interval is that of an even sample which would be as precise. Where the finds are too few
+    to give the variance, that sample is no larger than Kish's effective size.
     """
     weights = chances.min() / chances
     effort = (weights * visits).sum()
@@ -61,5 +62,6 @@ def under_even_visits(found: Floats, visits: Floats, chances: Floats, counts: bo
     size = effort**2 / (weights**2 * visits).sum()
     squares = found if counts else found * (1 - rate) ** 2 + (visits - found) * rate**2
     if variance := (weights**2 * squares).sum() / effort**2:
-        size = min(size, (rate if counts else rate * (1 - rate)) / variance)
+        measured = (rate if counts else rate * (1 - rate)) / variance
+        size = measured if measured * rate >= ENOUGH_FINDS else min(size, measured)
     return rates(rate * size, size, counts)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from drift_explorer.engine.workers import WORKERS
-from drift_explorer.settings.kinds import Choice, Number, Repeated, Switch, Text
+from drift_explorer.settings.kinds import Choice, Kind, Number, Repeated, Switch, Text
 from drift_explorer.settings.model import Setting, declared
 from drift_explorer.subject import Subject
 from drift_explorer_tui.formats import FORMATS
@@ -19,7 +19,8 @@ def of_settings(subject: Subject[Any]) -> list[click.Parameter]:
     found = [_parameter(spec, takes_word) for spec in specs]
     if subject.presets:
         names = list(subject.presets)
-        help = f"A named set of settings, which other flags override: {', '.join(names)}."
+        listed = " ".join(f"{name}: {each.about}." for name, each in subject.presets.items())
+        help = f"A named set of settings, which other flags override. {listed}"
         found.append(
             click.Option(["--preset"], metavar="NAME", help=help, shell_complete=completing(names))
         )
@@ -43,18 +44,22 @@ def _parameter(spec: Setting, takes_word: bool) -> click.Parameter:
     help = spec.help + f" One of {kind.accepts}." * bool(names)
     if spec.default is not None:
         help += f" [{spec.spell(spec.defaults)}]"
-    noun = (
-        kind.noun
-        if isinstance(kind, Text)
-        else "NAME"
-        if names
-        else "N"
-        if isinstance(kind, Number)
-        else "N,N"
-    )
     return click.Option(
-        [spec.flag], multiple=True, metavar=noun, help=help, type=type_, shell_complete=complete
+        [spec.flag],
+        multiple=True,
+        metavar=_noun(kind),
+        help=help,
+        type=type_,
+        shell_complete=complete,
     )
+
+
+def _noun(kind: Kind) -> str:
+    if isinstance(kind, Text):
+        return kind.noun
+    if isinstance(kind, Choice):
+        return "NAME"
+    return "N" if isinstance(kind, Number) else "N,N"
 
 
 def completing(names: list[str]) -> Any:

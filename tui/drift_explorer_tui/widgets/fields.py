@@ -111,7 +111,7 @@ class Picker(Select[str], inherit_bindings=False):
             if list(options) != self.choices:
                 self.choices = list(options)
                 self.set_options(self._labelled())
-                self.mutate_reactive(Picker.value)  # its label may be new
+                self.mutate_reactive(Picker.value)  # type: ignore[misc]  # its label may be new
             self.value = value
 
     def action_turn(self, steps: int) -> None:

@@ -25,6 +25,12 @@ class Claim(NamedTuple):
             return False
         return self.ours.value < self.line if self.below else self.ours.value > self.line
 
+    @property
+    def close(self) -> bool:
+        """Whether our interval has room for the other answer."""
+        low, high, line = self.ours.low, self.ours.high, self.line
+        return low is not None and high is not None and line is not None and low < line < high
+
 
 def claims(measured: Measured) -> Iterator[Claim]:
     recovery, online = measured.recovery, measured.at("online")

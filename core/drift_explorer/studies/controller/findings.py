@@ -12,7 +12,12 @@ from drift_explorer.result import WAITING, Caution, Cell, Check, Estimate, Resul
 from drift_explorer.settings.request import Request
 from drift_explorer.stats.intervals import above
 from drift_explorer.stats.recovery import few_groups
-from drift_explorer.studies.controller.settings import SCHEDULES, TARGETS, ControllerSettings
+from drift_explorer.studies.controller.settings import (
+    QUARTER,
+    SCHEDULES,
+    TARGETS,
+    ControllerSettings,
+)
 
 SCHEDULE_WORDS = {"known": "known probes", "hazard": "random probes"}
 
@@ -122,6 +127,9 @@ def checks(measured: Measured) -> Iterator[Check]:
 
 
 def _warnings(measured: Measured) -> Iterator[Caution]:
+    if measured.settings.corpus == QUARTER:
+        message = "The quarter corpus is a preset chosen because it tends to show the harm."
+        yield Caution("chosen_setting", message)
     test = measured.at("test")
     if test.n:
         groups = int(test.estimate("groups").value or 0)

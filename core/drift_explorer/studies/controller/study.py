@@ -2,7 +2,7 @@
 
 from drift_explorer.studies.controller import findings, replay, rollout_views, views
 from drift_explorer.studies.controller.metrics import TERMS
-from drift_explorer.studies.controller.settings import ControllerSettings
+from drift_explorer.studies.controller.settings import QUARTER, ControllerSettings
 from drift_explorer.studies.controller.work import ControllerWork
 from drift_explorer.subject import Preset, SingleRun, Subject
 
@@ -55,7 +55,7 @@ SUBJECT = Subject[ControllerSettings](
         "offline-online": Preset("The published experiment", {}),
         "quarter": Preset(
             "A quarter of the corpus, 12 runs pooled: chosen because it tends to show the harm",
-            {"corpus": 0.25, "runs": 12, "interval": "analytic"},
+            {"corpus": QUARTER, "runs": 12, "interval": "analytic"},
         ),
     },
 )
