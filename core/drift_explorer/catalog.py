@@ -24,7 +24,7 @@ _ALL = {
     **STUDIES,
     **INSTRUMENTS,
     "reproduce": "drift_explorer.reproduce",
-    "compare": "drift_explorer.compare",
+    "compare": "drift_explorer.compare.subject",
 }
 
 

@@ -12,6 +12,14 @@ from drift_explorer.studies.drift import model as drift
 from drift_explorer.studies.inspection import model as inspection
 
 FIRST_DAY = date(2025, 1, 1)
+# On the published terrain one run often scores next to nothing, which makes a poor example.
+LEGIBLE_DRIFT = {
+    "direction": "random",
+    "delta": 0.16,
+    "width": 0.4,
+    "rounds": 12,
+    "refresh_parent": True,
+}
 Rows = Iterator[tuple[Any, ...]]
 
 
@@ -37,7 +45,7 @@ def _costs(settings: Any) -> Rows:
 
 
 EXAMPLES: dict[str, tuple[str, Callable[[Any], Rows], dict[str, Any]]] = {
-    "split": ("drift", _rounds, {"direction": "random", "delta": 0.16}),
+    "split": ("drift", _rounds, LEGIBLE_DRIFT),
     "audit": ("inspection", _visits, {"rule": "greedy", "rates": "0.08,0.1,0.1,0.12,0.14,0.16"}),
     "recovery": ("controller", _costs, {}),
 }

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from drift_explorer import InputError, run
-from drift_explorer.compare import compared
+from drift_explorer.compare.differences import compared
 
 
 def pair(samples):

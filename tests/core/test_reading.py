@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drift_explorer import InputError, audit, recovery, split
-from drift_explorer.logs.reading import numbers, order, rows, sources
+from drift_explorer.logs.reading import numbers, opening, order, rows
 
 DAYS = [date(2024, 1, 25) + timedelta(3 * index) for index in range(6)]
 HEADER = ["round", "score", "rescore", "note"]
@@ -187,7 +187,7 @@ def test_limits_refuse(write, monkeypatch):
     monkeypatch.setattr(rows, "MOST_ROWS", 3)
     with pytest.raises(InputError, match="over 3 rows"):
         split(write(table()))
-    monkeypatch.setattr(sources, "MOST_BYTES", 10)
+    monkeypatch.setattr(opening, "MOST_BYTES", 10)
     with pytest.raises(InputError, match="the limit"):
         split("log.csv")
 

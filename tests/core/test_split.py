@@ -21,7 +21,7 @@ def readings(*rows, columns=("period", "plan", "score", "evaluator")):
 
 
 def test_the_studys_log_gives_back_its_figures(write):
-    study = run("drift", direction="random", delta=0.16, runs=1).cells[0]
+    study = run("drift", runs=1, **examples.LEGIBLE_DRIFT).cells[0]
     result = split(write(examples.log("split")))
     for name in ("naive_total", "environment_total", "learning_total", "frozen_end"):
         assert result.summary[name].value == pytest.approx(study.metrics[name].value, abs=1e-12)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -14,7 +15,8 @@ async def picture():
     app = still_app(InProcess())
     async with app.run_test(size=(120, 36)) as pilot:
         await Driver(pilot).settle()
-        return app.export_screenshot(simplify=True)
+        # Its web fonts would be fetched from elsewhere.
+        return re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(simplify=True), flags=re.S)
 
 
 if __name__ == "__main__":

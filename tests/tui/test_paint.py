@@ -46,6 +46,7 @@ def test_any_panel_fills_its_frame_exactly(width, height, words, values, colourl
             [Line(words, places, values, low=values, high=values)],
             x_names=[words] * len(values),
         ),
+        Plot(words, "x", [Line(words, places, values, low=values, high=values)], joined=False),
         Plot(words, "x", bars=Bars("", (0, 0.5, 1), (0.2, 0.8)), mark=0.5),
         HeatMap(
             words,

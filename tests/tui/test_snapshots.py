@@ -54,7 +54,7 @@ def _untrained(monkeypatch):
 @pytest.mark.parametrize("name", JOURNEYS)
 def test_screen(name, size, snap_compare, write):
     tab, settings, keys = JOURNEYS[name]
-    write(examples.log("split", published=True, runs=100), "split.csv")
+    write(examples.log("split", published=True, runs=100, rounds=6), "split.csv")
     write(examples.log("audit"), "audit.csv")
 
     async def journey(pilot):

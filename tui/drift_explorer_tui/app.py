@@ -85,6 +85,10 @@ class DriftExplorer(App[None]):
         if name != "saved" or self.opening.saved:
             await self.switch_mode(name)
 
+    async def next_instrument(self) -> None:
+        names = list(catalog.INSTRUMENTS)
+        await self.action_tab(names[(names.index(self._instrument) + 1) % len(names)])
+
     async def study(self, name: str) -> StudyScreen:
         """Bring a study's own screen to the front, for a caller that will give it its settings."""
         self._holding = True

@@ -22,5 +22,6 @@ def _theme(name: str, background: str, surface: str, panel: str, *, dark: bool) 
     )
 
 
-DARK = _theme("drift-dark", "#12161d", "#1e2530", "#27303f", dark=True)
-LIGHT = _theme("drift-light", "#fcfcfa", "#eceff3", "#dfe4ec", dark=False)
+# The surfaces are grey enough to stay grey among 256 colours.
+DARK = _theme("drift-dark", "#12161d", "#22262c", "#2c3139", dark=True)
+LIGHT = _theme("drift-light", "#fcfcfa", "#edeef0", "#e0e2e6", dark=False)

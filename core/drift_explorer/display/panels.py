@@ -98,6 +98,7 @@ class Plot:
     until: float | None = None
     mark: float | None = None  # an x to point out
     note: str = ""
+    joined: bool = True  # false where x has no order: then points, with whiskers for the band
 
 
 @dataclass(frozen=True)

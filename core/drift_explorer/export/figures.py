@@ -38,18 +38,21 @@ def svg(panel: Plot | HeatMap, salt: str) -> str:
 def _plot(axes: Axes, plot: Plot) -> None:
     handles = []
     for index, line in enumerate(plot.lines):
-        colour = ON_LIGHT[line.tone]
+        colour, marker = ON_LIGHT[line.tone], _MARKERS[index % len(_MARKERS)]
         handles += axes.plot(
             line.x,
             np.array(line.y, float),
-            ":" if line.guide else f"-{_MARKERS[index % len(_MARKERS)]}",
+            ":" if line.guide else "-" * plot.joined + marker,
             color=colour,
             markersize=4,
-            markevery=1 + len(line.x) // 15,
+            markevery=1 + len(line.x) // 15 * plot.joined,
         )
         if len(line.low):
             band = np.array([line.low, line.high], float)
-            axes.fill_between(line.x, band[0], band[1], color=colour, alpha=0.15, linewidth=0)
+            if plot.joined:
+                axes.fill_between(line.x, band[0], band[1], color=colour, alpha=0.15, linewidth=0)
+            else:
+                axes.vlines(line.x, band[0], band[1], color=colour, alpha=0.5)
     if plot.bars:
         axes.stairs(plot.bars.heights, plot.bars.edges, fill=True, color=ON_LIGHT["blue"])
     if plot.mark is not None:

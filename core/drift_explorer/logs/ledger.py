@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 
 from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
+from drift_explorer.logs.book import Book
 from drift_explorer.logs.entries import Entry, Role, as_plan, as_score, identity
 
 Evaluate = Callable[[Any], Any]
@@ -34,7 +35,7 @@ class Ledger:
     ) -> None:
         if budget is not None and (not isinstance(budget, int) or budget < 1):
             raise InputError(f"budget cannot be {budget!r}. It takes a whole number from 1.")
-        self._book = _Book(Path(path).expanduser().resolve(), budget)
+        self._book = Book(Path(path).expanduser().resolve(), budget)
         self._evaluate, self._evaluator, self._bridge = evaluate, str(evaluator), bridge
 
     @property
@@ -101,7 +102,7 @@ class Round:
 
     def __init__(
         self,
-        book: "_Book",
+        book: Book,
         evaluate: Evaluate,
         evaluator: str,
         bridge: Evaluate | Literal[False] | None,
@@ -175,101 +176,3 @@ class Round:
         entry = Entry(entries.FORMAT, self.number, role, stored, score, evaluator, role == "score")
         self._book.append(entry)
         return entry.mean
-
-
-class _Book:
-    """The file, what it says so far, and the rules for adding to it."""
-
-    def __init__(self, path: Path, budget: int | None) -> None:
-        self._path, self.budget = path, budget
-        self._bytes = self._lines = 0
-        self._readings: dict[Role, dict[int, Entry]] = defaultdict(dict)
-        self._rulers: dict[int, str] = {}
-        self.searches: dict[int, list[Entry]] = defaultdict(list)  # of unfinished rounds
-        self.spent = Counter[int]()
-
-    def reading(self, round_: int, role: Role) -> Entry | None:
-        return self._readings[role].get(round_)
-
-    def deployed(self, pick: Callable[..., Any], before: float = float("inf")) -> Entry | None:
-        scores = self._readings["score"]
-        return scores.get(pick((each for each in scores if each < before), default=None))
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(f"{self._path}.lock", blocking=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise InputError(f"Another writer has {self._path} open. Let it finish.") from None
-        except OSError as error:
-            raise InputError(
-                f"Cannot write {self._path}: {error.strerror}. Check the path."
-            ) from None
-        try:
-            if unfinished := self.catch_up():
-                list(entries.parsed(str(self._path), [unfinished], self._lines + 1))
-                self._write(b"\n")  # so that a cut line spoils no other
-            yield
-        finally:
-            lock.release()
-
-    def catch_up(self) -> bytes:
-        """Take in the lines added since the last look. Returns a last line that has no end."""
-        if not self._path.exists():
-            return b""
-        with self._path.open("rb") as file:
-            file.seek(self._bytes)
-            whole, newline, rest = file.read().rpartition(b"\n")
-        lines = whole.split(b"\n") if newline else []
-        for entry in list(entries.parsed(str(self._path), lines, self._lines + 1)):
-            if isinstance(entry, Entry):
-                self._take(entry)
-        self._bytes += len(whole + newline)
-        self._lines += len(lines)
-        return rest
-
-    def _take(self, entry: Entry) -> None:
-        self.spent[entry.round] += 1
-        if entry.role != "bridge":
-            self._rulers[entry.round] = entry.evaluator
-        if entry.role == "search":
-            self.searches[entry.round].append(entry)
-        else:
-            self._readings[entry.role][entry.round] = entry
-        if entry.role == "score":
-            self.searches.pop(entry.round, None)
-
-    def check_ruler(self, round_: int, evaluator: str) -> None:
-        if self._rulers.get(round_, evaluator) != evaluator:
-            raise InputError(
-                f"Round {round_} was begun with the evaluator {self._rulers[round_]!r}, not "
-                f"{evaluator!r}. Finish it with the same one."
-            )
-
-    def append(self, entry: Entry) -> None:
-        if entry.role != "bridge":
-            self.check_ruler(entry.round, entry.evaluator)
-        if self.reading(entry.round, entry.role):
-            raise InputError(
-                f"Round {entry.round} has its {entry.role} already. Leave this one out."
-            )
-        if self.budget is not None and self.spent[entry.round] >= self.budget:
-            raise InputError(
-                f"Round {entry.round} has spent its budget of {self.budget}. Raise it."
-            )
-        if entry.role in ("rescore", "bridge", "frozen"):
-            meant = self.deployed(min if entry.role == "frozen" else max, before=entry.round)
-            if meant and identity(meant.plan) != identity(entry.plan):
-                raise InputError(
-                    f"A {entry.role} in round {entry.round} reads the plan of round {meant.round}, "
-                    f"{meant.plan!r:.60}. Read that one."
-                )
-        self._write(entry.line())
-
-    def _write(self, data: bytes) -> None:
-        with self._path.open("ab") as file:
-            file.write(data)
-        self.catch_up()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from drift_explorer.logs import entries
-from drift_explorer.logs.reading import log, sources
+from drift_explorer.logs.reading import log, opening
 from drift_explorer.logs.reading.columns import Header
 from drift_explorer.logs.settings import Column, LogSettings
 from drift_explorer.result import Result, Verdict
@@ -19,7 +19,7 @@ SHOWN_COLUMNS = 40
 def preview(request: Request[Any]) -> Result:
     """A Result with no cells, whose `input` is what was seen."""
     settings: LogSettings = request.cells[0]
-    with sources.local(settings.file) as (path, scratch):
+    with opening.local(settings.file) as (path, scratch):
         seen: dict[str, Any] = {"read_as": "ledger", "columns": [], "rows": [], "guesses": {}}
         if not entries.is_ledger(path):
             with log.at(settings, path, scratch) as opened:

@@ -32,7 +32,10 @@ def _account(read: Mapping[str, Any]) -> Notes:
     used = f"{plural(read['rows_used'], 'row')} of {read['file']} ({read['read_as']})."
     notes = [Note(f"Used {used}", "✓", "green")]
     if read["columns"]:
-        columns = "; ".join(f"{flag}: {few(names)}" for flag, names in read["columns"].items())
+        columns = "; ".join(
+            few(names) + f" as {role}" * (names != [role])
+            for role, names in read["columns"].items()
+        )
         notes.append(Note(f"Columns: {columns}.", "·"))
     for each in read["rows_left_out"]:
         first = ", ".join(map(str, each["first"])) + ", …" * (each["rows"] > len(each["first"]))

@@ -133,7 +133,7 @@ def _app(opening: Opening, parsed: dict[str, Any]) -> int:
 def _open(file: str, other: str | None, **parsed: Any) -> int:
     result = load(file)
     if other is not None:
-        from drift_explorer.compare import compared
+        from drift_explorer.compare.differences import compared
 
         result = compared(result, load(other), shlex.join([NAME, "open", file, other]))
     if _wants_app(parsed):

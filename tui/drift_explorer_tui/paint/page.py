@@ -33,7 +33,8 @@ class Frame:
     def offset(self, scrolled: int | None) -> int:
         """Unless the user has scrolled, the chosen row stays in sight."""
         if scrolled is None:
-            scrolled = (self.painter.focus or 0) - (self.height - 2) + 2
+            lines = self.height - 2
+            scrolled = (self.painter.focus or 0) - lines + 1 + (lines > 2)
         return min(max(0, scrolled), self.hidden)
 
     def paint(self, offset: int) -> list[Spans]:

@@ -3,18 +3,16 @@
 import bisect
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from drift_explorer.display.panels import Bars, Line, Numbers, Plot
+from drift_explorer.display.panels import Line, Plot
 from drift_explorer.display.spelling import printable
 from drift_explorer_tui.paint import axes
+from drift_explorer_tui.paint.canvas import Canvas
 from drift_explorer_tui.paint.spans import Painter, Span, Spans, shortened, width_of
 
 MARKERS = "●▲■◆▼○△□◇▽"  # so that no line is known by its colour alone
 MARKS_ON_A_LINE = 8
-_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
-_EIGHTHS = " ▁▂▃▄▅▆▇█"
-_BLANK = Span(" ")
 
 
 class PlotPainter(Painter):
@@ -34,7 +32,8 @@ class PlotPainter(Painter):
         names = [axes.tick_label(tick, plot.style == "percent") for tick in y_ticks]
         gutter = min(max(map(len, names), default=0), self._width // 2)
         xs = [*(x for line in plot.lines for x in line.x), *(plot.bars.edges if plot.bars else ())]
-        canvas = _Canvas(self._width - gutter - 1, rows, axes.span_of(xs), y_span)
+        xs += [] if plot.joined else [min(xs) - 0.5, max(xs) + 0.5]
+        canvas = Canvas(self._width - gutter - 1, rows, axes.span_of(xs), y_span)
         self._draw(canvas)
         labels = {canvas.y(tick) // 4: name for tick, name in zip(y_ticks, names, strict=True)}
         body = [
@@ -47,7 +46,7 @@ class PlotPainter(Painter):
         ]
         return [*legend, *body, *self._x_axis(canvas, gutter, xs)]
 
-    def _draw(self, canvas: "_Canvas") -> None:
+    def _draw(self, canvas: Canvas) -> None:
         plot = self._plot
         if plot.mark is not None:
             canvas.rule(plot.mark)
@@ -56,12 +55,18 @@ class PlotPainter(Painter):
         shown = [
             (_up_to(line, plot.until, canvas.columns), marker) for line, marker in self._marked()
         ]
+        if not plot.joined:
+            for line, _ in shown:
+                canvas.whiskers(line)
+            for line, marker in reversed(shown):
+                canvas.path(line) if line.guide else canvas.markers(line, marker, 0)
+            return
         for line, _ in shown:
             canvas.band(line, "░" if self._colourless else " ")
         for line, _ in reversed(shown):
             canvas.path(line)
         for line, marker in reversed(shown):
-            canvas.markers(line, marker)
+            canvas.markers(line, marker, canvas.columns // MARKS_ON_A_LINE)
 
     def _marked(self) -> list[tuple[Line, str]]:
         markers, dashes = itertools.cycle(MARKERS), itertools.cycle("·×")
@@ -91,7 +96,7 @@ class PlotPainter(Painter):
             low, high = step * math.floor(low / step + 1e-9), step * math.ceil(high / step - 1e-9)
         return (low, high), axes.ticks(low, high, step)
 
-    def _x_axis(self, canvas: "_Canvas", gutter: int, xs: Sequence[float]) -> list[Spans]:
+    def _x_axis(self, canvas: Canvas, gutter: int, xs: Sequence[float]) -> list[Spans]:
         plot, columns = self._plot, canvas.columns
         if plot.x_names:
             marks = [(float(at), plot.x_names[at]) for at in axes.thinned(plot.x_names, columns)]
@@ -119,99 +124,3 @@ def _up_to(line: Line, until: float | None, columns: int) -> Line:
     end = len(line.x) if until is None else bisect.bisect_right(line.x, until)
     part = slice(0, end, 1 + len(line.x) // (8 * columns))
     return line._replace(x=line.x[part], y=line.y[part], low=line.low[part], high=line.high[part])
-
-
-class _Canvas:
-    """Two dots across and four down in each character."""
-
-    def __init__(
-        self, columns: int, rows: int, x_span: tuple[float, float], y_span: tuple[float, float]
-    ) -> None:
-        self.columns, self._rows, self.x_span, self._y_span = columns, rows, x_span, y_span
-        self._cells: dict[tuple[int, int], Span] = {}
-        self._dots: dict[tuple[int, int], tuple[str, int]] = {}
-        self._tints: dict[tuple[int, int], str] = {}
-
-    def x(self, value: float) -> int:
-        return _scaled(value, self.x_span, 2 * self.columns)
-
-    def y(self, value: float) -> int:
-        return 4 * self._rows - 1 - _scaled(value, self._y_span, 4 * self._rows)
-
-    def _trace(self, xs: Sequence[float], ys: Numbers) -> Iterator[tuple[int, int]]:
-        """The dots along a line. A missing value breaks it."""
-        points = [
-            None if y is None else (self.x(x), self.y(y)) for x, y in zip(xs, ys, strict=False)
-        ]
-        for start, end in zip(points, [*points[1:], None], strict=False):
-            if start:
-                across, down = (end[0] - start[0], end[1] - start[1]) if end else (0, 0)
-                steps = max(abs(across), abs(down), 1)
-                for step in range(steps):
-                    yield (
-                        start[0] + round(across * step / steps),
-                        start[1] + round(down * step / steps),
-                    )
-
-    def path(self, line: Line) -> None:
-        for x, y in self._trace(line.x, line.y):
-            if not (line.guide and x % 2):
-                place = x // 2, y // 4
-                tone, dots = self._dots.get(place, (line.tone, 0))
-                dots = dots * (tone == line.tone) | _DOTS[y % 4][x % 2]
-                self._dots[place] = line.tone, dots
-                self._cells[place] = Span(chr(0x2800 + dots), line.tone, bold=True)
-
-    def markers(self, line: Line, marker: str) -> None:
-        last = -self.columns
-        for x, y in zip(line.x, line.y, strict=True) if marker != "·" else ():
-            if (
-                y is not None
-                and (column := self.x(x) // 2) - last >= self.columns // MARKS_ON_A_LINE
-            ):
-                self._cells[(last := column), self.y(y) // 4] = Span(marker, line.tone)
-
-    def band(self, line: Line, shade: str) -> None:
-        bottoms = {x // 2: y // 4 for x, y in self._trace(line.x, line.low)}
-        tops = {x // 2: y // 4 for x, y in self._trace(line.x, line.high)}
-        for column in bottoms.keys() & tops.keys():
-            for row in range(tops[column], bottoms[column] + 1):
-                self._tints[column, row] = line.tone
-                self._cells.setdefault((column, row), Span(shade, "frame"))
-
-    def rule(self, x: float) -> None:
-        self._cells |= {(self.x(x) // 2, row): Span("┊", "green") for row in range(self._rows)}
-
-    def bars(self, bars: Bars) -> None:
-        low, high = self.x_span
-        # Where bins outnumber the columns, the tallest of a column's bins shows.
-        tallest = {
-            column: bars.heights[bisect.bisect_left(bars.edges, x, 1, len(bars.heights)) - 1]
-            for column in range(self.columns)
-            for x in [low + (high - low) * (column + 0.5) / self.columns]
-        }
-        for left, right, height in zip(bars.edges, bars.edges[1:], bars.heights, strict=False):
-            column = self.x((left + right) / 2) // 2
-            tallest[column] = max(tallest[column], height)
-        for column, height in tallest.items():
-            eighths = max(height > 0, round(8 * self._rows * height / self._y_span[1]))
-            for level in range(min(self._rows, -(-eighths // 8))):
-                block = _EIGHTHS[min(8, eighths - 8 * level)]
-                self._cells[column, self._rows - 1 - level] = Span(block, "blue")
-
-    def line(self, row: int) -> Spans:
-        def style(column: int) -> tuple[str, bool, str]:
-            cell = self._cells.get((column, row), _BLANK)
-            return cell.tone, cell.bold, self._tints.get((column, row), "")
-
-        return [
-            Span(
-                "".join(self._cells.get((column, row), _BLANK).text for column in columns), *shared
-            )
-            for shared, columns in itertools.groupby(range(self.columns), style)
-        ]
-
-
-def _scaled(value: float, span: tuple[float, float], dots: int) -> int:
-    low, high = span
-    return round(min(1, max(0, (value - low) / (high - low))) * (dots - 1))

@@ -170,9 +170,8 @@ class LogScreen(SettableScreen):
             self._instrument.show(self._instrument.choices, self.subject.name)
             self.app.call_later(self.app.action_tab, str(event.value))
 
-    async def action_next_instrument(self) -> None:
-        place = INSTRUMENTS.index(self.subject.name) + 1
-        self.app.call_later(self.app.action_tab, INSTRUMENTS[place % len(INSTRUMENTS)])
+    def action_next_instrument(self) -> None:
+        self.app.call_later(self.app.next_instrument)
 
     def action_choose_file(self) -> None:
         self.app.push_screen(FileScreen(), self.open_file)

@@ -35,7 +35,7 @@ class Pin:
         self._forget()
         if other.cells == self.request.cells:
             return False
-        from drift_explorer.compare import pinned
+        from drift_explorer.compare.differences import pinned
 
         self._other = other.settings()
         self.runner.start(pinned(self.request, other), self._updated)
@@ -52,7 +52,7 @@ class Pin:
     def added_to(self, sheet: Sheet) -> Sheet:
         if not (self.comparison or self.runner.busy):
             return sheet
-        from drift_explorer.compare import page
+        from drift_explorer.compare.views import page
 
         own = page(self.comparison)
         return replace(

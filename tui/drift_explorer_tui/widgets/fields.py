@@ -38,6 +38,8 @@ class Field(VerticalGroup):
     def show(self, text: str, remark: str, columns: Sequence[str]) -> None:
         if text != self.text:  # else what is being typed is left alone
             self._input.value = printable(text)
+            if self.spec.positional:  # the end of a path says the most
+                self._input.cursor_position = len(self._input.value)
         self.text = text
 
     def mark(self, wrong: bool) -> None:

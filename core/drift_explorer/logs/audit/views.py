@@ -146,13 +146,7 @@ def _rates(result: Result) -> Plot:
         Line(
             "rate", places, values, "blue", [each.low for each in own], [each.high for each in own]
         ),
-        Line(
-            "shrunk",
-            places,
-            [cell.estimate("rate_shrunk").value for cell in cells],
-            "orange",
-            guide=True,
-        ),
+        Line("shrunk", places, [cell.estimate("rate_shrunk").value for cell in cells], "orange"),
     ]
     if "reference_rate" in result.summary:
         lines.append(
@@ -170,5 +164,6 @@ def _rates(result: Result) -> Plot:
         style=_style(result),
         y_range=(0, 2 * scale_of(y for each in lines for y in each.y)),
         x_names=[cell.key["unit"] for cell in cells],
-        note="shaded: 95% interval",
+        note="lines: 95% interval",
+        joined=False,
     )

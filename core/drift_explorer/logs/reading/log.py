@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from drift_explorer.logs.reading import sources
+from drift_explorer.logs.reading import opening
 from drift_explorer.logs.reading.columns import Header
 from drift_explorer.logs.reading.rows import Rows
+from drift_explorer.logs.reading.source import Source
 from drift_explorer.logs.reading.words import bare
 from drift_explorer.logs.settings import Column, LogSettings
 from drift_explorer.settings.model import declared
@@ -17,7 +18,7 @@ from drift_explorer.settings.model import declared
 class Log:
     """First find the columns in `header`, and then read their `rows`."""
 
-    source: sources.Source
+    source: Source
     header: Header
     settings: LogSettings
 
@@ -27,14 +28,14 @@ class Log:
 
 @contextmanager
 def opened(settings: LogSettings) -> Iterator[Log]:
-    with sources.local(settings.file) as (path, scratch), at(settings, path, scratch) as log:
+    with opening.local(settings.file) as (path, scratch), at(settings, path, scratch) as log:
         yield log
 
 
 @contextmanager
 def at(settings: LogSettings, path: Path, scratch: Path) -> Iterator[Log]:
     name = str(settings.file)
-    source = sources.opened(name, path, scratch, settings.sheet, _wanted(settings))
+    source = opening.opened(name, path, scratch, settings.sheet, _wanted(settings))
     with source.database:
         yield Log(source, Header(name, source.columns), settings)
 

@@ -13,7 +13,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.logs.reading import numbers
 from drift_explorer.logs.reading.columns import Header
 from drift_explorer.logs.reading.labels import Labels, combined
-from drift_explorer.logs.reading.sources import END, Source
+from drift_explorer.logs.reading.source import END, Source
 from drift_explorer.logs.reading.words import bare, folded, plain, quoted, tidy
 from drift_explorer.logs.settings import LogSettings
 from drift_explorer.result import Caution

@@ -116,6 +116,13 @@ def _plot(result: Result) -> Plot:
             Line(label, range(len(names)), [each.value for each in found], tone, low, high)
         )
     lines.append(Line("baseline", (-0.25, len(names) - 0.75), (0, 0), "faint", guide=True))
+    joined = len(lines) > 2 or (across == "by" and len(names) > 2)
     return Plot(
-        "Recovery", across, lines, style="percent", x_names=names, note="shaded: 95% interval"
+        "Recovery",
+        across,
+        lines,
+        style="percent",
+        x_names=names,
+        note=f"{'shaded' if joined else 'lines'}: 95% interval",
+        joined=joined,
     )

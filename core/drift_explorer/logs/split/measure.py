@@ -2,7 +2,7 @@
 
 from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
-from drift_explorer.logs.reading import log, sources
+from drift_explorer.logs.reading import log, opening
 from drift_explorer.logs.split import findings, from_ledger, layouts
 from drift_explorer.logs.split.settings import SplitSettings
 from drift_explorer.logs.split.terms import Terms
@@ -36,7 +36,7 @@ def measure(request: Request[SplitSettings]) -> Result:
 
 
 def _read(settings: SplitSettings) -> layouts.Read:
-    with sources.local(settings.file) as (path, scratch):
+    with opening.local(settings.file) as (path, scratch):
         if entries.is_ledger(path):
             if settings.where:
                 raise InputError("A ledger is read whole. Leave out --where; see --last.", "where")

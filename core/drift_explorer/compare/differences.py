@@ -1,17 +1,15 @@
-"""Two Results side by side, with the difference and its interval."""
+"""The differences between two Results, with their intervals."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NoReturn, cast
+from typing import Any, cast
 
 import numpy as np
 
 from drift_explorer import catalog
-from drift_explorer.display.panels import Column, Note, Notes, Panel, Plot, Row, Sheet, Table, text
-from drift_explorer.display.spelling import entry, few, phrase, scale_of
-from drift_explorer.display.view import line
+from drift_explorer.display.spelling import few, phrase
 from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.streams import stream
 from drift_explorer.errors import InputError
@@ -21,20 +19,9 @@ from drift_explorer.settings.request import Request
 from drift_explorer.stats.intervals import difference, finite
 from drift_explorer.stats.recovery import resampled_bounds, resampled_ratios
 from drift_explorer.stats.summaries import Disagreements, Moments
-from drift_explorer.subject import Subject
 from drift_explorer.terms import Style, Term
 
 MOST_PINNED_RUNS = 50_000
-ABOUT = """\
-Each row sets a figure of **A** beside the same figure of **B**. If both kept their samples, the \
-difference is **paired**: run i of A is set against run i of B, which under one seed met the same \
-luck, so the interval is narrower. Rates use Bonett and Price's interval, means Student's t, and \
-recovery a bootstrap of the same groups in both.
-
-Otherwise it is **unpaired**, made from the two intervals as if they were independent. Under one \
-seed that is usually wider than it need be. All intervals are at 95%, each on its own: among many \
-rows, one in twenty will miss 0 by chance.
-"""
 
 
 @dataclass(frozen=True)
@@ -149,17 +136,17 @@ def _paired(term: Term, a: Cell, b: Cell) -> Estimate | None:
     return summary(values[1] - values[0]).interval().estimate()
 
 
-def _clear(cell: Cell) -> bool:
+def clearly_differs(cell: Cell) -> bool:
     found = cell.estimate("difference")
     return found.low is not None and found.high is not None and not found.low <= 0 <= found.high
 
 
-def _leading(cells: list[Cell]) -> Cell:
+def leading(cells: list[Cell]) -> Cell:
     """The first figure that clearly differs: a study lists its headline figures first."""
-    return next(filter(_clear, cells), cells[0])
+    return next(filter(clearly_differs, cells), cells[0])
 
 
-def _place(cell: Cell) -> str:
+def place_of(cell: Cell) -> str:
     return " ".join(_spelled(value) for name, value in cell.key.items() if name != "measure")
 
 
@@ -170,83 +157,10 @@ def _spelled(value: Any) -> str:
 def _verdict(cells: list[Cell]) -> Verdict:
     paired = any(cell.notes["method"] == "paired" for cell in cells)
     how = "Paired run by run" if paired else "Unpaired, for lack of matching samples"
-    lead, clear = _leading(cells), sum(map(_clear, cells))
+    lead, clear = leading(cells), sum(map(clearly_differs, cells))
     gap = phrase(lead.estimate("difference"), cast(Style, lead.notes["style"]))
-    named = f"{lead.notes['label']}{f' ({_place(lead)})' * bool(_place(lead))}"
+    named = f"{lead.notes['label']}{f' ({place_of(lead)})' * bool(place_of(lead))}"
     return Verdict(
         "paired" if paired else "unpaired",
         f"{how}: {clear:,} of {len(cells):,} figures clearly differ. For {named}, B − A is {gap}.",
     )
-
-
-def _table(cells: list[Cell]) -> Table:
-    rows, place = [], ""
-    for cell in cells:
-        if _place(cell) != place:
-            rows.append(Row((), heading=(place := _place(cell))))
-        style = cast(Style, cell.notes["style"])
-        scale = max(0.1, scale_of(cell.estimate(side).value for side in "ab"))
-        scale = 0.1 if style == "percent" else scale
-        sides = [entry(cell.estimate(side), style, scale) for side in "ab"]
-        gap = entry(cell.estimate("difference"), "signed" if style == "plain" else style, scale)
-        mark = text("≠", "orange") if _clear(cell) else text("")
-        method = text(cell.notes["method"], "faint")
-        rows.append(
-            Row(
-                [
-                    text(cell.notes["label"]),
-                    *(e._replace(texts=e.texts[-1:]) for e in sides),
-                    gap,
-                    mark,
-                    method,
-                ]
-            )
-        )
-    columns = [Column("", words=True), Column("A"), Column("B"), Column("B − A"), Column("")]
-    columns.append(Column("method", spare=3, words=True))
-    return Table("A beside B", columns, rows, "≠ the interval misses 0")
-
-
-def _plot(cell: Cell) -> Plot:
-    assert cell.series
-    lines = [line(cell, "a", "A", "blue", band=True), line(cell, "b", "B", "orange", band=True)]
-    title = " · ".join(filter(None, [cell.notes["label"].capitalize(), _place(cell)]))
-    style = cast(Style, cell.notes["style"])
-    return Plot(title, cell.series.axis, lines, style=style, note="shaded: 95% interval")
-
-
-def _sides(result: Result) -> Notes:
-    sides = result.input or {}
-    notes = [
-        Note(str(sides[side]["settings"] or "the same settings"), side.upper(), tone)
-        for side, tone in zip("ab", cast(Any, ("blue", "orange")), strict=True)
-    ]
-    return Notes("What differs", notes)
-
-
-def page(result: Result | None) -> Sheet:
-    """None stands for a comparison that is still being computed."""
-    panels: dict[str, Callable[[], Panel]] = {
-        "sides": lambda: Notes("A beside B", [Note("Running…")])
-    }
-    if result:
-        panels = {"sides": partial(_sides, result), "differences": partial(_table, result.cells)}
-        if timed := [cell for cell in result.cells if cell.series]:
-            panels["both"] = partial(_plot, _leading(timed))
-    wide, narrow = {"Compare": "sides / differences / both"}, {"Compare": "sides / differences"}
-    return Sheet(result.verdict.text if result else "", panels, wide, narrow)
-
-
-def _no_work(request: Any, first: Any) -> NoReturn:
-    raise InputError("A comparison is made from two saved results: drift-explorer open A B.")
-
-
-SUBJECT = Subject[CompareSettings](
-    model=CompareSettings,
-    title="Two results compared",
-    about=ABOUT,
-    terms=(),
-    examples=(),
-    work=_no_work,
-    panels=lambda view: page(view.result),
-)

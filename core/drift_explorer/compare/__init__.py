@@ -1,0 +1,1 @@
+"""Two Results side by side."""
