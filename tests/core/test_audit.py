@@ -156,3 +156,8 @@ def test_many_units_reach_the_study_as_a_sample_across_their_range():
         pytest.approx(0, abs=0.01),
     )
     assert "200 of your 500" in words
+
+
+def test_two_leaders_lock_in_within_four_periods():
+    rows = [(day, unit, 50, 5) for day in range(4) for unit in "ab"]
+    assert audit(totals([*rows, (0, "c", 1, 0)])).checks[0].held is False

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 
 from drift_explorer import InputError, Ledger, split
@@ -158,3 +159,22 @@ def test_the_optuna_example():
     result = split(FILE)
     assert len(FILE.read_text().splitlines()) == 8 * 30
     assert result.summary["environment_total"].high < 0 < result.summary["learning_total"].low
+
+
+def test_recorded_series_pair_by_their_index_and_a_name_may_be_reused():
+    ledger, old = Ledger(FILE), pandas.Series({"a": 0.1, "b": 0.5, "c": 0.9})
+    ledger.record("latest", old, round=np.int64(1))
+    ledger.record("latest", old, round=2, role="rescore")
+    ledger.record("latest", (old + 0.1)[::-1], round=2)
+    learning = split(FILE).summary["learning_total"]
+    assert (learning.low, learning.high) == pytest.approx((0.1, 0.1))
+
+
+def test_a_plan_is_always_evaluated_as_it_is_stored():
+    seen = []
+    with Ledger(FILE, lambda plan: seen.append(plan) or 0).round() as today:
+        with pytest.raises(InputError, match="text for keys"):
+            today.evaluate({1: 0.3})
+        today.evaluate(np.arange(2))
+        today.deploy(np.arange(2))
+    assert seen == [[0, 1], [0, 1]]

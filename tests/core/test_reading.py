@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drift_explorer import InputError, audit, recovery, split
-from drift_explorer.logs.reading import numbers, opening, order, rows
+from drift_explorer.logs.reading import cells, numbers, opening, order
 
 DAYS = [date(2024, 1, 25) + timedelta(3 * index) for index in range(6)]
 HEADER = ["round", "score", "rescore", "note"]
@@ -184,7 +184,7 @@ def test_names_and_cells_are_never_sql(write):
 
 
 def test_limits_refuse(write, monkeypatch):
-    monkeypatch.setattr(rows, "MOST_ROWS", 3)
+    monkeypatch.setattr(cells, "MOST_ROWS", 3)
     with pytest.raises(InputError, match="over 3 rows"):
         split(write(table()))
     monkeypatch.setattr(opening, "MOST_BYTES", 10)
@@ -240,3 +240,71 @@ def test_any_number_survives_both_conventions(value):
 def test_periods_never_sort_as_text(texts):
     places = order.places(texts, "auto")
     assert places == sorted(set(places))
+
+
+def rising(labels):
+    rows = (f"{label},{place},{place - 1}\n" for place, label in enumerate(labels.split(";")))
+    return "round,score,rescore\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "11/23;12/23;01/24;02/24",
+        "11.2023;12.2023;01.2024;02.2024",
+        "Q3 23;Q4 23;Q1 24;Q2 24",
+        "1.8;1.9;1.10;1.11",
+        "0.5;1.0;1.25;1.5",
+        "Jan;Feb;Mar;Apr",
+    ],
+)
+def test_short_labels_keep_their_order(labels, write):
+    assert split(write(rising(labels))).summary["naive_total"].value == 3
+
+
+@pytest.mark.parametrize("labels", ["Nov 23;Dec 23;Jan 24", "30-Dec;31-Dec;2-Jan", "Dec;Jan"])
+def test_labels_across_an_unnamed_new_year_are_refused(labels, write):
+    with pytest.raises(InputError, match="Write each year in full"):
+        split(write(rising(labels)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",unit,visits,found\n0,North,100,10\n1,South,50,10\n2,Total,150,20\n",
+        "unit,visits,found\nNorth,100,10\nSouth,50,10\nAll,150,20\n",
+        "unit,visits,found\nNorth,100,10\nNorth Total,100,10\nSouth,50,10\nSouth Total,50,10\n",
+    ],
+)
+def test_totals_are_not_counted_twice(text, write):
+    assert audit(write(text)).summary["visits"].value == 150
+
+
+def test_an_unlabelled_sum_is_no_state(write):
+    result = recovery(write("baseline,policy,oracle\n10,8,5\n10,7,5\n12,8,5\n32,23,15\n"))
+    assert result.cells[0].n == 3
+
+
+def test_one_columns_decimal_comma_settles_anothers_points(write):
+    log = write("baseline\tpolicy\toracle\n1.200\t900,5\t800,5\n1.500\t950,5\t700,5\n")
+    assert recovery(log).cells[0].metrics["gain"].value == 424.5
+
+
+def test_na_names_no_plan_but_may_name_a_unit(write):
+    log = write("round,plan,score,rescore\n1,NA,0.5,NA\n2,NA,0.6,NA\n")
+    assert [each.code for each in split(log).warnings] == ["missing_rescore"]
+    assert "odd_label" in [each.code for each in audit(write("unit,found\nNA,1\nEU,0\n")).warnings]
+
+
+def test_a_json_array_may_be_nested(write):
+    records = '[\n{"round": 1,\n"m": {"a": 1}},\n{"round": 2, "m": {"a": 3, "b": 2}}]'
+    assert split(write(records), score="m.a", rescore="m.b").summary["learning_total"].value == 1
+
+
+def test_the_special_columns_of_pandas():
+    days = pandas.date_range("2024-01-01", periods=2, freq="MS", tz="Europe/Berlin")
+    log = pandas.DataFrame({"period": days, "unit": pandas.cut([1, 9], 2), "found": 1})
+    log["unused"] = pandas.period_range("2024", periods=2, freq="M")
+    assert audit(log, every="month").input["periods"] == ["2024-01-01", "2024-02-01"]
+    matrix = pandas.DataFrame([[5, 4], [3, 6]], [2020, 2021], [2020, 2021])
+    assert split(matrix, matrix=True).summary["learning_total"].value == 2

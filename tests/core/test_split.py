@@ -180,3 +180,14 @@ def test_the_curse_is_warned_of_unless_the_log_clears_itself():
     assert codes(split(log.assign(score_error=1, rescore_error=1))) == {"winners_curse"}
     assert not codes(split(log.assign(score_error=0.1, rescore_error=0.1)))
     assert not codes(split(log.assign(frozen=log.rescore - 1)))
+
+
+def test_errors_on_only_some_readings_cannot_pass_the_gate(write):
+    result = split(write("round,score,rescore,score_error\n1,0.5,,0.1\n2,0.51,0.5,0.1\n"))
+    assert (result.verdict.code, result.checks[0].held) == ("cannot_tell", None)
+    assert codes(result) == {"missing_error"}
+
+
+def test_a_large_unattributed_change_leaves_the_verdict_open(write):
+    log = write("round,score,rescore\n1,0.5,\n2,0.6,0.56\n3,0.9,\n")
+    assert split(log).verdict.code == "cannot_tell"

@@ -160,7 +160,11 @@ def _verdict(cells: list[Cell]) -> Verdict:
     lead, clear = leading(cells), sum(map(clearly_differs, cells))
     gap = phrase(lead.estimate("difference"), cast(Style, lead.notes["style"]))
     named = f"{lead.notes['label']}{f' ({place_of(lead)})' * bool(place_of(lead))}"
+    tested = sum(cell.estimate("difference").low is not None for cell in cells)
+    tally = (
+        f"{clear:,} of {tested:,} figures clearly differ" if tested else "no figure has an interval"
+    )
     return Verdict(
         "paired" if paired else "unpaired",
-        f"{how}: {clear:,} of {len(cells):,} figures clearly differ. For {named}, B − A is {gap}.",
+        f"{how}: {tally}. For {named}, B − A is {gap}.",
     )

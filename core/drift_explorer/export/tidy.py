@@ -39,7 +39,7 @@ def _columns(result: Result) -> list[str]:
 
 def _rows(result: Result) -> Iterator[dict[str, Any]]:
     for cell in result.cells:
-        yield from _cell_rows(cell)
+        yield from _cell_rows(cell, (result.input or {}).get("periods"))
     for name, found in result.summary.items():
         yield {"kind": "summary", "metric": name, **_numbers(found)}
     for contrast in result.contrasts:
@@ -49,7 +49,7 @@ def _rows(result: Result) -> Iterator[dict[str, Any]]:
         yield _flat(contrast.a) | row | _numbers(contrast)
 
 
-def _cell_rows(cell: Cell) -> Iterator[dict[str, Any]]:
+def _cell_rows(cell: Cell, periods: list[str] | None) -> Iterator[dict[str, Any]]:
     own = _flat(cell.key) | {"n": cell.n}
     for name, found in cell.metrics.items():
         yield own | {"kind": "metric", "metric": name} | _numbers(found)
@@ -57,7 +57,7 @@ def _cell_rows(cell: Cell) -> Iterator[dict[str, Any]]:
         yield _flat(cell.key) | {"kind": "published", "metric": name, "value": figure}
     if series := cell.series:
         for name in series.metrics:
-            for position, at in enumerate(series.at):
+            for position, at in enumerate(periods or series.at):
                 row = {"kind": "series", "metric": name, "axis": series.axis, "at": at}
                 yield own | row | _numbers(cell.estimate(name, position))
     for name, values in cell.samples.items():

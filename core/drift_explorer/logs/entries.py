@@ -49,16 +49,28 @@ def identity(plan: Any) -> str:
 def as_plan(plan: Any) -> Any:
     """A plan as it will come back from the file."""
     try:
-        return json.loads(json.dumps(plan, allow_nan=False, default=lambda value: value.tolist()))
+        stored = json.loads(json.dumps(plan, allow_nan=False, default=lambda value: value.tolist()))
+        _refuse_other_keys(plan)
+        return stored
     except (TypeError, ValueError, AttributeError):
         raise InputError(
             f"The plan {plan!r:.60} cannot be stored, so it could not be read again tomorrow. "
-            "Give a JSON value, such as its settings or the path of a checkpoint."
+            "Give a JSON value with text for keys, such as its settings or a checkpoint's path."
         ) from None
+
+
+def _refuse_other_keys(value: Any) -> None:
+    """JSON would turn the key 1 into "1", which makes another plan."""
+    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+        raise TypeError
+    if isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            _refuse_other_keys(part)
 
 
 def as_score(score: Any) -> Score:
     try:
+        score = score.to_dict() if hasattr(score, "to_dict") else score  # items keep their names
         value = score.tolist() if hasattr(score, "tolist") else score
         found: Score
         if isinstance(value, Mapping):

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, SupportsIndex, get_args
 
 from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
@@ -33,8 +33,10 @@ class Ledger:
         budget: int | None = None,
         bridge: Evaluate | Literal[False] | None = None,
     ) -> None:
-        if budget is not None and (not isinstance(budget, int) or budget < 1):
+        if budget is not None and (not isinstance(budget, SupportsIndex) or int(budget) < 1):
             raise InputError(f"budget cannot be {budget!r}. It takes a whole number from 1.")
+        if Path(path).expanduser().is_dir():
+            raise InputError(f"{path} is a folder. Name a file for the ledger.")
         self._book = Book(Path(path).expanduser().resolve(), budget)
         self._evaluate, self._evaluator, self._bridge = evaluate, str(evaluator), bridge
 
@@ -83,14 +85,14 @@ class Ledger:
         `role` is "score" for the round's deployed plan, "rescore" for last round's, "frozen" for
         the first, "bridge" for last round's under the old evaluator, or "search".
         """
-        if role not in get_args(Role) or not isinstance(round, int):
+        if role not in get_args(Role) or not isinstance(round, SupportsIndex):
             raise InputError(f"round takes a whole number, and role one of {get_args(Role)}.")
         with self._book.writing():
             before = self._book.deployed(max, before=round)
             usual = before.evaluator if role == "bridge" and before else self._evaluator
             name = usual if evaluator is None else str(evaluator)
             self._book.append(
-                Entry(entries.FORMAT, round, role, as_plan(plan), as_score(score), name)
+                Entry(entries.FORMAT, int(round), role, as_plan(plan), as_score(score), name)
             )
 
 
@@ -164,7 +166,7 @@ class Round:
     def deploy(self, plan: Any) -> float:
         """Make this the round's plan, and return its fresh reading."""
         self._check_open()
-        return self._read("score", as_plan(plan), self._evaluate, self._evaluator)
+        return self._read("score", plan, self._evaluate, self._evaluator)
 
     def _check_open(self) -> None:
         if not self._open or self._book.reading(self.number, "score"):
@@ -172,7 +174,7 @@ class Round:
 
     def _read(self, role: Role, plan: Any, evaluate: Evaluate, evaluator: str) -> float:
         stored = as_plan(plan)
-        score = as_score(evaluate(copy.deepcopy(plan)))
+        score = as_score(evaluate(copy.deepcopy(stored)))  # as it will be read tomorrow
         entry = Entry(entries.FORMAT, self.number, role, stored, score, evaluator, role == "score")
         self._book.append(entry)
         return entry.mean

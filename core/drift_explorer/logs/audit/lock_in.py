@@ -46,7 +46,9 @@ class LockIn(NamedTuple):
 def lock_in(history: History, found: Floats, visits: Floats, fair: Floats, counts: bool) -> LockIn:
     later, units = history.since(history.periods // 2), len(fair)
     recent = sums_by(later.unit, later.visits, units)
-    leaders = _leaders(later, recent, fair)
+    leaders = _lone_leader(later, fair)
+    if not leaders.any():  # two or three periods would make a set by chance, so then all count
+        leaders = _leading_set(later if later.periods >= FEWEST_PERIODS else history, fair)
     doubted = np.zeros(units, bool)
     if leaders.any():
         ceiling = np.where(visits > 0, rates(found, visits, counts).high, np.inf)
@@ -60,18 +62,21 @@ def lock_in(history: History, found: Floats, visits: Floats, fair: Floats, count
     )
 
 
-def _leaders(later: History, recent: Floats, fair: Floats) -> Flags:
-    """One unit that nearly always leads, or a set that nearly always holds the top places."""
-    units, needed = len(fair), PERSISTENT * later.periods
+def _lone_leader(later: History, fair: Floats) -> Flags:
+    """The unit that nearly always has the most visits for its size, if there is one."""
     pressure = later.visits / fair[later.unit]
     by_rank = np.lexsort((-pressure, later.period))
     period, unit, pressure = later.period[by_rank], later.unit[by_rank], pressure[by_rank]
     rank = np.arange(len(period)) - np.searchsorted(period, period)
     tied = np.append((period[1:] == period[:-1]) & (pressure[1:] == pressure[:-1]), False)
-    alone = np.bincount(unit[(rank == 0) & ~tied], minlength=units) >= needed
-    if alone.any():
-        return alone
-    favoured = pressure > np.bincount(later.period, later.visits)[period]  # above a fair share
-    steady = np.bincount(unit[favoured], minlength=units) >= max(needed, FEWEST_PERIODS)
-    leaders: Flags = steady & (recent[steady].sum() >= PERSISTENT * recent.sum())
+    leads = np.bincount(unit[(rank == 0) & ~tied], minlength=len(fair))
+    return leads >= PERSISTENT * later.periods
+
+
+def _leading_set(span: History, fair: Floats) -> Flags:
+    """Units that are nearly always above a fair share, if they hold nearly all the visits."""
+    favoured = span.visits > fair[span.unit] * np.bincount(span.period, span.visits)[span.period]
+    steady = np.bincount(span.unit[favoured], minlength=len(fair)) >= PERSISTENT * span.periods
+    held = span.visits[steady[span.unit]].sum()
+    leaders: Flags = steady & (held >= PERSISTENT * span.visits.sum())
     return leaders

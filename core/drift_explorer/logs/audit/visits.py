@@ -84,7 +84,7 @@ def _found(rows: Rows, outcomes: list[tuple[int, bool, str | None]], made: Float
     hit = np.zeros(len(made), bool)
     for column, equal in dict.fromkeys(each[:2] for each in outcomes):
         values = [str(each[2]) for each in outcomes if each[:2] == (column, equal)]
-        texts = rows.texts(column)
+        texts = rows.cells.texts(column)
         unknown = MISSING - {"none", *map(plain, values)}  # "None" may well be a result
         rows.require(~texts.where([plain(name) not in unknown for name in texts.names]), [column])
         hit |= rows.matching(column, values, "found") == equal

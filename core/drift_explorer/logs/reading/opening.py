@@ -108,15 +108,33 @@ def opened(
 
 
 def _of_frame(name: str, database: duckdb.DuckDBPyConnection, frame: Any) -> Source:
-    index = getattr(frame, "index", None)
-    if hasattr(index, "names") and (any(index.names) or index.dtype.kind != "i"):  # type: ignore[union-attr]
-        frame = frame.reset_index(allow_duplicates=True)  # a pandas index that holds labels
+    if hasattr(frame, "reset_index") and hasattr(frame, "columns"):
+        frame = _plain_pandas(frame)
     try:
         database.register("frame", frame)
     except duckdb.InvalidInputException:
         kind = type(frame).__name__
-        raise InputError(f"A log is a path or a data frame, not {kind}.", "file") from None
+        raise InputError(
+            f"A log is a path or a data frame with columns. This {kind} is not.", "file"
+        ) from None
     return _typed(name, "data frame", database, database.table("frame"))
+
+
+def _plain_pandas(frame: Any) -> Any:
+    """An index that holds labels becomes a column, and what DuckDB would refuse or shift, text."""
+    index = frame.index
+    square = len(index) <= len(frame.columns) and set(map(str, index)) <= set(
+        map(str, frame.columns)
+    )
+    if any(index.names) or index.dtype.kind != "i" or (square and len(index)):
+        frame = frame.reset_index(allow_duplicates=True)
+    kinds = ("period", "interval", "category")
+    special = (
+        name
+        for name, kind in frame.dtypes.items()
+        if str(kind).startswith(kinds) or getattr(kind, "tz", None)
+    )
+    return frame.astype(dict.fromkeys(special, "string"))
 
 
 def _typed(name: str, kind: str, database: duckdb.DuckDBPyConnection, table: Any) -> Source:

@@ -17,6 +17,8 @@ NO_YEAR = 1904  # stands in where a date names none; a leap year
 _MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
 _YEAR_FIRST = re.compile(r"\d{4}([-/.]\d\d?[-/.]\d\d?(\D|$)|[-/]\d\d?$)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(\D|$)")
+_MONTH_YEAR = re.compile(r"(0?[1-9]|1[0-2])\.(19|20)\d\d")
+_SHORT_YEAR = re.compile(r"(?!v)\D*\d\d?\D+\d\d")  # perhaps: 11/23, Q3 23
 
 
 class UnorderedError(ValueError):
@@ -31,16 +33,49 @@ def places(texts: Sequence[str], dates: str, *, exact: bool = False) -> list[Any
     """For each text a number, a datetime or a tuple, all of one kind, to sort by.
 
     01/02/2024 is let pass if either reading gives the same order, unless `exact` dates are needed.
+    `texts` come in the file's order, which settles labels that could be sorted in two ways.
     """
     spelled = [plain(text) for text in texts]
+    if spelled and all(map(_MONTH_YEAR.fullmatch, spelled)):
+        return _counted(texts, spelled)
     for mark in ".,":
         values = [numbers.parse(text, mark) for text in spelled]
         if None not in values:
+            if not _in_order(values) and all(re.fullmatch(r"\d+\.\d+", text) for text in spelled):
+                versions = _counted(texts, spelled)  # 1.9 before 1.10
+                return versions if _in_order(versions) else values
             return values
     if all(map(_is_date, spelled)):
         with suppress(_NoDateError):
-            return _dates(texts, dates, exact)
-    return _counted(texts, spelled)
+            found = _dates(texts, dates, exact)
+            yearless = any(getattr(date, "year", None) == NO_YEAR for date in found)
+            return _only_in_order(texts, found) if yearless else found
+    counts = _counted(texts, spelled)
+    if all(map(_SHORT_YEAR.fullmatch, spelled)):
+        turned = [each[::-1] for each in counts]
+        return _only_in_order(texts, turned if turned == sorted(turned) else counts)
+    return counts
+
+
+def needs_no_file_order(text: str) -> bool:
+    return text.isdecimal() or bool(_YEAR_FIRST.match(text))
+
+
+def _in_order(found: list[Any]) -> bool:
+    """Oldest or newest first. Two alone, such as Dec and Jan, do not show the latter."""
+    ordered = sorted(found)
+    return found == ordered or (found == ordered[::-1] and len(found) > 2)
+
+
+def _only_in_order(texts: Sequence[str], found: list[Any]) -> list[Any]:
+    if not _in_order(found):
+        culprit = next(
+            text
+            for text, *pair in zip(texts[1:], found, found[1:], strict=False)
+            if pair[0] > pair[1]
+        )
+        raise UnorderedError(culprit, "may belong to another year. Write each year in full.")
+    return found
 
 
 def as_date(number: float) -> datetime | None:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from typing import Any
 
+import numpy as np
+
 from drift_explorer.errors import InputError
 from drift_explorer.logs.reading import order
 from drift_explorer.logs.reading.labels import Labels, combined
@@ -24,8 +26,14 @@ def periods(rows: Rows, columns: Sequence[int], every: str | None = None) -> Lab
 
 
 def _column(rows: Rows, column: int, every: str | None) -> Labels:
-    texts = rows.texts(column, day_only=every is not None)
+    texts = rows.cells.texts(column, day_only=every is not None)
     live = [name for name in rows.live(texts) if plain(name) not in MISSING]
+    if not all(map(order.needs_no_file_order, live)):
+        codes, rows_at = np.unique(texts.codes[rows.kept], return_index=True)
+        first_row = {
+            texts.names[code]: row for code, row in zip(codes, rows_at, strict=True) if code >= 0
+        }
+        live.sort(key=first_row.__getitem__)
     try:
         places = order.places(live, rows.settings.dates, exact=every not in (None, "day"))
     except order.UnorderedError as error:

@@ -1,7 +1,7 @@
 """JSON Lines, or a JSON array, as a Source."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,8 @@ def of_json(
         "CREATE TABLE records AS FROM read_json_objects(getvariable('path'), format = 'auto')"
     )
     shapes = database.execute("SELECT DISTINCT json_keys(json) FROM records").fetchall()
-    keys = dict.fromkeys(_leaves_in(head))
+    first = database.execute(f"SELECT json FROM records LIMIT {layout.RECORDS}").fetchall()
+    keys = dict.fromkeys(_leaves_in(record for (record,) in first))
     nested = {key[0] for key in keys}
     keys |= dict.fromkeys(
         sorted((key,) for (shape,) in shapes for key in shape if key not in nested)
@@ -44,8 +45,8 @@ def of_json(
     return Source(name, "JSON", database, "records", names, cells, cut_short=cut_short)
 
 
-def _leaves_in(head: str) -> Iterator[tuple[str, ...]]:
-    """The paths to the values in the first lines, in their order. {"a": {"b": 1}} has a.b."""
+def _leaves_in(records: Iterable[str]) -> Iterator[tuple[str, ...]]:
+    """The paths to the values in some records, in their order. {"a": {"b": 1}} has a.b."""
 
     def leaves(record: dict[str, Any], above: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
         for key, value in record.items():
@@ -54,7 +55,7 @@ def _leaves_in(head: str) -> Iterator[tuple[str, ...]]:
             else:
                 yield (*above, key)
 
-    for line in head.split("\n", layout.RECORDS)[: layout.RECORDS]:
+    for line in records:
         with suppress(ValueError, RecursionError):
             if isinstance(record := json.loads(line), dict):
                 yield from leaves(record, ())

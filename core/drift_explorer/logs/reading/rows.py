@@ -1,4 +1,4 @@
-"""The rows of a log: the cells of the columns in use, and which rows are left out, and why."""
+"""What the cells of a log mean, and which rows are left out, and why."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,21 +11,17 @@ from drift_explorer.arrays import Array, Flags, Floats
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.logs.reading import numbers
+from drift_explorer.logs.reading.cells import Cells
 from drift_explorer.logs.reading.columns import Header
 from drift_explorer.logs.reading.labels import Labels, combined
-from drift_explorer.logs.reading.source import END, Source
+from drift_explorer.logs.reading.source import Source
 from drift_explorer.logs.reading.words import bare, folded, plain, quoted, tidy
 from drift_explorer.logs.settings import LogSettings
 from drift_explorer.result import Caution
 
-MOST_ROWS = 20_000_000
 LARGEST = 1e100  # squares of sums of such numbers still fit a float
-SAMPLE = 2_000
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\b:?( ?\(.*\))?")
-_TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|UTC|GMT|[+-][\d:]+))*"
-# Cuts off a time of day. The first branch is the common case, and much faster.
-_DAY = f"""CASE WHEN {{0}} LIKE '____-__-__%' THEN left({{0}}, 10)
-    WHEN contains({{0}}, ':') THEN regexp_replace({{0}}, '{_TIME}', '') ELSE {{0}} END"""
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|all|summe|gesamt|average|mean)\b:?( ?\(.*\))?")
+_NON_LABEL = re.compile(r"(?i)(.* )?total|#?n/?a|<na>|nan|null")  # or is NA Namibia?
 
 
 class Rows:
@@ -37,54 +33,27 @@ class Rows:
         self.source, self.header, self.settings = source, header, settings
         self.warnings: list[Caution] = []
         self._left_out: list[dict[str, Any]] = []
-        self._coded: dict[str, Labels] = {}
         conditions = [condition(header, "where", text) for text in settings.where or ()]
         used = {each for each in columns if each is not None} | {each[0] for each in conditions}
         self._loaded = sorted(used | {0})
-        self._load()
+        self.cells = Cells(source, self._loaded)
+        self.kept: Flags = np.ones(self.cells.count, bool)
         self._leave_out_furniture()
         self._select(conditions)
 
-    def _load(self) -> None:
-        source = self.source
-        cells = ", ".join(f"{source.cells[index]} AS c{index}" for index in self._loaded)
-        # With a limit DuckDB reads on one thread.
-        limit = f"LIMIT {MOST_ROWS + 2}" * (source.most_rows > MOST_ROWS)
-        (count,) = self._row(
-            f"""CREATE TABLE log AS SELECT {cells},
-            trim({source.beyond}) <> '' AS stray, {source.beyond} = '{END}' AS seal
-            FROM {source.relation} {limit}"""
-        )
-        count -= bool(source.separator)
-        if count > MOST_ROWS:
-            message = f"{source.name} has over {MOST_ROWS:,} rows, the limit. Take a part of it."
-            raise InputError(message, "file")
-        unseal = f"DELETE FROM log WHERE rowid = {count} AND seal"
-        if source.separator and self._row(unseal) != (1,):
-            message = f"{self.place(count)} has a quote that does not close. Close or remove it."
-            raise InputError(message, "file")
-        self.kept: Flags = np.ones(count, bool)
-        if stray := self._rows_where("stray"):
-            raise InputError(
-                f"{self.place(stray[0])} has more cells than there are names. Put cells that "
-                "hold the separator in quotes, or name the extra column.",
-                "file",
-            )
-
     def _leave_out_furniture(self) -> None:
         """What stands in a table without being data."""
-        cells = [f"c{index}" for index in self._loaded]
-        empty = " AND ".join(
-            f"({cell} IS NULL OR {cell} < '!' AND trim({cell}) = '')" for cell in cells
-        )
-        self.leave_out(self._rows_where(empty), "empty")
+        self.leave_out(self.cells.empty_rows(), "empty")
         if self.source.separator:
             names = [self.source.columns[index] for index in self._loaded]
-            again = self._rows_where(" AND ".join(f"{cell} = ?" for cell in cells), names)
-            self.leave_out(again, "the names again")
+            self.leave_out(
+                self.cells.rows_with(dict(zip(self._loaded, names, strict=True))), "the names again"
+            )
             for row in np.flatnonzero(self.kept)[:-11:-1].tolist():
-                texts = [plain(self.cell(row, index)) for index in self._loaded]
-                first = next((text for text in texts if text), "")
+                texts = [plain(self.cells.at(row, index)) for index in self._loaded]
+                # An index column with no name may stand before the word.
+                named = texts[not names[0] and texts[0].isdecimal() :]
+                first = next((text for text in named if text), "")
                 if _TOTAL.fullmatch(first) and self._is_alone(row, texts.index(first)):
                     self.leave_out([row], "a total")
                 elif len(texts) > 1 and not any(texts[1:]) and numbers.parse(first, ".") is None:
@@ -94,7 +63,7 @@ class Rows:
 
     def _is_alone(self, row: int, place: int) -> bool:
         column = self._loaded[place]
-        return len(self._rows_where(f"c{column} = ?", [self.cell(row, column)])) == 1
+        return len(self.cells.rows_with({column: self.cells.at(row, column)})) == 1
 
     def _select(self, conditions: Sequence[tuple[int, bool, str]]) -> None:
         """Values wanted of one column are alternatives; all else must hold together."""
@@ -113,7 +82,7 @@ class Rows:
                 return number
             return tidy(text) if self.settings.keep_case else plain(text)
 
-        texts = self.texts(column)
+        texts = self.cells.texts(column)
         meanings, wanted = [meaning(name) for name in texts.names], set(map(meaning, values))
         for value in values:
             if meaning(value) not in meanings and value:
@@ -126,27 +95,30 @@ class Rows:
             (texts.codes < 0) & ("" in wanted)
         )
 
-    def texts(self, column: int, *, day_only: bool = False) -> Labels:
-        """A column's tidied cells."""
-        cell = _DAY.format(f"c{column}") if day_only else f"c{column}"
-        if cell not in self._coded:
-            kind = f"texts{len(self._coded)}"
-            self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT coalesce({cell}, '') FROM log)")
-            (names,) = self._row(f"SELECT enum_range(NULL::{kind})")
-            codes = self._array(f"enum_code(coalesce({cell}, '')::{kind})")
-            self._coded[cell] = Labels(codes, names).renamed([tidy(name) or None for name in names])
-        return self._coded[cell]
-
-    def labels(self, columns: Sequence[int]) -> Labels:
+    def labels(self, columns: Sequence[int], *, warn: bool = True) -> Labels:
         """Names of things. Spellings that differ only in case, or as 12 and 12.0, are one."""
         parts = [self._merged(column) for column in columns]
+        for part in parts if warn else ():
+            self._look_for_non_labels(part)
         if len(parts) == 1:
             return parts[0]
         both = combined(parts)
         return Labels(both.codes, [" / ".join(name) for name in both.names])
 
+    def _look_for_non_labels(self, labels: Labels) -> None:
+        suspects = [name for name in labels.names if _NON_LABEL.fullmatch(name)]
+        subtotals = {name for name in suspects if name.rpartition(" ")[0] in labels.names}
+        if subtotals:
+            self.leave_out(labels.where([name in subtotals for name in labels.names]), "a subtotal")
+        if odd := set(suspects).intersection(self.live(labels) if suspects else ()):
+            names = few(map(quoted, sorted(odd)))
+            message = (
+                f"{names} counts as a label like any other. If it is none, drop it with --where."
+            )
+            self.warnings.append(Caution("odd_label", message))
+
     def _merged(self, column: int) -> Labels:
-        texts = self.texts(column)
+        texts = self.cells.texts(column)
         if any(re.search(r"[.,]0+$", name) for name in texts.names) and all(
             re.fullmatch(r"-?\d+([.,]0+)?", name) for name in self.live(texts)
         ):
@@ -169,14 +141,16 @@ class Rows:
 
     def numbers(self, column: int, *, whole: bool = False) -> Floats:
         """NaN where a cell is empty or says NA. `whole` numbers read 1,234 and 1.234 alike."""
-        cell = f"c{column}"
-        values, failed = self._cast(cell, cell)
+        values, failed = self.cells.numbers(column, ".")
         in_doubt = self.source.separator == ";" or self.settings.decimal == "comma" or whole
-        mark = self._decimal_mark(column, whole) if failed.any() or in_doubt else "."
+        if self.source.separator != ",":
+            head = (row[at] for row in self.source.head for at in self._loaded if at < len(row))
+            in_doubt |= "," in numbers.marks_shown(text for text in head if "," in text)
+        mark = self._decimal_mark(column, whole) if (failed & self.kept).any() or in_doubt else "."
         if mark == ",":
-            values, failed = self._cast(cell, f"replace(replace({cell}, '.', '_._'), ',', '.')")
-        if failed.any():
-            texts = self.texts(column)
+            values, failed = self.cells.numbers(column, ",")
+        if (failed := failed & self.kept).any():
+            texts = self.cells.texts(column)
             odd = texts.of(failed & (texts.codes >= 0))
             parsed = [numbers.parse(name, mark) for name in odd.names]
             readings = np.array([np.inf if each is None else each for each in parsed])
@@ -187,26 +161,14 @@ class Rows:
         )
         return values
 
-    def _cast(self, cell: str, expression: str) -> tuple[Floats, Flags]:
-        """What DuckDB can read, and the rows that are left for a closer look."""
-        values = self._array(
-            f"coalesce(TRY_CAST({expression} AS DOUBLE), if({cell} IS NULL, 'nan', '-inf')::DOUBLE)"
-        )
-        failed = values == -np.inf
-        values[failed] = np.nan
-        return values, failed & self.kept
-
     def _decimal_mark(self, column: int, whole: bool) -> str:
         if self.settings.decimal != "auto":
             return "." if self.settings.decimal == "point" else ","
-        query = f"""SELECT rowid, c{column} FROM log
-            WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"""
         marked = {
             row: text
-            for row, text in self.source.database.execute(query).fetchall()
-            if self.kept[row]
+            for row, text in self.cells.marked(column)
+            if self.kept[row] and re.search(r"\d[.,]\d|^[.,]\d", text)
         }
-        marked = {row: text for row, text in marked.items() if re.search(r"\d[.,]\d|^[.,]\d", text)}
         shown = numbers.marks_shown(marked.values())
         if shown or not marked:
             return "," if shown == {","} else "."
@@ -221,12 +183,6 @@ class Rows:
             self.refuse(doubtful, column, "can be read two ways. Give --decimal point or comma.")
         return "."
 
-    def cell(self, row: int, column: int) -> str:
-        return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
-
-    def place(self, row: int) -> str:
-        return f"{self.source.name}, row {row + self.source.first_row}"
-
     def refuse(self, rows: Flags | list[int], column: int, fault: str) -> None:
         """Raise for the first of these rows that counts, if there is one."""
         if (culprits := self._counting(rows)).size:
@@ -234,8 +190,8 @@ class Rows:
             setting = next(
                 (key for key, names in self.header.used.items() if name in names), "file"
             )
-            text = quoted(self.cell(row, column))
-            raise InputError(f"{self.place(row)}: {text} in {quoted(name)} {fault}", setting)
+            text = quoted(self.cells.at(row, column))
+            raise InputError(f"{self.source.place(row)}: {text} in {quoted(name)} {fault}", setting)
 
     def leave_out(self, rows: Flags | list[int], reason: str) -> None:
         if (dropped := self._counting(rows)).size:
@@ -279,17 +235,6 @@ class Rows:
     def _counting(self, rows: Flags | list[int]) -> Array:
         indices = np.array(rows, int) if isinstance(rows, list) else np.flatnonzero(rows)
         return indices[self.kept[indices]]
-
-    def _rows_where(self, test: str, values: Sequence[str] = ()) -> list[int]:
-        found = self.source.database.execute(f"SELECT rowid FROM log WHERE {test}", values)
-        return [row for (row,) in found.fetchall()]
-
-    def _row(self, query: str) -> tuple[Any, ...]:
-        return next(iter(self.source.database.execute(query).fetchall()), ())
-
-    def _array(self, expression: str) -> Array:
-        found = self.source.database.sql(f"SELECT {expression} AS cells FROM log")
-        return np.asarray(found.fetchnumpy()["cells"])
 
 
 def condition(header: Header, setting: str, text: str) -> tuple[int, bool, str]:

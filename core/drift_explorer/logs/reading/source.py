@@ -26,3 +26,6 @@ class Source:
     head: list[list[str]] = field(default_factory=list)
     cut_short: bool = False
     most_rows: float = float("inf")
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, row {row + self.first_row}"

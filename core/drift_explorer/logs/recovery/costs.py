@@ -57,6 +57,8 @@ def read(settings: RecoverySettings) -> Costs:
         table = np.stack([rows.numbers(column) for column in priced])
         for column, values in zip(priced, table, strict=True):
             rows.require(np.isnan(values), [column])
+        if not (chosen or any(named)):  # else the missing label gives such a row away
+            _leave_out_sum(rows, table)
         picks = {header.names[column]: _picks(rows, column, priced) for column in chosen}
         labels = [rows.labels(columns) if columns else None for columns in named]
         for each, columns in zip(labels, named, strict=True):
@@ -85,6 +87,16 @@ def read(settings: RecoverySettings) -> Costs:
             rows.account(),
             rows.warnings,
         )
+
+
+def _leave_out_sum(rows: Rows, table: Floats) -> None:
+    """A spreadsheet's row of sums need have no label."""
+    kept = np.flatnonzero(rows.kept)
+    last = table[:, kept[-1]]
+    if len(kept) > 3 and last.all() and np.allclose(table.sum(axis=1, where=rows.kept), 2 * last):
+        rows.leave_out([int(kept[-1])], "a total")
+        message = f"{rows.source.place(kept[-1])} is the sum of the rows above it, and is left out."
+        rows.warnings.append(Caution("rows_left_out", message))
 
 
 def _listed(header: Header, setting: str, given: tuple[str, ...] | None) -> list[int]:

@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
+from drift_explorer.arrays import Integers
 from drift_explorer.logs.reading.log import Log
 from drift_explorer.logs.reading.periods import periods
 from drift_explorer.logs.reading.rows import Rows
+from drift_explorer.logs.reading.words import MISSING, plain
 from drift_explorer.logs.split.guards import check_size, refuse_twins
 from drift_explorer.logs.split.readings import Reading, Round
 from drift_explorer.logs.split.settings import SplitSettings
@@ -33,9 +35,7 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]
     in_order = np.flatnonzero(rows.kept)[
         refuse_twins(rows, times.codes[rows.kept], "round", remedy)
     ]
-    plans, rulers = (
-        rows.labels(at).codes if at else np.full(len(nothing), -1) for at in named.values()
-    )
+    plans, rulers = (_codes(rows, at) for at in named.values())
     rows.require(np.isnan(values["score"]), [header.one("score", settings.score)])
 
     def reading(name: str, row: int) -> Reading | None:
@@ -65,3 +65,12 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]
             last_ruler = ruler
         before = row
     return rows, rounds
+
+
+def _codes(rows: Rows, columns: list[int]) -> Integers:
+    """−1 where a name is missing. Two plans called NA are not the same plan."""
+    if not columns:
+        return np.full(len(rows.kept), -1)
+    labels = rows.labels(columns, warn=False)
+    unknown = labels.where([plain(name) in MISSING - {"none"} for name in labels.names])
+    return np.where(unknown, -1, labels.codes)

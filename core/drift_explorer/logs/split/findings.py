@@ -22,6 +22,7 @@ REMEDIES = {
         "a live holdout: an A/B test over the same days is free of this confusion."
     ),
     "ruler_changed": "In the round of the change, let the old evaluator read the old plan too.",
+    "missing_error": "Give every score and every re-score its standard error.",
     "winners_curse": FRESH,
     "curse_or_drift": FRESH,
 }
@@ -45,6 +46,8 @@ def check(terms: Terms, settings: SplitSettings) -> Check:
     found, rounds = total(window).estimate(), f"the last {plural(len(window), 'round')}"
     if found.value is None:
         return Check("learned", True, None, f"A re-score is missing in {rounds}.")
+    if total(window).partly_known:
+        return Check("learned", True, None, f"A standard error is missing in {rounds}.")
     line = _sign(settings) * settings.min_effect + 0.0
     side = "below" if settings.lower_is_better else "above"
     detail = (
@@ -61,6 +64,9 @@ def warnings(terms: Terms, summary: Summary, settings: SplitSettings) -> Iterato
             f"The previous plan was not read in round {few(lacking)}: that change is unattributed."
         )
         yield Caution("missing_rescore", message)
+    if terms.summed("learning").partly_known:
+        message = "Only some readings have a standard error or items, so learning has no interval."
+        yield Caution("missing_error", message)
     if changed := [each.label for each in later if unbridged(each)]:
         consequence = "the environment term contains the ruler"
         message = f"The evaluator changed in round {few(changed)}: {consequence}."
@@ -120,10 +126,11 @@ def verdict(summary: Summary, cautions: list[Caution], settings: SplitSettings) 
     parts += f"; {said['unattributed']} is unattributed" * ("missing_rescore" in codes)
     naive, environment, learned, ruler = (sign * (totals[name] or 0) for name in Split._fields)
     turned = Split(*np.array([naive, environment + ruler, learned, 0]))
-    better = _better(learning, sign)
+    undecided = "missing_error" in codes or abs(totals["unattributed"] or 0) > abs(learned)
+    better = None if undecided else _better(learning, sign)
     if "winners_curse" in codes:
         code, opening = "winners_curse", "This may be the winner's curse"
-    elif false_rise(turned):
+    elif false_rise(turned) and not undecided:
         code, opening = "false_rise", "A false gain" if settings.lower_is_better else "A false rise"
     elif better is None:
         code, opening = "cannot_tell", "This log cannot tell whether the system learned"

@@ -73,7 +73,10 @@ def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
         score = reading(today, today, today)
         assert score
         # A plan that was kept has learned nothing, however two readings of it may differ.
-        kept = identity(today.plan) == identity(before.plan)
+        # But a name that was recorded from outside, such as "latest", may stand for a new plan.
+        kept = identity(today.plan) == identity(before.plan) and (
+            today.fresh or "rescore" not in day
+        )
         rescore = score if kept else reading(day.get("rescore"), before, today)
         still_first = identity(first.plan) == identity(before.plan)
         rounds.append(
@@ -81,7 +84,8 @@ def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
                 today.round,
                 score,
                 rescore,
-                rescore if still_first else reading(day.get("frozen"), first, today),
+                reading(day.get("frozen"), first, today)
+                or (rescore if still_first and (today.fresh or index < 2) else None),
                 today.evaluator != before.evaluator,
                 reading(day.get("bridge"), before, before),
                 fresh=today.fresh,

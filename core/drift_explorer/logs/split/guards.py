@@ -27,7 +27,7 @@ def refuse_twins(rows: Rows, keys: Integers, what: str, remedy: str) -> Integers
     if (twins := np.flatnonzero(np.diff(keys[by_key]) == 0)).size:
         first, second = np.flatnonzero(rows.kept)[by_key[twins[0] : twins[0] + 2]].tolist()
         raise InputError(
-            f"{rows.place(second)} has the same {what} as row {first + rows.source.first_row}. "
+            f"{rows.source.place(second)} has the same {what} as row {first + rows.source.first_row}. "
             + remedy,
             "file",
         )

@@ -31,4 +31,5 @@ SUBJECT = Subject[SplitSettings](
     ),
     work=measuring("split"),
     panels=views.sheet,
+    compares=lambda cell, metric: False,  # the totals alone
 )

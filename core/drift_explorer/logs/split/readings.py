@@ -68,6 +68,12 @@ class Mix:
             by_item = np.bincount(clusters, np.concatenate(parts))
         return math.sqrt((by_item * by_item).sum()), min(map(len, items)) - 1
 
+    @property
+    def partly_known(self) -> bool:
+        """Some readings show their noise and others do not, so a bare value would mislead."""
+        noisy = any(each.items is not None or each.error > 0 for each in self.weights)
+        return noisy and math.isnan(self.error()[0])
+
     def estimate(self) -> Estimate:
         if self.missing:
             return Estimate()
