@@ -47,7 +47,8 @@ def _costs(settings: Any) -> Rows:
 EXAMPLES: dict[str, tuple[str, Callable[[Any], Rows], dict[str, Any]]] = {
     "split": ("drift", _rounds, LEGIBLE_DRIFT),
     "audit": ("inspection", _visits, {"rule": "greedy", "rates": "0.08,0.1,0.1,0.12,0.14,0.16"}),
-    "recovery": ("controller", _costs, {}),
+    # The published test split has too few episodes to say much.
+    "recovery": ("controller", _costs, {"corpus": 4}),
 }
 
 

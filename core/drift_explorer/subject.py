@@ -37,8 +37,6 @@ def _own_cell(view: View[S], settings: S, metric: str) -> Estimate:
 
 def _restated(view: View[S]) -> Result:
     request = view.request
-    if request.settings() == view.result.settings:
-        return view.result
     return msgspec.structs.replace(
         view.result, settings=request.settings(), command=request.command()
     )
@@ -75,6 +73,10 @@ class Subject(Generic[S]):
 
     def view(self, result: Result, choice: Choice | None = None) -> View[S]:
         return View.of(result, self.request(result.settings), choice)
+
+    def shown(self, view: View[S]) -> Result:
+        same = view.request.settings() == view.result.settings
+        return view.result if same else self.restated(view)
 
     def sheet(self, view: View[S]) -> Sheet:
         sheet = self.panels(view)

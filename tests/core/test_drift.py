@@ -164,3 +164,10 @@ def test_reproduce_judges_both_studies():
 def test_sampling_error_forgives_the_articles_56_percent_but_not_60():
     tolerance = sampling_tolerance(0.56, Estimate(0.5, 0.4931, 0.5069), figures=31)
     assert 0.06 < tolerance < 0.1
+
+
+@pytest.mark.parametrize("settings", [{"noise": 0.05, "readings": "fresh"}, {"ruler_shift": 0.1}])
+def test_a_still_world_is_not_said_to_move(settings):
+    verdict = run("drift", delta=0, runs=200, **settings).verdict
+    assert verdict.code.startswith("false")
+    assert "world moved" not in verdict.text

@@ -53,6 +53,7 @@ def test_a_results_command_repeats_it(command, line):
     ("line", "says"),
     [
         ("drift --delta nan", "delta cannot be 'nan'"),
+        ("drift --delta 1:0:1", "delta cannot be '1:0:1'"),
         ("drift --workers 0", "workers cannot be '0'"),
         ("drift --deltas 1", "--delta"),
         ("drift --runs 100000000 --output nowhere/a.json", "Cannot write nowhere/a.json"),

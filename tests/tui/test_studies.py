@@ -254,3 +254,22 @@ async def test_without_colour_a_map_has_shades(start, monkeypatch):
     async with start(runs=50, delta="0:0.3:0.1", noise="0,0.1") as user:
         assert set("·█") <= set(user.screen.board.text)
         assert "▀" not in user.screen.board.text
+
+
+async def test_a_number_typed_on_the_slider_goes_into_its_field(start):
+    async with start(runs=50) as user:
+        await user.press("s", *"0.42", "enter")
+        assert user.screen.view.chosen.delta == 0.42
+
+
+async def test_the_tours_settings_are_not_remembered(start):
+    async with start(opening={"scene": 2}) as user:
+        await user.press("enter")
+        assert user.screen.view.chosen.noise
+    assert not config.Config.load().settings
+
+
+async def test_a_sweeps_sentence_has_its_metric_and_its_cell(start):
+    async with start("inspection", runs=50, rule="explore", rates="0.1,0.1", epsilon="0,1") as user:
+        assert user.sentence.startswith("Over the sweep, locked spans 0.0% to ")
+        assert "At ε 0: " in user.sentence

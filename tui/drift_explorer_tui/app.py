@@ -75,7 +75,9 @@ class DriftExplorer(App[None]):
     def on_unmount(self) -> None:
         self.config.theme = self.theme
         self.config.settings |= {
-            name: each.selection.remembered() for name, each in self._studies.items()
+            name: each.selection.remembered()
+            for name, each in self._studies.items()
+            if each.selection.given != each.staged
         }
         self.config.save()
 

@@ -53,7 +53,8 @@ class Guide:
         screen = await self._app.study(scene.study)
         if screen.pin.request:
             screen.action_pin()
-        screen.stage(screen.subject.preset(scene.preset))
+        screen.staged = screen.subject.preset(scene.preset)
+        screen.stage(screen.staged)
         question = QuestionScreen(scene, place + 1, len(SCENES))
         self._app.push_screen(question, partial(self._answered, screen, scene))
 

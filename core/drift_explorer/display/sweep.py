@@ -15,9 +15,9 @@ from drift_explorer.display.panels import (
     Table,
     text,
 )
-from drift_explorer.display.spelling import entry, spellings
+from drift_explorer.display.spelling import entry, number, spellings
 from drift_explorer.display.view import View
-from drift_explorer.result import Estimate
+from drift_explorer.result import Estimate, Verdict
 from drift_explorer.settings.kinds import Number
 from drift_explorer.settings.model import Setting
 from drift_explorer.settings.request import S
@@ -40,10 +40,23 @@ class Sweep(Generic[S]):
             panels, page = {"sweep": self.map}, {"Map": "sweep"}
         return replace(
             sheet,
+            sentence=self._sentence(sheet.sentence),
             panels={**panels, "swept": self.table, **sheet.panels},
             wide={**page, **sheet.wide},
             narrow={**page, **sheet.narrow},
         )
+
+    def _sentence(self, of_chosen: str) -> str:
+        view, label = self.view, self.term.label
+        placed = view.request.placed(Verdict("", of_chosen), view.chosen).text
+        values = [
+            each for cell in view.request.cells if (each := self.read(cell).value) is not None
+        ]
+        if not values:
+            missing = f"These cells have no figure for {label}: choose another metric. "
+            return missing * view.result.complete + placed
+        low, high = (number(end(values), self.term.style) for end in (min, max))
+        return f"Over the sweep, {label} spans {low} to {high}. {placed}"
 
     @property
     def _axes(self) -> list[Setting]:

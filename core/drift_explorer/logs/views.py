@@ -29,7 +29,8 @@ def sheet(
 
 
 def _account(read: Mapping[str, Any]) -> Notes:
-    used = f"{plural(read['rows_used'], 'row')} of {read['file']} ({read['read_as']})."
+    file = "standard input" if read["file"] == "-" else read["file"]
+    used = f"{plural(read['rows_used'], 'row')} of {file} ({read['read_as']})."
     notes = [Note(f"Used {used}", "✓", "green")]
     if read["columns"]:
         columns = "; ".join(

@@ -42,7 +42,7 @@ class Setting:
         """The distinct values in what a user gave."""
         if self.default is None and isinstance(given, str | None) and not given:
             return (None,)
-        culprit = given
+        culprit = ",".join(map(str, given)) if isinstance(given, list | tuple) else given
         values = []
         try:
             for culprit in self.kind.split(given) if self.sweeps else [given]:

@@ -21,6 +21,7 @@ class Dialog(ModalScreen[T | None]):
         self._box.border_title, self._box.border_subtitle = title, keys
 
     def compose(self) -> ComposeResult:
+        self.app.clear_notifications()  # they would cover it
         with self._box:
             yield from self.contents()
 

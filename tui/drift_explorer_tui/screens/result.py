@@ -1,5 +1,6 @@
 """The screen that shows a Result. Every other one adds a way to get that Result."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -59,9 +60,12 @@ class ResultScreen(Screen[None]):
     def words(self, sheet: Sheet) -> Note:
         return Note(sheet.sentence, "▌", "blue")
 
+    def timeline(self, sheet: Sheet) -> Sequence[str]:
+        return sheet.timeline
+
     def shown(self) -> Result:
         """What an export or a copied command covers."""
-        return self.subject.restated(self.view)
+        return self.subject.shown(self.view)
 
     def redraw(self) -> None:
         sheet = self.sheet()
@@ -82,7 +86,7 @@ class ResultScreen(Screen[None]):
         tabs, page_bar, _ = self._bars
         status = self.app.tour.status() + chrome.progress(self.progress)
         tabs.show(chrome.tabs(self.tab, self.app.opening.saved is not None), status)
-        page_bar.show(chrome.pages(pages, page), chrome.clock(self.cursor, sheet.timeline))
+        page_bar.show(chrome.pages(pages, page), chrome.clock(self.cursor, self.timeline(sheet)))
         self._show_hints()
 
     @property

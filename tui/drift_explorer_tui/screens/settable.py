@@ -1,6 +1,6 @@
 """A screen with a form: a change cancels the stale run and starts the new one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
@@ -139,6 +139,10 @@ class SettableScreen(ResultScreen):
     def words(self, sheet: Sheet) -> Note:
         note = super().words(sheet)
         return note._replace(text=self.pin.words()) if self.current_page == pin.PAGE else note
+
+    def timeline(self, sheet: Sheet) -> Sequence[str]:
+        """A comparison is of the end, wherever the cursor is."""
+        return () if self.current_page == pin.PAGE else sheet.timeline
 
     def shown(self) -> Result:
         comparing = self.current_page == pin.PAGE

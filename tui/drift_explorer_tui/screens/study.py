@@ -26,6 +26,7 @@ class StudyScreen(SettableScreen):
         self.caption: Callable[[View[Any]], Note] | None = None
         self._sweep: State | None = None  # that the cell on screen was opened from
         self._held = held
+        self.staged: Mapping[str, Any] | None = None  # by the tour, and so not the user's own
 
     def on_mount(self) -> None:
         if not self._held:

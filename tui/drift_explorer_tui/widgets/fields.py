@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
@@ -83,6 +83,18 @@ class TypedField(Field):
             if remark != self._remark.content:
                 self._remark.display = bool(remark)
                 self._remark.update(remark, layout=False)
+
+    def on_key(self, event: events.Key) -> None:
+        """A number typed on the slider goes into its field."""
+        if self._slider and (event.character or " ") in "0123456789.-":
+            event.stop()
+            if self.screen.focused is not self._input:
+                self._input.select_on_focus, self._input.value = False, ""
+                self.screen.set_focus(self._input)
+            self._input.insert_text_at_cursor(event.character or "")  # keys may be on their way
+
+    def on_input_blurred(self) -> None:
+        self._input.select_on_focus = True
 
     def on_slider_moved(self, event: Slider.Moved) -> None:
         self._input.value = f"{event.value:g}"

@@ -10,6 +10,8 @@ def study_rates(audit: Result, most: int) -> tuple[list[float], str]:
     if len(rates) < 2 or max(rates) > 1:
         raise InputError("The study takes two units or more, with at most one find a visit.")
     words = f"These are the shrunk rates of your {len(rates):,} units; A is the most visited."
+    if max(rates) - min(rates) < 1e-9:
+        words = "Your log cannot tell its units' rates apart, so each has the common one here."
     if len(rates) > most:
         words = f"These are {most} of your {len(rates):,} units, across the range of shrunk rates."
         ordered = sorted(rates, reverse=True)

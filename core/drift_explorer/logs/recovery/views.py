@@ -72,9 +72,9 @@ def _recovery(result: Result) -> Table:
 
     columns = [
         Column("recovery"),
-        Column("groups", 2),
-        Column("most sway", 1, words=True),
-        Column("without it", 1),
+        Column("groups", 3),
+        Column("most sway", 2, words=True),
+        Column("without it", 2),
     ]
     fixed = result.cells[0].notes.get("fixed_action")
     note = f"the best fixed action is {fixed}" if fixed else "100% is the oracle; below 0% is harm"

@@ -26,9 +26,6 @@ def refuse_twins(rows: Rows, keys: Integers, what: str, remedy: str) -> Integers
     by_key = np.argsort(keys, kind="stable")
     if (twins := np.flatnonzero(np.diff(keys[by_key]) == 0)).size:
         first, second = np.flatnonzero(rows.kept)[by_key[twins[0] : twins[0] + 2]].tolist()
-        raise InputError(
-            f"{rows.source.place(second)} has the same {what} as row {first + rows.source.first_row}. "
-            + remedy,
-            "file",
-        )
+        place, other = rows.source.place(second), first + rows.source.first_row
+        raise InputError(f"{place} has the same {what} as row {other}. {remedy}", "file")
     return by_key

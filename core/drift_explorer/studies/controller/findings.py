@@ -121,9 +121,9 @@ def checks(measured: Measured) -> Iterator[Check]:
         yield Check("promotion", False, above(found, line), detail)
     if measured.finished:
         lost = measured.lost()
-        where = f"with {' and '.join(lost)}" if lost else "nowhere"
-        detail = f"The corrected controller loses to both the fixed action and the rule {where}."
-        yield Check("stop_rule", False, not lost, f"Stop rule: {detail[0].lower()}{detail[1:]}")
+        rivals = "to both the fixed action and the rule"
+        outcome = f"loses {rivals} with {' and '.join(lost)}" if lost else f"never loses {rivals}"
+        yield Check("stop_rule", False, not lost, f"Stop rule: the corrected controller {outcome}.")
 
 
 def _warnings(measured: Measured) -> Iterator[Caution]:

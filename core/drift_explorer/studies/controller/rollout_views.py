@@ -76,4 +76,9 @@ def _steps(steps: list[Cell], shown: int) -> Table:
     ]
     words = [Column(label, words=True) for label in ("kind", "controller", "oracle")]
     columns = [Column("step"), *words, Column("cost", 2), Column("regret"), Column("modes")]
-    return Table("Its action beside the oracle's", columns, rows)
+    return Table(
+        "Its action beside the oracle's",
+        columns,
+        rows,
+        "by work: skip, gaussian < tempered < branch",
+    )

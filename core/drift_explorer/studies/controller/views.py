@@ -88,9 +88,12 @@ def _recovery(cell: Cell, position: int | None = None) -> Entry:
 
 
 def _headline(measured: Measured, step: int) -> Table:
+    longer = measured.settings.horizon > 1
+
     def row(label: str, offline: Cell, stage: str, policy: str) -> Row:
         first, whole = measured.at(stage, policy, horizon=1), measured.at(stage, policy)
-        return Row([text(label), _recovery(offline), _recovery(first), _recovery(whole, step - 1)])
+        online = [_recovery(first)] * longer + [_recovery(whole, step - 1)]
+        return Row([text(label), _recovery(offline), *online])
 
     rows = [
         row("controller", measured.at("test"), "online", ""),
@@ -99,7 +102,7 @@ def _headline(measured: Measured, step: int) -> Table:
     ]
     if measured.settings.gate:
         rows.append(row("gate", Cell({}, 0), "final", "gate"))
-    columns = [Column("", words=True), Column("offline"), Column("online, 1 step", 2)]
+    columns = [Column("", words=True), Column("offline"), *[Column("online, 1 step", 2)] * longer]
     return Table(
         f"The oracle's gain recovered · {SCHEDULE_WORDS[measured.settings.schedule]}",
         [*columns, Column(f"online, {plural(step, 'step')}")],
@@ -112,7 +115,14 @@ def _stages(measured: Measured) -> Notes:
     settings, recovery = measured.settings, measured.recovery
     episodes = sum(size.groups for size in settings.sizes.values())
     added = number(measured.at("visited").estimate("states").value, "count")
-    lost = measured.lost()
+    before, after = recovery("visited").value, recovery("visited", "corrected").value
+    change = f"it goes from {percent(before)} to {percent(after)} on them"
+    change = "it is still undetermined" if after is None else change
+    ending = "go on. On fresh seeds it never loses to both simple policies."
+    if lost := measured.lost():
+        ending = f"stop. It loses to both simple policies with {lost[0]}."
+    if recovery("online").value is None:
+        ending = "undetermined. There is next to nothing to gain."
     stages = {
         "Corpus": (
             measured.cells,
@@ -121,7 +131,7 @@ def _stages(measured: Measured) -> Notes:
         ),
         "Training": (
             measured.at("test").n,
-            f"a network learned to pick one; on validation it gets {told(recovery('validation'))}.",
+            f"a network learned to pick one; on validation: {told(recovery('validation'))}.",
         ),
         "Offline": (
             measured.at("equal-moments").n,
@@ -133,16 +143,9 @@ def _stages(measured: Measured) -> Notes:
         ),
         "Correction": (
             measured.at("visited").n,
-            f"retrained with {added} of its own states, it goes from "
-            f"{percent(recovery('visited').value)} to "
-            f"{percent(recovery('visited', 'corrected').value)} on them.",
+            f"retrained with {added} of its own states, {change}.",
         ),
-        "Verdict": (
-            measured.finished,
-            f"stop. It loses to both simple policies with {lost[0]}."
-            if lost
-            else "go on. On fresh seeds it never loses to both simple policies.",
-        ),
+        "Verdict": (measured.finished, ending),
     }
     running = next((name for name, (done, _) in stages.items() if not done), None)
     notes = [
@@ -230,8 +233,9 @@ def _diagnostics(measured: Measured, step: int) -> Table:
 
 
 def _families(measured: Measured) -> Table:
+    only_one = measured.settings.horizon == 1
     rows = [
-        Row([text(family), *map(_recovery, cells)])
+        Row([text(family), *map(_recovery, cells[only_one:])])
         for family in ("all", *FAMILIES)
         for cells in [
             (
@@ -245,7 +249,7 @@ def _families(measured: Measured) -> Table:
     steps = plural(measured.settings.horizon, "step")
     columns = [
         Column("family", words=True),
-        Column("1 step", 2),
+        *[Column("1 step", 2)] * (not only_one),
         Column(steps),
         Column("corrected"),
     ]

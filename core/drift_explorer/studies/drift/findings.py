@@ -32,11 +32,25 @@ def verdict(settings: DriftSettings, read: Read) -> Verdict:
         )
     if not (rise or fall):
         return Verdict("no_illusion", f"No run shows a false rise or a false fall: {terms}.")
-    if fall >= rise:
-        what = "the score fell although the system was learning"
-        return Verdict("false_fall", f"In {percent(fall)} of runs {what} (on average, {terms}).")
-    what = "the score rose mostly because the world moved"
-    return Verdict("false_rise", f"In {percent(rise)} of runs {what} (on average, {terms}).")
+    code = "false_fall" if fall >= rise else "false_rise"
+    if settings.noise and not settings.delta:
+        share = percent(max(rise, fall))
+        text = (
+            f"The world stands still. On average the split reads {terms}, but {share} of single "
+            f"runs look like a {code.replace('_', ' ')}."
+        )
+        return Verdict(code, text)
+    mover = " or ".join(
+        ["the world"] * bool(settings.delta) + ["the evaluator"] * bool(settings.ruler_shift)
+    )
+    what = (
+        f"rose mostly because {mover} moved"
+        if rise > fall
+        else "fell although the system was learning"
+    )
+    return Verdict(
+        code, f"In {percent(max(rise, fall))} of runs the score {what} (all runs: {terms})."
+    )
 
 
 def _terms(read: Read, kind: str = "") -> str:
@@ -100,7 +114,7 @@ def _checks(evidence: Evidence[DriftSettings]) -> Iterator[Check]:
 
     if peaks := measured("frozen_peak", lambda c: (c.direction, c.delta) == ("favorable", STRONG)):
         detail = (
-            f"A frozen plan's score rises at favorable δ 0.48: {phrase(lowest(peaks), 'signed')}."
+            f"At favorable δ 0.48, a frozen plan gains up to {phrase(lowest(peaks), 'signed')}."
         )
         yield Check("frozen_rises", True, all_of(map(above, peaks)), detail)
 
@@ -126,6 +140,7 @@ def _checks(evidence: Evidence[DriftSettings]) -> Iterator[Check]:
     if rates := measured("false_rise", lambda cell: cell.direction == "random"):
         most = max(found.value or 0 for found in rates)
         detail = f"Random drift alone gives false rises: in up to {percent(most)} of runs."
+        detail = detail if most else "Random drift alone gave no false rise in these runs."
         yield Check("random_false_rise", False, most > 0, detail)
 
 

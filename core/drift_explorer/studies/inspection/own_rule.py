@@ -23,6 +23,8 @@ class OwnRule:
         self._path = Path(file).expanduser()
         if not self._path.is_file():
             raise self._fault(f"cannot be found: there is no file {file}. Check the path.")
+        if (folder := str(self._path.resolve().parent)) not in sys.path:
+            sys.path.append(folder)  # as for a script, so that it can import its neighbours
         with self._guarded("could not be loaded:"):
             names = runpy.run_path(str(self._path), run_name="own_rule")
         if not callable(names.get(function)):

@@ -81,7 +81,10 @@ class InspectionSettings(StudySettings):
 
     @classmethod
     def imply(cls, given: Values) -> Values:
-        return {"rates": (UNEQUAL,)} if given.get("gap", (None,)) != (None,) else {}
+        if given.get("gap", (None,)) != (None,):
+            return {"rates": (UNEQUAL,)}
+        alike = all(len(set(rates)) == 1 for rates in given.get("rates", (UNEQUAL,)))
+        return {"metric": ("locked",)} if alike else {}  # no district can then be a wrong one
 
     def settle(self) -> Self:
         districts = len(self.rates)
