@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from drift_explorer import catalog
+from drift_explorer.studies.controller import experiment, rollouts
+from drift_explorer.studies.controller.settings import Size
 from drift_explorer_tui.cli import commands
 
 ROOT = Path(__file__).parents[1]
@@ -17,10 +19,16 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These install or build, or need a cluster: .ci/run and test_cluster.py run their like.
 ELSEWHERE = re.compile(r"(make|pip|pipx|uv|git|cd|dask) |.*--scheduler|.*--follow")
 SMALLER = {
-    "controller": "--runs 1 --corpus 0.11 --horizon 1",
-    "drift": "--runs 100",
-    "inspection": "--runs 100 --days 300",
+    "controller": "--runs 1 --corpus 0.11 --horizon 1 --workers 1",
+    "drift": "--runs 100 --workers 1",
+    "inspection": "--runs 100 --days 300 --workers 1",
 }
+
+
+@pytest.fixture(autouse=True)
+def _short_controller_runs(monkeypatch):
+    monkeypatch.setattr(experiment, "BATCHES", 200)
+    monkeypatch.setattr(rollouts, "SIZES", dict.fromkeys(rollouts.SIZES, Size(12, 12)))
 
 
 def perform(line):

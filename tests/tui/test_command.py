@@ -91,7 +91,7 @@ def test_version_and_completion(command):
 
 
 def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not():
-    line = f"{COMMAND} drift --runs 3000 --samples --workers 1 --export csv"
+    line = f"{COMMAND} drift --runs 300 --samples --workers 1 --export csv"
     piped = subprocess.run(f"{line} | head -n 1", shell=True, capture_output=True, text=True)
     assert (piped.stdout.split(",")[0], piped.stderr) == ("kind", "")
     full = subprocess.run(

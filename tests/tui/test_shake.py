@@ -73,7 +73,7 @@ async def test_shake():
         async with app.run_test(size=SIZES[0]) as pilot:
             for press in range(PRESSES):
                 await shake(pilot, luck)
-                if press % 6 == 0:
+                if press % 10 == 0:
                     await pilot.pause(0)
                 screen = app.screen
                 screens.add(type(screen).__name__)
