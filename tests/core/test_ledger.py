@@ -10,6 +10,7 @@ import pandas
 import pytest
 
 from drift_explorer import InputError, Ledger, split
+from drift_explorer.logs import entries
 
 FILE = Path("rounds.jsonl")
 
@@ -178,3 +179,16 @@ def test_a_plan_is_always_evaluated_as_it_is_stored():
         today.evaluate(np.arange(2))
         today.deploy(np.arange(2))
     assert seen == [[0, 1], [0, 1]]
+
+
+def test_a_spoilt_line_is_not_taken_for_a_cut_one():
+    play(World(), [1, 2])
+    Path(FILE).write_bytes(Path(FILE).read_bytes().replace(b"\n", b"\r"))
+    with pytest.raises(InputError, match="line 1 is no reading"):
+        split(FILE)
+
+
+def test_a_line_may_be_cut_in_any_kind_of_value():
+    plan = {"a": [True, None, -1.5e-30, 'é😀\n\x01"'], "b": {}}
+    line = entries.Entry(1, 12, "score", plan, {"q": -0.25}, "v").line().strip()
+    assert all(list(entries.parsed("", [line[:end]])) == [1] for end in range(1, len(line)))

@@ -308,3 +308,8 @@ def test_the_special_columns_of_pandas():
     assert audit(log, every="month").input["periods"] == ["2024-01-01", "2024-02-01"]
     matrix = pandas.DataFrame([[5, 4], [3, 6]], [2020, 2021], [2020, 2021])
     assert split(matrix, matrix=True).summary["learning_total"].value == 2
+
+
+def test_counts_with_exponents(write):
+    log = write("unit,visits,found\na,1.440e+03,3\nb,2.100e+03,4\n")
+    assert audit(log).summary["visits"].value == 3540

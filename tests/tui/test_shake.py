@@ -31,6 +31,9 @@ SIGNS = {
     "?": "question_mark",
     "-": "minus",
 }
+SCREENS = {
+    f"{name}Screen" for name in ("Study", "Log", "SingleRun", "Help", "Question", "Export", "File")
+}
 SIZES = [(120, 36), (80, 24), (80, 24), (40, 12), (9, 4), (160, 50)]
 
 
@@ -71,7 +74,9 @@ async def test_shake():
         app = still_app(workers)
         app.animation_level = "basic"
         async with app.run_test(size=SIZES[0]) as pilot:
-            for press in range(PRESSES):
+            for press in range(3 * PRESSES):
+                if press >= PRESSES and screens >= SCREENS:  # which are reached depends on timing
+                    break
                 await shake(pilot, luck)
                 if press % 10 == 0:
                     await pilot.pause(0)
@@ -84,15 +89,7 @@ async def test_shake():
                     gc.collect()
                     memory.append(psutil.Process().memory_info().rss / 1e6)
             await pilot.pause(0.2)  # the last keys are still on their way
-    assert {
-        "StudyScreen",
-        "LogScreen",
-        "SingleRunScreen",
-        "HelpScreen",
-        "QuestionScreen",
-        "ExportScreen",
-        "FileScreen",
-    } <= screens
+    assert screens >= SCREENS
     assert memory[-1] - memory[-2] < 40, memory
     assert not [
         child
@@ -100,3 +97,19 @@ async def test_shake():
         if "spawn_main" in str(child.cmdline())
     ]
     assert threading.active_count() <= threads + 8  # asyncio keeps a small pool
+
+
+async def test_queued_resizes_come_to_rest(start, monkeypatch):
+    async with start(runs=10) as user:
+        screen, layouts = user.screen, []
+        lay_out = screen._screen_resized
+        monkeypatch.setattr(
+            screen,
+            "_screen_resized",
+            lambda size: layouts.append(size) or len(layouts) > 20 or lay_out(size),
+        )
+        for size in (Size(40, 12), Size(120, 36)):
+            screen.post_message(events.Resize(size, size))
+            screen.post_message(events.Callback(lambda: None))
+        await user.pilot.pause(0.5)
+        assert len(layouts) <= 2

@@ -81,6 +81,12 @@ class DriftExplorer(App[None]):
         }
         self.config.save()
 
+    async def run_action(self, action: Any, *where: Any, **named: Any) -> bool:
+        # Textual's lists fail on these two keys while they have no room, or are yet to be drawn.
+        with suppress(*[KeyError] * (action in ("page_up", "page_down"))):
+            return await super().run_action(action, *where, **named)
+        return True
+
     async def action_tab(self, name: str) -> None:
         name = self._instrument if name == "logs" else name
         self._instrument = name if name in catalog.INSTRUMENTS else self._instrument

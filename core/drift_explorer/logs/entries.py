@@ -97,7 +97,7 @@ def parsed(name: str, lines: Iterable[bytes], first: int = 1) -> Iterator[Entry 
             entry = decoder.decode(line)
         except (msgspec.DecodeError, UnicodeError) as error:
             _refuse_newer(name, line)
-            if _is_json(line) or not _OPENING.startswith(line[: len(_OPENING)]):
+            if not _ends_early(line) or not _OPENING.startswith(line[: len(_OPENING)]):
                 raise InputError(
                     f"{name}, line {number} is no reading of a ledger ({error}). "
                     "Mend that line, or name another file.",
@@ -111,7 +111,18 @@ def parsed(name: str, lines: Iterable[bytes], first: int = 1) -> Iterator[Entry 
             yield entry
 
 
-def _is_json(line: bytes) -> Any:
+def _ends_early(line: bytes) -> bool:
+    """Whether it is the start of a JSON value. The digit finishes a number that was cut."""
+    for ending in (b"", b"0"):
+        try:
+            msgspec.json.decode(line + ending, type=msgspec.Raw)
+        except msgspec.DecodeError as error:
+            if "truncated" in str(error):
+                return True
+    return False
+
+
+def _as_json(line: bytes) -> Any:
     try:
         return json.loads(line)
     except ValueError:
@@ -119,7 +130,7 @@ def _is_json(line: bytes) -> Any:
 
 
 def _refuse_newer(name: str, line: bytes) -> None:
-    record = _is_json(line)
+    record = _as_json(line)
     if (
         isinstance(record, dict)
         and isinstance(found := record.get("format"), int)

@@ -7,6 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Input, OptionList
+from textual.widgets.option_list import Option
 
 from drift_explorer.display.spelling import printable
 from drift_explorer_tui.screens.dialog import Dialog
@@ -55,7 +56,9 @@ class FileScreen(Dialog[Path]):
         )
         names = names[:MOST_LISTED] + ["../"] * ("..".startswith(start))
         self._entries = [folder + slash + name for name in names]
-        self._list.set_options(Text(printable(name)) for name in names)
+        self._list.set_options(
+            Option(Text(printable(name)), folder + slash + name) for name in names
+        )
         self._list.highlighted = 0 if names else None
 
     def action_turn(self, steps: int) -> None:
@@ -68,7 +71,7 @@ class FileScreen(Dialog[Path]):
         self._take(self._typed.value if place is None else self._entries[place])
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self._take(self._entries[event.option_index])
+        self._take(str(event.option_id))
 
     def _take(self, entry: str) -> None:
         if entry.endswith("/"):

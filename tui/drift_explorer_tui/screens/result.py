@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
 
 from drift_explorer.display.panels import Choice, Note, Sheet
 from drift_explorer.display.view import View
@@ -16,6 +15,7 @@ from drift_explorer.subject import Subject
 from drift_explorer_tui import keys
 from drift_explorer_tui.screens import chrome
 from drift_explorer_tui.screens.cursor import Cursor
+from drift_explorer_tui.screens.steady import Steady
 from drift_explorer_tui.widgets.bar import Bar
 from drift_explorer_tui.widgets.board import Board
 from drift_explorer_tui.widgets.sentence import Sentence
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 WIDE = 88, 26  # a board of this size holds the wide pages
 
 
-class ResultScreen(Screen[None]):
+class ResultScreen(Steady[None]):
     BINDINGS = keys.BINDINGS
     AUTO_FOCUS = "Board"
     app: "DriftExplorer"
