@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import time
@@ -109,3 +110,16 @@ def test_cancelling_frees_a_worker_from_a_long_task():
         time.sleep(0.2)
         endless.cancel()
         assert executor.submit(os.getpid).result(timeout=60) != first
+
+
+def test_cancelling_spares_a_worker_that_is_still_starting():
+    before = set(multiprocessing.active_children())
+    with Processes(1) as executor:
+        (worker,) = set(multiprocessing.active_children()) - before
+        os.kill(worker.pid, signal.SIGSTOP)  # a very slow machine
+        unwanted = executor.submit(_die)
+        time.sleep(0.1)
+        unwanted.cancel()
+        time.sleep(0.4)
+        os.kill(worker.pid, signal.SIGCONT)
+        assert executor.submit(os.getpid).result(timeout=60) == worker.pid

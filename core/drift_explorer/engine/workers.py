@@ -1,5 +1,7 @@
 """Executors: this process, or local worker processes."""
 
+import importlib
+import math
 import multiprocessing
 import os
 import queue
@@ -28,8 +30,6 @@ WORKERS = Setting(
     sweeps=False,
     name="workers",
 )
-# A cancelled task may finish if it is about as quick as starting a new worker would be.
-GRACE_SECONDS = 0.2
 
 
 class InProcess(Executor):
@@ -89,14 +89,13 @@ class Processes(Executor):
 
     def _outcome(self, worker: "_Worker", future: Future[Any], call: Any) -> tuple[bool, Any]:
         try:
-            pipe = worker.revived()
-            pipe.send(call)
-            wanted = time.monotonic()
-            while not pipe.poll(0.02):
-                wanted = wanted if future.cancelled() else time.monotonic()
-                if self._closed.is_set() or time.monotonic() - wanted > GRACE_SECONDS:
-                    worker.kill()
-            succeeded, value = pipe.recv()
+            worker.revive()
+            if math.isinf(worker.start_seconds):
+                worker.start_seconds = self._answer(worker, future)
+            if future.cancelled():
+                return False, None
+            worker.pipe.send(call)
+            succeeded, value = self._answer(worker, future)
         except (EOFError, OSError):
             return False, WorkerError(
                 f"A worker process died (exit code {worker.kill()}), perhaps for lack of memory. "
@@ -105,6 +104,15 @@ class Processes(Executor):
         except Exception as error:  # the task or its answer could not be pickled
             return False, error
         return succeeded, value
+
+    def _answer(self, worker: "_Worker", future: Future[Any]) -> Any:
+        """A cancelled task may finish if that is quicker than starting a new worker would be."""
+        wanted = time.monotonic()
+        while not worker.pipe.poll(0.02):
+            wanted = wanted if future.cancelled() else time.monotonic()
+            if self._closed.is_set() or time.monotonic() - wanted > worker.start_seconds:
+                worker.kill()
+        return worker.pipe.recv()
 
 
 def _settle(future: Future[Any], outcome: tuple[bool, Any]) -> None:
@@ -121,7 +129,8 @@ class _Worker:
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
+        self.pipe, far_end = context.Pipe()
+        self.start_seconds = math.inf  # until its first message tells
         self._process = context.Process(
             target=_serve, args=(far_end, self._background, self._scratch), daemon=True
         )
@@ -134,11 +143,10 @@ class _Worker:
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, self._process.pid or 0, os.nice(0) + 10)
 
-    def revived(self) -> Connection:
+    def revive(self) -> None:
         if not self._process.is_alive():
-            self._pipe.close()
+            self.pipe.close()
             self._start()
-        return self._pipe
 
     def kill(self) -> int | None:
         self._process.kill()
@@ -167,7 +175,9 @@ def _serve(pipe: Connection, background: bool, scratch: str) -> None:
     if background:  # the terminal is the app's
         for descriptor in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    importlib.import_module("numpy")  # half of what a start costs
     try:
+        pipe.send(time.process_time())
         while True:
             pipe.send(_attempt(pipe.recv()))
     except (EOFError, OSError):
