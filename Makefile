@@ -1,6 +1,7 @@
 # Each target does its own set-up. It needs Python 3.11 or newer.
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install -q
 
 .PHONY: run test lint bench proofs snapshots screenshot
 
@@ -33,11 +34,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.app: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e .
+	$(INSTALL) -e .
 	@$(BIN)/python -m compileall -q core tui
 	@touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[dev]'
+	$(INSTALL) -e '.[dev]'
 	@$(BIN)/python -m compileall -q core tui
 	@touch $@ .venv/.app

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 
 from drift_explorer.engine.workers import Processes
+from drift_explorer.studies.controller import experiment, rollouts
+from drift_explorer.studies.controller.settings import Size
 from drift_explorer_tui.cli import OBJECTS_BETWEEN_COLLECTIONS
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
@@ -26,6 +28,14 @@ def _own_folders(tmp_path, monkeypatch):
 def workers():
     with Processes(2) as executor:
         yield executor
+
+
+@pytest.fixture
+def short_controller_runs(monkeypatch):
+    """Every stage, with little training and few rollouts. It reaches this process only."""
+    monkeypatch.setattr(experiment, "BATCHES", 200)
+    monkeypatch.setattr(experiment, "SHIFT_SIZE", Size(12, 12))
+    monkeypatch.setattr(rollouts, "SIZES", dict.fromkeys(rollouts.SIZES, Size(12, 12)))
 
 
 @pytest.fixture

@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 
 from drift_explorer import catalog
-from drift_explorer.studies.controller import experiment, rollouts
-from drift_explorer.studies.controller.settings import Size
 from drift_explorer_tui.cli import commands
 
 ROOT = Path(__file__).parents[1]
@@ -22,13 +20,9 @@ SMALLER = {
     "controller": "--runs 1 --corpus 0.11 --horizon 1 --workers 1",
     "drift": "--runs 100 --workers 1",
     "inspection": "--runs 100 --days 300 --workers 1",
+    "reproduce": "--workers 1",
 }
-
-
-@pytest.fixture(autouse=True)
-def _short_controller_runs(monkeypatch):
-    monkeypatch.setattr(experiment, "BATCHES", 200)
-    monkeypatch.setattr(rollouts, "SIZES", dict.fromkeys(rollouts.SIZES, Size(12, 12)))
+pytestmark = pytest.mark.usefixtures("short_controller_runs")
 
 
 def perform(line):

@@ -1,5 +1,6 @@
 """Each screen at both sizes. After a deliberate change: make snapshots, and look at the report."""
 
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,14 @@ JOURNEYS = {
 }
 
 
+@cache
+def example_logs():
+    return {
+        "split.csv": examples.log("split", published=True, runs=100, rounds=6),
+        "audit.csv": examples.log("audit"),
+    }
+
+
 @pytest.fixture(autouse=True)
 def _untrained(monkeypatch):
     """Training differs from processor to processor, so a kept result and an action stand in."""
@@ -54,8 +63,8 @@ def _untrained(monkeypatch):
 @pytest.mark.parametrize("name", JOURNEYS)
 def test_screen(name, size, snap_compare, write):
     tab, settings, keys = JOURNEYS[name]
-    write(examples.log("split", published=True, runs=100, rounds=6), "split.csv")
-    write(examples.log("audit"), "audit.csv")
+    for file, text in example_logs().items():
+        write(text, file)
 
     async def journey(pilot):
         user = Driver(pilot)

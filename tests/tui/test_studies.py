@@ -31,6 +31,18 @@ async def test_a_setting_changes_the_answer(start):
         assert len(user.screen.view.result.cells) == 13
 
 
+async def test_the_form_shows_where_the_keys_go(start):
+    async with start(runs=10) as user:
+        form, name = (user.screen.query_one(each) for each in ("Form", "#field-delta .name"))
+        resting = form.styles.border_top
+        await user.press("s")
+        assert form.styles.border_top != resting
+        assert name.styles.text_style.bold
+        await user.press("escape")
+        assert form.styles.border_top == resting
+        assert not name.styles.text_style.bold
+
+
 async def test_a_stale_result_never_shows(start):
     async with start(runs=10**7, wait=False) as user:
         await user.until(lambda: user.screen.view.cell().n)

@@ -94,7 +94,14 @@ class Form(Vertical):
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         owners = [each for each in event.widget.ancestors if isinstance(each, fields.Field)]
         self._help.update(owners[0].spec.help if owners else "")
+        self._mark_entered()
 
     def on_descendant_blur(self) -> None:
         if not self.has_focus_within:
             self._help.update("")
+        self._mark_entered()
+
+    def _mark_entered(self) -> None:
+        # With :focus-within, Textual would restyle every field at each move between two.
+        self.set_class(self.has_focus_within, "-entered", update=False)
+        self.app.stylesheet.apply(self)
