@@ -43,6 +43,16 @@ async def test_the_form_shows_where_the_keys_go(start):
         assert not name.styles.text_style.bold
 
 
+async def test_a_theme_reaches_the_screens_that_were_out_of_sight(start):
+    async with start(runs=10) as user:
+        tabs = user.screen.query_one("#tabs")
+        assert tabs.styles.background.brightness < 0.5
+        await user.press("4", "d", "1")
+        assert tabs.styles.background.brightness > 0.5
+        await user.press("enter", "d", "escape")
+        assert tabs.styles.background.brightness < 0.5
+
+
 async def test_a_stale_result_never_shows(start):
     async with start(runs=10**7, wait=False) as user:
         await user.until(lambda: user.screen.view.cell().n)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
@@ -129,7 +130,7 @@ class ResultScreen(Steady[None]):
     def on_board_resized(self) -> None:
         self.redraw()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
         self.redraw()
 
     async def on_board_chosen(self, event: Board.Chosen) -> None:

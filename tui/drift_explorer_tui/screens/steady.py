@@ -1,4 +1,4 @@
-"""What every screen does about quick resizes."""
+"""What every screen does to spare Textual needless work."""
 
 from typing import TypeVar
 
@@ -14,3 +14,7 @@ class Steady(Screen[T]):
         if event.size != self.app.size:
             event.stop()
             event.prevent_default()
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        # Only a new theme changes styles meanwhile, and the app applies that itself.
+        event.refresh_styles = False

@@ -148,7 +148,8 @@ def rotate(seed: int, fold: int, run: Experiment) -> Outcomes:
     order = sampler.random("folds").permutation(states.group.max() + 1)
     role = np.minimum((order[states.group] - fold) % folds, 2)
     test, validation, rest = (taken(states, role == each) for each in range(3))
-    model = Training(target, target, rest, validation, sampler.random(f"rotation {seed}")).advance()
+    random = sampler.random(f"rotation {seed}")
+    model = Training(target, target, rest, validation, random).advance(BATCHES)
     run.rotated.append((test, network.choose(model.best, test.seen), rest.best_fixed_action))
     if fold < folds - 1:
         return {}
