@@ -1,6 +1,7 @@
 """The arithmetic of visits spread over units. Arrays are (units,)."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from drift_explorer.arrays import Flags, Floats, Integers
 from drift_explorer.stats.intervals import Interval, poisson, wilson
@@ -9,8 +10,9 @@ STARVED = 0.25  # of a fair share
 ENOUGH_FINDS = 100
 
 
-def rates(found: Floats, visits: Floats, counts: bool) -> Interval:
+def rates(found: ArrayLike, visits: ArrayLike, counts: bool) -> Interval:
     """Finds per visit. `counts` is true where one visit can find several."""
+    found, visits = np.asarray(found), np.asarray(visits)
     return poisson(found, visits) if counts else wilson(found, visits)
 
 

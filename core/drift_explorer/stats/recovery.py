@@ -27,8 +27,9 @@ def ratios(
     It is NaN unless the denominator is positive, and an unbounded interval is NaN too.
     """
     total = denominators.sum(axis=-1)
-    value = numerators.sum(axis=-1) / np.where(total > 0, total, np.nan)
-    low, high, dropped = value * np.nan, value * np.nan, np.zeros(len(value), int)
+    value: Floats = numerators.sum(axis=-1) / np.where(total > 0, total, np.nan)
+    low = high = np.full_like(value, np.nan)
+    dropped = np.zeros(len(value), int)
     if numerators.shape[-1] > 1 and method == "analytic":
         low, high = _fieller(value, numerators, denominators)
     elif numerators.shape[-1] > 1:

@@ -110,7 +110,8 @@ def simulate(
 ) -> Readings:
     rows = {day: row for row, day in enumerate(times(settings))}
     readings: Readings = {}
-    found_total, days_misled = np.zeros((2, _runs_needed(settings, block)))
+    days_misled = np.zeros(_runs_needed(settings, block))
+    found_total: Floats = np.zeros_like(days_misled)
     for day in days(settings, block):
         if settings.half_life:
             found_total += day.found.sum(axis=0)
