@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 
 import drift_explorer
-from tests.benchmarks.measuring import Figure, best, peak_megabytes
+from tests.benchmarks.measuring import Figure, medians, peak_megabytes
 
 UNIFORM = "(hash(i, {}) % 1000000 / 1e6)".format
 COLUMNS = {
@@ -35,7 +35,7 @@ def logs():
                 duckdb.sql(f"SELECT {columns} FROM range({rows}) AS numbers(i)").to_csv(path)
             measure = getattr(drift_explorer, name)
             calls = partial(read, large), partial(measure, large), partial(measure, small)
-            reading, ours, tenth = best(*calls, clock=time.perf_counter, repeats=4)
+            reading, ours, tenth = medians(*calls, clock=time.perf_counter, repeats=9)
             yield Figure(f"{name}: a million rows", ours, "s")
             yield Figure(f"{name}: against reading them", ours / reading, "×", most=3)
             yield Figure(f"{name}: against a tenth of them", ours / tenth, "×", most=12)

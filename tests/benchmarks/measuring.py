@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from statistics import median
 from typing import NamedTuple
 
 
@@ -30,10 +31,10 @@ def seconds(call, clock=time.process_time):
     return clock() - began
 
 
-def best(*calls, clock=time.process_time, repeats=3):
-    """The quickest of a few turns each. Taking turns spreads a busy spell over all of them."""
+def medians(*calls, clock=time.process_time, repeats=3):
+    """The median of a few turns each. Taking turns spreads a busy spell over all of them."""
     turns = [[seconds(call, clock) for call in calls] for _ in range(repeats)]
-    return [min(times) for times in zip(*turns, strict=True)]
+    return [median(times) for times in zip(*turns, strict=True)]
 
 
 def peak_megabytes(code):

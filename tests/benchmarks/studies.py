@@ -9,18 +9,19 @@ from drift_explorer import catalog, run
 from drift_explorer.engine.loop import updates
 from drift_explorer.engine.workers import Processes
 from tests import baselines
-from tests.benchmarks.measuring import Figure, best, peak_megabytes
+from tests.benchmarks.measuring import Figure, medians, peak_megabytes
 
 
 def speed():
-    plain, ours = best(partial(baselines.drift_grid, 20), partial(run, "drift", runs=8_000))
+    plain, ours = medians(partial(baselines.drift_grid, 20), partial(run, "drift", runs=8_000))
     yield Figure("drift grid, against the plain loop", plain / 20 / (ours / 8_000), "×", least=100)
     table = partial(run, "inspection", rates=(0.1, 0.12), runs=16_000)
-    plain, ours = best(partial(baselines.inspection_table, 40), table)
+    plain, ours = medians(partial(baselines.inspection_table, 40), table)
     yield Figure(
         "inspection table, against the plain loop", plain / 40 / (ours / 16_000), "×", least=300
     )
-    plain, ours = best(partial(baselines.drift_grid, 120), partial(run, "controller"), repeats=2)
+    plain, ours = medians(partial(baselines.drift_grid, 120), partial(run, "controller"), repeats=2)
+    yield Figure("drift_grid(120), the machine's yardstick", plain, "s")
     yield Figure("controller run", ours, "s")
     yield Figure("controller run, against drift_grid(120)", ours / plain, "×", most=1)
 
@@ -28,7 +29,7 @@ def speed():
 def workers():
     with Processes(1) as one, Processes(2) as two:
         runs = (partial(run, "drift", runs=20_000, workers=each) for each in (one, two))
-        alone, shared = best(*runs, clock=time.perf_counter)
+        alone, shared = medians(*runs, clock=time.perf_counter)
         yield Figure("two workers against one", alone / shared, "×", least=1.7)
 
         drift, began, painted = catalog.subject("drift"), time.perf_counter(), None
@@ -65,5 +66,5 @@ def growth():
         ),
     }
     for name, (study, *sizes) in cases.items():
-        usual, tenfold = best(*(partial(run, study, **size) for size in sizes))
+        usual, tenfold = medians(*(partial(run, study, **size) for size in sizes))
         yield Figure(f"ten times the {name}", tenfold / usual, "×", most=12)

@@ -29,8 +29,7 @@ class Cells:
         # With a limit DuckDB reads on one thread.
         limit = f"LIMIT {MOST_ROWS + 2}" * (source.most_rows > MOST_ROWS)
         (loaded,) = self._row(
-            f"""CREATE TABLE log AS SELECT {cells},
-            trim({source.beyond}) <> '' AS stray, {source.beyond} = '{END}' AS seal
+            f"""CREATE TABLE log AS SELECT {cells}, {source.beyond} AS beyond
             FROM {source.relation} {limit}"""
         )
         self.count: int = loaded - bool(source.separator)
@@ -40,11 +39,11 @@ class Cells:
         if self.count > MOST_ROWS:
             message = f"{source.name} has over {MOST_ROWS:,} rows, the limit. Take a part of it."
             raise InputError(message, "file")
-        unseal = f"DELETE FROM log WHERE rowid = {self.count} AND seal"
+        unseal = f"DELETE FROM log WHERE rowid = {self.count} AND beyond = '{END}'"
         if source.separator and self._row(unseal) != (1,):
             message = f"{source.place(self.count)} has a quote that does not close. Close it."
             raise InputError(message, "file")
-        if stray := self._rows_where("stray"):
+        if stray := self._rows_where("beyond IS NOT NULL AND trim(beyond) <> ''"):
             raise InputError(
                 f"{source.place(stray[0])} has more cells than there are names. Put cells that "
                 "hold the separator in quotes, or name the extra column (R's row names have none).",

@@ -39,7 +39,7 @@ def compact(codes: Integers, size: int) -> tuple[Integers, Integers]:
     if size > MOST_COUNTED:
         return np.unique(codes, return_inverse=True)
     seen = np.zeros(size, bool)
-    seen.put(codes, True)
+    seen[codes] = True
     present = np.flatnonzero(seen)
     return present, codes if len(present) == size else (seen.cumsum() - 1).take(codes)
 
