@@ -21,6 +21,7 @@ from drift_explorer.result import Caution
 
 LARGEST = 1e100  # squares of sums of such numbers still fit a float
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|all|summe|gesamt|average|mean)\b:?( ?\(.*\))?")
+_ZERO_DECIMALS = re.compile(r"[.,]0+$")
 _NON_LABEL = re.compile(r"(?i)(.* )?total|#?n/?a|<na>|nan|null")  # or is NA Namibia?
 
 
@@ -119,10 +120,10 @@ class Rows:
 
     def _merged(self, column: int) -> Labels:
         texts = self.cells.texts(column)
-        if any(re.search(r"[.,]0+$", name) for name in texts.names) and all(
+        if any(map(_ZERO_DECIMALS.search, texts.names)) and all(
             re.fullmatch(r"-?\d+([.,]0+)?", name) for name in self.live(texts)
         ):
-            return texts.renamed([re.sub(r"[.,]0+$", "", name) for name in texts.names])
+            return texts.renamed([_ZERO_DECIMALS.sub("", name) for name in texts.names])
         keys = [folded(name) for name in texts.names]
         if self.settings.keep_case or len(set(keys)) == len(keys):
             return texts

@@ -62,7 +62,7 @@ class Mix:
         # An item is one cluster across all readings: paired where they share it, and not where not.
         items, parts = zip(*itemised, strict=True)
         if all(np.array_equal(items[0], other) for other in items[1:]):
-            by_item = np.sum(parts, axis=0)
+            by_item = sum(parts[1:], parts[0])
         else:
             clusters = np.unique(np.concatenate(items), return_inverse=True)[1]
             by_item = np.bincount(clusters, np.concatenate(parts))
