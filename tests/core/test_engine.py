@@ -2,6 +2,7 @@ import multiprocessing
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -17,7 +18,10 @@ CELL = {"direction": "adverse", "delta": 0.48}
 
 @pytest.mark.parametrize(("study", "runs"), [("drift", 1_300), ("inspection", 4_500)])
 def test_workers_never_change_a_result(study, runs, workers):
-    assert run(study, runs=runs, workers=workers).to_json() == run(study, runs=runs).to_json()
+    alone = run(study, runs=runs).to_json()
+    assert run(study, runs=runs, workers=workers).to_json() == alone
+    with ThreadPoolExecutor(3) as threads:
+        assert run(study, runs=runs, workers=threads).to_json() == alone
 
 
 def test_the_seed_does():
