@@ -82,10 +82,13 @@ class DriftExplorer(App[None]):
         self.config.save()
 
     async def run_action(self, action: Any, *where: Any, **named: Any) -> bool:
-        # Textual's lists fail on these two keys while they have no room, or are yet to be drawn.
-        with suppress(*[KeyError] * (action in ("page_up", "page_down"))):
+        try:
             return await super().run_action(action, *where, **named)
-        return True
+        except KeyError:
+            # Textual's lists fail on these keys while they have no room, or are yet to be drawn.
+            if action in ("page_up", "page_down"):
+                return True
+            raise
 
     async def action_tab(self, name: str) -> None:
         name = self._instrument if name == "logs" else name

@@ -137,9 +137,8 @@ class _Worker:
         with _interrupts_held():
             self._process.start()
         far_end.close()
-        if (
-            self._background and os.name == "posix"
-        ):  # from here, since its imports would slow the app
+        # Lowered from here, since its imports would slow the app.
+        if self._background and os.name == "posix":
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, self._process.pid or 0, os.nice(0) + 10)
 

@@ -26,7 +26,6 @@ class FileScreen(Dialog[Path]):
         self._typed = Input(placeholder="a file or a folder", compact=True, select_on_focus=False)
         self._list = OptionList(compact=True)
         self._list.can_focus = False
-        self._entries: list[str] = []
         self._listed_for: str | None = None
 
     def contents(self) -> ComposeResult:
@@ -55,20 +54,19 @@ class FileScreen(Dialog[Path]):
             key=lambda name: (name.rstrip("/") != start, name.endswith("/"), name.casefold())
         )
         names = names[:MOST_LISTED] + ["../"] * ("..".startswith(start))
-        self._entries = [folder + slash + name for name in names]
         self._list.set_options(
             Option(Text(printable(name)), folder + slash + name) for name in names
         )
         self._list.highlighted = 0 if names else None
 
     def action_turn(self, steps: int) -> None:
-        if self._entries:
-            self._list.highlighted = ((self._list.highlighted or 0) + steps) % len(self._entries)
+        if count := self._list.option_count:
+            self._list.highlighted = ((self._list.highlighted or 0) + steps) % count
 
     def on_input_submitted(self) -> None:
         self.on_input_changed()
-        place = self._list.highlighted
-        self._take(self._typed.value if place is None else self._entries[place])
+        option = self._list.highlighted_option
+        self._take(self._typed.value if option is None else str(option.id))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self._take(str(event.option_id))

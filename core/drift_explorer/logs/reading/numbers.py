@@ -31,10 +31,10 @@ def parse(text: str, mark: str) -> float | None:
     opened, sign, inner_sign, body, exponent, unit, closed = found.groups("")
     if not _BODIES[mark].fullmatch(body) or len(opened) != len(closed) or (sign and inner_sign):
         return None
-    if exponent and re.search(rf"[^\d{mark}]", body):  # nobody groups thousands in 1.440e3
+    digits = re.sub(rf"[^\d{mark}]", "", body)
+    if exponent and digits != body:  # nobody groups thousands in 1.440e3
         return None
-    digits = re.sub(rf"[^\d{mark}]", "", body).replace(mark, ".")
-    value = float(digits + exponent) / (100 if unit == "%" else 1)
+    value = float(digits.replace(mark, ".") + exponent) / (100 if unit == "%" else 1)
     return -value if opened or "-" in (sign, inner_sign) else value
 
 

@@ -108,7 +108,8 @@ class Rows:
 
     def _look_for_non_labels(self, labels: Labels) -> None:
         suspects = [name for name in labels.names if _NON_LABEL.fullmatch(name)]
-        subtotals = {name for name in suspects if name.rpartition(" ")[0] in labels.names}
+        known = set(labels.names)
+        subtotals = {name for name in suspects if name.rpartition(" ")[0] in known}
         if subtotals:
             self.leave_out(labels.where([name in subtotals for name in labels.names]), "a subtotal")
         if odd := set(suspects).intersection(self.live(labels) if suspects else ()):

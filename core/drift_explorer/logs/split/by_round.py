@@ -72,5 +72,6 @@ def _codes(rows: Rows, columns: list[int]) -> Integers:
     if not columns:
         return np.full(len(rows.kept), -1)
     labels = rows.labels(columns, warn=False)
-    unknown = labels.where([plain(name) in MISSING - {"none"} for name in labels.names])
+    nameless = MISSING - {"none"}
+    unknown = labels.where([plain(name) in nameless for name in labels.names])
     return np.where(unknown, -1, labels.codes)

@@ -43,10 +43,11 @@ def _better(found: Estimate, sign: int, line: float = 0.0) -> bool | None:
 
 def check(terms: Terms, settings: SplitSettings) -> Check:
     window = terms.changes["learning"][-(settings.last or 0) :]
-    found, rounds = total(window).estimate(), f"the last {plural(len(window), 'round')}"
+    learning = total(window)
+    found, rounds = learning.estimate(), f"the last {plural(len(window), 'round')}"
     if found.value is None:
         return Check("learned", True, None, f"A re-score is missing in {rounds}.")
-    if total(window).partly_known:
+    if learning.partly_known:
         return Check("learned", True, None, f"A standard error is missing in {rounds}.")
     line = _sign(settings) * settings.min_effect + 0.0
     side = "below" if settings.lower_is_better else "above"
