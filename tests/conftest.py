@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from drift_explorer.engine.workers import Processes
-from drift_explorer.studies.controller import experiment, rollouts, training
+from drift_explorer.studies.controller import experiment, rollouts
 from drift_explorer.studies.controller.settings import Size
 from drift_explorer_tui.cli import OBJECTS_BETWEEN_COLLECTIONS
 
@@ -33,9 +33,7 @@ def workers():
 @pytest.fixture
 def short_controller_runs(monkeypatch):
     """Every stage, with little training and few rollouts. It reaches this process only."""
-    for module in (experiment, training):
-        monkeypatch.setattr(module, "BATCHES", 20)
-        monkeypatch.setattr(module, "CHECK_EVERY", 5)
+    monkeypatch.setattr(experiment, "BATCHES", 200)
     monkeypatch.setattr(experiment, "SHIFT_SIZE", Size(12, 12))
     monkeypatch.setattr(rollouts, "SIZES", dict.fromkeys(rollouts.SIZES, Size(12, 12)))
 

@@ -53,10 +53,10 @@ def dask():
 def test_a_cluster_gives_the_local_cells_whatever_is_killed(dask):
     address, (scheduler, worker, _) = dask
     with cluster.connected(address) as executor:
-        results = stream("drift", runs=2_000, workers=executor)
+        results = stream("drift", runs=4_000, workers=executor)
         assert not next(results).complete
         worker.kill()
-        assert list(results)[-1] == run("drift", runs=2_000)
+        assert list(results)[-1] == run("drift", runs=4_000)
 
         with pytest.raises(InputError, match="there is no file"):
             run("inspection", rule="nowhere.py:mine", workers=executor)

@@ -1,7 +1,6 @@
 """The protocol: what each stage may see, and what is concluded."""
 
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -24,7 +23,6 @@ def test_the_corpus_has_the_published_sizes_and_no_group_in_two_splits():
     assert len(set.union(*groups)) == 94
 
 
-@pytest.mark.usefixtures("short_controller_runs")
 def test_final_and_gate_seeds_are_used_by_no_other_stage(monkeypatch):
     settings, used, stream = (
         ControllerSettings(gate=True, folds=3, **SMALL),
@@ -57,11 +55,9 @@ def test_its_log_gives_back_its_own_figures(write, workers):
     assert not any(check.required for check in study.checks)
 
 
-@pytest.mark.usefixtures("short_controller_runs")
-def test_pooled_runs_do_not_depend_on_the_workers():
+def test_pooled_runs_do_not_depend_on_the_workers(workers):
     settings = {"corpus": 0.11, "horizon": 1, "runs": 2}
-    with ThreadPoolExecutor(2) as threads:
-        pooled = run("controller", workers=threads, **settings)
+    pooled = run("controller", workers=workers, **settings)
     assert pooled == run("controller", **settings)
     assert {cell.metrics["groups"].value for cell in pooled.cells} == {2}
 
@@ -104,7 +100,6 @@ def test_each_branch_of_the_stop_rule(costs, code):
     ]
 
 
-@pytest.mark.usefixtures("short_controller_runs")
 def test_an_oracle_with_nothing_to_gain_is_undetermined():
     result = run("controller", work_price=1, observation_noise=100, corpus=0.11, horizon=1)
     assert result.verdict.code == "undetermined"

@@ -41,20 +41,20 @@ def test_a_run_is_the_same_alone_in_a_grid_and_among_more(study, cell, metric):
 
 
 def test_a_stream_sharpens_and_ends_on_the_whole_result():
-    results = list(stream("drift", runs=3_000, **CELL))
+    results = list(stream("drift", runs=30_000, **CELL))
     widths = [
         (found := each.cells[0].metrics["learning_total"]).high - found.low for each in results
     ]
     assert [each.complete for each in results] == [False] * (len(results) - 1) + [True]
     assert widths[-1] < widths[0]
-    assert results[-1] == run("drift", runs=3_000, **CELL)
+    assert results[-1] == run("drift", runs=30_000, **CELL)
 
 
 def test_a_head_start_changes_nothing_but_the_order():
     subject = catalog.subject("drift")
-    request = subject.request({"runs": 2_600, "delta": 0.48})
+    request = subject.request({"runs": 2_600})
     assert finish(subject.work(request, request.cell(CELL)), InProcess()) == run(
-        "drift", runs=2_600, delta=0.48
+        "drift", runs=2_600
     )
 
 

@@ -78,7 +78,7 @@ async def test_shake():
                 if press >= PRESSES and screens >= SCREENS:  # which are reached depends on timing
                     break
                 await shake(pilot, luck)
-                if press % 10 == 0:
+                if press % 6 == 0:
                     await pilot.pause(0)
                 screen = app.screen
                 screens.add(type(screen).__name__)
