@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install -q
 
-.PHONY: run test lint bench proofs snapshots screenshot
+.PHONY: run test lint bench proofs faults snapshots screenshot
 
 run: .venv/.app
 	@$(BIN)/drift-explorer $(ARGS)
@@ -22,7 +22,10 @@ bench: .venv/.dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 proofs: .venv/.dev
-	$(BIN)/python -m tests.proofs
+	$(BIN)/python -m tests.proofs $(ARGS)
+
+faults: .venv/.dev
+	$(BIN)/python -m tests.faults $(ARGS)
 
 snapshots: .venv/.dev
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update

@@ -25,10 +25,11 @@ Rows = Iterator[tuple[Any, ...]]
 
 def _rounds(settings: Any) -> Rows:
     read = drift.scores(settings, 0)
-    yield "round", "score", "rescore", "frozen"
+    yield "round", "score", "rescore", "frozen", "score_error", "rescore_error"
+    error = settings.noise  # the study's readings are exact, unless it is told otherwise
     columns = (each[:, 0].tolist() for each in (read.deployed, read.rescore, read.frozen))
     for number, (score, rescore, frozen) in enumerate(zip(*columns, strict=True), 1):
-        yield number, score, rescore if number > 1 else "", frozen
+        yield number, score, rescore if number > 1 else "", frozen, error, error
 
 
 def _visits(settings: Any) -> Rows:

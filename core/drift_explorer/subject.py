@@ -75,7 +75,8 @@ class Subject(Generic[S]):
         return View.of(result, self.request(result.settings), choice)
 
     def shown(self, view: View[S]) -> Result:
-        same = view.request.settings() == view.result.settings
+        # A result that an earlier version saved lacks the newer settings.
+        same = view.request.settings() == self.request(view.result.settings).settings()
         return view.result if same else self.restated(view)
 
     def sheet(self, view: View[S]) -> Sheet:

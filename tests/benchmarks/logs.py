@@ -40,4 +40,4 @@ def logs():
             yield Figure(f"{name}: against reading them", ours / reading, "×", most=3)
             yield Figure(f"{name}: against a tenth of them", ours / tenth, "×", most=12)
             peak = peak_megabytes(f"drift_explorer.{name}({large!r})")
-            yield Figure(f"{name}: memory", peak, "MB", most=1_000)
+            yield Figure(f"{name}: memory", peak, "MB", most=400)

@@ -160,4 +160,7 @@ def test_many_units_reach_the_study_as_a_sample_across_their_range():
 
 def test_two_leaders_lock_in_within_four_periods():
     rows = [(day, unit, 50, 5) for day in range(4) for unit in "ab"]
-    assert audit(totals([*rows, (0, "c", 1, 0)])).checks[0].held is False
+    assert audit(totals([*rows, (0, "c", 40, 3)])).checks[0].held is False
+    one_row = totals([*rows, (0, "c", 1, 0)])
+    assert audit(one_row, roster=pandas.DataFrame({"unit": [*"abc"]})).checks[0].held is False
+    assert audit(one_row).checks[0].held

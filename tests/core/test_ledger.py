@@ -128,7 +128,8 @@ def test_recorded_items_give_intervals():
         ledger.record({"w": [0, 1]}, 1, round=2, role="rescore", evaluator="another")
     ledger.record({"w": [0, 1]}, {"a": 1, "b": 1, "c": 5}, round=2, role="rescore")
     found = split(FILE).summary["learning_total"]
-    assert (found.low, found.value, found.high) == pytest.approx((1, 1, 1))
+    # Three items that each gain a mark: Bonett and Price give 0.6 ± 1.96 × 0.358.
+    assert (found.low, found.value, found.high) == pytest.approx((-0.1012, 1, 1), abs=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,9 @@
+import math
+
 import numpy as np
 import pandas
 import pytest
+from scipy import stats
 
 from drift_explorer import InputError, recovery
 from drift_explorer.result import Estimate
@@ -71,3 +74,97 @@ def test_actions_give_the_oracle_and_the_best_fixed_action(write):
     ] == pytest.approx([1 / 3, 0.75, 0.5])
     with pytest.raises(InputError, match="row 2: 'other' in 'pick' is none of the actions"):
         recovery(write("fast,slow,pick\n1,3,other\n"), actions=["fast", "slow"], chosen="pick")
+
+
+def segments(*gains):
+    """Each segment has 30 rows, whose mean gain has a standard error of 1."""
+    noise = stats.zscore(np.arange(30), ddof=1) * 30**0.5
+    parts = [
+        pandas.DataFrame({"by": by, "baseline": 100, "policy": 100 - gain - noise, "oracle": 50})
+        for by, gain in enumerate(gains)
+    ]
+    return pandas.concat(parts)
+
+
+def test_harm_allows_for_picking_the_worst_segment():
+    assert recovery(segments(-2.5)).verdict.code == "harmful"
+    among_ten = recovery(segments(-2.5, *[5] * 9), promote_at=0)
+    assert (among_ten.verdict.code, among_ten.checks[0].held) == ("cannot_tell", None)
+    reach = stats.t.ppf(1 - 0.025 / 10, 29)
+    assert among_ten.cells[0].metrics["recovery_joint"].high == pytest.approx((reach - 2.5) / 50)
+    clear = recovery(segments(-3.5, *[5] * 9), promote_at=0)
+    assert (clear.verdict.code, clear.checks[0].held) == ("harmful", False)
+    assert recovery(segments(*[2.5] * 10)).verdict.code == "useful"
+
+
+def test_all_help_only_if_each_does():
+    log = segments(3, 4)
+    log.loc[log.by == 1, "policy"] = 96 + 5 * (log.policy[log.by == 1] - 96)
+    result = recovery(log)
+    assert result.verdict.code == "cannot_tell"
+    assert f"{math.ceil(30 * 7.84 * 25 / 16)} independent groups" in result.verdict.next
+
+
+def test_a_loss_where_the_oracle_gains_nothing_is_not_passed_over():
+    log = segments(5, -5)
+    log.loc[log.by == 1, "oracle"] = 100
+    assert recovery(log).verdict.code == "undetermined"
+
+
+def test_what_a_small_log_can_hide():
+    result = recovery(segments(5))
+    found = result.cells[0].metrics
+    assert (found["hidden_rate"].value, found["break_even"].value) == pytest.approx((0.1, 50))
+    assert "hits 10% of them; at a cost of 50.0 it would erase" in result.verdict.text
+    assert recovery(segments(-5)).cells[0].metrics["break_even"].value is None
+
+
+def test_a_coin_is_no_router():
+    weak, tossed = np.arange(60) < 20, np.where(np.arange(60) % 5 < 3, "strong", "weak")
+    log = pandas.DataFrame({"weak": weak, "strong": 1, "chosen": tossed})
+    settings = {"actions": "weak,strong", "baseline": "weak", "higher_is_better": True}
+    result = recovery(log, **settings)
+    found = result.cells[0].metrics
+    assert (found["recovery"].value, found["gain_over_mix"].value) == pytest.approx((0.6, 0))
+    assert result.verdict.code == "mix_only"
+    skilled = recovery(log.assign(chosen=np.where(weak, "weak", "strong")), **settings)
+    assert skilled.cells[0].metrics["gain_over_mix"].value == pytest.approx(2 / 9)
+    assert skilled.verdict.code == "useful"
+    with pytest.raises(InputError, match="the baseline is one of them: weak, strong"):
+        recovery(log, actions="weak,strong", baseline="chosen")
+
+
+def test_the_gain_over_a_mix_has_the_jackknifes_error():
+    random = np.random.default_rng(0)
+    log = pandas.DataFrame({"a": random.normal(size=300), "b": random.normal(3, 1, 300)})
+    log["chosen"] = np.where(random.random(300) < 0.6, "a", "b")
+
+    def gain(rows):
+        first = rows.chosen == "a"
+        mix = first.mean() * rows.a + (1 - first.mean()) * rows.b
+        return (mix - rows.a.where(first, rows.b)).mean()
+
+    error = np.std([gain(log.drop(row)) for row in log.index]) * 299**0.5
+    found = recovery(log, actions="a,b").cells[0].metrics["gain_over_mix"]
+    assert found.value == pytest.approx(gain(log))
+    assert found.high - found.value == pytest.approx(stats.t.ppf(0.975, 299) * error, rel=0.02)
+
+
+def test_with_no_oracle_the_best_of_the_columns_stands_in(write):
+    log = write("small,large\nFalse,True\nTrue,False\nFalse,True\nTrue,True\n")
+    result = recovery(log, baseline="small", policy="large", higher_is_better=True)
+    assert result.cells[0].metrics["recovery"].value == 0.5
+    assert "oracle_derived" in {warning.code for warning in result.warnings}
+    with pytest.raises(InputError, match="no column 'best'"):
+        recovery(log, baseline="small", policy="large", oracle="best")
+
+
+def test_an_oracle_picked_on_noisy_costs_makes_recovery_read_low():
+    """The manual's example. The policy picks the better of two actions 95% of the time."""
+    random = np.random.default_rng(0)
+    truth = random.permuted(np.tile([0.0, 1.0], (20_000, 1)), axis=1)
+    picks = np.where(random.random(20_000) < 0.95, truth.argmin(axis=1), truth.argmax(axis=1))
+    for noise, expected in ((0, 0.9), (1, 0.64)):
+        log = pandas.DataFrame(random.normal(truth, noise), columns=["a", "b"])
+        result = recovery(log.assign(chosen=np.array(["a", "b"])[picks]), actions="a,b")
+        assert result.cells[0].metrics["recovery"].value == pytest.approx(expected, abs=0.015)

@@ -80,7 +80,7 @@ def test_a_missing_rescore_is_never_guessed(write):
     assert "missing_rescore" in codes(result)
     assert "holdout" in result.verdict.next
     assert result.checks[0].held is None
-    assert split("log.csv", last=1).checks[0].held
+    assert split("log.csv", last=1, noise=0).checks[0].held
 
 
 def test_a_rescore_of_a_plan_that_was_never_scored_is_not_used(write):
@@ -161,7 +161,11 @@ def test_a_reading_that_cancels_adds_no_error(write):
     ],
 )
 def test_verdicts_and_the_gate(second, settings, code, held, write):
-    result = split(write(f"round,score,rescore\n1,10,\n2,{second}\n"), **settings)
+    log = write(f"round,score,rescore\n1,10,\n2,{second}\n")
+    unknown = split(log, **settings)
+    assert (unknown.verdict.code, unknown.checks[0].held) == ("cannot_tell", None)
+    assert "--noise" in unknown.verdict.next
+    result = split(log, noise=0, **settings)
     assert (result.verdict.code, result.checks[0].held) == (code, held)
     assert totals(result, "naive") == [int(second.split(",")[0]) - 10]
 

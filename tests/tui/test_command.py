@@ -75,7 +75,8 @@ def test_bad_input_exits_2(command, write, line, says):
 @pytest.mark.parametrize(("rescore", "code"), [("1", 0), ("3", 1), ("", 3)])
 def test_check_sets_the_exit_code(command, write, rescore, code):
     write(f"round,score,rescore\n1,1,\n2,2,{rescore}\n")
-    assert command("split log.csv --check")[0] == code
+    assert command("split log.csv --noise 0 --check")[0] == code
+    assert command("split log.csv --check")[0] == 3
     assert command("split log.csv")[0] == 0
 
 
@@ -91,7 +92,7 @@ def test_version_and_completion(command):
 
 
 def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not():
-    line = f"{COMMAND} drift --runs 300 --samples --workers 1 --export csv"
+    line = f"{COMMAND} drift --runs 3000 --samples --workers 1 --export csv"
     piped = subprocess.run(f"{line} | head -n 1", shell=True, capture_output=True, text=True)
     assert (piped.stdout.split(",")[0], piped.stderr) == ("kind", "")
     full = subprocess.run(

@@ -21,6 +21,8 @@ async def test_pick_a_file_and_its_columns_are_guessed(start, write, capsys):
     with Processes(1) as here:  # in this test's folder
         async with start("split", executor=here) as user:
             await user.press("o", "n", "enter")
+            assert user.sentence.startswith("This log cannot tell")
+            await user.enter("noise", "0")
             assert user.sentence.startswith("A false fall")
             await user.press("c")
             await user.click("File")

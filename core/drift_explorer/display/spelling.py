@@ -9,6 +9,7 @@ from drift_explorer.result import Estimate
 from drift_explorer.terms import Style
 
 BLANK = "–"
+MOST_EXTRA_DIGITS = 4
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -91,10 +92,29 @@ def barred(found: Estimate, longest: float, tone: Tone, scale: float = 0.1) -> E
     return Entry(spellings(found, "signed", scale), tone, bar)
 
 
-def phrase(found: Estimate, style: Style = "plain", scale: float = 0.1) -> str:
-    """An estimate in a sentence."""
-    forms = spellings(found, style, scale)
-    return forms[1] if style == "percent" and len(forms) > 1 else forms[0]
+def phrase(found: Estimate, style: Style = "plain", scale: float = 0.1, line: float = 0.0) -> str:
+    """An estimate in a sentence, with the digits to show on which side of `line` it lies."""
+    ends = [end for end in (found.low, found.high) if end is not None]
+    if style == "percent" and scale >= 0.1 and len(set(ends)) == 2:
+        outward = math.floor(100 * ends[0] + 1e-9), math.ceil(100 * ends[1] - 1e-9)
+        if all(
+            _side(end, line) == _side(whole / 100, line)
+            for end, whole in zip(ends, outward, strict=True)
+        ):
+            return spellings(found, style, scale)[1]
+    shown = (found.low, found.high) if ends else (found.value,)
+    apart = [end for end in shown if end is not None and _side(end, line)]
+    for _ in range(MOST_EXTRA_DIGITS):
+        if number(line, style, scale) not in [number(end, style, scale) for end in apart]:
+            break
+        scale /= 10
+    return spellings(found, style, scale)[0]
+
+
+def _side(value: float, line: float) -> int:
+    if math.isclose(value, line, rel_tol=1e-12, abs_tol=1e-15):
+        return 0
+    return 1 if value > line else -1
 
 
 def plural(count: int, noun: str) -> str:

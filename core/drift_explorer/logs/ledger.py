@@ -22,6 +22,9 @@ class Ledger:
     `evaluate(plan)` gives a number, or a list or dict with a number for each item. `evaluator`
     names its version. `budget` is the evaluations that a round may make, the ledger's own among
     them. After a change of evaluator, `bridge` is the old `evaluate`, or False if that is gone.
+
+    `holdout` is a second such function, on items that the search never sees. If it is given, it
+    takes the official readings, and `evaluate` serves the search alone.
     """
 
     def __init__(
@@ -32,13 +35,17 @@ class Ledger:
         evaluator: str = "",
         budget: int | None = None,
         bridge: Evaluate | Literal[False] | None = None,
+        holdout: Evaluate | None = None,
     ) -> None:
+        if holdout is not None and not callable(holdout):
+            raise InputError("holdout takes a function that reads a plan, as evaluate does.")
         if budget is not None and (not isinstance(budget, SupportsIndex) or int(budget) < 1):
             raise InputError(f"budget cannot be {budget!r}. It takes a whole number from 1.")
         if Path(path).expanduser().is_dir():
             raise InputError(f"{path} is a folder. Name a file for the ledger.")
         self._book = Book(Path(path).expanduser().resolve(), budget)
         self._evaluate, self._evaluator, self._bridge = evaluate, str(evaluator), bridge
+        self._holdout = holdout
 
     @property
     def incumbent(self) -> Any:
@@ -60,7 +67,8 @@ class Ledger:
         if self._evaluate is None:
             raise InputError("A round needs Ledger(path, evaluate). Without it, use record.")
         with self._book.writing():
-            today = Round(self._book, self._evaluate, self._evaluator, self._bridge)
+            official = self._evaluate if self._holdout is None else self._holdout
+            today = Round(self._book, self._evaluate, official, self._evaluator, self._bridge)
             try:
                 yield today
             finally:
@@ -106,10 +114,12 @@ class Round:
         self,
         book: Book,
         evaluate: Evaluate,
+        official: Evaluate,
         evaluator: str,
         bridge: Evaluate | Literal[False] | None,
     ) -> None:
         self._book, self._evaluate, self._evaluator, self._open = book, evaluate, evaluator, True
+        self._official = official
         last, first = book.deployed(max), book.deployed(min)
         self.number: int = last.round + 1 if last else 1
         self.incumbent: Any = copy.deepcopy(last.plan) if last else None
@@ -131,9 +141,9 @@ class Round:
     def _owed(
         self, last: Entry, first: Entry, bridge: Evaluate | Literal[False] | None
     ) -> Iterator[tuple[Role, Any, Evaluate, str]]:
-        yield "rescore", last.plan, self._evaluate, self._evaluator
+        yield "rescore", last.plan, self._official, self._evaluator
         if identity(first.plan) != identity(last.plan):
-            yield "frozen", first.plan, self._evaluate, self._evaluator
+            yield "frozen", first.plan, self._official, self._evaluator
         if last.evaluator != self._evaluator and not self._book.reading(self.number, "bridge"):
             if bridge is None:
                 raise InputError(
@@ -166,7 +176,7 @@ class Round:
     def deploy(self, plan: Any) -> float:
         """Make this the round's plan, and return its fresh reading."""
         self._check_open()
-        return self._read("score", plan, self._evaluate, self._evaluator)
+        return self._read("score", plan, self._official, self._evaluator)
 
     def _check_open(self) -> None:
         if not self._open or self._book.reading(self.number, "score"):

@@ -197,6 +197,22 @@ class Text(Kind):
 
 
 @dataclass(frozen=True)
+class Margin(Text):
+    """An amount from 0, or a percentage of something, which stays text: "5%"."""
+
+    noun: str = "AMOUNT"
+
+    @property
+    def accepts(self) -> str:
+        return "a number from 0, or a percentage such as 5%"
+
+    def parse(self, given: Any) -> float | str:
+        text, amounts = str(given).strip(), Number(0, 1e15)
+        amount = amounts.parse(text.removesuffix("%"))
+        return f"{amounts.spell(amount)}%" if text.endswith("%") else amount
+
+
+@dataclass(frozen=True)
 class Repeated(Text):
     """Several texts that make one value: its flag may be repeated."""
 

@@ -3,22 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.arrays import Floats, Integers
 from drift_explorer.stats.intervals import Interval, poisson, wilson
 
 STARVED = 0.25  # of a fair share
-ENOUGH_FINDS = 100
 
 
 def rates(found: ArrayLike, visits: ArrayLike, counts: bool) -> Interval:
     """Finds per visit. `counts` is true where one visit can find several."""
     found, visits = np.asarray(found), np.asarray(visits)
     return poisson(found, visits) if counts else wilson(found, visits)
-
-
-def starved(visits: Floats, fair: Floats) -> Flags:
-    short: Flags = visits < STARVED * fair * visits.sum()
-    return short
 
 
 def effective_units(visits: Floats) -> float:
@@ -43,27 +37,25 @@ def shrunk(found: Floats, visits: Floats, counts: bool) -> Floats:
     return result
 
 
-def plan(rates: Floats, fair: Floats, total: int, floor: float) -> Integers:
-    """Whole visits that sum to `total`, by largest remainders."""
-    rest = rates / rates.sum() if rates.any() else fair
-    exact = total * (floor * fair + (1 - floor) * rest)
-    whole: Integers = np.floor(exact + 1e-9).astype(int)
-    whole[np.argsort(whole - exact, kind="stable")[: total - whole.sum()]] += 1
-    return whole
+def planned_shares(rates: Floats, fair: Floats, floor: float) -> Floats:
+    """The floor by fair shares, and the rest by the rates. A unit with no fair share gets none."""
+    wanted = np.where(fair > 0, rates, 0)
+    rest = wanted / wanted.sum() if wanted.any() else fair
+    shares: Floats = floor * fair + (1 - floor) * rest
+    return shares
 
 
-def under_even_visits(found: Floats, visits: Floats, chances: Floats, counts: bool) -> Interval:
-    """The self-normalised rate, from arrays with a place for each row of the log.
+def drawn(shares: Floats, total: int, random: np.random.Generator) -> Integers:
+    """Whole visits that sum to `total`. Each unit gets its share on average, rounded up or down.
 
-    Its interval is that of an even sample which would be as precise. Where the finds are too few
-    to give the variance, that sample is no larger than Kish's effective size.
+    To round the same way each time would leave the same units out for ever, so the remainders are
+    drawn: by systematic sampling, in a shuffled order.
     """
-    weights = chances.min() / chances
-    effort = (weights * visits).sum()
-    rate = (weights * found).sum() / effort
-    size = effort**2 / (weights**2 * visits).sum()
-    squares = found if counts else found * (1 - rate) ** 2 + (visits - found) * rate**2
-    if variance := (weights**2 * squares).sum() / effort**2:
-        measured = (rate if counts else rate * (1 - rate)) / variance
-        size = measured if measured * rate >= ENOUGH_FINDS else min(size, measured)
-    return rates(rate * size, size, counts)
+    exact = total * shares
+    whole: Integers = np.floor(exact + 1e-9).astype(int)
+    if left := total - int(whole.sum()):
+        shuffled = random.permutation(len(shares))
+        ends = (exact - whole).clip(0)[shuffled].cumsum()
+        points = (random.random() + np.arange(left)) * ends[-1] / left
+        np.add.at(whole, shuffled[np.searchsorted(ends, points)], 1)
+    return whole

@@ -1,7 +1,6 @@
 """95% intervals by formula. Each works on whole arrays; NaN means that the data cannot tell."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from drift_explorer.arrays import Array, Floats
 from drift_explorer.result import Estimate, Estimates
-from drift_explorer.stats.quantiles import Z, student
+from drift_explorer.stats.quantiles import TAIL, Z, student
 
 
 class Interval(NamedTuple):
@@ -46,34 +45,23 @@ def wilson(successes: ArrayLike, trials: ArrayLike) -> Interval:
     return Interval(rate, np.clip(centre - half, 0, rate), np.where(rate == 1, 1, centre + half))
 
 
-def around(value: ArrayLike, error: ArrayLike, degrees: int | None = None) -> Interval:
+def around(
+    value: ArrayLike, error: ArrayLike, degrees: float = math.inf, tail: float = TAIL
+) -> Interval:
     """A value with a standard error: by Student's t, or normal where the error is known."""
-    quantile = Z if degrees is None else student(degrees) if degrees > 0 else math.nan
+    quantile = student(degrees, tail) if degrees > 0 else math.nan
     centre, half = np.asarray(value, float), quantile * np.asarray(error, float)
     return Interval(centre, centre - half, centre + half)
 
 
-def paired_rates(only_a: ArrayLike, only_b: ArrayLike, pairs: int) -> Interval:
+def paired_rates(only_a: ArrayLike, only_b: ArrayLike, pairs: int, tail: float = TAIL) -> Interval:
     """The difference of two rates on the same runs (Bonett and Price, 2012).
 
     Unlike t on the differences, it keeps its width when few runs disagree.
     """
     a, b = (np.asarray(only_a) + 1) / (pairs + 2), (np.asarray(only_b) + 1) / (pairs + 2)
-    _, low, high = around(a - b, np.sqrt((a + b - (a - b) ** 2) / (pairs + 2)))
+    _, low, high = around(a - b, np.sqrt((a + b - (a - b) ** 2) / (pairs + 2)), tail=tail)
     return Interval(np.subtract(only_a, only_b) / pairs, low.clip(-1, 1), high.clip(-1, 1))
-
-
-def above(estimate: Estimate, line: float = 0.0) -> bool | None:
-    """Whether the whole interval lies above a line; None where it straddles it or is missing."""
-    if estimate.low is not None and estimate.low > line:
-        return True
-    return False if estimate.high is not None and estimate.high <= line else None
-
-
-def all_of(answers: Iterable[bool | None]) -> bool | None:
-    """One failure fails; short of that, one doubt leaves it in doubt."""
-    distinct = set(answers)
-    return False if False in distinct else None if None in distinct else True
 
 
 def difference(a: Estimate, b: Estimate) -> Estimate:
@@ -96,5 +84,5 @@ def poisson(count: ArrayLike, exposure: ArrayLike) -> Interval:
         return end
 
     with np.errstate(invalid="ignore", divide="ignore"):
-        low = np.where(seen > 0, bound(seen, -Z), 0)
+        low = np.where(seen > 0, bound(seen, -Z), 0).clip(0)  # a weighted count can be tiny
         return Interval(seen / size, low / size, bound(seen + 1, Z) / size)

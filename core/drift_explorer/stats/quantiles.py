@@ -1,30 +1,56 @@
 """Quantiles that intervals need. Importing scipy for them would double the start-up time."""
 
 import math
-from functools import cache
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
 
 TAIL = 0.025
+
+
+def normal(tail: float) -> float:
+    """The value that a standard normal exceeds with this chance."""
+    return -NormalDist().inv_cdf(tail)
+
+
+def normal_tail(value: float) -> float:
+    """The chance that a standard normal exceeds this value."""
+    return math.erfc(value / math.sqrt(2)) / 2
+
+
 Z = NormalDist().inv_cdf(1 - TAIL)
 
 
-@cache
-def student(degrees: int) -> float:
-    """The 97.5th percentile of Student's t."""
-    if degrees > 100:  # Abramowitz and Stegun 26.7.5; the error is below 1e-9 here
+def student(degrees: float, tail: float = TAIL) -> float:
+    """The value that Student's t exceeds with this chance. Endless degrees give the normal."""
+    if degrees > 100:  # Abramowitz and Stegun 26.7.5; at the usual tail the error is below 1e-9
+        z = Z if tail == TAIL else normal(tail)
         terms = (
-            (Z**3 + Z) / 4,
-            (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
-            (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
-            (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
+            (z**3 + z) / 4,
+            (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+            (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+            (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
         )
-        return Z + sum(term / degrees**power for power, term in enumerate(terms, 1))
+        return z + sum(term * (1 / degrees) ** power for power, term in enumerate(terms, 1))
+    fewer = math.floor(degrees + 1e-9)
+    if degrees - fewer < 1e-9:
+        return _whole_student(fewer, tail)
+    # The logarithm is nearly straight in 1 / degrees.
+    weight = (1 / fewer - 1 / degrees) * fewer * (fewer + 1)
+    wider, narrower = _whole_student(fewer, tail), _whole_student(fewer + 1, tail)
+    return wider * math.pow(narrower / wider, weight)
+
+
+@lru_cache(maxsize=1_000)
+def _whole_student(degrees: int, tail: float) -> float:
     low, high = 0.0, math.pi / 2
     for _ in range(52):
         angle = (low + high) / 2
-        low, high = (angle, high) if _central(angle, degrees) < 1 - 2 * TAIL else (low, angle)
+        if _central(angle, degrees) < 1 - 2 * tail:
+            low = angle
+        else:
+            high = angle
     return math.sqrt(degrees) * math.tan(low)
 
 

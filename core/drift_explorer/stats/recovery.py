@@ -12,6 +12,7 @@ from drift_explorer.stats.intervals import Interval, finite
 from drift_explorer.stats.quantiles import TAIL, student
 
 FEW_GROUPS = 20
+UNSEEN_EVENTS = 3  # the rule of three: with so many expected, none is seen one time in twenty
 
 
 class Ratios(NamedTuple):
@@ -26,8 +27,7 @@ def ratios(
 
     It is NaN unless the denominator is positive, and an unbounded interval is NaN too.
     """
-    total = denominators.sum(axis=-1)
-    value: Floats = numerators.sum(axis=-1) / np.where(total > 0, total, np.nan)
+    value = _ratio_of_sums(numerators, denominators)
     low = high = np.full_like(value, np.nan)
     dropped = np.zeros(len(value), int)
     if numerators.shape[-1] > 1 and method == "analytic":
@@ -39,13 +39,29 @@ def ratios(
     return Ratios(Interval(value, low, high), dropped)
 
 
-def _fieller(value: Floats, numerators: Floats, denominators: Floats) -> tuple[Floats, Floats]:
+def joint_ratios(numerators: Floats, denominators: Floats, among: int) -> Interval:
+    """As `ratios`, but so wide that `among` such intervals all hold at once (Bonferroni)."""
+    value = _ratio_of_sums(numerators, denominators)
+    if numerators.shape[-1] == 1:
+        return Interval(value, value * np.nan, value * np.nan)
+    return Interval(value, *_fieller(value, numerators, denominators, TAIL / among))
+
+
+def _ratio_of_sums(numerators: Floats, denominators: Floats) -> Floats:
+    total = denominators.sum(axis=-1)
+    value: Floats = numerators.sum(axis=-1) / np.where(total > 0, total, np.nan)
+    return value
+
+
+def _fieller(
+    value: Floats, numerators: Floats, denominators: Floats, tail: float = TAIL
+) -> tuple[Floats, Floats]:
     """Every ratio R for which t does not reject mean(numerator − R · denominator) = 0."""
     groups = numerators.shape[-1]
     mean = denominators.mean(axis=-1)
     # Solved for R − value, which keeps its digits when the interval is narrow.
     residual, spread = numerators - value[:, None] * denominators, denominators - mean[:, None]
-    scale = student(groups - 1) ** 2 / (groups * (groups - 1))
+    scale = student(groups - 1, tail) ** 2 / (groups * (groups - 1))
     square = mean**2 - scale * (spread * spread).sum(axis=-1)
     square[square <= 0] = np.nan  # the denominator may be 0, so the ratio may be anything
     linear = scale * (residual * spread).sum(axis=-1)
@@ -74,6 +90,17 @@ def resampled_bounds(resampled: Floats) -> tuple[Floats, Floats]:
 def group_sums(values: Array, groups: Integers, count: int) -> Floats:
     """(rows, states) → (rows, groups)."""
     return np.stack([np.bincount(groups, row, count) for row in values])
+
+
+def gains_over_mix(costs: Floats, picks: Integers) -> Floats:
+    """(actions, rows), (rows,) → (rows,): what the picks save against random ones in their shares.
+
+    The last term sums to nothing. It carries the error of the shares, which come from these rows.
+    """
+    shares, means = np.bincount(picks, minlength=len(costs)) / len(picks), costs.mean(axis=1)
+    own = costs[picks, np.arange(len(picks))]
+    gains: Floats = shares @ costs - own + (means[picks] - shares @ means)
+    return gains
 
 
 def worst_5(costs: Floats) -> Floats:

@@ -8,10 +8,11 @@ from drift_explorer.subject import Subject
 ABOUT = """\
 You find things where you look. A **unit** is whatever gets visited, and a log has a row for each \
 visit, or for each total of visits. Counts of finds follow the visits, so compare units by their \
-**rate**.
+**rate**. The **adjusted** rate also allows for when, or for which cases, a unit was visited.
 
 The log has **locked in** if the same **leaders** persist through the later half of its periods \
-*and* a **starved** unit's interval reaches above their rate. Concentration alone is not lock-in. \
+*and* a **starved** unit's interval reaches above their rate; or if many units that could be \
+better are **abandoned**. Concentration alone is not lock-in. \
 A unit is **written off** if its whole interval is below the overall rate and it had no visit \
 in the last quarter of the periods.
 

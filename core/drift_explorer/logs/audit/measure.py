@@ -6,21 +6,27 @@ import numpy as np
 
 from drift_explorer.arrays import Array, Floats
 from drift_explorer.logs.audit import findings
+from drift_explorer.logs.audit.plan import plan
 from drift_explorer.logs.audit.settings import AuditSettings
 from drift_explorer.logs.audit.units import Units, gathered
+from drift_explorer.logs.audit.visits import read_log
 from drift_explorer.result import Cell, Estimate, Result, Series
 from drift_explorer.settings.request import Request
-from drift_explorer.stats import allocation
+from drift_explorer.stats import adjusted, allocation
 from drift_explorer.stats.intervals import Interval, listed
 
 MOST_POINTS = 400
 UNITS_WITH_SERIES = 4
-USUAL_PLAN = 100
+TIE = 1e-9  # adjusted rates are fitted, so equal ones differ in their last digits
 
 
 def measure(request: Request[AuditSettings]) -> Result:
     (settings,) = request.cells
-    units = gathered(settings)
+    return judged(request, gathered(settings, read_log(settings)))
+
+
+def judged(request: Request[AuditSettings], units: Units) -> Result:
+    (settings,) = request.cells
     verdict, check = findings.judged(units)
     account: dict[str, Any] = units.log.account | {"counts": units.counts}
     if periods := units.log.periods:
@@ -36,21 +42,24 @@ def measure(request: Request[AuditSettings]) -> Result:
 
 
 def _cells(units: Units, settings: AuditSettings) -> list[Cell]:
-    shrunk = allocation.shrunk(units.found, units.visits, units.counts)
-    planned = settings.next_visits
-    if planned is None:
-        planned = round(units.visits.sum() / units.history.periods) if units.history else USUAL_PLAN
+    chances, visits = plan(units, settings)
     bare: dict[str, Array] = {
         "visits": units.visits,
         "found": units.found,
         "share": units.visits / units.visits.sum(),
-        "rate_shrunk": shrunk,
-        "next_visits": allocation.plan(shrunk, units.fair, planned, settings.floor),
+        "rate_shrunk": allocation.shrunk(units.found, units.visits, units.counts),
+        "next_visits": visits,
+        "next_chance": chances,
         "rank_by_count": _ranks(units.found),
-        "rank_by_rate": _ranks(units.rates.value),
+        "rank_by_rate": _ranks(units.comparable.rate),
     }
     columns = {name: list(map(Estimate, listed(1.0 * values))) for name, values in bare.items()}
-    for name, interval in (("rate", units.rates), ("reference_rate", units.reference_rates)):
+    intervals = {
+        "rate": units.rates,
+        "rate_adjusted": units.adjusted_rates,
+        "reference_rate": units.reference_rates,
+    }
+    for name, interval in intervals.items():
         if interval:
             known = np.where(np.isnan(interval.value), np.nan, interval)
             columns[name] = list(map(Estimate, *map(listed, known)))
@@ -70,11 +79,14 @@ def _cells(units: Units, settings: AuditSettings) -> list[Cell]:
 def _ranks(values: Floats) -> Floats:
     """1 for the highest. Ties share the better rank."""
     known = np.sort(-values[~np.isnan(values)])
-    return np.where(np.isnan(values), np.nan, np.searchsorted(known, -values) + 1)
+    higher = np.searchsorted(known, -values * (1 + TIE))
+    return np.where(np.isnan(values), np.nan, higher + 1)
 
 
 def _notes(units: Units) -> list[dict[str, str]]:
     flags = {
+        "stray": units.strays,
+        "closed": units.closed,
         "starved": units.starved,
         "written off": units.written_off,
         "contradicted": units.contradicted,
@@ -121,9 +133,12 @@ def _summary(units: Units) -> dict[str, Estimate]:
         "effective_units": Estimate(allocation.effective_units(units.visits)),
         "starved_units": Estimate(float(units.starved.sum())),
     }
-    if log.chances is not None:
-        even = allocation.under_even_visits(log.found, log.made, log.chances, units.counts)
-        summary["uniform_rate"] = even.estimate()
+    if units.no_overlap:
+        summary["uniform_rate"] = Estimate()
+    elif log.chances is not None:
+        as_one = np.zeros(len(log.made), np.intp)
+        rate, size = adjusted.weighted(as_one, log.found, log.made, log.chances, 1, units.counts)
+        summary["uniform_rate"] = allocation.rates(rate * size, size, units.counts).estimate()
     if units.reference:
         found, visits = (each.sum() for each in units.reference)
         summary["reference_rate"] = allocation.rates(found, visits, units.counts).estimate()

@@ -47,15 +47,21 @@ class AuditSettings(LogSettings):
         prominent=True,
     )
     every: str = option("day", Choice(("day", "week", "month")), "Dates are gathered into these.")
-    counts: bool = option(False, Switch(), "With --visits: one visit can find several.")
+    counts: bool = option(
+        False, Switch(), "One visit can find several; --visits may be any exposure, such as money."
+    )
+    visit_id: str | None = column("Rows with the same value are one visit: a find if any row is.")
     propensity: str | None = column("The chance with which the unit was chosen.", "propensity")
     reference: str | None = option(
         None, Text("FILE"), "An independent or random sample with the same columns."
     )
     roster: str | None = option(
-        None, Text("FILE"), "All units, visited or not; a size column sets their fair shares."
+        None,
+        Text("FILE"),
+        "All units, visited or not, with columns size, opened and closed if known.",
     )
     next_visits: int | None = option(
         None, Number(0, 10**9, whole=True), "Visits to plan: an average period's, or else 100."
     )
     floor: float = option(0.1, Number(0, 1), "The share of the plan that is spread evenly.")
+    seed: int = option(0, Number(0, 10**15, whole=True), "The seed of the plan's draw.")

@@ -29,6 +29,12 @@ TERMS = (
         "The rate had the visits been even, from the propensities.",
         "percent",
     ),
+    Term(
+        "rate_adjusted",
+        "adjusted",
+        "The rate had the unit been visited at the same times, or for the same cases, as all.",
+        "percent",
+    ),
     Term("reference_rate", "reference", "Finds per visit in the reference sample.", "percent"),
     Term("visits", "visits", "How often someone looked.", "count"),
     Term("found", "found", "What they found.", "count"),
@@ -54,9 +60,10 @@ TERMS = (
     Term(
         "next_visits",
         "next",
-        "The plan: the floor evenly, and the rest by the shrunk rate.",
+        "The plan: the floor evenly and the rest by the rates, drawn as whole visits.",
         "count",
     ),
+    Term("next_chance", "chance", "The chance that one planned visit goes to the unit.", "percent"),
 )
 PLOTTED_UNITS = 400
 
@@ -96,7 +103,14 @@ def _summary(result: Result) -> Table:
 def _units(result: Result) -> Table:
     style, scale = _style(result), scale_of([result.summary["rate"].value])
     scale = min(0.1, 10 * scale) if style == "percent" else scale
-    referenced = "reference_rate" in result.summary
+    # Where the plain rate misleads, the adjusted one is the last to give up its room.
+    misleading = any(each.code in ("shared_trend", "case_mix") for each in result.warnings)
+    rate_columns = {"rate": Column("rate")}
+    if any(cell.estimate("rate_adjusted").value is not None for cell in result.cells):
+        rate_columns["rate_adjusted"] = Column("adjusted", 0 if misleading else 6)
+    if "reference_rate" in result.summary:
+        rate_columns["reference_rate"] = Column("reference", 1)
+    rate_columns["rate_shrunk"] = Column("shrunk", 3)
 
     def entries(cell: Cell) -> list[Entry]:
         ranks = (
@@ -106,12 +120,10 @@ def _units(result: Result) -> Table:
             text(cell.key["unit"]),
             *(entry(cell.estimate(name), "count") for name in ("visits", "found")),
             entry(cell.estimate("share"), "percent"),
-            *(
-                entry(cell.estimate(name), style, scale)
-                for name in ["rate", *["reference_rate"] * referenced, "rate_shrunk"]
-            ),
+            *(entry(cell.estimate(name), style, scale) for name in rate_columns),
             text(" → ".join(ranks)),
             entry(cell.estimate("next_visits"), "count", tone="blue"),
+            entry(cell.estimate("next_chance"), "percent"),
             text(cell.notes["status"], "orange"),
         ]
 
@@ -120,10 +132,12 @@ def _units(result: Result) -> Table:
         Column("visits"),
         Column("found", 1),
         Column("share", 5),
-        Column("rate"),
+        *rate_columns.values(),
+        Column("rank", 4),
+        Column("next"),
+        Column("chance", 4),
+        Column("", 2, words=True),
     ]
-    columns += [Column("reference", 1)] * referenced
-    columns += [Column("shrunk", 3), Column("rank", 4), Column("next"), Column("", 2, words=True)]
     rows = [Row(entries(cell)) for cell in result.cells]
     return Table("Each unit", columns, rows, "rank: by finds → per visit")
 

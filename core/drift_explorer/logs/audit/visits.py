@@ -1,25 +1,31 @@
-"""Reading a log of visits, and a roster."""
+"""Reading a log of visits."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from drift_explorer.arrays import Floats
+from drift_explorer.arrays import Flags, Floats, Integers, sums_by
+from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.logs.audit.settings import AuditSettings
 from drift_explorer.logs.reading import log
 from drift_explorer.logs.reading.columns import Header
-from drift_explorer.logs.reading.labels import Labels
+from drift_explorer.logs.reading.labels import Labels, combined
 from drift_explorer.logs.reading.periods import periods
 from drift_explorer.logs.reading.rows import Rows, condition
 from drift_explorer.logs.reading.words import MISSING, plain
 from drift_explorer.result import Caution
 
+# What databases and spreadsheets write for "no date". 1969 is 1970 in a zone or a week before it.
+PLACEHOLDER_YEARS = {1, 1753, 1899, 1900, 1969, 1970, 2099, 9999}
+FAR_YEARS = 5
+
 
 @dataclass(frozen=True)
 class Visits:
-    """Arrays have a place for each row in use."""
+    """Arrays have a place for each row in use, or for each visit where rows were merged."""
 
     units: Labels
     found: Floats
@@ -27,6 +33,7 @@ class Visits:
     counts: bool  # one visit can find several
     periods: Labels | None
     chances: Floats | None
+    row_numbers: Integers
     account: dict[str, Any]
     warnings: list[Caution]
 
@@ -39,33 +46,99 @@ def read_log(settings: AuditSettings) -> Visits:
         when = header.several("period", settings.period)
         total = header.optional("visits", settings.visits)
         chance = header.optional("propensity", settings.propensity)
-        rows = opened.rows([*unit, *(each[0] for each in outcomes), *when, total, chance])
+        visit = header.several("visit_id", settings.visit_id) if settings.visit_id else []
+        if visit and total is not None:
+            raise InputError(
+                "--visit-id makes several rows one visit, but here a row is a total of visits. "
+                "Leave it out, or give --visits none.",
+                "visit_id",
+            )
+        rows = opened.rows([*unit, *(each[0] for each in outcomes), *when, total, chance, *visit])
 
         units = rows.labels(unit)
         rows.require(units.codes < 0, unit)
-        made = np.ones(len(rows.kept)) if total is None else _whole(rows, total)
+        made = np.ones(len(rows.kept)) if total is None else _made(rows, total, settings.counts)
         found = _found(rows, outcomes, made)
-        counts = settings.counts or (total is None and bool((found[rows.kept] > 1).any()))
         if total is not None:
             fault = "is more than the row's visits. If one can find several, give --counts."
-            rows.refuse((found > made) & ((made == 0) | (not counts)), outcomes[0][0], fault)
+            too_many = (found > made) & ((made == 0) | (not settings.counts))
+            rows.refuse(too_many, outcomes[0][0], fault)
         times = periods(rows, when, settings.every) if when else None
         if times:
             rows.require(times.codes < 0, when)
+            _leave_out_placeholders(rows, times)
         chances = None if chance is None else _chances(rows, chance, made)
         kept = rows.kept
+        if visit:
+            ids = combined([rows.labels([column], warn=False) for column in visit])
+            rows.require(ids.codes < 0, visit)
+            kept, found = _merged(rows, combined([ids, units]), times, found)
+            found = found if settings.counts else found.clip(max=1)
         if not made[kept].any():
             raise InputError(f"{settings.file} has no visits at all. Check --visits.", "visits")
         return Visits(
             units.of(kept),
             found[kept],
             made[kept],
-            counts,
+            settings.counts or (total is None and bool((found[kept] > 1).any())),
             times.of(kept) if times else None,
             None if chances is None else chances[kept],
+            np.flatnonzero(kept) + rows.source.first_row,
             rows.account(),
             rows.warnings,
         )
+
+
+def _merged(
+    rows: Rows, visits: Labels, times: Labels | None, found: Floats
+) -> tuple[Flags, Floats]:
+    """Each visit's earliest row, which stands for it, and the finds with all of a visit's there."""
+    used = np.flatnonzero(rows.kept)
+    if times:
+        used = used[np.argsort(times.codes[used], kind="stable")]
+    _, firsts, visit = np.unique(visits.codes[used], return_index=True, return_inverse=True)
+    standing = used[firsts]
+    if times and (spread := times.codes[used] != times.codes[standing][visit]).any():
+        message = (
+            f"{plural(len(set(visit[spread].tolist())), 'visit')} had rows in several periods, and "
+            "count in the first. If those were other visits, add the date to --visit-id."
+        )
+        rows.warnings.append(Caution("visit_spans_periods", message))
+    kept, merged = np.zeros(len(found), bool), np.zeros(len(found))
+    kept[standing], merged[standing] = True, sums_by(visit, found[used])
+    return kept, merged
+
+
+def _leave_out_placeholders(rows: Rows, times: Labels) -> None:
+    dates = [re.match(r"(\d{4})-\d\d-\d\d", str(name)) for name in times.names]
+    years = [int(date[1]) for date in dates if date]
+    real = set(years) - PLACEHOLDER_YEARS
+    if len(years) < len(dates) or not real:
+        return
+    far = {
+        year
+        for year in PLACEHOLDER_YEARS
+        if years.count(year) <= 2 and min(abs(year - each) for each in real) > FAR_YEARS
+    }
+    placeholders = [year in far for year in years]
+    if any(placeholders):
+        odd = times.where(placeholders) & rows.kept
+        names = few(name for name, year in zip(times.names, years, strict=True) if year in far)
+        count = plural(int(odd.sum()), "row")
+        message = f"{names} looks like a placeholder for no date, so that is left out: {count}."
+        rows.warnings.append(Caution("odd_date", message))
+        rows.leave_out(odd, "a placeholder date")
+
+
+def _made(rows: Rows, column: int, exposure: bool) -> Floats:
+    if not exposure:
+        return _whole(rows, column, " If it is an exposure, such as money, give --counts.")
+    # 1,234 is a whole number, and so is 1.234 where commas are decimals. Elsewhere that is none.
+    commas = rows.source.separator == ";" or rows.cells.numbers(column, ".")[1].any()
+    values = rows.numbers(column, whole=bool(commas))
+    rows.require(np.isnan(values), [column])
+    rows.refuse(values < 0, column, "is negative. Mend it.")
+    return values
 
 
 def _outcomes(header: Header, given: tuple[str, ...]) -> list[tuple[int, bool, str | None]]:
@@ -91,10 +164,12 @@ def _found(rows: Rows, outcomes: list[tuple[int, bool, str | None]], made: Float
     return hit * made
 
 
-def _whole(rows: Rows, column: int) -> Floats:
+def _whole(rows: Rows, column: int, hint: str = "") -> Floats:
     values = rows.numbers(column, whole=True)
     rows.require(np.isnan(values), [column])
-    rows.refuse((values < 0) | (values != np.floor(values)), column, "is not a count. Mend it.")
+    rows.refuse(
+        (values < 0) | (values != np.floor(values)), column, f"is not a count. Mend it.{hint}"
+    )
     return values
 
 
@@ -110,23 +185,3 @@ def read_reference(settings: AuditSettings) -> Visits:
     return read_log(
         replace(settings, file=settings.reference, period="none", propensity="none", sheet=None)
     )
-
-
-def read_roster(settings: AuditSettings) -> dict[str, float]:
-    """Each unit's size."""
-    with log.opened(replace(settings, file=settings.roster, where=None, sheet=None)) as opened:
-        header = opened.header
-        unit = header.several("unit", None if header.has("unit") else settings.unit, required=True)
-        size = header.optional("size", None)
-        rows = opened.rows([*unit, size])
-        units = rows.labels(unit)
-        rows.require(units.codes < 0, unit)
-        sizes: Floats = np.ones(len(rows.kept))
-        if size is not None:
-            sizes = rows.numbers(size)
-            rows.refuse(~(sizes > 0), size, "is not a size above 0. Mend it.")
-            last = dict(zip(units.codes[rows.kept].tolist(), sizes[rows.kept], strict=True))
-            other = np.array([last.get(code, 0) for code in units.codes.tolist()]) != sizes
-            rows.refuse(other, size, "is not the size in this unit's other row. Keep one.")
-        listed = zip(units.codes[rows.kept].tolist(), sizes[rows.kept].tolist(), strict=True)
-        return {units.names[code]: each for code, each in listed}

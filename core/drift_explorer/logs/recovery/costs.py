@@ -28,6 +28,8 @@ class Costs:
     slices: Labels | None
     row_numbers: Integers
     fixed_action: str | None
+    actions: Floats | None  # (actions, rows)
+    picks: dict[str, Integers]  # for each policy, its actions
     account: dict[str, Any]
     warnings: list[Caution]
 
@@ -35,27 +37,13 @@ class Costs:
 def read(settings: RecoverySettings) -> Costs:
     with log.opened(settings) as opened:
         header = opened.header
-        if settings.actions:
-            if settings.baseline or settings.oracle or settings.policy:
-                message = "actions gives the baseline, policy and oracle. Leave those out."
-                raise InputError(message, "actions")
-            priced, chosen = (
-                _listed(header, "actions", settings.actions),
-                _listed(header, "chosen", settings.chosen),
-            )
-        else:
-            if settings.chosen:
-                raise InputError("chosen needs --actions: a cost column for each action.", "chosen")
-            priced = [
-                header.one("baseline", settings.baseline),
-                header.one("oracle", settings.oracle),
-            ]
-            priced, chosen = priced + _listed(header, "policy", settings.policy), []
+        priced, chosen, oracle = _columns(header, settings)
         named = [header.several(name, getattr(settings, name)) for name in ("group", "by")]
-        rows = opened.rows([*priced, *chosen, *named[0], *named[1]])
+        measured = priced if oracle is None else [*priced, oracle]
+        rows = opened.rows([*measured, *chosen, *named[0], *named[1]])
 
-        table = np.stack([rows.numbers(column) for column in priced])
-        for column, values in zip(priced, table, strict=True):
+        table = np.stack([rows.numbers(column) for column in measured])
+        for column, values in zip(measured, table, strict=True):
             rows.require(np.isnan(values), [column])
         if not (chosen or any(named)):  # else the missing label gives such a row away
             _leave_out_sum(rows, table)
@@ -67,26 +55,64 @@ def read(settings: RecoverySettings) -> Costs:
         kept = rows.kept
         table = (-1 if settings.higher_is_better else 1) * (table if kept.all() else table[:, kept])
         groups, slices = (each.of(kept) if each else None for each in labels)
-        fixed = int(table.sum(axis=1).argmin()) if picks else 0
+        picks = {name: pick[kept] for name, pick in picks.items()}
+        fixed = 0
         if picks:
-            policies = {
-                name: table[pick[kept], np.arange(kept.sum())] for name, pick in picks.items()
-            }
+            fixed = _fixed_action(header, settings, priced, table)
+            policies = {name: table[pick, np.arange(len(pick))] for name, pick in picks.items()}
         else:
             policies = {
-                header.names[column]: own for column, own in zip(priced[2:], table[2:], strict=True)
+                header.names[column]: table[place] for place, column in enumerate(priced) if place
             }
+        if oracle is None and not picks:
+            message = (
+                "There is no oracle column, so the oracle is the best of the baseline and the "
+                "policies in each row. Recovery is then of what a choice among them could gain."
+            )
+            rows.warnings.append(Caution("oracle_derived", message))
         return Costs(
             table[fixed],
-            table.min(axis=0) if picks else table[1],
+            table.min(axis=0) if oracle is None else table[-1],
             policies,
             groups,
             _in_order(slices) if slices else None,
             np.flatnonzero(kept) + rows.source.first_row,
             header.names[priced[fixed]] if picks else None,
+            table if picks else None,
+            picks,
             rows.account(),
             rows.warnings,
         )
+
+
+def _columns(header: Header, settings: RecoverySettings) -> tuple[list[int], list[int], int | None]:
+    """The costs (the actions', or the baseline's and then the policies'), choices and oracle."""
+    if settings.actions:
+        if settings.oracle or settings.policy:
+            raise InputError("actions gives the policy and the oracle. Leave those out.", "actions")
+        actions = _listed(header, "actions", settings.actions)
+        return actions, _listed(header, "chosen", settings.chosen), None
+    if settings.chosen:
+        raise InputError("chosen needs --actions: a cost column for each action.", "chosen")
+    baseline = header.one("baseline", settings.baseline)
+    oracle = header.optional("oracle", settings.oracle)
+    return [baseline, *_listed(header, "policy", settings.policy)], [], oracle
+
+
+def _fixed_action(
+    header: Header, settings: RecoverySettings, actions: list[int], table: Floats
+) -> int:
+    """The place of the action that --baseline names, or else of the best one."""
+    if not settings.baseline:
+        return int(table.sum(axis=1).argmin())
+    names = [header.names[action] for action in actions]
+    if (place := _place(settings.baseline, names)) < 0:
+        raise InputError(
+            f"With --actions, the baseline is one of them: {few(names, 12)}. Name one, or leave "
+            "it out to get the best.",
+            "baseline",
+        )
+    return place
 
 
 def _leave_out_sum(rows: Rows, table: Floats) -> None:
@@ -104,19 +130,20 @@ def _listed(header: Header, setting: str, given: tuple[str, ...] | None) -> list
     return list(dict.fromkeys(column for columns in found for column in columns))
 
 
+def _place(label: str, names: list[str]) -> int:
+    """Among the actions, or −1. "skip" names the column skip, or else cost_skip."""
+    exact = [index for index, name in enumerate(names) if bare(name) == bare(label)]
+    spellings = (f"cost{bare(label)}", f"{bare(label)}cost", f"reward{bare(label)}")
+    found = exact or [index for index, name in enumerate(names) if bare(name) in spellings]
+    return found[0] if len(found) == 1 else -1
+
+
 def _picks(rows: Rows, column: int, actions: list[int]) -> Integers:
-    """The place of each row's chosen action. "skip" names the column skip, or else cost_skip."""
+    """The place of each row's chosen action."""
     names = [rows.header.names[action] for action in actions]
-
-    def place(label: str) -> int:
-        exact = [index for index, name in enumerate(names) if bare(name) == bare(label)]
-        spellings = (f"cost{bare(label)}", f"{bare(label)}cost", f"reward{bare(label)}")
-        found = exact or [index for index, name in enumerate(names) if bare(name) in spellings]
-        return found[0] if len(found) == 1 else -1
-
     labels = rows.labels([column])
     rows.require(labels.codes < 0, [column])
-    places = np.array([*map(place, labels.names), -1])[labels.codes]
+    places = np.array([*(_place(label, names) for label in labels.names), -1])[labels.codes]
     rows.refuse(places < 0, column, f"is none of the actions. They are {few(names, 12)}.")
     return places
 

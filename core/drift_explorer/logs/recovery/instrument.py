@@ -14,7 +14,8 @@ on the states that the policy's own choices lead to.
 Rows of one **group**, such as an episode, may depend on each other. The interval is Fieller's on \
 the groups' sums, at 95%, or a bootstrap of whole groups. Where the oracle's gain may be nothing, \
 no interval can bound the ratio, and it is **undetermined**. The group with the **most sway** is \
-the one whose removal moves recovery most.
+the one whose removal moves recovery most. Among several figures, harm is named only by an \
+interval that allows for picking the worst.
 """
 
 SUBJECT = Subject[RecoverySettings](

@@ -12,7 +12,14 @@ from drift_explorer.logs.recovery import costs, findings
 from drift_explorer.logs.recovery.settings import RecoverySettings
 from drift_explorer.result import Cell, Estimate, Key, Result
 from drift_explorer.settings.request import Request
-from drift_explorer.stats.recovery import most_influential, ratios, worst_5
+from drift_explorer.stats.recovery import (
+    UNSEEN_EVENTS,
+    gains_over_mix,
+    joint_ratios,
+    most_influential,
+    ratios,
+    worst_5,
+)
 
 MOST_SLICES = 1_000
 MOST_RESAMPLED_GROUPS = 200_000
@@ -20,10 +27,17 @@ MOST_RESAMPLED_GROUPS = 200_000
 
 def measure(request: Request[RecoverySettings]) -> Result:
     (settings,) = request.cells
-    log = costs.read(settings)
+    return judged(request, costs.read(settings))
+
+
+def judged(request: Request[RecoverySettings], log: costs.Costs) -> Result:
+    (settings,) = request.cells
     slices = list(_slices(log))
+    among = len(slices) * len(log.policies)
     cells = [
-        _cell(log, settings, policy, key, rows) for policy in log.policies for key, rows in slices
+        _cell(log, settings, policy, key, rows, among)
+        for policy in log.policies
+        for key, rows in slices
     ]
     return request.result(
         findings.verdict(cells, settings),
@@ -49,12 +63,18 @@ def _slices(log: costs.Costs) -> Iterator[tuple[Key, Array | slice]]:
 
 
 def _cell(
-    log: costs.Costs, settings: RecoverySettings, policy: str, key: Key, rows: Array | slice
+    log: costs.Costs,
+    settings: RecoverySettings,
+    policy: str,
+    key: Key,
+    rows: Array | slice,
+    among: int,
 ) -> Cell:
     baseline, oracle, own = log.baseline[rows], log.oracle[rows], log.policies[policy][rows]
-    values = {"gain": baseline - own, "oracle_gain": baseline - oracle}
-    if log.fixed_action:
+    values: dict[str, Floats] = {"gain": baseline - own, "oracle_gain": baseline - oracle}
+    if log.actions is not None:
         values |= {"agreement": 1.0 * (own == oracle), "regret": own - oracle}
+        values["gain_over_mix"] = gains_over_mix(log.actions[:, rows], log.picks[policy][rows])
     sums: list[Floats] = list(values.values())
     sizes: Floats = np.ones(len(own))
     if log.groups:
@@ -72,13 +92,18 @@ def _cell(
         return ratios(above[None], below[None], settings.interval, random).interval.estimate()
 
     sign = -1 if settings.higher_is_better else 1
+    saved = float(sums[0].sum())
     metrics = {
         "recovery": ratio(sums[0], sums[1]),
         **{name: ratio(each, sizes) for name, each in zip(values, sums, strict=True)},
         "worst_5": Estimate(sign * float(worst_5(own))),
         "baseline_worst_5": Estimate(sign * float(worst_5(baseline))),
         "groups": Estimate(float(len(sizes))),
+        "hidden_rate": Estimate(min(1.0, UNSEEN_EVENTS / len(sizes))),
+        "break_even": Estimate(saved / UNSEEN_EVENTS if saved > 0 else None),
     }
+    if among > 1:
+        metrics["recovery_joint"] = joint_ratios(sums[0][None], sums[1][None], among).estimate()
     notes = {"fixed_action": log.fixed_action} if log.fixed_action else {}
     if len(sizes) > 1 and metrics["recovery"].value is not None:
         place, without = most_influential(sums[0], sums[1])

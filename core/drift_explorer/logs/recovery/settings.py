@@ -12,7 +12,7 @@ class RecoverySettings(LogSettings):
     subject = "recovery"
 
     baseline: str | None = column(
-        "The cost of what you would do without the policy.",
+        "The cost of what you would do without the policy; with --actions, one of them.",
         "baseline",
         "fixed",
         "default",
@@ -26,7 +26,7 @@ class RecoverySettings(LogSettings):
         prominent=True,
     )
     oracle: str | None = column(
-        "The cost of the best choice in hindsight.",
+        "The cost of the best choice in hindsight; else the best of the other columns.",
         "oracle",
         "best",
         "optimal",
@@ -51,7 +51,7 @@ class RecoverySettings(LogSettings):
     )
     higher_is_better: bool = option(False, Switch(), "The columns are rewards, not costs.")
     actions: tuple[str, ...] | None = option(
-        None, Columns(), "In place of baseline, policy and oracle: a cost column for each action."
+        None, Columns(), "In place of policy and oracle: a cost column for each action."
     )
     chosen: tuple[str, ...] | None = option(
         None, Columns(), "With --actions: the column that names the chosen one. May be repeated."

@@ -34,7 +34,21 @@ TERMS = (
     Term("baseline_worst_5", "baseline's", "The same for the baseline."),
     Term("agreement", "agrees", "How often the chosen action is a best one.", "percent"),
     Term("regret", "regret", "The cost of the chosen action minus that of the best one."),
+    Term(
+        "gain_over_mix",
+        "over a mix",
+        "The gain over choosing the actions at random, in the policy's own shares.",
+        "signed",
+    ),
+    Term(
+        "hidden_rate",
+        "can hide",
+        "An event that hits this share of the groups may well be missing from the log: 3 / n.",
+        "percent",
+    ),
+    Term("break_even", "break-even", "The cost at which such an event would erase the gain."),
 )
+SPARE = {"oracle_gain": 3, "hidden_rate": 2, "regret": 2, "agreement": 1, "break_even": 1}
 
 
 def sheet(view: View[RecoverySettings]) -> Sheet:
@@ -77,7 +91,11 @@ def _recovery(result: Result) -> Table:
         Column("without it", 2),
     ]
     fixed = result.cells[0].notes.get("fixed_action")
-    note = f"the best fixed action is {fixed}" if fixed else "100% is the oracle; below 0% is harm"
+    note = "100% is the oracle; below 0% is harm"
+    if fixed and result.settings["baseline"]:
+        note = f"against always {fixed}"
+    elif fixed:
+        note = f"the best fixed action is {fixed}"
     return Table(
         "The oracle's gain recovered",
         *_keyed(result, columns, list(map(entries, result.cells))),
@@ -97,7 +115,7 @@ def _costs(result: Result) -> Table:
         [entry(cell.estimate(term.name), term.style, scales[term.name]) for term in terms]
         for cell in result.cells
     ]
-    columns = [Column(term.label, int(term.name == "oracle_gain")) for term in terms]
+    columns = [Column(term.label, SPARE.get(term.name, 0)) for term in terms]
     return Table("Gains and tails", *_keyed(result, columns, rows))
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from drift_explorer.arrays import Floats
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.logs.reading import order
@@ -17,10 +16,12 @@ from drift_explorer.logs.reading.log import Log
 from drift_explorer.logs.reading.periods import periods, spelled
 from drift_explorer.logs.reading.rows import Rows
 from drift_explorer.logs.reading.words import plain, quoted
+from drift_explorer.logs.split.gathering import Gathering, ItemColumns, errors_in
 from drift_explorer.logs.split.grid import Grid, Place
 from drift_explorer.logs.split.guards import check_size, refuse_twins
 from drift_explorer.logs.split.readings import Reading, Round
 from drift_explorer.logs.split.settings import SplitSettings
+from drift_explorer.logs.split.stated import refuse_columns
 from drift_explorer.result import Caution
 
 
@@ -29,49 +30,36 @@ def a_row_a_reading(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round
     when = header.several("period", settings.period, required=True)
     plan = header.several("plan", settings.plan, required=True)
     score = header.one("score", settings.score)
-    item, evaluator = (
-        header.several(name, getattr(settings, name)) for name in ("item", "evaluator")
-    )
+    evaluator = header.several("evaluator", settings.evaluator)
+    error = header.optional("score_error", settings.score_error)
+    columns = ItemColumns.of(header, settings)
     flag = None if settings.score == "deployed" else header.optional("deployed", settings.deployed)
-    rows = log.rows([*when, *plan, score, *item, *evaluator, flag])
+    rows = log.rows([*when, *plan, score, *evaluator, error, flag, *columns.all])
 
-    values = rows.numbers(score)
-    parts = {"period": periods(rows, when), "plan": rows.labels(plan)}
-    parts |= {
-        name: rows.labels(at) for name, at in (("evaluator", evaluator), ("item", item)) if at
-    }
-    for labels, at in zip(parts.values(), filter(None, (when, plan, evaluator, item)), strict=True):
+    values, times, plans = rows.numbers(score), periods(rows, when), rows.labels(plan)
+    rulers = rows.labels(evaluator) if evaluator else Labels(np.zeros_like(times.codes), [""])
+    for labels, at in ((times, when), (plans, plan), (rulers, evaluator)):
         rows.require(labels.codes < 0, at)
+    columns.require(rows, settings)
     rows.require(np.isnan(values), [score])
-    times = parts["period"].of(rows.kept)
+    times = times.of(rows.kept)
     check_size(times.names)
 
-    keys = [Labels(times.codes, list(range(len(times.names)))), parts["plan"].of(rows.kept)]
-    keys.append(parts["evaluator"].of(rows.kept) if evaluator else Labels(times.codes * 0, [""]))
+    keys = [Labels(times.codes, list(range(len(times.names)))), plans.of(rows.kept)]
+    keys.append(rulers.of(rows.kept))
     if flag is not None:
         official = np.nan_to_num(rows.numbers(flag))
         rows.refuse((official != 0) & (official != 1), flag, "is not true or false. Mend it.")
         keys.append(Labels(official[rows.kept].astype(int), [False, True]))
-    readings = _readings(rows, combined(keys), parts.get("item"), values[rows.kept])
+    places = combined(keys)
+    gathered = Gathering.of(rows, places.codes, columns, settings)
+    found = zip(places.names, gathered.readings(values, errors_in(rows, error)), strict=True)
+    readings = {Place(*place): reading for place, reading in found if reading}
     return rows, _gridded(rows, times.names, readings, flagged=flag is not None)
 
 
-def _readings(
-    rows: Rows, places: Labels, items: Labels | None, values: Floats
-) -> dict[Place, Reading]:
-    item = items.codes[rows.kept] if items else places.codes * 0
-    keys = places.codes * np.int64(len(items.names) if items else 1) + item
-    what = "period, plan and item" if items else "period and plan"
-    remedy = "Name the column that tells them apart with --item, or pick with --where."
-    by_key = refuse_twins(rows, keys, what, remedy)
-    cuts = np.bincount(places.codes).cumsum()[:-1]
-    groups = zip(
-        places.names, np.split(item[by_key], cuts), np.split(values[by_key], cuts), strict=True
-    )
-    return {Place(*place): Reading.of_items(own, scores) for place, own, scores in groups}
-
-
 def matrix(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]:
+    refuse_columns(settings, "A matrix")
     names = log.header.names
     try:
         places = order.places(names[1:], settings.dates)

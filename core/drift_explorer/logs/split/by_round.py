@@ -1,6 +1,4 @@
-"""A log with a row for each round."""
-
-import math
+"""A log with a row for each round, or several: one for each item or repeat."""
 
 import numpy as np
 
@@ -9,61 +7,89 @@ from drift_explorer.logs.reading.log import Log
 from drift_explorer.logs.reading.periods import periods
 from drift_explorer.logs.reading.rows import Rows
 from drift_explorer.logs.reading.words import MISSING, plain
-from drift_explorer.logs.split.guards import check_size, refuse_twins
-from drift_explorer.logs.split.readings import Reading, Round
+from drift_explorer.logs.split.gathering import Gathering, ItemColumns, errors_in
+from drift_explorer.logs.split.guards import check_size, gaps, refuse_twins
+from drift_explorer.logs.split.readings import Round
 from drift_explorer.logs.split.settings import SplitSettings
+
+READINGS = ("score", "rescore", "frozen", "bridge")
 
 
 def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]:
     header = log.header
     when = header.several("round", settings.round, required=True)
-    measured: dict[str, int | None] = {"score": header.one("score", settings.score)}
-    for name in ("rescore", "frozen", "bridge", "score_error", "rescore_error"):
+    score = header.one("score", settings.score)
+    measured: dict[str, int | None] = {"score": score}
+    for name in (*READINGS[1:], "score_error", "rescore_error"):
         measured[name] = header.optional(name, getattr(settings, name), required=name == "rescore")
-    named = {name: header.several(name, getattr(settings, name)) for name in ("plan", "evaluator")}
-    rows = log.rows([*when, *measured.values(), *named["plan"], *named["evaluator"]])
+    plan, evaluator = (
+        header.several(name, getattr(settings, name)) for name in ("plan", "evaluator")
+    )
+    columns = ItemColumns.of(header, settings)
+    rows = log.rows([*when, *measured.values(), *plan, *evaluator, *columns.all])
 
     times = periods(rows, when)
     rows.require(times.codes < 0, when)
     check_size(times.names)
     nothing = np.full(len(rows.kept), np.nan)
-    values = {name: nothing if at is None else rows.numbers(at) for name, at in measured.items()}
-    for name in ("score_error", "rescore_error"):
-        if (at := measured[name]) is not None:
-            rows.refuse(values[name] < 0, at, "is negative, and so no standard error. Mend it.")
-    remedy = "Keep one of them, pick with --where, or use --period if a row is one reading."
-    in_order = np.flatnonzero(rows.kept)[
+    values = {
+        name: nothing if (at := measured[name]) is None else rows.numbers(at) for name in READINGS
+    }
+    score_errors = errors_in(rows, measured["score_error"])
+    rescore_errors = errors_in(rows, measured["rescore_error"])
+    rows_in_round = np.bincount(times.codes[rows.kept])
+    if not columns.item and (rows_in_round > 1).sum() <= (rows_in_round == 1).sum():
+        # Repeats come in most rounds. An odd second row is a slip.
+        remedy = "Keep one of them, pick with --where, or use --period if a row is one reading."
         refuse_twins(rows, times.codes[rows.kept], "round", remedy)
-    ]
-    plans, rulers = (_codes(rows, at) for at in named.values())
-    rows.require(np.isnan(values["score"]), [header.one("score", settings.score)])
+    elif (rows_in_round > 1).any():
+        columns.require(rows, settings)
+    plans, rulers = _codes(rows, plan), _codes(rows, evaluator)
+    # An item with no score still counts in the re-score, so that its absence is noticed.
+    unscored = np.isnan(values["score"])
+    in_scored_round = np.isin(times.codes, times.codes[rows.kept & ~unscored])
+    rows.require(unscored & (np.isnan(values["rescore"]) | ~in_scored_round), [score])
 
-    def reading(name: str, row: int) -> Reading | None:
-        error = values.get(f"{name}_error", nothing)[row]
-        return None if math.isnan(values[name][row]) else Reading(values[name][row], error)
+    present, places = np.unique(times.codes[rows.kept], return_inverse=True)
+    gathering = Gathering.of(rows, places, columns, settings)
+    first_rows = gathering.order[np.searchsorted(gathering.places, np.arange(len(present)))]
+    _refuse_mixed(rows, gathering, first_rows, [(plan, plans), (evaluator, rulers)])
+    # The old plans are as noisy as the re-score, which the first round lacks.
+    old_errors = rescore_errors
+    if score_errors is not None and rescore_errors is not None:
+        old_errors = np.where(np.isnan(values["rescore"]), score_errors, rescore_errors)
+    scores = gathering.readings(values["score"], score_errors)
+    rescores = gathering.readings(values["rescore"], rescore_errors)
+    frozen = gathering.readings(values["frozen"], old_errors)
+    bridges = gathering.readings(values["bridge"], old_errors)
 
+    labels = [times.names[code] for code in present.tolist()]
+    after_gap = gaps(labels)
+    rulers = _carried_on(times.codes, rulers)[present]
+    plans = plans[first_rows]
     rounds: list[Round] = []
-    ruler, last_ruler, before = -1, -1, -1
-    for row in in_order.tolist():
-        ruler = ruler if rulers[row] < 0 else rulers[row]  # an empty cell means "as before"
-        if score := reading("score", row):
-            # After a round with no score, the re-score is of a plan that the log never read.
-            rescore = reading("rescore", row) if before >= 0 and rows.kept[before] else None
-            if (
-                not rescore
-                and before >= 0
-                and rows.kept[before]
-                and plans[row] == plans[before] >= 0
-            ):
-                rescore = score
-            bridge = reading("bridge", row)
-            changed = 0 <= last_ruler != ruler if named["evaluator"] else bool(bridge)
-            label = times.names[times.codes[row]]
-            rounds.append(
-                Round(label, score, rescore, reading("frozen", row), bool(changed), bridge)
+    for index, today in enumerate(scores):
+        assert today
+        # After a round with no score, the re-score is of a plan that the log never read.
+        follows = index > 0 and present[index] == present[index - 1] + 1
+        rescore = rescores[index] if follows else None
+        if follows and not rescore and plans[index] == plans[index - 1] >= 0:
+            rescore = today
+        if evaluator:
+            new_ruler = index > 0 and 0 <= rulers[index - 1] != rulers[index]
+        else:
+            new_ruler = bool(bridges[index])
+        rounds.append(
+            Round(
+                labels[index],
+                today,
+                rescore,
+                frozen[index],
+                bool(new_ruler),
+                bridges[index],
+                after_gap=after_gap[index],
             )
-            last_ruler = ruler
-        before = row
+        )
     return rows, rounds
 
 
@@ -74,4 +100,30 @@ def _codes(rows: Rows, columns: list[int]) -> Integers:
     labels = rows.labels(columns, warn=False)
     nameless = MISSING - {"none"}
     unknown = labels.where([plain(name) in nameless for name in labels.names])
-    return np.where(unknown, -1, labels.codes)
+    return np.where(unknown | ~rows.kept, -1, labels.codes)
+
+
+def _carried_on(rounds: Integers, rulers: Integers) -> Integers:
+    """Each round's evaluator, from each row's. An empty cell means "as before"."""
+    named = (rounds >= 0) & (rulers >= 0)
+    by_round = np.full(rounds.max() + 1, -1)
+    by_round[rounds[named]] = rulers[named]
+    last_named = np.maximum.accumulate(np.where(by_round >= 0, np.arange(len(by_round)), 0))
+    return by_round[last_named]
+
+
+def _refuse_mixed(
+    rows: Rows,
+    gathering: Gathering,
+    first_rows: Integers,
+    names: list[tuple[list[int], Integers]],
+) -> None:
+    """The rows of a round are repeats only if they are of one plan, by one evaluator."""
+    for columns, codes in names:
+        own, first = codes[gathering.order], codes[first_rows][gathering.places]
+        if odd := gathering.order[(own != first) & (own >= 0) & (first >= 0)].tolist():
+            fault = (
+                "is not the only one in its round. Pick one with --where, or use --period if a "
+                "row is one reading."
+            )
+            rows.refuse(odd, columns[0], fault)

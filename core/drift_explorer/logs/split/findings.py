@@ -1,73 +1,78 @@
-"""What a log's split means."""
+"""The summary of a log's split, and what to know before trusting it."""
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from drift_explorer.display.spelling import few, number, phrase, plural, scale_of
-from drift_explorer.logs.split.curse import curse
-from drift_explorer.logs.split.readings import total
-from drift_explorer.logs.split.settings import SplitSettings
+from drift_explorer.logs.split.guards import gaps
+from drift_explorer.logs.split.judgement import Judgement
+from drift_explorer.logs.split.mixes import Mix
+from drift_explorer.logs.split.noise import estimate_of, noise_of
 from drift_explorer.logs.split.terms import Terms, unbridged
-from drift_explorer.result import Caution, Check, Estimate, Verdict
-from drift_explorer.stats.intervals import above
-from drift_explorer.stats.split import Split, false_fall, false_rise
+from drift_explorer.result import Caution, Estimate
+from drift_explorer.stats.evidence import below
 
 Summary = dict[str, Estimate]
-FRESH = "Read the new plan and the old one afresh after choosing between them."
-# The first of these warnings that a log has decides its next measurement.
-REMEDIES = {
-    "missing_rescore": (
-        "Evaluate the previous plan in each round that lacks it. Where it cannot be replayed, keep "
-        "a live holdout: an A/B test over the same days is free of this confusion."
-    ),
-    "ruler_changed": "In the round of the change, let the old evaluator read the old plan too.",
-    "missing_error": "Give every score and every re-score its standard error.",
-    "winners_curse": FRESH,
-    "curse_or_drift": FRESH,
-}
 
 
-def _sign(settings: SplitSettings) -> int:
-    return -1 if settings.lower_is_better else 1
+def summary(overall: Judgement, checked: Judgement) -> Summary:
+    """The totals are of the whole log. What would settle the check is of the rounds it covers."""
+    terms, noise = overall.terms, overall.learning.noise
+    totals = terms.totals
+    found = {
+        "naive_total": estimate_of(totals["naive"], noise),
+        "environment_total": overall.shown(totals["environment"]),
+        "learning_total": overall.shown_learning,
+        "ruler_total": estimate_of(totals["ruler"], noise),
+        "unattributed_total": estimate_of(totals["unattributed"], noise),
+    }
+    both = overall.shown(totals["learning_reversed"] + totals["learning"])
+    optional = {
+        "first_score": estimate_of(Mix.of(terms.rounds[0].score)),
+        "frozen_end": estimate_of(terms.frozen_end, noise),
+        "lasting_gain": overall.shown(terms.lasting_gain),
+        "learning_reversed": estimate_of(totals["learning_reversed"], noise),
+    }
+    if not overall.lacks_rescore:
+        halves = (part and part / 2 for part in (both.value, both.low, both.high))
+        optional["learning_average"] = Estimate(*halves)
+    if checked.selection and checked.held and checked.confirmed.low is not None:
+        optional["learning_confirmed"] = Estimate(checked.learning.sign * checked.confirmed.low)
+    if checked.needed:
+        noun, size = checked.needed
+        optional[f"{noun}_needed"] = Estimate(float(size))
+    return found | {name: each for name, each in optional.items() if each.value is not None}
 
 
-def _better(found: Estimate, sign: int, line: float = 0.0) -> bool | None:
-    """By the whole interval, where there is one."""
-    if found.value is None:
-        return None
-    ends = [found.value] if found.low is None or found.high is None else [found.low, found.high]
-    turned = [sign * end for end in ends]
-    return above(Estimate(None, min(turned), max(turned)), line)
+def warnings(overall: Judgement, checked: Judgement, summary: Summary) -> Iterator[Caution]:
+    yield from _of_missing(overall.terms)
+    yield from _of_rulers(overall.terms)
+    selected = checked.selection or overall.selection
+    if selected and (checked.held is None or not selected.answered):
+        yield selected.warning
+    yield from _of_learning(overall, summary)
+    yield from _of_items(overall.terms)
 
 
-def check(terms: Terms, settings: SplitSettings) -> Check:
-    window = terms.changes["learning"][-(settings.last or 0) :]
-    learning = total(window)
-    found, rounds = learning.estimate(), f"the last {plural(len(window), 'round')}"
-    if found.value is None:
-        return Check("learned", True, None, f"A re-score is missing in {rounds}.")
-    if learning.partly_known:
-        return Check("learned", True, None, f"A standard error is missing in {rounds}.")
-    line = _sign(settings) * settings.min_effect + 0.0
-    side = "below" if settings.lower_is_better else "above"
-    detail = (
-        f"Learning over {rounds} is {phrase(found, 'signed', scale_of([found.value]))}; "
-        f"it must be {side} {line:g}."
-    )
-    return Check("learned", True, _better(found, _sign(settings), settings.min_effect), detail)
-
-
-def warnings(terms: Terms, summary: Summary, settings: SplitSettings) -> Iterator[Caution]:
-    later = terms.rounds[1:]
-    if lacking := [each.label for each in later if not each.rescore]:
+def _of_missing(terms: Terms) -> Iterator[Caution]:
+    if lacking := [each.label for each in terms.later if not each.rescore]:
         message = (
             f"The previous plan was not read in round {few(lacking)}: that change is unattributed."
         )
         yield Caution("missing_rescore", message)
-    if terms.summed("learning").partly_known:
+    if terms.totals["learning"].partly_known:
         message = "Only some readings have a standard error or items, so learning has no interval."
         yield Caution("missing_error", message)
+    labels = [each.label for each in terms.rounds]
+    if after := [label for label, gap in zip(labels, gaps(labels), strict=True) if gap]:
+        message = (
+            f"Rounds are missing before round {few(after)}, as in a sampled export. What was "
+            "learned in them may count as environment. Export every round."
+        )
+        yield Caution("rounds_missing", message)
+
+
+def _of_rulers(terms: Terms) -> Iterator[Caution]:
+    later = terms.later
     if changed := [each.label for each in later if unbridged(each)]:
         consequence = "the environment term contains the ruler"
         message = f"The evaluator changed in round {few(changed)}: {consequence}."
@@ -81,12 +86,12 @@ def warnings(terms: Terms, summary: Summary, settings: SplitSettings) -> Iterato
             yield Caution(
                 "ruler_bridged", f"The ruler term of round {few(labels)} comes from {means}."
             )
-    if cursed := curse(terms, _sign(settings)):
-        yield cursed
-    forward, reverse = (
-        summary["learning_total"].value,
-        summary.get("learning_reversed", Estimate()).value,
-    )
+
+
+def _of_learning(overall: Judgement, summary: Summary) -> Iterator[Caution]:
+    terms, turned = overall.terms, overall.learning.turned
+    forward = summary["learning_total"].value
+    reverse = summary.get("learning_reversed", Estimate()).value
     if forward and reverse and forward * reverse < 0:
         scale = scale_of([forward, reverse])
         message = (
@@ -94,62 +99,34 @@ def warnings(terms: Terms, summary: Summary, settings: SplitSettings) -> Iterato
             f"{number(reverse, 'signed', scale)} on the old: plans fit their own time."
         )
         yield Caution("order_matters", message)
-    lasting, sign = summary.get("lasting_gain", Estimate()), _sign(settings)
-    if _better(summary["learning_total"], sign) and _better(lasting, -sign):
+    lasting = estimate_of(terms.lasting_gain, overall.learning.noise)
+    if overall.learned and below(turned(lasting)):
         gap = number(lasting.value, "signed", scale_of([lasting.value]))
         message = f"The learning did not last: today's plan is worse than the first one, by {gap}."
         yield Caution("no_lasting_gain", message)
-    if uneven := [
-        each.label
-        for each in later
-        if each.rescore and not np.array_equal(each.rescore.items, each.score.items)  # type: ignore[arg-type]
-    ]:
-        message = f"In round {few(uneven)} the two plans were read on different items."
+    *earlier, newest = terms.changes["learning"]
+    last = estimate_of(newest, noise_of(earlier))
+    if earlier and below(turned(last)):
+        loss = phrase(last, "signed", scale_of([last.value]))
+        message = (
+            f"The last round, {terms.rounds[-1].label}, was clearly for the worse: {loss}. "
+            "To judge it alone, give --last 1."
+        )
+        yield Caution("last_round_worse", message)
+
+
+def _of_items(terms: Terms) -> Iterator[Caution]:
+    rounds = list(zip(terms.later, terms.leads, strict=True))
+    if narrowed := [today.label for today, lead in rounds if lead.left_out]:
+        count = plural(sum(lead.left_out for lead in terms.leads), "item")
+        message = (
+            f"In round {few(narrowed)} the two plans were read on different items. Learning is "
+            f"taken on those that they share, which leaves out {count}."
+        )
         yield Caution("items_differ", message)
-
-
-def verdict(summary: Summary, cautions: list[Caution], settings: SplitSettings) -> Verdict:
-    codes, sign = {each.code for each in cautions}, _sign(settings)
-    totals = {name: summary[f"{name}_total"].value for name in (*Split._fields, "unattributed")}
-    scale = scale_of(totals.values())
-    said = {name: number(value, "signed", scale) for name, value in totals.items()}
-    remedy = next((text for code, text in REMEDIES.items() if code in codes), None)
-    if totals["learning"] is None:
-        text = (
-            f"This log cannot tell: the score moved {said['naive']}, and no round has a re-score."
+    if apart := [today.label for today, lead in rounds if lead.unpaired]:
+        message = (
+            f"In round {few(apart)} the two plans share few items or none. They are compared as "
+            "separate samples, which is fair only if both were drawn at random."
         )
-        return Verdict("cannot_tell", text, remedy)
-
-    learning = summary["learning_total"]
-    parts = f"the world did {said['environment']}"
-    parts += f", the evaluator {said['ruler']}" * bool(totals["ruler"])
-    parts += f" and the system learned {phrase(learning, 'signed', scale)}"
-    parts += f"; {said['unattributed']} is unattributed" * ("missing_rescore" in codes)
-    naive, environment, learned, ruler = (sign * (totals[name] or 0) for name in Split._fields)
-    turned = Split(*np.array([naive, environment + ruler, learned, 0]))
-    undecided = "missing_error" in codes or abs(totals["unattributed"] or 0) > abs(learned)
-    better = None if undecided else _better(learning, sign)
-    if "winners_curse" in codes:
-        code, opening = "winners_curse", "This may be the winner's curse"
-    elif false_rise(turned) and not undecided:
-        code, opening = "false_rise", "A false gain" if settings.lower_is_better else "A false rise"
-    elif better is None:
-        code, opening = "cannot_tell", "This log cannot tell whether the system learned"
-    elif false_fall(turned):
-        code, opening = "false_fall", "A false loss" if settings.lower_is_better else "A false fall"
-    else:
-        code, opening = (
-            ("earned", "The system earned it") if better else ("no_learning", "No learning")
-        )
-    text = f"{opening}: the score moved {said['naive']}, of which {parts}."
-    return Verdict(code, text, remedy or _next(summary, better))
-
-
-def _next(summary: Summary, better: bool | None) -> str:
-    if better is None:
-        return "Read both plans on more items, to narrow the interval."
-    if "lasting_gain" not in summary:
-        return "Read the first plan again today: summed learning is not lasting progress."
-    if summary["learning_total"].low is None:
-        return "Log a score for each item, or a standard error, to get intervals."
-    return "Keep reading the previous plan in every round."
+        yield Caution("items_differ", message)

@@ -1,5 +1,6 @@
 """A ledger, read into rounds."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -9,27 +10,35 @@ from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
 from drift_explorer.logs.entries import Entry, identity
+from drift_explorer.logs.reading.words import quoted
 from drift_explorer.logs.split.layouts import Read
 from drift_explorer.logs.split.readings import Reading, Round
 from drift_explorer.result import Caution
 
+MOST_METRICS = 20
+METRIC = re.compile(
+    r"(?<![a-z])(acc|accuracy|auc|bleu|cost|error|f1|latency|loss|mae|memory|ms|mse|perplexity"
+    r"|precision|price|r2|recall|reward|rmse|rouge|seconds|throughput|time|tokens|usd)(?![a-z])"
+)
+
 
 def read(name: str, path: Path) -> Read:
     by_round: dict[int, dict[str, Entry]] = defaultdict(dict)
-    searches, cut = 0, []
+    searched: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    cut = []
     with path.open("rb") as file:
         for entry in entries.parsed(name, file):
             if isinstance(entry, int):
                 cut.append(entry)
             elif entry.role == "search":
-                searches += 1
+                searched[entry.round].append(_fingerprint(entry))
             elif by_round[entry.round].setdefault(entry.role, entry) != entry:
                 message = f"{name} has two {entry.role} lines for round {entry.round}. Remove one."
                 raise InputError(message, "file")
     finished = [by_round[number] for number in sorted(by_round) if "score" in by_round[number]]
     used = sum(map(len, finished))
     left_out = {
-        "readings of the search": (searches, []),
+        "readings of the search": (sum(map(len, searched.values())), []),
         "in an unfinished round": (sum(map(len, by_round.values())) - used, []),
         "cut off": (len(cut), cut[:5]),
     }
@@ -44,8 +53,53 @@ def read(name: str, path: Path) -> Read:
             if count
         ],
     }
-    warnings = [Caution("cut_line", f"Line {few(cut)} was cut off, and is left out.")] * bool(cut)
-    return Read(_rounds(finished), account, warnings)
+    warnings = []
+    if cut:
+        warnings.append(Caution("cut_line", f"Line {few(cut)} was cut off, and is left out."))
+    if finished and (metrics := _unlike_metrics(finished[-1]["score"])):
+        message = (
+            f"The score's items look like unlike metrics ({few(map(quoted, metrics))}), and are "
+            "averaged. Return one metric, with a value for each test item."
+        )
+        warnings.append(Caution("unlike_metrics", message))
+    rounds = _with_searches(_rounds(finished), [day["score"] for day in finished], searched)
+    return Read(rounds, account, warnings)
+
+
+def _fingerprint(entry: Entry) -> tuple[int, int]:
+    """Of its plan and of its scores, so that a long search need not be held in memory."""
+    return hash(identity(entry.plan)), hash(frozenset(entries.items(entry.score).items()))
+
+
+def _unlike_metrics(entry: Entry) -> list[str]:
+    names = list(entries.items(entry.score))
+    if len(names) > MOST_METRICS:
+        return []
+    kinds = [METRIC.findall(name.casefold()) for name in names]
+    metrics = [name for name, kind in zip(names, kinds, strict=True) if kind]
+    unlike = len({tuple(kind) for kind in kinds}) > 1
+    return names if unlike and 2 * len(metrics) >= len(names) else []
+
+
+def _with_searches(
+    rounds: list[Round], scores: list[Entry], searched: dict[int, list[tuple[int, int]]]
+) -> list[Round]:
+    """A score is not fresh if the search had read just the same of its plan."""
+    repeats = [_fingerprint(score) in searched[score.round] for score in scores]
+    searches = sum(bool(searched[score.round]) for score in scores)
+    usual = 2 * sum(repeats) > searches  # one number can repeat by chance, but not most of them
+    return [
+        today._replace(
+            tried=len(searched[today.label]),
+            repeats_search=repeat and (usual or _varied(score)),
+        )
+        for today, score, repeat in zip(rounds, scores, repeats, strict=True)
+    ]
+
+
+def _varied(score: Entry) -> bool:
+    """Items that all pass can do so twice by chance."""
+    return len(set(entries.items(score.score).values())) > 1
 
 
 def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
@@ -61,7 +115,7 @@ def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
             return None
         scores = entries.items(entry.score)
         items = np.array([codes.setdefault(item, len(codes)) for item in scores])
-        return Reading.of_items(np.sort(items), np.array(list(scores.values()))[items.argsort()])
+        return Reading.of_rows(np.sort(items), np.array(list(scores.values()))[items.argsort()])
 
     rounds = []
     for index, day in enumerate(finished):

@@ -1,4 +1,4 @@
-"""What no layout may have: too many rounds, or one reading twice."""
+"""What no layout may have: too many rounds, one of them twice, or gaps that go unsaid."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +10,8 @@ from drift_explorer.errors import InputError
 from drift_explorer.logs.reading.rows import Rows
 
 MOST_ROUNDS = 50_000
+FIRST_DATE = 190_001  # from here on, a number may be a date: 202412 is followed by 202501
+LONGEST_USUAL_GAP = 50  # steps; beyond that the numbers are uneven by nature, as seconds are
 
 
 def check_size(labels: Sequence[Any]) -> None:
@@ -21,11 +23,24 @@ def check_size(labels: Sequence[Any]) -> None:
         )
 
 
-def refuse_twins(rows: Rows, keys: Integers, what: str, remedy: str) -> Integers:
-    """The order that sorts the kept rows by their keys, which must all differ."""
+def refuse_twins(rows: Rows, keys: Integers, what: str, remedy: str) -> None:
+    """The keys of the kept rows must all differ."""
     by_key = np.argsort(keys, kind="stable")
     if (twins := np.flatnonzero(np.diff(keys[by_key]) == 0)).size:
         first, second = np.flatnonzero(rows.kept)[by_key[twins[0] : twins[0] + 2]].tolist()
         place, other = rows.source.place(second), first + rows.source.first_row
         raise InputError(f"{place} has the same {what} as row {other}. {remedy}", "file")
-    return by_key
+
+
+def gaps(labels: Sequence[Any]) -> list[bool]:
+    """For each round, whether one is missing before it. Only evenly numbered rounds can show it."""
+    none = [False] * len(labels)
+    if len(labels) < 3 or not all(
+        isinstance(label, int) and abs(label) < 2**62 for label in labels
+    ):
+        return none
+    steps = np.diff(labels)
+    step = np.gcd.reduce(steps[:-1])  # a run may stop short of a whole step
+    if labels[0] >= FIRST_DATE or np.median(steps) > LONGEST_USUAL_GAP * step:
+        return none
+    return [False, *(steps > step).tolist()]

@@ -14,9 +14,11 @@ model, a prompt, a configuration.
 A log has a row a round (round, score, rescore), a row a reading (period, plan, score), or is a \
 matrix with plans down and periods across. A ledger needs no columns named.
 
-With items, intervals are Student's t, paired by item across all the readings in a term. With \
-standard errors they are normal, and take the readings as independent. With one number a reading \
-there is no interval. All are at 95%.
+A claim holds only if its whole 95% interval bears it out. The noise comes from the **items**, \
+paired; from repeats, standard errors or a stated **noise**; or else from the spread of the \
+rounds' terms, so that one bare change cannot tell. Scores that were **chosen** as winners are \
+too high by their luck: then learning has no interval, and counts only as far as it is \
+**confirmed**.
 """
 
 SUBJECT = Subject[SplitSettings](
@@ -28,6 +30,7 @@ SUBJECT = Subject[SplitSettings](
         "example split --output rounds.csv",
         "split rounds.csv",
         "split rounds.csv --last 3 --check",
+        "split rounds.csv --last 1 --tolerance 5% --check",
     ),
     work=measuring("split"),
     panels=views.sheet,

@@ -3,7 +3,8 @@
 from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
 from drift_explorer.logs.reading import log, opening
-from drift_explorer.logs.split import findings, from_ledger, layouts
+from drift_explorer.logs.split import findings, from_ledger, layouts, stated, verdict
+from drift_explorer.logs.split.judgement import Judgement
 from drift_explorer.logs.split.settings import SplitSettings
 from drift_explorer.logs.split.terms import Terms
 from drift_explorer.result import Check, Result, Verdict
@@ -12,26 +13,33 @@ from drift_explorer.settings.request import Request
 
 def measure(request: Request[SplitSettings]) -> Result:
     (settings,) = request.cells
-    rounds, account, warnings = _read(settings)
+    return judged(request, _read(settings))
+
+
+def judged(request: Request[SplitSettings], read: layouts.Read) -> Result:
+    (settings,) = request.cells
+    rounds, warnings = stated.applied(read.rounds, settings)
+    warnings += read.warnings
     if len(rounds) < 2:
         text = f"This log cannot tell yet: a change needs two rounds, and it has {len(rounds)}."
+        name = "learned" if settings.tolerance is None else "no_worse"
         return request.result(
             Verdict("cannot_tell", text, "Run another round, and read the previous plan in it."),
             [],
-            checks=[Check("learned", True, None, "There is no change to split yet.")],
+            checks=[Check(name, True, None, "There is no change to split yet.")],
             warnings=warnings,
-            input=account,
+            input=read.account,
         )
     terms = Terms.of(rounds)
-    summary = terms.summary()
-    warnings = [*findings.warnings(terms, summary, settings), *warnings]
+    overall, checked = Judgement.of(terms, settings)
+    summary = findings.summary(overall, checked)
     return request.result(
-        findings.verdict(summary, warnings, settings),
+        verdict.verdict(checked),
         terms.cells(),
         summary=summary,
-        checks=[findings.check(terms, settings)],
-        warnings=warnings,
-        input=account | {"first_round": rounds[0].label},
+        checks=verdict.checks(checked),
+        warnings=[*findings.warnings(overall, checked, summary), *warnings],
+        input=read.account | {"first_round": rounds[0].label},
     )
 
 
@@ -40,6 +48,7 @@ def _read(settings: SplitSettings) -> layouts.Read:
         if entries.is_ledger(path):
             if settings.where:
                 raise InputError("A ledger is read whole. Leave out --where; see --last.", "where")
+            stated.refuse_columns(settings, "A ledger")
             return from_ledger.read(str(settings.file), path)
         with log.at(settings, path, scratch) as opened:
             return layouts.read(opened, settings)

@@ -1,101 +1,113 @@
-"""Readings, and sums and differences of them that still know their uncertainty."""
+"""What a log says of a plan, and of a round, whatever its layout."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, Integers
-from drift_explorer.result import Estimate
-from drift_explorer.stats.intervals import around
+from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.stats.variances import influences
+
+MOST_GRADES = 11  # as on a scale from 0 to 10
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A reading's scores. Arrays are (items,), sorted by cluster and then by item."""
+
+    items: Integers
+    scores: Floats
+    clusters: Integers  # items that depend on each other; without groups, the items themselves
+    rows: int  # more than the items, where repeats were averaged
+    grades: frozenset[float] | None  # the few marks that rows have, such as pass and fail
+    named: bool = True  # false for repeats, which pair with nothing in another reading
+
+    def of(self, wanted: Flags) -> "Sample":
+        rows = round(self.rows * wanted.mean())
+        parts = self.items[wanted], self.scores[wanted], self.clusters[wanted]
+        return Sample(*parts, rows, self.grades, self.named)
+
+    @cached_property
+    def _starts(self) -> Integers:
+        return np.flatnonzero(np.diff(self.clusters, prepend=-1))
+
+    @cached_property
+    def units(self) -> Integers:
+        """The distinct clusters."""
+        return self.items if self.clusters is self.items else self.clusters[self._starts]
+
+    @cached_property
+    def signature(self) -> bytes:
+        """Equal for samples of the same clusters."""
+        return self.units.astype(np.int32).tobytes()
+
+    @cached_property
+    def influence(self) -> Floats:
+        """(units,): each one's part in the error of the mean."""
+        if (count := len(self.items)) == len(self.units):
+            return (self.scores - float(self.scores.mean())) / math.sqrt(count * (count - 1))
+        sizes = np.diff(self._starts, append=len(self.items)).astype(float)
+        return influences(np.add.reduceat(self.scores, self._starts), sizes)
+
+
+def grades_of(scores: Floats) -> frozenset[float] | None:
+    """The marks in use, if the scores are marks on a short scale of wholes or halves."""
+    doubled = 2 * scores
+    if (doubled != np.rint(doubled)).any():
+        return None
+    marks = np.unique(scores)
+    return frozenset(marks.tolist()) if len(marks) <= MOST_GRADES else None
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """One plan, read once: with a standard error, with its items, or bare."""
+    """One plan, read once: with its items, with a standard error, or bare."""
 
     value: float
     error: float = math.nan
-    items: Integers | None = None  # sorted
-    influence: Floats | None = None  # each item's part in the error of the mean
+    sample: Sample | None = None
+    stated_size: int | None = None  # of a pass rate whose items are not in the log
 
     @classmethod
-    def of_items(cls, items: Integers, values: Floats) -> "Reading":
-        count, mean = len(values), float(values.mean())
-        if count == 1:
-            return cls(mean)
-        return cls(mean, items=items, influence=(values - mean) / math.sqrt(count * (count - 1)))
-
-
-@dataclass(frozen=True)
-class Mix:
-    """A weighted sum of readings. One that enters twice is counted once, with its net weight."""
-
-    weights: dict[Reading, int] = field(default_factory=dict)
-    missing: bool = False
+    def of_sample(cls, sample: Sample) -> "Reading":
+        """One cluster alone shows no noise, so its reading is bare."""
+        mean = float(sample.scores.mean())
+        return cls(mean, sample=sample) if len(sample.units) > 1 else cls(mean)
 
     @classmethod
-    def of(cls, reading: Reading | None) -> "Mix":
-        return cls({reading: 1}) if reading else cls(missing=True)
-
-    def __sub__(self, other: "Mix") -> "Mix":
-        return total(
-            [self, Mix({each: -weight for each, weight in other.weights.items()}, other.missing)]
-        )
-
-    @property
-    def value(self) -> float:
-        parts = (weight * reading.value for reading, weight in self.weights.items())
-        return math.nan if self.missing else math.fsum(parts)
-
-    def error(self) -> tuple[float, int | None]:
-        """The standard error, NaN if unknown, and its degrees of freedom, None if it was given."""
-        itemised = [
-            (each.items, weight * each.influence)
-            for each, weight in self.weights.items()
-            if each.items is not None and each.influence is not None
-        ]
-        if not itemised or len(itemised) < len(self.weights):
-            return math.hypot(*(weight * each.error for each, weight in self.weights.items())), None
-        # An item is one cluster across all readings: paired where they share it, and not where not.
-        items, parts = zip(*itemised, strict=True)
-        if all(np.array_equal(items[0], other) for other in items[1:]):
-            by_item = sum(parts[1:], parts[0])
-        else:
-            clusters = np.unique(np.concatenate(items), return_inverse=True)[1]
-            by_item = np.bincount(clusters, np.concatenate(parts))
-        return math.sqrt((by_item * by_item).sum()), min(map(len, items)) - 1
+    def of_rows(
+        cls,
+        items: Integers,
+        scores: Floats,
+        clusters: Integers | None = None,
+        *,
+        named: bool = True,
+    ) -> "Reading":
+        """Arrays are (rows,), sorted by cluster and then by item. An item's rows are averaged."""
+        rows, grades = len(scores), grades_of(scores)
+        # The same row twice shows no noise. But rows that all pass, or all fail, are no copies.
+        if not named and (scores == scores[0]).all() and scores[0] not in (0, 1):
+            return cls(float(scores[0]))
+        starts = np.flatnonzero(np.diff(items, prepend=-1))
+        if len(starts) < rows:
+            scores = np.add.reduceat(scores, starts) / np.diff(starts, append=rows)
+            items = items[starts]
+            clusters = None if clusters is None else clusters[starts]
+        clusters = items if clusters is None else clusters
+        return cls.of_sample(Sample(items, scores, clusters, rows, grades, named))
 
     @property
-    def partly_known(self) -> bool:
-        """Some readings show their noise and others do not, so a bare value would mislead."""
-        noisy = any(each.items is not None or each.error > 0 for each in self.weights)
-        return noisy and math.isnan(self.error()[0])
+    def bare(self) -> bool:
+        return self.sample is None and math.isnan(self.error)
 
-    def estimate(self) -> Estimate:
-        if self.missing:
-            return Estimate()
-        error, degrees = self.error()
-        if math.isnan(error):
-            return Estimate(self.value)
-        return around(self.value, error, degrees).estimate()
-
-
-def total(mixes: Iterable[Mix]) -> Mix:
-    weights: dict[Reading, int] = {}
-    missing = False
-    for mix in mixes:
-        missing |= mix.missing
-        for reading, weight in mix.weights.items():
-            weights[reading] = weights.get(reading, 0) + weight
-    return Mix({reading: weight for reading, weight in weights.items() if weight}, missing)
+    @property
+    def size(self) -> int | None:
+        return len(self.sample.items) if self.sample else self.stated_size
 
 
 class Round(NamedTuple):
-    """What a log says of one round, whatever its layout."""
-
     label: Any
     score: Reading
     rescore: Reading | None = None  # last round's plan, today
@@ -105,3 +117,6 @@ class Round(NamedTuple):
     rejudged: Reading | None = None  # last round's plan, last round, by the new evaluator
     early: Reading | None = None  # today's plan, last round
     fresh: bool = False  # the score is known to be no winning reading
+    tried: int = 0  # plans that the search read
+    repeats_search: bool = False  # the score is the very reading by which its plan was chosen
+    after_gap: bool = False  # the re-score may be of a plan from a round that the log lacks

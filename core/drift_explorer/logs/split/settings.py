@@ -1,11 +1,15 @@
 """The settings of `split`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
+from drift_explorer.errors import InputError
 from drift_explorer.logs.settings import LogSettings, column, option
-from drift_explorer.settings.kinds import Number, Switch
+from drift_explorer.settings.kinds import Choice, Margin, Number, Switch, Text
+
+SAMPLE_SIZES = Number(1, 10**12, whole=True)
 
 
 @dataclass(frozen=True)
@@ -38,12 +42,70 @@ class SplitSettings(LogSettings):
     score_error: str | None = column("The standard error of the score.")
     rescore_error: str | None = column("The standard error of the re-score.")
     item: str | None = column("The test item, where a reading has a row for each.")
+    group: str | None = column(
+        "Items of one group depend on each other, as a passage's questions do."
+    )
+    noise: float | None = option(
+        None,
+        Number(0, 1e15),
+        "The standard deviation of one reading; 0 if readings are exact.",
+        prominent=True,
+    )
+    sample_size: str | None = option(
+        None, Text("COLUMN|N"), "The score is a pass rate over this many items."
+    )
+    fresh: bool = option(
+        False, Switch(), "Every score was read after its plan was chosen, and took no part in that."
+    )
     deployed: str | None = column("True on the rows that were a period's official reading.")
     lower_is_better: bool = option(False, Switch(), "Turns the verdict round, not the signs.")
     last: int | None = option(
         None, Number(1, 10**6, whole=True), "The check looks at this many last rounds, not all."
     )
     min_effect: float = option(0.0, Number(-1e15, 1e15), "The check needs more learning than this.")
+    tolerance: float | str | None = option(
+        None,
+        Margin(),
+        "The check asks only for no loss beyond this; 5% is of the old plan's score.",
+    )
+    interval: str = option(
+        "fixed",
+        Choice(("fixed", "sequential")),
+        "sequential is wider, and stays valid if you check after every round.",
+    )
+
+    def settle(self) -> Self:
+        if self.interval == "sequential" and self.last:
+            raise InputError(
+                "A sequential interval follows the total from the first round, and --last moves "
+                "its start. Leave out one of them.",
+                "interval",
+            )
+        if self.noise is not None and self.sample_size:
+            message = "--noise and --sample-size both give a reading's error. Leave out one."
+            raise InputError(message, "noise")
+        if self.fixed_sample_size == 0:
+            raise InputError(
+                f"sample_size cannot be {self.sample_size!r}. It takes a column, or "
+                f"{SAMPLE_SIZES.accepts}.",
+                "sample_size",
+            )
+        return self
+
+    @property
+    def fixed_sample_size(self) -> int | None:
+        """None where `sample_size` is no number, and 0 where it is one that no sample has."""
+        if not re.fullmatch(r"[-+\d.,e ]*\d *", self.sample_size or ""):
+            return None
+        try:
+            return int(SAMPLE_SIZES.parse(self.sample_size))
+        except ValueError:
+            return 0
+
+    def allowed_loss(self, old_score: float) -> float | None:
+        if isinstance(self.tolerance, str):
+            return abs(old_score) * float(self.tolerance.removesuffix("%")) / 100
+        return self.tolerance
 
     @classmethod
     def guessed(cls, found: dict[str, Any], columns: Sequence[str]) -> dict[str, Any]:

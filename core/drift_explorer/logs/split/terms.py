@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from drift_explorer.logs.split.readings import Mix, Round, total
-from drift_explorer.result import Cell, Estimate
+from drift_explorer.logs.split.mixes import MISSING, Mix, total
+from drift_explorer.logs.split.noise import estimate_of
+from drift_explorer.logs.split.pairing import Lead, lead
+from drift_explorer.logs.split.readings import Reading, Round
+from drift_explorer.result import Cell
 from drift_explorer.stats.split import split
-
-MISSING = Mix(missing=True)
 
 
 @dataclass(frozen=True)
 class Terms:
-    """`changes` has, by name, a term for each round from the second."""
+    """`changes` has, by name, a term for each round from the second. So has `leads`."""
 
     rounds: Sequence[Round]
     changes: dict[str, list[Mix]]
+    leads: list[Lead]  # of the new plan over the previous one: its learning
+    whole: bool = True  # it begins with the log's first round
 
     @classmethod
     def of(cls, rounds: Sequence[Round]) -> "Terms":
@@ -26,57 +30,69 @@ class Terms:
         rescores = [Mix.of(each.rescore) for each in later]
         bridges = list(map(_bridge, rounds, later))
         terms = split(*(np.array(each, object) for each in (scores, rescores, bridges)))
+        leads = [lead(each.score, each.rescore) for each in later]
         changes = {name: list(values) for name, values in terms._asdict().items()}
+        changes["learning"] = [each.mix for each in leads]
         changes["ruler"] = [
             MISSING if unbridged(each) else ruler
             for each, ruler in zip(later, terms.ruler, strict=True)
         ]
-        changes["unattributed"] = [
-            Mix() if each.rescore else naive for each, naive in zip(later, terms.naive, strict=True)
-        ]
+        changes["unattributed"] = list(map(_unattributed, terms.naive, terms.learning, leads))
         changes["learning_reversed"] = [
-            Mix.of(today.early) - before for today, before in zip(later, scores, strict=False)
+            lead(today.early, before.score).mix
+            for today, before in zip(later, rounds, strict=False)
         ]
-        return cls(rounds, changes)
+        return cls(rounds, changes, leads)
 
-    def summed(self, name: str) -> Mix:
-        """Over the rounds that have a re-score."""
-        terms = [
-            term
-            for term, each in zip(self.changes[name], self.rounds[1:], strict=True)
-            if each.rescore or name in ("naive", "unattributed")
-        ]
-        return total(terms) if terms else MISSING
+    def last(self, count: int | None) -> "Terms":
+        """Only the last so many changes."""
+        if count is None or count >= len(self.leads):
+            return self
+        changes = {name: terms[-count:] for name, terms in self.changes.items()}
+        return Terms(self.rounds[-count - 1 :], changes, self.leads[-count:], whole=False)
+
+    @property
+    def later(self) -> Sequence[Round]:
+        return self.rounds[1:]
+
+    @cached_property
+    def totals(self) -> dict[str, Mix]:
+        """Over the rounds that have a re-score, but for the change and what is unattributed."""
+        totals = {}
+        for name, terms in self.changes.items():
+            if name in ("environment", "learning", "ruler"):
+                terms = [term for term, each in zip(terms, self.later, strict=True) if each.rescore]
+            totals[name] = total(terms) if terms else MISSING
+        return totals
+
+    @property
+    def moved(self) -> Mix:
+        """What the world and the evaluator did."""
+        totals = self.totals
+        return totals["naive"] - totals["learning"] - totals["unattributed"]
+
+    @cached_property
+    def lasting_gain(self) -> Mix:
+        last = self.rounds[-1]
+        return lead(last.score, last.frozen or self._rescore_of_first).mix
+
+    @property
+    def frozen_end(self) -> Mix:
+        first, last = self.rounds[0], self.rounds[-1]
+        return Mix.of(last.frozen or self._rescore_of_first) - Mix.of(first.frozen or first.score)
+
+    @property
+    def _rescore_of_first(self) -> Reading | None:
+        return self.rounds[-1].rescore if self.whole and len(self.rounds) == 2 else None
 
     def cells(self) -> list[Cell]:
-        return [
-            Cell(
-                {"round": each.label},
-                1 if each.score.items is None else len(each.score.items),
-                {name: terms[index].estimate() for name, terms in self.changes.items()}
-                | {
-                    name: Mix.of(getattr(each, name)).estimate()
-                    for name in ("score", "rescore", "frozen")
-                },
-            )
-            for index, each in enumerate(self.rounds[1:])
-        ]
-
-    def summary(self) -> dict[str, Estimate]:
-        first, last = self.rounds[0], self.rounds[-1]
-        names = ("naive", "environment", "learning", "ruler", "unattributed")
-        found = {f"{name}_total": self.summed(name).estimate() for name in names}
-        frozen = Mix.of(last.frozen or (last.rescore if len(self.rounds) == 2 else None))
-        reverse = total(self.changes["learning_reversed"])
-        both = total([reverse, *self.changes["learning"]]).estimate()
-        optional = {
-            "first_score": Mix.of(first.score).estimate(),
-            "frozen_end": (frozen - Mix.of(first.frozen or first.score)).estimate(),
-            "lasting_gain": (Mix.of(last.score) - frozen).estimate(),
-            "learning_reversed": reverse.estimate(),
-            "learning_average": Estimate(*(x and x / 2 for x in (both.value, both.low, both.high))),
-        }
-        return found | {name: each for name, each in optional.items() if each.value is not None}
+        cells = []
+        for index, today in enumerate(self.later):
+            mixes = {name: terms[index] for name, terms in self.changes.items()}
+            mixes |= {name: Mix.of(getattr(today, name)) for name in ("score", "rescore", "frozen")}
+            metrics = {name: estimate_of(mix) for name, mix in mixes.items()}
+            cells.append(Cell({"round": today.label}, today.score.size or 1, metrics))
+        return cells
 
 
 def unbridged(today: Round) -> bool:
@@ -91,3 +107,10 @@ def _bridge(before: Round, today: Round) -> Mix:
     if today.bridge:
         return Mix.of(today.bridge)
     return rescore - (Mix.of(today.rejudged) - Mix.of(before.score))
+
+
+def _unattributed(naive: Mix, as_read: Mix, paired: Lead) -> Mix:
+    """A change with no re-score, or what items that only one plan was read on did to it."""
+    if as_read.missing:
+        return naive
+    return as_read - paired.mix if paired.left_out else Mix()

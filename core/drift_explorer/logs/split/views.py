@@ -47,6 +47,16 @@ TERMS = (
         "signed",
     ),
     Term("learning_average", "both orders", "The average of learning and its reverse.", "signed"),
+    Term(
+        "learning_confirmed",
+        "confirmed",
+        "The learning that stands once the luck of choosing is taken out.",
+        "signed",
+    ),
+    Term(
+        "items_needed", "items needed", "Items in a reading that would settle the check.", "count"
+    ),
+    Term("rounds_needed", "rounds needed", "Rounds like these that would settle it.", "count"),
 )
 TONES: dict[str, Tone] = {
     "environment": "orange",
@@ -87,12 +97,16 @@ def _totals(result: Result) -> Table:
             or _in_use(result, term.name[:-6])
         )
     ]
-    scale = scale_of(result.summary[term.name].value for term in shown)
-    rows = [
-        Row([text(term.label), barred(result.summary[term.name], scale, tone, scale)])
-        for term in shown
-        for tone in [TONES.get(term.name.removesuffix("_total"), "plain")]
-    ]
+    amounts = [term for term in shown if term.style != "count"]
+    scale = scale_of(result.summary[term.name].value for term in amounts)
+    rows = []
+    for term in shown:
+        found, tone = (
+            result.summary[term.name],
+            TONES.get(term.name.removesuffix("_total"), "plain"),
+        )
+        value = barred(found, scale, tone, scale) if term in amounts else entry(found, "count")
+        rows.append(Row([text(term.label), value]))
     return Table(
         "Where the change came from", [Column("", words=True), Column("total", bars=True)], rows
     )

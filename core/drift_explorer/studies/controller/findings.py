@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from drift_explorer.display.spelling import percent, phrase, plural
 from drift_explorer.result import WAITING, Caution, Cell, Check, Estimate, Result, Verdict
 from drift_explorer.settings.request import Request
-from drift_explorer.stats.intervals import above
+from drift_explorer.stats.evidence import above
 from drift_explorer.stats.recovery import few_groups
 from drift_explorer.studies.controller.settings import (
     QUARTER,
@@ -80,8 +80,8 @@ def is_headline(cell: Cell, metric: str) -> bool:
     return metric == "recovery" and staged and cell.key.get("family", "all") == "all"
 
 
-def told(found: Estimate) -> str:
-    return "undetermined" if found.value is None else phrase(found, "percent")
+def told(found: Estimate, line: float = 0.0) -> str:
+    return "undetermined" if found.value is None else phrase(found, "percent", line=line)
 
 
 def verdict(measured: Measured) -> Verdict:
@@ -116,7 +116,7 @@ def checks(measured: Measured) -> Iterator[Check]:
         found = measured.recovery("test", selected)
         detail = (
             f"Promotion needs a test interval above {percent(line)}. Validation selects the "
-            f"{selected} target, whose test recovery is {told(found)}."
+            f"{selected} target, whose test recovery is {told(found, line)}."
         )
         yield Check("promotion", False, above(found, line), detail)
     if measured.finished:

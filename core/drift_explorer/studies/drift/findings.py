@@ -8,7 +8,7 @@ from drift_explorer.display.spelling import number, percent, phrase
 from drift_explorer.engine.metrics import Readings
 from drift_explorer.engine.simulation import Evidence, Findings, Pair
 from drift_explorer.result import Caution, Cell, Check, Estimate, Verdict
-from drift_explorer.stats.intervals import above, all_of
+from drift_explorer.stats.evidence import above, all_of
 from drift_explorer.studies.drift.settings import DriftSettings
 
 STRONG = 0.48

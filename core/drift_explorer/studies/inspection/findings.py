@@ -10,7 +10,7 @@ from drift_explorer.display.spelling import few, number, percent, phrase
 from drift_explorer.engine.metrics import Readings
 from drift_explorer.engine.simulation import Evidence, Findings, Pair
 from drift_explorer.result import Check, Estimate, Verdict
-from drift_explorer.stats.intervals import above, all_of
+from drift_explorer.stats.evidence import above, all_of
 from drift_explorer.studies.inspection import world
 from drift_explorer.studies.inspection.settings import InspectionSettings
 
@@ -37,7 +37,8 @@ def verdict(settings: InspectionSettings, read: Read, day: float | None = None) 
     if (near or 0) > 0.5:
         mean, truth = number(read("share_mean").value), number(true_share(settings, day))
         text = (
-            f"{rule} {percent(near)} of runs are near the true shares: A gets {mean} for {truth}."
+            f"{rule} {percent(near)} of runs are within 10 points of the true shares: on average "
+            f"A gets {mean} for {truth}."
         )
         return Verdict("near_truth", text)
     if wrong is not None:
@@ -48,7 +49,7 @@ def verdict(settings: InspectionSettings, read: Read, day: float | None = None) 
         return Verdict("wrong_district" if wrong else "right_district", text)
     text = (
         f"The districts are alike, yet under {settings.rule} {percent(locked)} of runs have "
-        f"locked in on one, and {percent(near)} are near an even split."
+        f"locked in on one, and {percent(near)} are within 10 points of an even split."
     )
     return Verdict("locked_in" if locked else "uneven", text)
 

@@ -1,23 +1,20 @@
-"""The instruments on known truth: how often intervals cover it and alarms fire. Run: make proofs"""
+"""Ordinary logs: intervals must cover neither too seldom nor too often, and alarms fire."""
 
 from functools import partial
 
 import numpy as np
 
-from drift_explorer.logs.audit.lock_in import History, lock_in
-from drift_explorer.logs.split.curse import curse
+from drift_explorer.logs.split.noise import estimate_of
 from drift_explorer.logs.split.readings import Reading, Round
 from drift_explorer.logs.split.terms import Terms
-from drift_explorer.stats import allocation
+from drift_explorer.stats import adjusted, allocation
 from drift_explorer.stats.recovery import ratios
 from drift_explorer.studies.inspection import model
 from drift_explorer.studies.inspection.settings import EQUAL, InspectionSettings
+from tests.proofs import instruments
+from tests.proofs.claims import covers
 
 SCORES, RESCORES = np.linspace(0.5, 0.7, 6), np.linspace(0.42, 0.62, 6)
-
-
-def covers(found, truth):
-    return found.low is not None and found.low <= truth <= found.high
 
 
 def split_cover(term, kind, random):
@@ -34,11 +31,11 @@ def split_cover(term, kind, random):
             if kind == "scores"
             else 1.0 * (random.random(count) < chance)
         )
-        return Reading.of_items(np.arange(count), values)
+        return Reading.of_rows(np.arange(count), values)
 
     rounds = [Round(index, read(SCORES[index]), read(RESCORES[index])) for index in range(6)]
     truth = {"learning": SCORES[1:] - RESCORES[1:], "environment": RESCORES[1:] - SCORES[:-1]}
-    return covers(Terms.of(rounds).summed(term).estimate(), truth[term].sum())
+    return covers(estimate_of(Terms.of(rounds).totals[term]), truth[term].sum())
 
 
 def rate_cover(counts, random):
@@ -52,9 +49,8 @@ def uniform_rate_cover(random):
     rates, chances = np.linspace(0.05, 0.2, 20), np.linspace(1, 10, 20) / 110
     visits = random.multinomial(5_000, chances)
     found = random.binomial(visits, rates)
-    return covers(
-        allocation.under_even_visits(found, visits, chances, False).estimate(), rates.mean()
-    )
+    rate, size = adjusted.weighted(np.zeros(20, int), found, visits, chances, 1, False)
+    return covers(allocation.rates(rate * size, size, False).estimate(), rates.mean())
 
 
 def recovery_cover(groups, method, random):
@@ -65,16 +61,10 @@ def recovery_cover(groups, method, random):
 
 def curse_fires(fresh, random):
     """Twelve rounds, each of which deploys the best of 48 readings of pure noise."""
-
-    def score():
-        return Reading(random.normal() if fresh else random.normal(size=48).max())
-
-    rounds = [
-        Round(index, score(), Reading(random.normal()), Reading(random.normal()))
-        for index in range(12)
-    ]
-    warning = curse(Terms.of(rounds), 1)
-    return bool(warning and warning.code == "winners_curse")
+    score = random.normal(size=(12, 1 if fresh else 48)).max(axis=1)
+    rescore, frozen = random.normal(size=(2, 12))
+    table = {"round": np.arange(12), "score": score, "rescore": rescore, "frozen": frozen}
+    return instruments.split(table).verdict.code == "winners_curse"
 
 
 def rate_of(trial, trials):
@@ -90,13 +80,9 @@ def lock_in_rate(rule, trials):
     made, found = np.array(days, float).transpose(1, 3, 0, 2)[:, :trials]  # (runs, days, districts)
     period, unit = np.indices(made.shape[1:]).reshape(2, -1)
     alarms = [
-        lock_in(
-            History.of(period, unit, visits.ravel(), 2),
-            finds.sum(0),
-            visits.sum(0),
-            np.full(2, 0.5),
-            False,
-        ).doubted.any()
+        instruments.units_of(
+            {"period": period, "unit": unit, "visits": visits.ravel(), "found": finds.ravel()}
+        ).lock_in.doubted.any()
         for visits, finds in zip(made, found, strict=True)
     ]
     return float(np.mean(alarms))
@@ -115,14 +101,17 @@ COVERS = {
     "recovery, bootstrap, 100 groups": partial(recovery_cover, 100, "bootstrap"),
 }
 
-if __name__ == "__main__":
-    others = {
-        "recovery, bootstrap, 5 groups (not claimed)": partial(recovery_cover, 5, "bootstrap"),
-        "recovery, bootstrap, 35 groups": partial(recovery_cover, 35, "bootstrap"),
-        "winners_curse, best of noise": partial(curse_fires, False),
-        "winners_curse, fresh readings": partial(curse_fires, True),
-    }
-    for name, trial in (COVERS | others).items():
-        print(f"{rate_of(trial, 10_000):7.1%}  {name}")
-    for rule in ("greedy", "per-visit", "uniform", "explore"):
-        print(f"{lock_in_rate(rule, 2_000):7.1%}  no_lock_in fails, {rule}")
+ALARMS = {
+    "winners_curse, the best of 48 readings of noise": (
+        partial(rate_of, partial(curse_fires, False)),
+        0.9,
+        1,
+    ),
+    "winners_curse, fresh readings": (partial(rate_of, partial(curse_fires, True)), 0, 0.05),
+    "no_lock_in fails, a year of greedy": (partial(lock_in_rate, "greedy"), 0.9, 1),
+    "no_lock_in fails, per-visit": (partial(lock_in_rate, "per-visit"), 0, 0.05),
+    "no_lock_in fails, even visits": (partial(lock_in_rate, "uniform"), 0, 0.05),
+}
+# Each is a function of the number of trials, and the least and the most that it may give.
+RATES = {f"Cover: {name}": (partial(rate_of, trial), 0.93, 0.97) for name, trial in COVERS.items()}
+RATES |= ALARMS

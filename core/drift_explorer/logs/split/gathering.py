@@ -1,0 +1,171 @@
+"""Gathering a table's rows into readings: one row, a row for each item, or repeats."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Floats, Integers
+from drift_explorer.display.spelling import plural
+from drift_explorer.errors import InputError
+from drift_explorer.logs.reading.columns import Header
+from drift_explorer.logs.reading.labels import compact
+from drift_explorer.logs.reading.rows import Rows
+from drift_explorer.logs.split.readings import Reading
+from drift_explorer.logs.split.settings import SplitSettings
+from drift_explorer.logs.split.stated import pass_rate
+from drift_explorer.result import Caution
+
+MOST_ITEMS = 10**12
+
+
+class ItemColumns(NamedTuple):
+    item: list[int]
+    group: list[int]
+    size: int | None
+
+    @classmethod
+    def of(cls, header: Header, settings: SplitSettings) -> "ItemColumns":
+        item = header.several("item", settings.item)
+        # A column that is merely called "group" counts only where there are items.
+        group = header.several("group", settings.group) if item or settings.group else []
+        if group and not item:
+            raise InputError(
+                "--group gathers items, and this log has none. Name the column of items with "
+                "--item, or leave out --group.",
+                "group",
+            )
+        size = None
+        if settings.sample_size and not settings.fixed_sample_size:
+            size = header.one("sample_size", settings.sample_size)
+        return cls(item, group, size)
+
+    @property
+    def all(self) -> list[int | None]:
+        return [*self.item, *self.group, self.size]
+
+    def require(self, rows: Rows, settings: SplitSettings) -> None:
+        """Leave out the rows that lack an item, or a group that was asked for."""
+        if self.item:
+            rows.require(rows.labels(self.item).codes < 0, self.item)
+        if self.group and settings.group:
+            rows.require(rows.labels(self.group).codes < 0, self.group)
+
+
+@dataclass(frozen=True)
+class Gathering:
+    """Arrays have a place for each row in use, sorted by the reading and then by the item."""
+
+    rows: Rows
+    order: Integers  # the rows' places in the table
+    places: Integers  # which reading each belongs to
+    items: Integers
+    clusters: Integers | None
+    sizes: Floats | None
+    named: bool
+
+    @classmethod
+    def of(
+        cls, rows: Rows, places: Integers, columns: ItemColumns, settings: SplitSettings
+    ) -> "Gathering":
+        """`places` numbers the readings from 0, for each row in use."""
+        kept = np.flatnonzero(rows.kept)
+        if columns.item:
+            items = rows.labels(columns.item, warn=False).codes[kept]
+        else:
+            items = np.arange(len(kept))  # each row is a repeat of its own
+        clusters = _groups(rows, columns, items, settings)
+        if clusters is not None:
+            span = int(items.max()) + 1
+            items = compact(clusters * np.int64(span) + items, (int(clusters.max()) + 1) * span)[1]
+        order = np.argsort(places * (np.int64(items.max()) + 1) + items, kind="stable")
+        gathering = cls(
+            rows,
+            kept[order],
+            places[order],
+            items[order],
+            None if clusters is None else clusters[order],
+            None if columns.size is None else _sizes(rows, columns.size)[kept[order]],
+            bool(columns.item),
+        )
+        gathering._warn_of_repeats()
+        return gathering
+
+    def _warn_of_repeats(self) -> None:
+        again = np.diff(self.places) == 0
+        if self.named:
+            again &= np.diff(self.items) == 0
+        if not again.any():
+            return
+        count = plural(int(again.sum()), "row")
+        if self.named:
+            message = f"An item's repeats are averaged, and count as one item ({count} repeat)."
+        else:
+            message = (
+                f"Rows of the same reading count as its repeats, and give its error ({count} "
+                "repeat). If they are test items give --item; if unlike things, pick with --where."
+            )
+        self.rows.warnings.append(Caution("repeats_averaged", message))
+
+    def readings(self, values: Floats, errors: Floats | None = None) -> list[Reading | None]:
+        """One for each place, from arrays with a value for each row of the table."""
+        scores = values[self.order]
+        ends = np.bincount(self.places).cumsum().tolist()
+        found = []
+        for start, end in zip([0, *ends], ends, strict=False):
+            if end - start > 1:
+                reading = self._of_rows(slice(start, end), scores[start:end])
+            elif np.isnan(scores[start]):
+                reading = None
+            else:
+                error = np.nan if errors is None else errors[self.order[start]]
+                reading = Reading(float(scores[start]), float(error))
+            if reading and self.sizes is not None:
+                reading = pass_rate(reading, int(self.sizes[start]))
+            found.append(reading)
+        return found
+
+    def _of_rows(self, rows: slice, scores: Floats) -> Reading | None:
+        items = self.items[rows]
+        clusters = None if self.clusters is None else self.clusters[rows]
+        if (lacking := np.isnan(scores)).all():
+            return None
+        if lacking.any():
+            items, scores = items[~lacking], scores[~lacking]
+            clusters = None if clusters is None else clusters[~lacking]
+        return Reading.of_rows(items, scores, clusters, named=self.named)
+
+
+def _groups(
+    rows: Rows, columns: ItemColumns, items: Integers, settings: SplitSettings
+) -> Integers | None:
+    if not columns.group:
+        return None
+    groups = rows.labels(columns.group, warn=False).codes[rows.kept]
+    several = groups.min() < groups.max()
+    if settings.group and not several:
+        message = "All items are in one group, and an interval takes two. Check --group."
+        raise InputError(message, "group")
+    if settings.group:
+        return groups
+    group_of_item = np.zeros(items.max() + 1, int)
+    group_of_item[items] = groups
+    if several and groups.min() >= 0 and (group_of_item[items] == groups).all():
+        return groups
+    del rows.header.used["group"]
+    return None
+
+
+def _sizes(rows: Rows, column: int) -> Floats:
+    sizes = rows.numbers(column, whole=True)
+    whole = (sizes >= 1) & (sizes <= MOST_ITEMS) & (sizes == np.floor(sizes))
+    rows.refuse(~whole, column, "is not a number of items. Mend it.")
+    return sizes
+
+
+def errors_in(rows: Rows, column: int | None) -> Floats | None:
+    if column is None:
+        return None
+    errors = rows.numbers(column)
+    rows.refuse(errors < 0, column, "is negative, and so no standard error. Mend it.")
+    return errors

@@ -1,0 +1,64 @@
+"""Sums and differences of readings, which still know the readings that they came from."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from drift_explorer.logs.split.readings import Reading, Sample
+
+
+@dataclass(frozen=True)
+class Mix:
+    """A weighted sum of readings. One that enters twice is counted once, with its net weight."""
+
+    weights: dict[Reading, int] = field(default_factory=dict)
+    missing: bool = False
+
+    @classmethod
+    def of(cls, reading: Reading | None) -> "Mix":
+        return cls({reading: 1}) if reading else MISSING
+
+    def __neg__(self) -> "Mix":
+        return Mix({each: -weight for each, weight in self.weights.items()}, self.missing)
+
+    def __add__(self, other: "Mix") -> "Mix":
+        return total([self, other])
+
+    def __sub__(self, other: "Mix") -> "Mix":
+        return total([self, -other])
+
+    @property
+    def value(self) -> float:
+        parts = (weight * reading.value for reading, weight in self.weights.items())
+        return math.nan if self.missing else math.fsum(parts)
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [each.sample for each in self.weights if each.sample]
+
+    @property
+    def bare(self) -> bool:
+        """Some of its readings do not show their noise."""
+        return any(each.bare for each in self.weights)
+
+    @property
+    def partly_known(self) -> bool:
+        """Some readings show their noise and others do not, so no one method fits."""
+        return self.bare and any(each.sample or each.error > 0 for each in self.weights)
+
+    @property
+    def exact(self) -> bool:
+        return all(each.error == 0 for each in self.weights)
+
+
+MISSING = Mix(missing=True)
+
+
+def total(mixes: Iterable[Mix]) -> Mix:
+    weights: dict[Reading, int] = {}
+    missing = False
+    for mix in mixes:
+        missing |= mix.missing
+        for reading, weight in mix.weights.items():
+            weights[reading] = weights.get(reading, 0) + weight
+    return Mix({reading: weight for reading, weight in weights.items() if weight}, missing)

@@ -1,0 +1,204 @@
+"""Whether scores were logged because they won, and how much learning stands all the same.
+
+There are three marks: a ledger whose official readings repeat the search's; learning that the
+environment takes back, which is the winner's curse; and changes that never lose, which is a gate.
+All values here are turned so that higher is better.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Floats
+from drift_explorer.logs.split.mixes import Mix, total
+from drift_explorer.logs.split.noise import estimate_of, grades_in, noise_of, step_of, variance_of
+from drift_explorer.logs.split.pairing import lead
+from drift_explorer.logs.split.terms import Terms
+from drift_explorer.result import Caution, Estimate
+from drift_explorer.stats.evidence import above, negated
+from drift_explorer.stats.quantiles import student
+from drift_explorer.stats.selection import gate_floor, search_reach
+from drift_explorer.stats.variances import Variance, grain
+
+FEWEST_GATED = 3  # changes; fewer all win by chance too often to show a gate
+WIDE_SEARCH = 100  # plans a round, where the log does not say how many were tried
+HALF_NORMAL_SPREAD = math.sqrt(1 - 2 / math.pi)  # of gains that passed a gate, in standard errors
+
+
+class Learning(NamedTuple):
+    """Learning over some rounds, before any allowance for selection."""
+
+    terms: Terms
+    sign: int  # −1 where lower is better
+    noise: Variance | None  # of one bare reading
+    tail: float
+
+    @property
+    def mix(self) -> Mix:
+        return self.terms.totals["learning"]
+
+    @property
+    def as_read(self) -> Estimate:
+        return self.turned(estimate_of(self.mix, self.noise, self.tail))
+
+    def turned(self, found: Estimate) -> Estimate:
+        return found if self.sign > 0 else negated(found)
+
+    @property
+    def gains(self) -> list[Mix]:
+        """The terms in which the new plan read differently from the old."""
+        terms = self.terms.changes["learning"]
+        return [each for each in terms if not each.missing and each.value]
+
+
+class Selection(NamedTuple):
+    warning: Caution
+    floor: float  # the least learning that the log confirms; −∞ where it confirms nothing
+    answered: bool = False  # a reading outside the choice shows that it is not all luck
+
+
+def selection(learning: Learning, whole_log: Learning) -> Selection | None:
+    """None where the interval can be taken as it stands."""
+    later = learning.terms.later
+    if learning.as_read.low is None or learning.mix.exact:
+        return None
+    if any(each.repeats_search for each in later):
+        return _repeated_search(learning)
+    if all(each.fresh for each in later):
+        return None
+    if _taken_back(whole_log) and not _only_drift(whole_log):
+        return _curse(learning, whole_log)
+    return _gate(learning)
+
+
+def _repeated_search(learning: Learning) -> Selection:
+    # To keep the old plan is one more choice in each round.
+    log_choices = sum(math.log(each.tried + 1) for each in learning.terms.later)
+    message = (
+        "The official readings only repeat the search's, so each plan was chosen by the very "
+        "reading that it is credited with. That overstates learning."
+    )
+    return Selection(Caution("winners_curse", message), _beyond_luck(learning, log_choices))
+
+
+def _beyond_luck(learning: Learning, log_choices: float) -> float:
+    found, variance = learning.as_read, variance_of(learning.mix, learning.noise)
+    assert variance
+    assert found.value is not None
+    assert found.low is not None
+    quantile = student(variance.degrees, learning.tail)
+    return found.value - (found.value - found.low) * search_reach(quantile, log_choices) / quantile
+
+
+def _taken_back(log: Learning) -> bool:
+    """Whether there is clear learning, of which over half is gone when it is read again."""
+    found = log.as_read
+    if len(log.gains) < 2 or found.value is None or not above(found):
+        return False
+    environment = log.sign * log.terms.totals["environment"].value
+    lasting = log.sign * log.terms.lasting_gain.value  # NaN without a frozen plan
+    return environment < -found.value / 2 or lasting < found.value / 2
+
+
+def _only_drift(log: Learning) -> bool:
+    """Whether the gains are too large for luck, or the frozen plan shows that they lasted."""
+    if _floor_by_size(log) > 0:
+        return True
+    low = log.as_read.low
+    assert low is not None
+    return _floor_by_frozen(log) > 0 and log.sign * log.terms.lasting_gain.value >= low
+
+
+def _floor_by_size(learning: Learning) -> float:
+    """Bare readings give none: their spread is that of winners, which is too small."""
+    if learning.mix.bare:
+        return -math.inf
+    return _beyond_luck(learning, len(learning.gains) * math.log(WIDE_SEARCH))
+
+
+def _curse(learning: Learning, whole_log: Learning) -> Selection:
+    floor = max(_floor_by_frozen(learning), _floor_by_size(learning))
+    mark = "Over half of the learning is gone when plans are read again"
+    if any(each.frozen for each in whole_log.terms.later) or not learning.mix.bare:
+        message = f"{mark}: the scores may be winners' luck, which overstates learning."
+        return Selection(Caution("winners_curse", message), floor, answered=floor > 0)
+    message = f"{mark}. Drift and winners' luck both look so; a frozen plan would tell them apart."
+    return Selection(Caution("curse_or_drift", message), floor)
+
+
+def _floor_by_frozen(learning: Learning) -> float:
+    """From the re-scores' mean lead over the frozen plan, as neither took part in any choice.
+
+    That lead is the learning up to the round before, so its mean understates the total.
+    """
+    first, *others = (lead(each.rescore, each.frozen).mix for each in learning.terms.later)
+    # In the log's second round, the plan that is re-scored is the frozen one.
+    start = Mix() if learning.terms.whole else first
+    leads = [each for each in others if not each.missing]
+    if not leads or start.missing:
+        return -math.inf
+    growth = total(each - start for each in leads)
+    low = learning.turned(estimate_of(growth, noise_of(leads), learning.tail)).low
+    return -math.inf if low is None else low / len(leads)
+
+
+def _gate(learning: Learning) -> Selection | None:
+    changes = learning.gains
+    gains = learning.sign * np.array([each.value for each in changes])
+    tries = [each for each in learning.terms.changes["learning"] if not each.missing]
+    some_kept = any(map(_was_kept, tries))
+    if not changes or (gains < 0).any() or (len(changes) < FEWEST_GATED and not some_kept):
+        return None
+    errors = _gate_errors(learning, gains, some_kept)
+    if errors is None:
+        return None
+    least = np.minimum([_least_gain(each) for each in changes], gains) / 2
+    floor = max(
+        gate_floor(gains, errors, least, len(tries), learning.tail), _floor_by_frozen(learning)
+    )
+    if not learning.mix.bare:
+        # On one test set the gains' errors cancel, and a gate has two choices in each round.
+        floor = max(floor, _beyond_luck(learning, len(tries) * math.log(2)))
+    plain_gate = some_kept and len(changes) >= FEWEST_GATED
+    if not plain_gate and (floor > 0 or not above(learning.as_read)):
+        return None  # the answer is the same, gate or no gate
+    message = (
+        "No change was for the worse, as when a plan is deployed only if it beats the last one "
+        "on the logged reading. That overstates learning."
+    )
+    return Selection(Caution("selected_readings", message), floor)
+
+
+def _was_kept(term: Mix) -> bool:
+    """Whether the old plan stayed. A new one may tie with it, but not on every item."""
+    variance = variance_of(term) if term.samples else None
+    return not term.value and not (variance and variance.value)
+
+
+def _gate_errors(learning: Learning, gains: Floats, some_kept: bool) -> Floats | None:
+    """The standard error of each gain. None where bare readings show no sign of a gate."""
+    if not learning.mix.bare:
+        return np.array([_error_of_gain(each, learning.tail) for each in learning.gains])
+    world = [each.value for each in learning.terms.changes["environment"] if not each.missing]
+    if any(world):
+        # Yesterday's score against its re-score is two readings of one plan, as a gain is of two.
+        error = math.sqrt(np.mean(np.square(world)))
+        return np.full(len(gains), error) if some_kept else None
+    spread = float(gains.std(ddof=1)) if len(gains) > 1 else float(gains[0])
+    return np.full(len(gains), max(spread, grain(np.append(gains, 0))) / HALF_NORMAL_SPREAD)
+
+
+def _error_of_gain(gain: Mix, tail: float) -> float:
+    """The error at which a normal would be as wide as the gain's own interval."""
+    found = estimate_of(gain, tail=tail)
+    assert found.low is not None
+    assert found.high is not None
+    error = (found.high - found.low) / 2 / student(math.inf, tail)
+    return max(error, 1e-9 * abs(gain.value))
+
+
+def _least_gain(gain: Mix) -> float:
+    """The smallest win that its items allow, which is 0 unless they are marks."""
+    marks = grades_in(gain)
+    return step_of(marks) / max(each.rows for each in gain.samples) if marks else 0.0

@@ -1,0 +1,100 @@
+"""Rates that can be compared although units were visited at other times, or for other cases."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Floats, Integers, sums_by
+
+ENOUGH_FINDS = 100
+MOST_SWEEPS = 300
+SETTLED = 1e-10
+
+
+class Equivalent(NamedTuple):
+    """A rate, and the size of an even sample that would be as precise. Both are (units,).
+
+    The rate is NaN where the log does not give one.
+    """
+
+    rate: Floats
+    size: Floats
+
+
+def weighted(
+    unit: Integers, found: Floats, visits: Floats, chances: Floats, units: int, counts: bool
+) -> Equivalent:
+    """Each unit's self-normalised rate, from arrays with a place for each row of the log.
+
+    Where the finds are too few to give the variance, the size is at most Kish's effective one.
+    """
+    weights = chances.min() / chances
+    squared = weights**2
+    with np.errstate(invalid="ignore", divide="ignore"):
+        effort = sums_by(unit, weights * visits, units)
+        rate = sums_by(unit, weights * found, units) / effort
+        squared_visits = sums_by(unit, squared * visits, units)
+        squared_found = sums_by(unit, squared * found, units)
+        kish = effort**2 / squared_visits
+        if counts:
+            squares, one_visit = squared_found, rate
+        else:
+            squares = squared_found * (1 - rate) ** 2 + (squared_visits - squared_found) * rate**2
+            one_visit = rate * (1 - rate)
+        measured = one_visit * effort**2 / squares
+        enough = measured * rate >= ENOUGH_FINDS
+    return Equivalent(rate, np.where(enough, measured, np.fmin(kish, measured)))
+
+
+def within_periods(
+    period: Integers, unit: Integers, found: Floats, visits: Floats, units: int, counts: bool
+) -> Equivalent:
+    """Each unit's rate, had it been visited at the same times as the whole log.
+
+    Arrays have a place for each pair of period and unit that has visits. A pair's rate is taken to
+    be the unit's level times the period's season, so units are only compared within periods.
+    """
+    period_found, traffic = sums_by(period, found), sums_by(period, visits)
+    if not period_found.any():
+        return Equivalent(np.full(units, np.nan), np.zeros(units))
+    level, season = _fitted(period, unit, found, visits, units)
+    usual_season = (traffic * season).sum() / traffic.sum()
+    rate = level * usual_season
+
+    # Given each period's finds, a level is known by the share of them that went to the others.
+    exposure = visits * season[period]
+    own_share = _ratio(exposure * level[unit], period_found[period])
+    weight = traffic * season / (traffic * season).sum()
+    information = sums_by(unit, exposure * (1 - own_share), units)
+    leverage = 1 - sums_by(unit, weight[period] * own_share, units)
+    has_all_finds = np.abs(leverage) < 1e-9  # then there is no share to be unsure of
+    of_level = np.where(has_all_finds, 0, usual_season * _ratio(leverage**2, information))
+    of_seasons = rate * _ratio(weight**2, period_found).sum()
+    size = _ratio(np.ones(units), of_level + of_seasons)
+    accompanied = sums_by(unit, traffic[period] - visits, units) > 0
+    informed = information > 1e-3 * sums_by(unit, exposure, units).clip(max=usual_season)
+    compared = accompanied & (informed | has_all_finds)
+    if not counts:
+        compared &= size >= 0.5
+        rate = rate.clip(max=1)
+    return Equivalent(np.where(compared, rate, np.nan), size)
+
+
+def _fitted(
+    period: Integers, unit: Integers, found: Floats, visits: Floats, units: int
+) -> tuple[Floats, Floats]:
+    """Levels (units,) and seasons (periods,) that give back every total of finds."""
+    unit_found, period_found = sums_by(unit, found, units), sums_by(period, found)
+    season: Floats = np.ones(len(period_found))
+    for _ in range(MOST_SWEEPS):
+        level = _ratio(unit_found, sums_by(unit, visits * season[period], units))
+        before, season = season, _ratio(period_found, sums_by(period, visits * level[unit]))
+        if np.allclose(season, before, rtol=SETTLED, atol=0):
+            break
+    return level, season
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    """0 where there is nothing to divide by."""
+    ratio: Floats = np.divide(above, below, out=np.zeros(len(above)), where=below > 0)
+    return ratio
