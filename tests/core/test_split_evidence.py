@@ -64,6 +64,11 @@ def test_equal_steps_of_the_last_digit_are_no_evidence(write):
     assert answer(split(log, noise=0)) == ("earned", True)
 
 
+def test_gains_that_cancel_are_no_gain(write):
+    log = write("round,score,rescore\n1,0,\n2,0.1,0\n3,0.2,0\n4,0,0.3\n")
+    assert answer(split(log, noise=0)) == ("no_learning", False)
+
+
 def test_noise_is_the_deviation_of_one_reading():
     assert bounds(split(rounds([1, -0.5]), noise=0.1)) == pytest.approx(
         (0.5 - Z * 0.2, 0.5 + Z * 0.2)

@@ -49,6 +49,9 @@ def combined(parts: Sequence[Labels]) -> Labels:
     codes, names = parts[0].codes, [(name,) for name in parts[0].names]
     for part in parts[1:]:
         size, whole = len(part.names), (codes >= 0) & (part.codes >= 0)
+        if size == 1 and whole.all():  # it tells no rows apart
+            names = [(*name, part.names[0]) for name in names]
+            continue
         pairs = codes * np.int64(size) + part.codes
         if whole.all():
             present, codes = compact(pairs, len(names) * size)

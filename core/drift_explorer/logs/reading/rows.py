@@ -33,6 +33,7 @@ class Rows:
     ) -> None:
         self.source, self.header, self.settings = source, header, settings
         self.warnings: list[Caution] = []
+        self._labels: dict[int, Labels] = {}
         self._left_out: list[dict[str, Any]] = []
         conditions = [condition(header, "where", text) for text in settings.where or ()]
         used = {each for each in columns if each is not None} | {each[0] for each in conditions}
@@ -98,7 +99,10 @@ class Rows:
 
     def labels(self, columns: Sequence[int], *, warn: bool = True) -> Labels:
         """Names of things. Spellings that differ only in case, or as 12 and 12.0, are one."""
-        parts = [self._merged(column) for column in columns]
+        for column in columns:
+            if column not in self._labels:
+                self._labels[column] = self._merged(column)
+        parts = [self._labels[column] for column in columns]
         for part in parts if warn else ():
             self._look_for_non_labels(part)
         if len(parts) == 1:

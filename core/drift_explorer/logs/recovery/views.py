@@ -105,12 +105,11 @@ def _recovery(result: Result) -> Table:
 
 def _costs(result: Result) -> Table:
     terms = [term for term in TERMS[1:] if term.name in result.cells[0].metrics]
-    scales = {
-        term.name: 0.1
-        if term.style == "percent"
-        else scale_of(cell.estimate(term.name).value for cell in result.cells)
-        for term in terms
-    }
+    gains = scale_of(cell.estimate("gain").value for cell in result.cells)
+    scales = {"agreement": 0.1, "hidden_rate": 0.1, "gain_over_mix": gains}
+    for term in terms:
+        own = scale_of(cell.estimate(term.name).value for cell in result.cells)
+        scales.setdefault(term.name, own)
     rows = [
         [entry(cell.estimate(term.name), term.style, scales[term.name]) for term in terms]
         for cell in result.cells

@@ -56,7 +56,6 @@ class ItemColumns(NamedTuple):
 class Gathering:
     """Arrays have a place for each row in use, sorted by the reading and then by the item."""
 
-    rows: Rows
     order: Integers  # the rows' places in the table
     places: Integers  # which reading each belongs to
     items: Integers
@@ -71,46 +70,34 @@ class Gathering:
         """`places` numbers the readings from 0, for each row in use."""
         kept = np.flatnonzero(rows.kept)
         if columns.item:
-            items = rows.labels(columns.item, warn=False).codes[kept]
+            items = rows.labels(columns.item, warn=False).codes[rows.kept]
         else:
             items = np.arange(len(kept))  # each row is a repeat of its own
         clusters = _groups(rows, columns, items, settings)
         if clusters is not None:
             span = int(items.max()) + 1
             items = compact(clusters * np.int64(span) + items, (int(clusters.max()) + 1) * span)[1]
-        order = np.argsort(places * (np.int64(items.max()) + 1) + items, kind="stable")
-        gathering = cls(
-            rows,
-            kept[order],
-            places[order],
-            items[order],
-            None if clusters is None else clusters[order],
-            None if columns.size is None else _sizes(rows, columns.size)[kept[order]],
-            bool(columns.item),
-        )
-        gathering._warn_of_repeats()
-        return gathering
-
-    def _warn_of_repeats(self) -> None:
-        again = np.diff(self.places) == 0
-        if self.named:
-            again &= np.diff(self.items) == 0
-        if not again.any():
-            return
-        count = plural(int(again.sum()), "row")
-        if self.named:
-            message = f"An item's repeats are averaged, and count as one item ({count} repeat)."
-        else:
-            message = (
-                f"Rows of the same reading count as its repeats, and give its error ({count} "
-                "repeat). If they are test items give --item; if unlike things, pick with --where."
+        keys = places * (np.int64(items.max()) + 1) + items
+        steps = np.diff(keys)
+        if (steps < 0).any():  # most logs are in order already
+            order = np.argsort(keys, kind="stable")
+            kept, places, items, steps = (
+                kept[order],
+                places[order],
+                items[order],
+                np.diff(keys[order]),
             )
-        self.rows.warnings.append(Caution("repeats_averaged", message))
+            clusters = None if clusters is None else clusters[order]
+        repeats = int((steps == 0).sum()) if columns.item else len(kept) - int(places[-1]) - 1
+        if repeats:
+            rows.warnings.append(_repeats_averaged(repeats, bool(columns.item)))
+        sizes = None if columns.size is None else _sizes(rows, columns.size)[kept]
+        return cls(kept, places, items, clusters, sizes, bool(columns.item))
 
     def readings(self, values: Floats, errors: Floats | None = None) -> list[Reading | None]:
         """One for each place, from arrays with a value for each row of the table."""
         scores = values[self.order]
-        ends = np.bincount(self.places).cumsum().tolist()
+        ends = np.searchsorted(self.places, np.arange(self.places[-1] + 1), "right").tolist()
         found = []
         for start, end in zip([0, *ends], ends, strict=False):
             if end - start > 1:
@@ -134,6 +121,18 @@ class Gathering:
             items, scores = items[~lacking], scores[~lacking]
             clusters = None if clusters is None else clusters[~lacking]
         return Reading.of_rows(items, scores, clusters, named=self.named)
+
+
+def _repeats_averaged(repeats: int, of_items: bool) -> Caution:
+    count = plural(repeats, "repeat")
+    if of_items:
+        message = f"An item's rows are averaged, and count as one item ({count})."
+    else:
+        message = (
+            f"Rows of the same reading count as its repeats, and give its error ({count}). "
+            "If they are test items give --item; if unlike things, pick with --where."
+        )
+    return Caution("repeats_averaged", message)
 
 
 def _groups(

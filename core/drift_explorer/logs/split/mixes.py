@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from drift_explorer.logs.split.readings import Reading, Sample
 
+ROUNDING = 1e-15
+
 
 @dataclass(frozen=True)
 class Mix:
@@ -29,8 +31,12 @@ class Mix:
 
     @property
     def value(self) -> float:
-        parts = (weight * reading.value for reading, weight in self.weights.items())
-        return math.nan if self.missing else math.fsum(parts)
+        if self.missing:
+            return math.nan
+        parts = [weight * reading.value for reading, weight in self.weights.items()]
+        value = math.fsum(parts)
+        # 0.1 + 0.2 − 0.3 is nothing, and must not pass for a gain.
+        return value if abs(value) > ROUNDING * math.fsum(map(abs, parts)) else 0.0
 
     @property
     def samples(self) -> list[Sample]:

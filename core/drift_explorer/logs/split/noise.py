@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -50,7 +51,7 @@ def _of_samples(mix: Mix) -> list[Variance]:
             alike[reading.sample.signature].append((reading.sample, weight))
     units: list[Integers] = [each[0][0].units for each in alike.values()]
     influences: list[Floats] = [
-        np.sum([weight * sample.influence for sample, weight in each], axis=0)
+        reduce(np.add, (weight * sample.influence for sample, weight in each))
         for each in alike.values()
     ]
     if len(units) > 1:

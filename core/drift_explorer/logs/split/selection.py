@@ -6,6 +6,8 @@ All values here are turned so that higher is better.
 """
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +28,8 @@ WIDE_SEARCH = 100  # plans a round, where the log does not say how many were tri
 HALF_NORMAL_SPREAD = math.sqrt(1 - 2 / math.pi)  # of gains that passed a gate, in standard errors
 
 
-class Learning(NamedTuple):
+@dataclass(frozen=True)
+class Learning:
     """Learning over some rounds, before any allowance for selection."""
 
     terms: Terms
@@ -38,14 +41,14 @@ class Learning(NamedTuple):
     def mix(self) -> Mix:
         return self.terms.totals["learning"]
 
-    @property
+    @cached_property
     def as_read(self) -> Estimate:
         return self.turned(estimate_of(self.mix, self.noise, self.tail))
 
     def turned(self, found: Estimate) -> Estimate:
         return found if self.sign > 0 else negated(found)
 
-    @property
+    @cached_property
     def gains(self) -> list[Mix]:
         """The terms in which the new plan read differently from the old."""
         terms = self.terms.changes["learning"]
