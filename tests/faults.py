@@ -62,8 +62,8 @@ FAULTS = {
     ],
     "logs/split/pairing.py": [("(lowest - only_old)", "(highest - only_old)")],
     "logs/split/selection.py": [
-        ("environment < -found.value / 2", "environment < -found.value"),
-        ("lasting < found.value / 2", "False"),
+        ("(found.value - line) / 2", "found.value - line"),
+        ("_lasting(log) < found.value - half", "False"),
         ("low / len(leads)", "low"),
         ("FEWEST_GATED = 3", "FEWEST_GATED = 4"),
     ],

@@ -52,6 +52,11 @@ def test_sparse_even_visits_are_no_abandonment():
     assert audit(log, roster=pandas.DataFrame({"unit": range(300)})).checks[0].held
 
 
+def test_a_few_units_that_go_unvisited_may_be_luck():
+    log = totals(even("ab", [0]) + even("cd", [1]) + even("ef", [2, 3]))
+    assert audit(log).checks[0].held
+
+
 def test_turnover_is_no_lock_in():
     stayed, closed = even(range(2, 10)), even(range(2), range(4))
     assert audit(totals(stayed + closed + even([10, 11], range(10, 12)))).checks[0].held
@@ -99,6 +104,18 @@ def test_adjusted_rates_compare_within_periods():
     assert column(result, "next_chance")["B"] > 0.5
     assert "shared_trend" in codes(result)
     assert "shared_trend" not in codes(audit(totals(even("AB"))))
+
+
+def test_a_sparse_log_with_no_trend_is_not_said_to_have_one():
+    random = np.random.default_rng(0)
+    log = {"period": np.arange(12).repeat(40), "unit": random.integers(500, size=480)}
+    result = audit(pandas.DataFrame(log | {"found": random.random(480) < 0.2}))
+    assert "shared_trend" not in codes(result)
+
+
+def test_an_unlucky_unit_among_many_abandoned_is_no_stray():
+    log = totals(even(range(6)) + even(range(6, 12), [0]) + [(0, 12, 3, 0)])
+    assert "stray_label" not in codes(audit(log))
 
 
 def test_adjusted_counts_against_a_poisson_regression():

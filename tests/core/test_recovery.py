@@ -127,6 +127,7 @@ def test_a_coin_is_no_router():
     found = result.cells[0].metrics
     assert (found["recovery"].value, found["gain_over_mix"].value) == pytest.approx((0.6, 0))
     assert result.verdict.code == "mix_only"
+    assert recovery(log, promote_at=0.3, **settings).checks[0].held is None
     skilled = recovery(log.assign(chosen=np.where(weak, "weak", "strong")), **settings)
     assert skilled.cells[0].metrics["gain_over_mix"].value == pytest.approx(2 / 9)
     assert skilled.verdict.code == "useful"

@@ -61,6 +61,9 @@ def test_bare_readings_get_t_over_the_rounds_terms():
 def test_equal_steps_of_the_last_digit_are_no_evidence(write):
     log = write("round,score,rescore\n1,0.700,\n2,0.701,0.700\n3,0.702,0.701\n")
     assert answer(split(log)) == ("cannot_tell", None)
+    # Rounding to 0.001 has a variance of a twelfth of its square, in each of four readings.
+    reach = stats.t.ppf(0.975, 1) * 0.001 * math.sqrt(4 / 12)
+    assert bounds(split(log, fresh=True)) == pytest.approx((0.002 - reach, 0.002 + reach))
     assert answer(split(log, noise=0)) == ("earned", True)
 
 
@@ -115,6 +118,35 @@ def test_the_frozen_plan_confirms_learning_that_the_world_takes_back():
     )
 
 
+def test_a_rising_world_hides_the_curse_unless_the_frozen_plan_is_read():
+    log = rounds([2, 3, -0.1, 2.5, 2, 3], score_error=1, rescore_error=1)
+    assert answer(split(log)) == ("earned", True)
+    assert answer(split(log.assign(frozen=log.rescore.fillna(10)))) == ("winners_curse", None)
+
+
+def test_luck_that_is_taken_back_does_not_pass_a_tolerance():
+    assert answer(split(rounds([1, -0.1, 1], -2), noise=1, tolerance=3.5)) == (
+        "winners_curse",
+        None,
+    )
+    assert answer(split(rounds([1, -0.1, 1]), noise=1, tolerance=3.5)) == ("no_worse", True)
+
+
+def test_a_kept_plan_whose_reading_is_copied_has_learned_exactly_nothing():
+    assert answer(split(rounds([0], 1, plan="a"), noise=1, tolerance=0.1)) == ("no_worse", True)
+    unnamed = split(rounds([0], 1), noise=1, tolerance=1)
+    assert unnamed.summary["repeats_needed"].value == math.ceil(7.84 * 2)
+
+
+def test_readings_that_share_a_few_items_take_the_smaller_ones_degrees():
+    new, old = np.random.default_rng(0).normal(size=(2, 12))
+    new[5:], old[:4] = np.nan, np.nan
+    parts = [(each - np.nanmean(each)) / math.sqrt(n * (n - 1)) for each, n in ((new, 5), (old, 8))]
+    error = np.linalg.norm(np.nan_to_num(parts[0]) - np.nan_to_num(parts[1]))
+    low, high = bounds(split(items(new, old)))
+    assert (high - low) / 2 == pytest.approx(stats.t.ppf(0.975, 4) * error)
+
+
 def test_a_curse_on_the_whole_log_also_holds_for_its_last_round():
     log = rounds([4, 3.9, 4.1, 3.8], -4, score_error=1, rescore_error=1)
     assert answer(split(log, last=1)) == ("winners_curse", None)
@@ -162,6 +194,20 @@ def test_a_reading_that_repeats_the_searchs_is_not_fresh():
     assert stats.ttest_1samp(gains, 0).pvalue < 0.05
     assert (answer(result), bounds(result)) == (("winners_curse", None), (None, None))
     assert "holdout" in result.verdict.next
+
+
+@pytest.mark.parametrize(
+    ("own", "wavering", "warned"), [(1, 1e-6, True), (1, 0.3, True), (0, 1, False)]
+)
+def test_a_judge_that_wavers_still_repeats_the_search(own, wavering, warned):
+    """`own` is the luck of a plan on an item, which every reading of it has."""
+    random = np.random.default_rng(0)
+    ease, luck = random.normal(size=100), random.normal(0, own, (20, 100))
+    ledger = Ledger("rounds.jsonl", lambda plan: random.normal(ease + luck[plan], wavering))
+    for plans in ([0], range(1, 20)):
+        with ledger.round() as today:
+            today.deploy(max(plans, key=today.evaluate))
+    assert ("winners_curse" in codes(split("rounds.jsonl"))) == warned
 
 
 def test_a_holdout_takes_the_official_readings():

@@ -129,3 +129,11 @@ def test_shrinkage_comes_closer_to_the_truth():
     best = (found + 8) / (visits + 68)  # the posterior mean under the true prior
     assert np.abs(shrunk - best).max() < 0.015
     assert np.mean((shrunk - truth) ** 2) < np.mean((found / visits - truth) ** 2) / 2
+
+
+def test_shrinkage_of_equal_samples_by_its_closed_form():
+    rates = np.array([0.1, 0.2, 0.3, 0.4])
+    luck = 0.25 * 0.75 / 50
+    kept = 1 - luck / rates.var(ddof=1)
+    shrunk = allocation.shrunk(50 * rates, np.full(4, 50.0), counts=False)
+    assert shrunk == pytest.approx(0.25 + kept * (rates - 0.25))

@@ -82,6 +82,20 @@ def best_of(tries, rounds, extras, random, real):
     return passed(instruments.split(table))
 
 
+def lucky_loss(tries, rounds, random, real):
+    """Each score is the best of its tries, and the plans lose just over the tolerance.
+
+    The twin has no choice in it, and loses nothing.
+    """
+    tolerance = 4 * math.sqrt(2 * (rounds - 1))
+    score, rescore, _ = climbing(random, rounds, 0 if real else -1.05 * tolerance / (rounds - 1))
+    if not real:
+        score = -1.05 * tolerance * np.linspace(0, 1, rounds)
+        score += random.normal(size=(rounds, tries)).max(axis=1)
+    table = by_round(1.0, score=score, rescore=rescore)
+    return passed(instruments.split(table, tolerance=tolerance))
+
+
 def gate(rounds, kind, random, real):
     """Each challenger is read beside the champion on new items, and is deployed if it wins."""
     items = 200
@@ -258,6 +272,9 @@ def claims():
     ):
         size = f"best of {tries}, {rounds} rounds, {extras}".rstrip(", ")
         yield Claim("Each score won a search", size, partial(best_of, tries, rounds, extras), found)
+    for tries, rounds in ((48, 4), (4, 12)):
+        trial, size = partial(lucky_loss, tries, rounds), f"best of {tries}, {rounds} rounds"
+        yield Claim("A lucky loss beyond the tolerance", size, trial, 0.8)
     for rounds, kind, found in (
         (12, "items", 0.5),
         (52, "items", 0.99),

@@ -127,7 +127,9 @@ def _of_adjustment(units: Units) -> Iterator[Caution]:
     fair = units.adjusted_rates
     if fair is None:
         return
-    misleading = (units.rates.value < fair.low) | (units.rates.value > fair.high)
+    plain = units.rates
+    misleading = (plain.value < fair.low) | (plain.value > fair.high)
+    misleading &= (fair.value < plain.low) | (fair.value > plain.high)
     if not misleading.any():
         return
     if units.log.chances is None:

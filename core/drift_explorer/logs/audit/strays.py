@@ -26,8 +26,10 @@ def strays(history: History, listed: Flags) -> Flags:
     few = visits <= max(FEW_VISITS, FEW_OF_ALL * visits.sum())
     seldom = np.bincount(history.unit, minlength=units) <= history.periods / 2
     found: Flags = ~listed & ~once_served & few & seldom
-    # Many such labels are starved units, and so is the only rival of the leader.
-    count = int(found.sum())
-    if (count >= MANY_LABELS and count > MANY_OF_ALL * units) or units - count < 2:
+    # Many such labels are starved units. So is one among many that were abandoned, and so is the
+    # leader's only rival.
+    gone = np.bincount(history.since(history.periods // 2).unit, minlength=units) == 0
+    count = int((found | gone).sum())
+    if (count >= MANY_LABELS and count > MANY_OF_ALL * units) or units - found.sum() < 2:
         return np.zeros(units, bool)
     return found

@@ -45,6 +45,10 @@ def _clears(cell: Cell, line: float = 0.0) -> bool | None:
     return False if above(_joint(cell), line) is False else None
 
 
+def _beats_mix(cell: Cell) -> bool:
+    return "gain_over_mix" not in cell.metrics or bool(above(cell.estimate("gain_over_mix")))
+
+
 def verdict(cells: list[Cell], settings: RecoverySettings) -> Verdict:
     """It is the verdict on the cell that does worst."""
     known = [cell for cell in cells if cell.estimate("recovery").value is not None]
@@ -98,8 +102,7 @@ def _more_groups(cell: Cell, metric: str) -> str:
 
 
 def _useful(cells: list[Cell], worst: Cell, text: str) -> Verdict:
-    mixed = [cell for cell in cells if "gain_over_mix" in cell.metrics]
-    if tossed := [cell for cell in mixed if not above(cell.estimate("gain_over_mix"))]:
+    if tossed := [cell for cell in cells if not _beats_mix(cell)]:
         found = tossed[0].estimate("gain_over_mix")
         over = phrase(found, "signed", scale_of([tossed[0].estimate("gain").value]))
         whose = "its" if len(cells) == 1 else f"{named(tossed[0])}'s"
@@ -132,6 +135,9 @@ def checks(cells: list[Cell], settings: RecoverySettings) -> Iterator[Check]:
         held = all_of(answers)
         if held is None:
             detail += " Four times the groups would halve it."
+        if held and line >= 0 and not all(map(_beats_mix, cells)):
+            held = None
+            detail += " But a random mix of the actions may do as well."
         yield Check("promotion", True, held, detail)
 
 

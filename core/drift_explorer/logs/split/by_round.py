@@ -73,7 +73,8 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]
         # After a round with no score, the re-score is of a plan that the log never read.
         follows = index > 0 and present[index] == present[index - 1] + 1
         rescore = rescores[index] if follows else None
-        if follows and not rescore and plans[index] == plans[index - 1] >= 0:
+        kept = follows and plans[index] == plans[index - 1] >= 0
+        if kept and (not rescore or rescore.value == today.value):
             rescore = today
         if evaluator:
             new_ruler = index > 0 and 0 <= rulers[index - 1] != rulers[index]

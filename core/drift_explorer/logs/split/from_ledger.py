@@ -13,6 +13,7 @@ from drift_explorer.logs.entries import Entry, identity
 from drift_explorer.logs.reading.words import quoted
 from drift_explorer.logs.split.layouts import Read
 from drift_explorer.logs.split.readings import Reading, Round
+from drift_explorer.logs.split.searches import Searches
 from drift_explorer.result import Caution
 
 MOST_METRICS = 20
@@ -24,21 +25,23 @@ METRIC = re.compile(
 
 def read(name: str, path: Path) -> Read:
     by_round: dict[int, dict[str, Entry]] = defaultdict(dict)
-    searched: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    searches = Searches()
     cut = []
     with path.open("rb") as file:
         for entry in entries.parsed(name, file):
             if isinstance(entry, int):
                 cut.append(entry)
             elif entry.role == "search":
-                searched[entry.round].append(_fingerprint(entry))
+                searches.add(entry, by_round[entry.round].get("score"))
             elif by_round[entry.round].setdefault(entry.role, entry) != entry:
                 message = f"{name} has two {entry.role} lines for round {entry.round}. Remove one."
                 raise InputError(message, "file")
+            elif entry.role == "score":
+                searches.close(entry)
     finished = [by_round[number] for number in sorted(by_round) if "score" in by_round[number]]
     used = sum(map(len, finished))
     left_out = {
-        "readings of the search": (sum(map(len, searched.values())), []),
+        "readings of the search": (searches.tried.total(), []),
         "in an unfinished round": (sum(map(len, by_round.values())) - used, []),
         "cut off": (len(cut), cut[:5]),
     }
@@ -62,13 +65,11 @@ def read(name: str, path: Path) -> Read:
             "averaged. Return one metric, with a value for each test item."
         )
         warnings.append(Caution("unlike_metrics", message))
-    rounds = _with_searches(_rounds(finished), [day["score"] for day in finished], searched)
+    rounds = [
+        today._replace(tried=searches.tried[today.label], repeats_search=repeats)
+        for today, repeats in zip(_rounds(finished), searches.repeated(finished), strict=True)
+    ]
     return Read(rounds, account, warnings)
-
-
-def _fingerprint(entry: Entry) -> tuple[int, int]:
-    """Of its plan and of its scores, so that a long search need not be held in memory."""
-    return hash(identity(entry.plan)), hash(frozenset(entries.items(entry.score).items()))
 
 
 def _unlike_metrics(entry: Entry) -> list[str]:
@@ -79,27 +80,6 @@ def _unlike_metrics(entry: Entry) -> list[str]:
     metrics = [name for name, kind in zip(names, kinds, strict=True) if kind]
     unlike = len({tuple(kind) for kind in kinds}) > 1
     return names if unlike and 2 * len(metrics) >= len(names) else []
-
-
-def _with_searches(
-    rounds: list[Round], scores: list[Entry], searched: dict[int, list[tuple[int, int]]]
-) -> list[Round]:
-    """A score is not fresh if the search had read just the same of its plan."""
-    repeats = [_fingerprint(score) in searched[score.round] for score in scores]
-    searches = sum(bool(searched[score.round]) for score in scores)
-    usual = 2 * sum(repeats) > searches  # one number can repeat by chance, but not most of them
-    return [
-        today._replace(
-            tried=len(searched[today.label]),
-            repeats_search=repeat and (usual or _varied(score)),
-        )
-        for today, score, repeat in zip(rounds, scores, repeats, strict=True)
-    ]
-
-
-def _varied(score: Entry) -> bool:
-    """Items that all pass can do so twice by chance."""
-    return len(set(entries.items(score.score).values())) > 1
 
 
 def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:

@@ -26,13 +26,13 @@ class Judgement:
     @classmethod
     def of(cls, whole_log: Terms, settings: SplitSettings) -> tuple["Judgement", "Judgement"]:
         """On the whole log, and on the rounds that the check covers."""
-        everything = _learning(whole_log, settings)
-        overall = cls(everything, selection(everything, everything), settings)
-        window = whole_log.last(settings.last)
+        everything, window = _learning(whole_log, settings), whole_log.last(settings.last)
+        recent = everything if window is whole_log else _learning(window, settings)
+        line = cls(recent, None, settings).line
+        checked = cls(recent, selection(recent, everything, line), settings)
         if window is whole_log:
-            return overall, overall
-        recent = _learning(window, settings)
-        return overall, cls(recent, selection(recent, everything), settings)
+            return checked, checked
+        return cls(everything, selection(everything, everything, 0.0), settings), checked
 
     @property
     def terms(self) -> Terms:
@@ -126,7 +126,7 @@ class Judgement:
 
     @cached_property
     def needed(self) -> tuple[str, int] | None:
-        """The items in a reading, or for bare readings the rounds, that would settle the check."""
+        """What would settle the check: items in a reading, rounds, or repeats of each reading."""
         found, mix = self.learning.as_read, self.learning.mix
         if self.passes(found) is not None or self.lacks_rescore:
             return None
@@ -139,7 +139,7 @@ class Judgement:
         elif None not in sizes:
             noun, size = "items", min(each for each in sizes if each)
         else:
-            return None
+            noun, size = "repeats", 1
         distance = found.value - self.line
         effect = self.line if self.line > 0 else distance
         needed = size_needed(size, variance.error, effect)

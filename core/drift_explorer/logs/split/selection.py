@@ -61,8 +61,8 @@ class Selection(NamedTuple):
     answered: bool = False  # a reading outside the choice shows that it is not all luck
 
 
-def selection(learning: Learning, whole_log: Learning) -> Selection | None:
-    """None where the interval can be taken as it stands."""
+def selection(learning: Learning, whole_log: Learning, line: float) -> Selection | None:
+    """None where the interval can be taken as it stands. `line` is what the check asks for."""
     later = learning.terms.later
     if learning.as_read.low is None or learning.mix.exact:
         return None
@@ -70,9 +70,10 @@ def selection(learning: Learning, whole_log: Learning) -> Selection | None:
         return _repeated_search(learning)
     if all(each.fresh for each in later):
         return None
-    if _taken_back(whole_log) and not _only_drift(whole_log):
-        return _curse(learning, whole_log)
-    return _gate(learning)
+    for log, passed in ((whole_log, 0.0), (learning, line)):
+        if _taken_back(log, passed) and not _only_drift(log, passed):
+            return _curse(learning, whole_log)
+    return _gate(learning, line)
 
 
 def _repeated_search(learning: Learning) -> Selection:
@@ -94,23 +95,28 @@ def _beyond_luck(learning: Learning, log_choices: float) -> float:
     return found.value - (found.value - found.low) * search_reach(quantile, log_choices) / quantile
 
 
-def _taken_back(log: Learning) -> bool:
-    """Whether there is clear learning, of which over half is gone when it is read again."""
+def _taken_back(log: Learning, line: float) -> bool:
+    """Whether learning clearly passes the line, by a margin of which over half does not last."""
     found = log.as_read
-    if len(log.gains) < 2 or found.value is None or not above(found):
+    if len(log.gains) < 2 or found.value is None or not above(found, line):
         return False
+    half = (found.value - line) / 2
     environment = log.sign * log.terms.totals["environment"].value
-    lasting = log.sign * log.terms.lasting_gain.value  # NaN without a frozen plan
-    return environment < -found.value / 2 or lasting < found.value / 2
+    return environment < -half or _lasting(log) < found.value - half
 
 
-def _only_drift(log: Learning) -> bool:
+def _only_drift(log: Learning, line: float) -> bool:
     """Whether the gains are too large for luck, or the frozen plan shows that they lasted."""
-    if _floor_by_size(log) > 0:
+    if _floor_by_size(log) > line:
         return True
     low = log.as_read.low
     assert low is not None
-    return _floor_by_frozen(log) > 0 and log.sign * log.terms.lasting_gain.value >= low
+    return _floor_by_frozen(log) > line and _lasting(log) >= low
+
+
+def _lasting(log: Learning) -> float:
+    """NaN without a frozen plan, or where that is older than these rounds."""
+    return log.sign * log.terms.lasting_gain.value if log.terms.whole else math.nan
 
 
 def _floor_by_size(learning: Learning) -> float:
@@ -122,7 +128,7 @@ def _floor_by_size(learning: Learning) -> float:
 
 def _curse(learning: Learning, whole_log: Learning) -> Selection:
     floor = max(_floor_by_frozen(learning), _floor_by_size(learning))
-    mark = "Over half of the learning is gone when plans are read again"
+    mark = "Much of the learning is gone when plans are read again"
     if any(each.frozen for each in whole_log.terms.later) or not learning.mix.bare:
         message = f"{mark}: the scores may be winners' luck, which overstates learning."
         return Selection(Caution("winners_curse", message), floor, answered=floor > 0)
@@ -133,7 +139,8 @@ def _curse(learning: Learning, whole_log: Learning) -> Selection:
 def _floor_by_frozen(learning: Learning) -> float:
     """From the re-scores' mean lead over the frozen plan, as neither took part in any choice.
 
-    That lead is the learning up to the round before, so its mean understates the total.
+    That lead is the learning up to the round before, so its mean is about half of the total:
+    a gain is taken as it stands, and a loss is doubled.
     """
     first, *others = (lead(each.rescore, each.frozen).mix for each in learning.terms.later)
     # In the log's second round, the plan that is re-scored is the frozen one.
@@ -143,10 +150,13 @@ def _floor_by_frozen(learning: Learning) -> float:
         return -math.inf
     growth = total(each - start for each in leads)
     low = learning.turned(estimate_of(growth, noise_of(leads), learning.tail)).low
-    return -math.inf if low is None else low / len(leads)
+    if low is None:
+        return -math.inf
+    mean = low / len(leads)
+    return mean if mean > 0 else 2 * mean
 
 
-def _gate(learning: Learning) -> Selection | None:
+def _gate(learning: Learning, line: float) -> Selection | None:
     changes = learning.gains
     gains = learning.sign * np.array([each.value for each in changes])
     tries = [each for each in learning.terms.changes["learning"] if not each.missing]
@@ -164,8 +174,9 @@ def _gate(learning: Learning) -> Selection | None:
         # On one test set the gains' errors cancel, and a gate has two choices in each round.
         floor = max(floor, _beyond_luck(learning, len(tries) * math.log(2)))
     plain_gate = some_kept and len(changes) >= FEWEST_GATED
-    if not plain_gate and (floor > 0 or not above(learning.as_read)):
-        return None  # the answer is the same, gate or no gate
+    turned = any(above(learning.as_read, each) and floor <= each for each in (0.0, line))
+    if not (plain_gate or turned):
+        return None
     message = (
         "No change was for the worse, as when a plan is deployed only if it beats the last one "
         "on the logged reading. That overstates learning."

@@ -140,6 +140,8 @@ def _to_settle(judged: Judgement) -> str:
         return _fresh(judged)
     if judged.passes(judged.confirmed) is not None:
         return f"Read both plans on the {plural(judged.left_out, 'item')} that one of them lacks."
+    if judged.needed is None and judged.line:
+        return "It lies on the line itself. Four times the data would halve the interval."
     if judged.needed is None:
         return (
             "Four times the data would halve the interval. To learn how much would settle it, "
@@ -148,6 +150,8 @@ def _to_settle(judged: Judgement) -> str:
     noun, size = judged.needed
     if noun == "rounds":
         return f"About {size:,} rounds like these would settle it; fewer with items or --noise."
+    if noun == "repeats":
+        return f"Average about {size:,} readings of each plan, which settles it four times in five."
     return f"Read both plans on about {size:,} items, which settles it four times in five."
 
 
