@@ -34,6 +34,8 @@ def workers():
 def short_controller_runs(monkeypatch):
     """Every stage, with little training and few rollouts. It reaches this process only."""
     monkeypatch.setattr(experiment, "BATCHES", 200)
+    for module in (experiment, rollouts):
+        monkeypatch.setattr(module, "FRESH_SIZE", Size(24, 24))
     monkeypatch.setattr(experiment, "SHIFT_SIZE", Size(12, 12))
     monkeypatch.setattr(rollouts, "SIZES", dict.fromkeys(rollouts.SIZES, Size(12, 12)))
 

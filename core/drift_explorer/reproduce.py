@@ -12,12 +12,12 @@ from drift_explorer.display.panels import Column, Panel, Row, Sheet, Table, text
 from drift_explorer.display.spelling import entry, number
 from drift_explorer.display.view import View, findings
 from drift_explorer.engine.gather import Gather
-from drift_explorer.result import Cell, Check, Estimate, Key, Result, Verdict
+from drift_explorer.result import Caution, Cell, Check, Estimate, Key, Result, Verdict
 from drift_explorer.settings.kinds import Choice
 from drift_explorer.settings.model import Settings, setting
 from drift_explorer.settings.request import Request
 from drift_explorer.stats.quantiles import TAIL, Z
-from drift_explorer.studies.controller.claims import claims
+from drift_explorer.studies.controller.claims import CALIBRATED, DIFFERENCES, claims
 from drift_explorer.studies.controller.findings import Measured
 from drift_explorer.studies.inspection import published as inspection
 from drift_explorer.subject import Subject
@@ -153,7 +153,10 @@ def judged(request: Request[ReproduceSettings], *answers: list[Figure]) -> Resul
         ]
     code = "reproduced" if all(check.held for check in checks if check.required) else "differs"
     verdict = Verdict(code, " ".join(check.detail for check in checks))
-    return request.result(verdict, cells, checks=checks)
+    warnings = []
+    if "controller" in _studies(request.cells[0]):
+        warnings = [Caution("article_differs", DIFFERENCES), Caution("calibrated", CALIBRATED)]
+    return request.result(verdict, cells, checks=checks, warnings=warnings)
 
 
 def _table(study: str, result: Result) -> Table:

@@ -7,6 +7,7 @@ from typing import Any
 from drift_explorer.display.spelling import number, percent, phrase
 from drift_explorer.display.view import View
 from drift_explorer.errors import InputError
+from drift_explorer.result import Estimate
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,16 @@ def _saying(words: str) -> Callable[[View[Any]], str]:
     return told
 
 
-def _recovery(view: View[Any], stage: str, policy: str = "") -> Any:
+def _recovery(view: View[Any], which: str) -> Estimate:
     from drift_explorer.studies.controller.findings import Measured
 
-    return Measured(view.chosen, view.result.cells).recovery(stage, policy)
+    summary = Measured(view.chosen, view.result.cells).summary()
+    return summary.get(f"{which}_recovery", Estimate())
 
 
 def _controller_told(view: View[Any]) -> str:
     offline, online, corrected = (
-        phrase(_recovery(view, *place), "percent")
-        for place in (("test",), ("online",), ("final", "corrected"))
+        phrase(_recovery(view, which), "percent") for which in ("offline", "online", "corrected")
     )
     return (
         f"It recovered {offline} of the oracle's gain offline, and {online} on the states that its "
@@ -177,11 +178,11 @@ SCENES = (
         "Good offline. And online?",
         "A small network learns to imitate an oracle, and is tested on logged states. Then it "
         "runs for real, where each of its choices makes its next input. This scene pools 12 "
-        "trainings on a small corpus, chosen because that tends to show the harm.\n\nHow much of "
+        "trainings on a small corpus, chosen because that comes nearest to harm.\n\nHow much of "
         "the oracle's gain does it keep online?",
-        ("None: it does harm", "Up to a third", "More than a third"),
+        ("Under a third, or none", "A third to two thirds", "Over two thirds"),
         lambda view: _recovery(view, "online").value or 0,
-        (0, 1 / 3),
+        (1 / 3, 2 / 3),
         _controller_told,
     ),
 )

@@ -45,7 +45,7 @@ def app():
     yield Figure(
         "launch to first numbers", median(launch(FIRST_NUMBERS) for _ in range(7)), "s", most=1
     )
-    progress = median(launch("Corpus", "controller") for _ in range(5))
+    progress = median(launch("corpus", "controller") for _ in range(5))
     yield Figure("launch to the controller's progress", progress, "s", most=1)
     with opened(TEXTUAL_ANIMATIONS="none") as terminal:
         terminal.wait_for(FIRST_NUMBERS)

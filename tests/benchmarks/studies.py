@@ -1,5 +1,9 @@
 """The studies: against the plain loops, over workers, and at ten times the size."""
 
+import os
+import subprocess
+import sys
+import tempfile
 import time
 from functools import partial
 
@@ -10,6 +14,8 @@ from drift_explorer.engine.loop import updates
 from drift_explorer.engine.workers import Processes
 from tests import baselines
 from tests.benchmarks.measuring import Figure, medians, peak_megabytes
+
+RELEASE = "f34a943"
 
 
 def speed():
@@ -24,6 +30,29 @@ def speed():
     yield Figure("drift_grid(120), the machine's yardstick", plain, "s")
     yield Figure("controller run", ours, "s")
     yield Figure("controller run, against drift_grid(120)", ours / plain, "×", most=1)
+
+
+def controller():
+    """In turns with the first release, whose run had neither large sample."""
+    with tempfile.TemporaryDirectory() as folder:
+        release = subprocess.run(
+            ["git", "archive", RELEASE, "core"], capture_output=True, check=True
+        )
+        subprocess.run(["tar", "-xC", folder], input=release.stdout, check=True)
+        script = "import drift_explorer; drift_explorer.run('controller')"
+        runs = (
+            partial(
+                subprocess.run,
+                [sys.executable, "-c", script],
+                env=os.environ | {"PYTHONPATH": path},
+                check=True,
+            )
+            for path in (f"{folder}/core", "core")
+        )
+        theirs, ours = medians(*runs, clock=lambda: sum(os.times()[2:4]))
+    yield Figure(f"controller run, against {RELEASE}", ours / theirs, "×", most=1)
+    peak = peak_megabytes("drift_explorer.run('controller')")
+    yield Figure("controller run: memory", peak, "MB", most=200)
 
 
 def workers():
@@ -47,7 +76,6 @@ def memory():
         ("drift", 50_000),
         ("inspection", 8_000),
         ("inspection", 80_000),
-        ("controller", 1),
     ):
         peak = peak_megabytes(f"drift_explorer.run({study!r}, runs={runs})")
         yield Figure(f"memory: {study}, {runs:,} runs", peak, "MB", most=300)

@@ -1,5 +1,7 @@
 """The filter, the mixture and the network against closed forms, particles and differences."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -33,7 +35,8 @@ def state():
     sampler = Sampler(ControllerSettings(), 0)
     roots = sampler.roots("test", sampler.world, [Size(24, 24)], "branch")
     futures = sampler.futures("test", sampler.world, roots, 1, 1)
-    return futures.belief, futures.moments[0]
+    moment = futures.moments[0]
+    return futures.belief, moment._replace(exact=moment.exact.astype(float))
 
 
 def decision(belief, moment, grid=GRID):
@@ -65,7 +68,7 @@ def test_each_action_is_one_tempered_kalman_step(action, trust):
 
 @pytest.mark.parametrize("family", range(6))
 def test_the_grid_matches_particles(family):
-    random, count = np.random.default_rng(0), 400_000
+    random, count = np.random.default_rng(0), 1_500_000
     setting = world.World(0.1, 0.1, 0.1, 1, 0.9, (family,))
     episode, prior = world.draw_episodes(setting, 1, random)
     slot = random.choice(5, count, p=prior[0, 0])
@@ -97,6 +100,26 @@ def test_reducing_keeps_the_moments(state):
         np.testing.assert_allclose(
             mixture.moments(mixture.reduced(state[0], keep)), mixture.moments(state[0]), atol=1e-10
         )
+
+
+@pytest.mark.parametrize("keep", [1, 3, 5])
+def test_reducing_merges_as_a_plain_loop_does(keep):
+    def merged(left, right):
+        weight = left[0] + right[0]
+        mean = (left[0] * left[1] + right[0] * right[1]) / weight
+        return weight, mean, sum(w * (v + (m - mean) ** 2) for w, m, v in (left, right)) / weight
+
+    def size(part):
+        return part[0] * np.log(part[2])
+
+    components = np.random.default_rng(0).uniform(0.1, 4, (20, 3, 25))
+    for ours, state in zip(mixture.reduced(components, keep), components, strict=True):
+        parts = sorted(map(tuple, state.T), key=lambda part: part[1])
+        while len(parts) > keep:
+            rises = [size(merged(a, b)) - size(a) - size(b) for a, b in itertools.pairwise(parts)]
+            at = np.argmin(rises)
+            parts[at : at + 2] = [merged(*parts[at : at + 2])]
+        np.testing.assert_allclose(ours.T, parts, atol=1e-10)
 
 
 def test_an_empty_observation_keeps_the_moments(state):
@@ -152,8 +175,10 @@ def test_costs_hold_on_a_finer_grid(state, grid):
     np.testing.assert_allclose(costs(grid), costs(Grid(per_unit=40)), atol=2e-3)
 
 
-def test_a_wild_observation_leaves_sound_mixtures(state):
-    beliefs = np.array(actions.outcomes(list(range(6)), state[0], state[1].step, np.full(24, 50.0)))
+@pytest.mark.parametrize("precision", [np.float64, np.float32])
+def test_a_wild_observation_leaves_sound_mixtures(state, precision):
+    wild = np.full(24, 50.0)
+    beliefs = np.array(actions.outcomes(list(range(6)), state[0], state[1].step, wild, precision))
     assert np.isfinite(beliefs).all()
     assert (beliefs[:, :, 2] > 0).all()
 

@@ -189,9 +189,11 @@ async def test_a_pin_gives_a_paired_difference(start):
 
 async def test_the_controller_fills_in_and_shows_a_rollout(start):
     async with start("controller", corpus=0.15, horizon=2, wait=False) as user:
-        await user.until(lambda: "✓ Corpus" in user.text)
+        await user.until(lambda: user.sentence.startswith("Training"))
         await user.settle()
-        assert "✓ Verdict" in user.text
+        for words in ("harm", "corrected once", "3 own feedback", "in this order", "(−62%)"):
+            assert words in user.screen.board.text
+        assert "✓" not in user.screen.board.text
         cells = user.screen.view.result.cells
         user.screen.edit({"schedule": "hazard"})
         assert "random probes" in user.sentence

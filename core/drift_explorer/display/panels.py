@@ -1,9 +1,10 @@
-"""Tables, plots, maps and notes as plain data."""
+"""Tables, plots, bars, maps and notes as plain data."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from drift_explorer.result import Estimate
 from drift_explorer.terms import Style
 
 Tone = Literal["plain", "faint", "blue", "orange", "green", "purple", "red"]
@@ -117,6 +118,38 @@ class HeatMap:
     note: str = ""
 
 
+class Bar(NamedTuple):
+    """It runs from `start` by `size`. In a waterfall, it starts where the one before has ended."""
+
+    label: str
+    value: Entry
+    start: float = 0.0
+    size: Estimate = Estimate()
+    tone: Tone = "blue"
+
+
+@dataclass(frozen=True)
+class BarChart:
+    """`sides` name what lies below and above the line at 0. The axis goes at least to `reach`."""
+
+    title: str
+    bars: Sequence[Bar]
+    style: Style
+    sides: tuple[str, str]
+    reach: float
+    note: str = ""
+
+    @property
+    def span(self) -> tuple[float, float]:
+        ends = [bar.start + (bar.size.value or 0) for bar in self.bars]
+        return min(0.0, *ends), max(self.reach, *ends)
+
+    def table(self) -> Table:
+        """For a format that has no pictures."""
+        rows = [Row([text(bar.label), bar.value]) for bar in self.bars]
+        return Table(self.title, [Column("", words=True), Column("")], rows, self.note)
+
+
 class Note(NamedTuple):
     text: str
     mark: str = ""
@@ -130,7 +163,7 @@ class Notes:
     note: str = ""
 
 
-Panel = Table | Plot | HeatMap | Notes
+Panel = Table | Plot | BarChart | HeatMap | Notes
 
 
 @dataclass(frozen=True)

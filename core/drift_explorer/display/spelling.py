@@ -92,6 +92,13 @@ def barred(found: Estimate, longest: float, tone: Tone, scale: float = 0.1) -> E
     return Entry(spellings(found, "signed", scale), tone, bar)
 
 
+def points(found: Estimate) -> Entry:
+    """A difference of two rates, in percentage points."""
+    hundredfold = (part and 100 * part for part in (found.value, found.low, found.high))
+    forms = spellings(Estimate(*hundredfold), "signed", 100)
+    return Entry((forms[0], forms[0], forms[-1]))
+
+
 def phrase(found: Estimate, style: Style = "plain", scale: float = 0.1, line: float = 0.0) -> str:
     """An estimate in a sentence, with the digits to show on which side of `line` it lies."""
     ends = [end for end in (found.low, found.high) if end is not None]

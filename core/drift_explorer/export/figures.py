@@ -10,23 +10,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from drift_explorer.display.panels import ON_LIGHT, HeatMap, Plot
+from drift_explorer.display.panels import ON_LIGHT, BarChart, HeatMap, Plot
 from drift_explorer.display.spelling import printable
 
 MOST_TICKS = 10
+_HEIGHTS = {Plot: 3.4, BarChart: 2.4, HeatMap: 5}  # in inches
 _MARKERS = "o^sDv"
 
 
-def svg(panel: Plot | HeatMap, salt: str) -> str:
+def svg(panel: Plot | BarChart | HeatMap, salt: str) -> str:
     """`salt` keeps the ids of one page's figures apart, and the same from run to run."""
     style = {"svg.hashsalt": salt, "svg.fonttype": "none", "text.parse_math": False}
     with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.simplefilter("ignore")  # of missing glyphs: the browser's fonts draw the text
-        figure = Figure(figsize=(8, 3.4 if isinstance(panel, Plot) else 5), layout="constrained")
+        figure = Figure(figsize=(8, _HEIGHTS[type(panel)]), layout="constrained")
         axes = figure.subplots()
         axes.spines[["top", "right"]].set_visible(False)
-        axes.set_xlabel(printable(panel.x_label))
-        if isinstance(panel, Plot):
+        if isinstance(panel, BarChart):
+            _bars(axes, panel)
+        elif isinstance(panel, Plot):
             _plot(axes, panel)
         else:
             _map(figure, axes, panel)
@@ -36,6 +38,7 @@ def svg(panel: Plot | HeatMap, salt: str) -> str:
 
 
 def _plot(axes: Axes, plot: Plot) -> None:
+    axes.set_xlabel(printable(plot.x_label))
     handles = []
     for index, line in enumerate(plot.lines):
         colour, marker = ON_LIGHT[line.tone], _MARKERS[index % len(_MARKERS)]
@@ -71,12 +74,32 @@ def _plot(axes: Axes, plot: Plot) -> None:
         axes.legend(handles, labels, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
 
+def _bars(axes: Axes, chart: BarChart) -> None:
+    for row, bar in enumerate(chart.bars):
+        axes.barh(row, bar.size.value or 0, 0.6, bar.start, color=ON_LIGHT[bar.tone], alpha=0.7)
+        if bar.size.low is not None and bar.size.high is not None:
+            axes.hlines(row, bar.start + bar.size.low, bar.start + bar.size.high, ON_LIGHT["plain"])
+    labels = [printable(f"{bar.label}: {bar.value.texts[0]}") for bar in chart.bars]
+    axes.set_yticks(range(len(labels)), labels)
+    axes.invert_yaxis()
+    low, high = chart.span
+    axes.set_xlim(low - 0.15 * (high - low), high)
+    axes.axvline(0, color=ON_LIGHT["plain"], linewidth=1)
+    above_the_axes = axes.get_xaxis_transform()
+    left, right = chart.sides
+    axes.text(0, 1.02, f"{left} ← ", ha="right", color=ON_LIGHT["red"], transform=above_the_axes)
+    axes.text(0, 1.02, f" → {right}", color=ON_LIGHT["faint"], transform=above_the_axes)
+    if chart.style == "percent":
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
 def _map(figure: Figure, axes: Axes, heat: HeatMap) -> None:
     values = np.array(heat.values, float)
     mesh = axes.pcolormesh(np.arange(len(heat.x_names)), np.arange(len(heat.y_names)), values)
     figure.colorbar(mesh, format=PercentFormatter(1) if heat.style == "percent" else None)
     axes.set_xticks(*_ticks(heat.x_names))
     axes.set_yticks(*_ticks(heat.y_names))
+    axes.set_xlabel(printable(heat.x_label))
     axes.set_ylabel(heat.y_label)
 
 

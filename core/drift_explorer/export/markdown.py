@@ -14,11 +14,11 @@ _MARKUP = re.compile(r"[\\`*_<>|~&$#]|(?<=\])[(\[]|(?<=\[)\^")
 
 def text(report: Report) -> str:
     blocks = [f"## {report.title}", f"**Verdict.** {_plain(report.verdict)}"]
-    for panel in report.panels:
-        if isinstance(panel, Table | Notes):
-            lines = _table(panel) if isinstance(panel, Table) else _notes(panel)
-            blocks += [f"### {_plain(panel.title)}", "\n".join(lines)]
-            blocks += [f"Note: {_plain(panel.note)}"] * bool(panel.note)
+    for panel in report.in_words:
+        lines = _table(panel) if isinstance(panel, Table) else _notes(panel)
+        blocks += [f"### {_plain(panel.title)}", "\n".join(lines)]
+        if panel.note:
+            blocks.append(f"Note: {_plain(panel.note)}")
     blocks += ["To repeat it:", f"    {printable(report.command)}"]
     return "\n\n".join(blocks) + "\n"
 

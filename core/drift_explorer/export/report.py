@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from drift_explorer import catalog
-from drift_explorer.display.panels import Choice, Panel
+from drift_explorer.display.panels import BarChart, Choice, Notes, Panel, Table
 from drift_explorer.result import Result
 from drift_explorer.terms import Term
 
@@ -31,3 +31,9 @@ class Report:
             list(subject.terms),
             result.command,
         )
+
+    @property
+    def in_words(self) -> list[Table | Notes]:
+        """The panels that a format with no pictures can show."""
+        panels = (each.table() if isinstance(each, BarChart) else each for each in self.panels)
+        return [each for each in panels if isinstance(each, Table | Notes)]

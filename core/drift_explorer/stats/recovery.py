@@ -8,7 +8,7 @@ import numpy as np
 from drift_explorer.arrays import Array, Floats, Integers
 from drift_explorer.result import Caution
 from drift_explorer.stats import bootstrap
-from drift_explorer.stats.intervals import Interval, finite
+from drift_explorer.stats.intervals import Interval, around, finite
 from drift_explorer.stats.quantiles import TAIL, student
 
 FEW_GROUPS = 20
@@ -85,6 +85,24 @@ def resampled_bounds(resampled: Floats) -> tuple[Floats, Floats]:
     bounds = np.take_along_axis(np.sort(resampled, axis=0), ranks, axis=0)
     bounds[:, kept < (1 - TAIL) * len(resampled)] = np.nan
     return bounds[0], bounds[1]
+
+
+def ratio_differences(
+    numerators: Floats, denominators: Floats, pairs: list[tuple[int, int]]
+) -> Interval:
+    """For each pair, its first ratio minus its second, from (ratios, groups) on the same groups."""
+    first, second = np.transpose(pairs)
+    value, groups = _ratio_of_sums(numerators, denominators), numerators.shape[-1]
+    gap = value[first] - value[second]
+    if groups == 1:
+        return Interval(gap, gap * np.nan, gap * np.nan)
+    # The jackknife: each ratio again without each group.
+    rest = denominators.sum(axis=-1, keepdims=True) - denominators
+    without = (numerators.sum(axis=-1, keepdims=True) - numerators) / np.where(
+        rest > 0, rest, np.nan
+    )
+    error = (without[first] - without[second]).std(axis=-1) * math.sqrt(groups - 1)
+    return around(gap, error, groups - 1)
 
 
 def group_sums(values: Array, groups: Integers, count: int) -> Floats:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from drift_explorer.display.panels import HeatMap, Notes, Panel, Plot, Table
+from drift_explorer.display.panels import BarChart, HeatMap, Notes, Panel, Plot, Table
 from drift_explorer.display.spelling import printable
+from drift_explorer_tui.paint.bars import BarPainter
 from drift_explorer_tui.paint.heat import HeatPainter
 from drift_explorer_tui.paint.notes import NotesPainter
 from drift_explorer_tui.paint.plot import PlotPainter
@@ -91,6 +92,8 @@ def _painter(panel: Panel, width: int, colourless: bool) -> Painter:
             return TablePainter(panel, width)
         case Plot():
             return PlotPainter(panel, width, colourless)
+        case BarChart():
+            return BarPainter(panel, width)
         case HeatMap():
             return HeatPainter(panel, width, colourless)
         case Notes():
@@ -109,10 +112,20 @@ def _heights(rows: Sequence[Sequence[Frame]], height: int) -> list[int]:
     last = [height * (index == len(rows) - 1) for index in range(len(rows))]
     usual = [min(lines, USUAL_LINES + 2) for lines in whole]
     heights = [3] * len(rows)
-    for goals in (least, usual, ample, open_ended, last):
+
+    def deal(goals: list[int]) -> None:
         while sum(heights) < height and (
             short := [i for i, goal in enumerate(goals) if heights[i] < goal]
         ):
             for index in short[: height - sum(heights)]:
                 heights[index] += 1
+
+    for goals in (least, usual, ample):
+        deal(goals)
+    for index, row in enumerate(painters):
+        extra = 2 + max(each.welcome for each in row) - heights[index]
+        if 0 < extra <= height - sum(heights):
+            heights[index] += extra
+    for goals in (open_ended, last):
+        deal(goals)
     return heights

@@ -27,6 +27,7 @@ class Painter:
 
     wanted = 0  # lines that would show it whole
     least = 2
+    welcome = 0  # lines for a roomier form, which it wants all or not at all
     stretches = False  # fills any height, and so never scrolls
     focus: int | None = None  # the line to keep in sight
 

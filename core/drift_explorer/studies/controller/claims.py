@@ -7,6 +7,15 @@ from drift_explorer.result import Estimate
 from drift_explorer.studies.controller.findings import Measured
 from drift_explorer.terms import Style
 
+DIFFERENCES = (
+    "The article saw outright harm (−62%), a correction that failed under random probes, and a "
+    "stop. No setting that we tried gave those."
+)
+CALIBRATED = (
+    "The controller's world was calibrated on the article's offline and one-step figures, so those "
+    "claims are no tests. The four-step ones are."
+)
+
 
 class Claim(NamedTuple):
     """It holds if `ours` is above `line`, or with `below`, under it."""

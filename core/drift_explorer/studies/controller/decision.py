@@ -33,7 +33,8 @@ class Decision:
     def beliefs(self) -> Floats:
         """After each action: (actions, states, 3, slots)."""
         every = list(range(len(ACTIONS)))
-        return np.stack(outcomes(every, self.predicted, self.moment.step, self.moment.observed))
+        step, observed = self.moment.step, self.moment.observed
+        return np.stack(outcomes(every, self.predicted, step, observed, self.grid.precision))
 
     @cached_property
     def costs(self) -> Floats:
@@ -49,7 +50,9 @@ class Decision:
         for action in np.unique(actions).tolist():
             rows = actions == action
             step, observed = taken(self.moment.step, rows), self.moment.observed[rows]
-            (belief[rows],) = outcomes([action], self.predicted[rows], step, observed)
+            (belief[rows],) = outcomes(
+                [action], self.predicted[rows], step, observed, self.grid.precision
+            )
         return belief
 
     def take(self, actions: Integers) -> tuple[Floats, Floats]:

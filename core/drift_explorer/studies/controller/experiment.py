@@ -12,11 +12,18 @@ from drift_explorer.arrays import Floats, Integers, joined, taken
 from drift_explorer.studies.controller import network, rollouts
 from drift_explorer.studies.controller.actions import ACTIONS
 from drift_explorer.studies.controller.corpus import States, corpus, first_step, labelled
-from drift_explorer.studies.controller.decision import Policy, oracle, simple_rule
+from drift_explorer.studies.controller.decision import Policy, simple_rule
 from drift_explorer.studies.controller.features import features
 from drift_explorer.studies.controller.outcome import Outcome
-from drift_explorer.studies.controller.roots import PAIRS, Futures, Sampler
-from drift_explorer.studies.controller.settings import DRAWS, SCHEDULES, ControllerSettings, Size
+from drift_explorer.studies.controller.rollouts import Rollouts
+from drift_explorer.studies.controller.roots import PAIRS, Sampler
+from drift_explorer.studies.controller.settings import (
+    DRAWS,
+    FRESH_SIZE,
+    SCHEDULES,
+    ControllerSettings,
+    Size,
+)
 from drift_explorer.studies.controller.training import BATCHES, CHECK_EVERY, Training
 from drift_explorer.studies.controller.world import FAMILIES, World
 
@@ -40,6 +47,13 @@ class Place(NamedTuple):
 Outcomes = dict[Place, Outcome]
 
 
+class Draw(NamedTuple):
+    """Rollouts, and what the fixed action and the oracle cost in them: (steps, states)."""
+
+    rollouts: Rollouts
+    baselines: dict[str, Floats]
+
+
 @dataclass
 class Experiment:
     """What one stage leaves for the next."""
@@ -49,8 +63,10 @@ class Experiment:
     training: Training | None = None
     models: dict[str, Floats] = field(default_factory=dict)
     locked: dict[str, list[int]] = field(default_factory=dict)
-    futures: Futures | None = None
-    baselines: dict[str, Floats] = field(default_factory=dict)
+    draws: dict[tuple[str, str], Draw] = field(default_factory=dict)  # by stage and schedule
+    offline_rung: Floats | None = (
+        None  # the controller's, the fixed and the oracle's cost in `fresh`
+    )
     visited: list[States] = field(default_factory=list)
     rotated: list[tuple[States, Integers, int]] = field(default_factory=list)
     latency: float = 0.0
@@ -63,20 +79,26 @@ def stages(settings: ControllerSettings) -> Iterator[tuple[str, Stage]]:
     yield "corpus", build_corpus
     for model in MODELS:
         yield from [("training", partial(train, model))] * TRAINING_STAGES
+    yield "offline", fresh
     yield "offline", open_test
+    for schedule in SCHEDULES:
+        yield "online", partial(lock, schedule)
+        yield "online", partial(start_rollouts, "fresh-online", schedule)
+        yield "online", partial(go_online_afresh, schedule)
     for shift in ("periodic", "probe", "dynamics"):
-        yield "offline", partial(shifted, shift)
-    yield "offline", equal_moments
+        yield "shifts", partial(shifted, shift)
+    yield "shifts", equal_moments
     for seed in TRAINING_SEEDS:
         for fold in range(settings.folds):
             yield "rotation", partial(rotate, seed, fold)
     for schedule in SCHEDULES:
-        yield "online", partial(lock, schedule)
-        yield "online", partial(start_rollouts, "online", schedule)
-        yield "online", partial(go_online, schedule)
+        yield "diagnostics", partial(start_rollouts, "online", schedule)
+        yield "diagnostics", partial(go_online, schedule)
     yield "correction", aggregate
     yield from [("correction", partial(train, "corrected"))] * TRAINING_STAGES
     yield "correction", judge_correction
+    for schedule in SCHEDULES:
+        yield "final", partial(judge_correction_afresh, schedule)
     for schedule in SCHEDULES:
         yield "final", partial(start_rollouts, "final", schedule)
         yield "final", partial(judge_final, schedule)
@@ -105,6 +127,20 @@ def train(model: str, run: Experiment) -> Outcomes:
         run.models[model], run.training = training.best, None
     curve = _scored(validation, np.stack(training.curve), run.splits["train"].best_fixed_action)
     return {Place("validation", model): curve.row(training.best_checkpoint, "batch", at)}
+
+
+def fresh(run: Experiment) -> Outcomes:
+    """As the test split, but on enough episodes to tell."""
+    sampler, world = run.sampler, run.sampler.world
+    roots = sampler.roots("fresh", world, [FRESH_SIZE], sampler.settings.behaviour)
+    states = first_step(sampler, sampler.futures("fresh", world, roots, 1, 1))
+    outcomes = _offline(run, "fresh", states, [*MODELS, "rule"])
+    run.offline_rung = _rung(outcomes[Place("fresh", sampler.settings.target)])
+    return outcomes
+
+
+def _rung(outcome: Outcome) -> Floats:
+    return np.stack([outcome.sums[name][-1] for name in ("cost", "fixed_cost", "oracle_cost")])
 
 
 def open_test(run: Experiment) -> Outcomes:
@@ -166,30 +202,46 @@ def lock(schedule: str, run: Experiment) -> Outcomes:
 
 
 def start_rollouts(stage: str, schedule: str, run: Experiment) -> Outcomes:
-    run.futures = rollouts.draw(run.sampler, stage, schedule)
-    run.baselines = {
-        "fixed_cost": rollouts.fixed_costs(run.sampler, run.futures, run.locked[schedule]),
-        "oracle_cost": rollouts.total_costs(run.sampler, run.futures, oracle),
-    }
+    drawn = Rollouts.drawn(run.sampler, stage, schedule)
+    run.draws[stage, schedule] = Draw(drawn, drawn.baselines(run.locked[schedule]))
     return {}
 
 
+def go_online_afresh(schedule: str, run: Experiment) -> Outcomes:
+    """The large online sample, with what the causes of the drop need."""
+    assert run.offline_rung is not None
+    settings, draw = run.sampler.settings, run.draws["fresh-online", schedule]
+    policy = rollouts.controller(run.models[settings.target])
+    policies = {settings.target: policy, "rule": simple_rule}
+    outcomes = _rolled_out(run, draw, "fresh-online", schedule, policies)
+
+    own, every = draw.rollouts.loop_cut(policy)
+    fixed, best = every[..., run.locked[schedule][-1]], every.min(axis=-1)
+    loop_cut = np.stack([own, fixed, best]).sum(axis=1)
+    whole = Place("fresh-online", settings.target, schedule, settings.horizon, "all")
+    one_step, closed = _rung(outcomes[whole._replace(horizon=1)]), _rung(outcomes[whole])
+    # The offline episodes are other ones, so to pair them with these by number does no harm.
+    rungs = np.stack([run.offline_rung, one_step, loop_cut, closed], axis=1)
+    return outcomes | {whole: replace(outcomes[whole], rungs=rungs)}
+
+
 def go_online(schedule: str, run: Experiment) -> Outcomes:
-    assert run.futures is not None
-    sampler, futures, target = run.sampler, run.futures, run.sampler.settings.target
+    draw, target = run.draws.pop(("online", schedule)), run.sampler.settings.target
     policy = rollouts.controller(run.models[target])
-    moves = list(rollouts.moves(sampler, futures, policy))
+    moves = list(draw.rollouts.moves(policy))
     steps = [rollouts.diagnosed(move) for move in moves]
+    own, every = draw.rollouts.loop_cut(policy)
     readings = {
         "cost": np.cumsum([move.cost for move in moves], axis=0),
         **{name: np.stack([step[name] for step in steps]) for name in steps[0]},
-        "loop_cut_regret": rollouts.loop_cut_regret(sampler, futures, policy),
+        "loop_cut_regret": own - every.min(axis=-1),
     }
+    futures = draw.rollouts.futures
     apart = futures._replace(group=2 * futures.group + SCHEDULES.index(schedule))
     run.visited += [labelled(move.decision, apart) for move in moves]
     run.latency = _latency(run.models[target], moves[0])
-    outcomes = _online(run, Place("online", target, schedule), readings)
-    return outcomes | _rolled_out(run, "online", schedule, {"rule": simple_rule})
+    outcomes = _online(run, draw, Place("online", target, schedule), readings)
+    return outcomes | _rolled_out(run, draw, "online", schedule, {"rule": simple_rule})
 
 
 def _latency(parameters: Floats, move: rollouts.Move) -> float:
@@ -214,15 +266,23 @@ def judge_correction(run: Experiment) -> Outcomes:
     return _offline(run, "visited", run.visited[0], [run.sampler.settings.target, "corrected"])
 
 
+def judge_correction_afresh(schedule: str, run: Experiment) -> Outcomes:
+    """On the large sample, which the correction has not seen."""
+    draw = run.draws.pop(("fresh-online", schedule))
+    policy = rollouts.controller(run.models["corrected"])
+    return _rolled_out(run, draw, "fresh-online", schedule, {"corrected": policy})
+
+
 def judge_final(schedule: str, run: Experiment) -> Outcomes:
     models = (run.sampler.settings.target, "corrected")
     policies = {model: rollouts.controller(run.models[model]) for model in models}
-    return _rolled_out(run, "final", schedule, policies | {"rule": simple_rule})
+    draw = run.draws.pop(("final", schedule))
+    return _rolled_out(run, draw, "final", schedule, policies | {"rule": simple_rule})
 
 
 def judge_gate(schedule: str, run: Experiment) -> Outcomes:
     policy = rollouts.controller(run.models["corrected"]) if schedule == "known" else simple_rule
-    return _rolled_out(run, "final", schedule, {"gate": policy})
+    return _rolled_out(run, run.draws.pop(("gate", schedule)), "final", schedule, {"gate": policy})
 
 
 def _scored(states: States, cost: Floats, fixed: Integers | int) -> Outcome:
@@ -251,28 +311,26 @@ def _offline(run: Experiment, stage: str, states: States, policies: list[str]) -
 
 
 def _rolled_out(
-    run: Experiment, stage: str, schedule: str, policies: dict[str, Policy]
+    run: Experiment, draw: Draw, stage: str, schedule: str, policies: dict[str, Policy]
 ) -> Outcomes:
-    assert run.futures is not None
     outcomes: Outcomes = {}
     for name, policy in policies.items():
-        cost = rollouts.total_costs(run.sampler, run.futures, policy)
-        outcomes |= _online(run, Place(stage, name, schedule), {"cost": cost})
-    run.futures = None  # large, and not worth sending on to the next stage
+        readings = {"cost": draw.rollouts.total_costs(policy)}
+        outcomes |= _online(run, draw, Place(stage, name, schedule), readings)
     return outcomes
 
 
-def _online(run: Experiment, place: Place, readings: dict[str, Floats]) -> Outcomes:
+def _online(run: Experiment, draw: Draw, place: Place, readings: dict[str, Floats]) -> Outcomes:
     """A cell for each horizon and family. The longest horizon has the series by step."""
-    assert run.futures is not None
     assert place.schedule is not None
-    family, locked = run.futures.family, run.locked[place.schedule]
+    futures, locked = draw.rollouts.futures, run.locked[place.schedule]
+    family = futures.family
     members = {FAMILIES[each]: family == each for each in np.unique(family)}
     outcomes = {}
     for horizon in sorted({1, len(locked)}):
         for name, rows in {"all": family >= 0, **members}.items():
-            own = {key: values[:, rows] for key, values in (readings | run.baselines).items()}
-            outcome = Outcome.of(own, run.futures.group[rows], ACTIONS[locked[horizon - 1]])
+            own = {key: values[:, rows] for key, values in (readings | draw.baselines).items()}
+            outcome = Outcome.of(own, futures.group[rows], ACTIONS[locked[horizon - 1]])
             steps = range(1, horizon + 1) if (horizon, name) == (len(locked), "all") else ()
             key = place._replace(horizon=horizon, family=name)
             outcomes[key] = outcome.row(horizon - 1, "step", steps)

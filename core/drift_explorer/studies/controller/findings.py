@@ -10,9 +10,11 @@ from msgspec.structs import replace
 from drift_explorer.display.spelling import percent, phrase, plural
 from drift_explorer.result import WAITING, Caution, Cell, Check, Estimate, Result, Verdict
 from drift_explorer.settings.request import Request
-from drift_explorer.stats.evidence import above
+from drift_explorer.stats.evidence import above, below, negated
 from drift_explorer.stats.recovery import few_groups
+from drift_explorer.studies.controller.causes import DROPS
 from drift_explorer.studies.controller.settings import (
+    FRESH_STAGES,
     QUARTER,
     SCHEDULES,
     TARGETS,
@@ -32,7 +34,7 @@ class Measured:
     def at(self, stage: str, policy: str = "", **key: Any) -> Cell:
         """Unless told: the controller that goes online, the whole horizon and all families."""
         wanted = {"stage": stage, "policy": policy or self.settings.target}
-        if stage in ("online", "final"):
+        if stage in ("online", "fresh-online", "final"):
             settings = self.settings
             wanted |= {"schedule": settings.schedule, "horizon": settings.horizon, "family": "all"}  # type: ignore[dict-item]
         found = (cell for cell in self.cells if (wanted | key).items() <= cell.key.items())
@@ -40,6 +42,41 @@ class Measured:
 
     def recovery(self, stage: str, policy: str = "", **key: Any) -> Estimate:
         return self.at(stage, policy, **key).estimate("recovery")
+
+    @property
+    def steady(self) -> bool:
+        """Whether it has the large samples. A result that an earlier version saved does not."""
+        return bool(self.at("fresh").n or not self.at("test").n)
+
+    @property
+    def offline(self) -> Cell:
+        return self.at("fresh" if self.steady else "test")
+
+    @property
+    def online(self) -> Cell:
+        return self.at("fresh-online" if self.steady else "online")
+
+    @property
+    def corrected(self) -> Cell:
+        return self.at("fresh-online" if self.steady else "final", "corrected")
+
+    @property
+    def offline_recovery(self) -> Estimate:
+        return self.offline.estimate("recovery")
+
+    def change(self, drop: str) -> Estimate:
+        """What one cause of the drop does to recovery."""
+        return negated(self.online.estimate(drop))
+
+    def summary(self) -> dict[str, Estimate]:
+        headline = {
+            "offline_recovery": self.offline,
+            "online_recovery": self.online,
+            "corrected_recovery": self.corrected,
+        }
+        found = {name: cell.estimate("recovery") for name, cell in headline.items() if cell.n}
+        drops = {name: self.online.metrics[name] for name in DROPS if name in self.online.metrics}
+        return found | drops | self.rotation()
 
     @property
     def selected(self) -> str:
@@ -76,7 +113,7 @@ class Measured:
 
 
 def is_headline(cell: Cell, metric: str) -> bool:
-    staged = cell.key["stage"] in ("test", "online", "final")
+    staged = cell.key["stage"] in (*FRESH_STAGES, "test", "online", "final")
     return metric == "recovery" and staged and cell.key.get("family", "all") == "all"
 
 
@@ -85,26 +122,30 @@ def told(found: Estimate, line: float = 0.0) -> str:
 
 
 def verdict(measured: Measured) -> Verdict:
-    settings, offline, online = measured.settings, measured.at("test"), measured.at("online")
+    settings, offline, online = measured.settings, measured.offline, measured.online
     if not offline.n:
         return Verdict("waiting", "Training the controller…") if measured.cells else WAITING
-    before, after = measured.recovery("test"), measured.recovery("online")
+    before, after = offline.estimate("recovery"), online.estimate("recovery")
     if online.n and after.value is None:
         return Verdict(
             "undetermined",
             "Recovery is undetermined: the oracle is hardly better than the fixed action.",
             "Lower work_price, so that there is a choice worth making.",
         )
-    text = f"Recovery of the oracle's gain is {told(before)} offline"
+    # Controllers differ from seed to seed, so one run cannot speak for the method.
+    who = "This controller" if offline.n == 1 else f"Over {offline.n:,} runs, the method"
+    text = f"{who} recovers {told(before)} of the oracle's gain offline"
     if online.n:
-        text += (
-            f" and {told(after)} over {plural(settings.horizon, 'step')} online "
-            f"({SCHEDULE_WORDS[settings.schedule]})"
-        )
-        text += {False: ": it does harm", None: ": it may do harm", True: ""}[above(after)]
+        joint = "but" if above(online.estimate("drop")) else "and"
+        steps = plural(settings.horizon, "step")
+        text += f", {joint} {told(after)} over {steps} online ({SCHEDULE_WORDS[settings.schedule]})"
+        if below(after):
+            text += ": it does harm"
+        elif not above(after):
+            text += ": no clear gain"
     if not measured.finished:
         return Verdict("waiting", f"{text}.")
-    text += f". Corrected once, it is {told(measured.recovery('final', 'corrected'))}"
+    text += f". Corrected once, it gets {told(measured.corrected.estimate('recovery'))}"
     if measured.lost():
         return Verdict("stop", f"{text}, and the stop rule says stop.")
     return Verdict("continue", f"{text}, and passes the stop rule.")
@@ -128,7 +169,7 @@ def checks(measured: Measured) -> Iterator[Check]:
 
 def _warnings(measured: Measured) -> Iterator[Caution]:
     if measured.settings.corpus == QUARTER:
-        message = "The quarter corpus is a preset chosen because it tends to show the harm."
+        message = "The quarter corpus is a preset chosen because it comes nearest to harm."
         yield Caution("chosen_setting", message)
     test = measured.at("test")
     if test.n:
@@ -148,12 +189,14 @@ def result(
 ) -> Result:
     """In a sweep, the verdict and the checks are those of the lowest online recovery."""
     every = [Measured(settings, own) for settings, own in cells.items()]
-    worst = min(every, key=lambda each: (not each.finished, each.recovery("online").value or 0))
+    worst = min(
+        every, key=lambda each: (not each.finished, each.online.estimate("recovery").value or 0)
+    )
     return request.result(
         request.placed(verdict(worst), worst.settings),
         [cell for own in cells.values() for cell in own],
         complete=complete,
-        summary=worst.rotation() if len(every) == 1 else {},
+        summary=worst.summary() if len(every) == 1 else {},
         checks=list(checks(worst)),
         warnings=list(_warnings(worst)),
     )

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from drift_explorer.studies.controller import network, rollouts
 from drift_explorer.studies.controller.corpus import corpus
-from drift_explorer.studies.controller.decision import oracle
 from drift_explorer.studies.controller.roots import Sampler
 from drift_explorer.studies.controller.settings import ControllerSettings
 from drift_explorer.studies.controller.training import Training
@@ -16,8 +15,8 @@ def rows(settings: ControllerSettings) -> Iterator[tuple[object, ...]]:
     sampler, target = Sampler(settings, 0), settings.target
     train, validation, test = corpus(sampler).values()
     model = Training(target, target, train, validation, sampler.random("training")).advance().best
-    futures = rollouts.draw(sampler, "online", settings.schedule)
-    locked = rollouts.locked_actions(sampler, settings.schedule)
+    drawn = rollouts.Rollouts.drawn(sampler, "online", settings.schedule)
+    baselines = drawn.baselines(rollouts.locked_actions(sampler, settings.schedule))
     stages = {
         "offline": (
             test.group,
@@ -26,10 +25,10 @@ def rows(settings: ControllerSettings) -> Iterator[tuple[object, ...]]:
             test.costs.min(axis=1),
         ),
         "online": (
-            futures.group,
-            rollouts.fixed_costs(sampler, futures, locked)[-1],
-            rollouts.total_costs(sampler, futures, rollouts.controller(model))[-1],
-            rollouts.total_costs(sampler, futures, oracle)[-1],
+            drawn.futures.group,
+            baselines["fixed_cost"][-1],
+            drawn.total_costs(rollouts.controller(model))[-1],
+            baselines["oracle_cost"][-1],
         ),
     }
     for stage, columns in stages.items():

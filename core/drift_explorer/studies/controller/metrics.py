@@ -33,6 +33,30 @@ TERMS = (
     ),
     *HEADLINE,
     Term(
+        "drop",
+        "drop",
+        "Offline recovery minus online recovery. Its three causes add up to it.",
+        "percent",
+    ),
+    Term(
+        "drop_starting_states",
+        "starting states",
+        "The part of the drop from starting where the rollouts start, still for one step.",
+        "percent",
+    ),
+    Term(
+        "drop_horizon",
+        "more steps",
+        "The part from going on for the whole horizon, while branch carries the belief.",
+        "percent",
+    ),
+    Term(
+        "drop_feedback",
+        "own feedback",
+        "The part from each policy carrying its own belief from step to step.",
+        "percent",
+    ),
+    Term(
         "cost", "cost", "How far the mixture is from the exact belief (KL), plus the work's price."
     ),
     Term("agreement", "agrees", "How often the controller picks the oracle's action.", "percent"),

@@ -1,6 +1,7 @@
 """A Deep Sets network from features to the value of each action."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -28,22 +29,43 @@ def _shapes(context: int) -> list[tuple[int, ...]]:
 
 def _layers(parameters: Floats, context: int) -> list[Floats]:
     """Views of each layer's matrix and bias."""
-    layers, first = [], 0
+    return [parameters[place].reshape(shape) for place, shape in _places(context)]
+
+
+@cache
+def _places(context: int) -> list[tuple[slice, tuple[int, ...]]]:
+    places, first = [], 0
     for shape in _shapes(context):
-        layers.append(parameters[first : (first := first + math.prod(shape))].reshape(shape))
-    return layers
+        places.append((slice(first, first + math.prod(shape)), shape))
+        first += math.prod(shape)
+    return places
 
 
 def _forward(layers: list[Floats], seen: Features) -> list[Floats]:
     """The input of each layer, the slots' codes, and last the values: (states, actions)."""
     states, slots = seen.slots.shape[:2]
     flat = seen.slots.reshape(states * slots, -1)
-    first = np.tanh(flat @ layers[0] + layers[1])
-    codes = np.tanh(first @ layers[2] + layers[3])
+    first = _layer(flat, layers[0], layers[1])
+    codes = _layer(first, layers[2], layers[3])
     pooled = seen.pools @ codes.reshape(states, slots, -1)
-    joined = np.hstack([pooled.reshape(states, -1), seen.context])
-    hidden = np.tanh(joined @ layers[4] + layers[5])
+    joined = np.concatenate([pooled.reshape(states, -1), seen.context], axis=1)
+    hidden = _layer(joined, layers[4], layers[5])
     return [flat, first, codes, joined, hidden, hidden @ layers[6] + layers[7]]
+
+
+def _layer(given: Floats, matrix: Floats, bias: Floats) -> Floats:
+    output: Floats = given @ matrix
+    output += bias
+    np.tanh(output, out=output)
+    return output
+
+
+def _through_tanh(at_output: Floats, output: Floats) -> Floats:
+    """The slope before a tanh, from the slope after it and the value that it gave."""
+    slope: Floats = np.square(output)
+    np.subtract(1, slope, out=slope)
+    slope *= at_output
+    return slope
 
 
 def values(parameters: Floats, seen: Features) -> Floats:
@@ -59,11 +81,13 @@ def gradient(parameters: Floats, seen: Features, targets: Floats) -> Floats:
     layers = _layers(parameters, seen.context.shape[1])
     flat, first, codes, joined, hidden, output = _forward(layers, seen)
     at_output = (output - targets) * (2 / targets.size)
-    at_hidden = (at_output @ layers[6].T) * (1 - hidden * hidden)
+    at_hidden = _through_tanh(at_output @ layers[6].T, hidden)
     at_pools = (at_hidden @ layers[4][: 2 * WIDTH].T).reshape(-1, 2, WIDTH)
-    at_codes = (seen.pools.mT @ at_pools).reshape(codes.shape) * (1 - codes * codes)
-    at_first = (at_codes @ layers[2].T) * (1 - first * first)
+    at_codes = _through_tanh((seen.pools.mT @ at_pools).reshape(codes.shape), codes)
+    at_first = _through_tanh(at_codes @ layers[2].T.copy(), first)
     pairs = (flat, at_first), (first, at_codes), (joined, at_hidden), (hidden, at_output)
-    return np.concatenate(
-        [part for given, at in pairs for part in ((given.T @ at).ravel(), at.sum(axis=0))]
-    )
+    ones = np.ones(len(flat), flat.dtype)  # a product with these is much quicker than a sum
+    slopes = []
+    for given, at in pairs:
+        slopes += [(given.T @ at).ravel(), ones[: len(at)] @ at]
+    return np.concatenate(slopes)

@@ -11,7 +11,8 @@ from drift_explorer.result import Cell, Estimate, Key, Series
 from drift_explorer.stats.intervals import Interval, listed
 from drift_explorer.stats.recovery import group_sums, ratios, worst_5
 from drift_explorer.stats.summaries import Moments
-from drift_explorer.studies.controller.settings import ControllerSettings
+from drift_explorer.studies.controller import causes
+from drift_explorer.studies.controller.settings import FRESH_STAGES, ControllerSettings
 
 SMALLEST_GAIN = 0.02  # of the fixed cost; below it, recovery is undetermined
 
@@ -26,6 +27,8 @@ class Outcome:
     fixed_action: str
     axis: str = ""
     at: Sequence[int] = ()
+    # For the causes of the drop: the policy's, the fixed and the oracle's cost, (3, rungs, groups).
+    rungs: Floats | None = None
 
     @classmethod
     def of(cls, readings: dict[str, Floats], group: Integers, fixed_action: str) -> "Outcome":
@@ -45,7 +48,14 @@ class Outcome:
 
     def as_one_group(self) -> "Outcome":
         sums = {name: values.sum(axis=1, keepdims=True) for name, values in self.sums.items()}
-        return replace(self, counts=self.counts.sum(keepdims=True), sums=sums)
+        rungs = None if self.rungs is None else self.rungs.sum(axis=-1, keepdims=True)
+        return replace(self, counts=self.counts.sum(keepdims=True), sums=sums, rungs=rungs)
+
+
+def _gains(cost: Floats, fixed: Floats, oracle: Floats) -> tuple[Floats, Floats]:
+    """The policy's and the oracle's, each (rows, groups). A negligible oracle's gain is 0."""
+    real = (fixed - oracle).sum(axis=1) > SMALLEST_GAIN * fixed.sum(axis=1)
+    return fixed - cost, (fixed - oracle) * real[:, None]
 
 
 def cell(key: Key, runs: list[Outcome], settings: ControllerSettings, series: bool) -> Cell:
@@ -55,12 +65,13 @@ def cell(key: Key, runs: list[Outcome], settings: ControllerSettings, series: bo
     rows = slice(None if series else -1, None)
     counts = np.hstack([run.counts for run in pooled])
     sums = {name: np.hstack([run.sums[name][rows] for run in pooled]) for name in first.sums}
-    gain, oracle_gain = (sums["fixed_cost"] - sums[cost] for cost in ("cost", "oracle_cost"))
-    real = oracle_gain.sum(axis=1) > SMALLEST_GAIN * sums["fixed_cost"].sum(axis=1)
+    gain, oracle_gain = _gains(sums["cost"], sums["fixed_cost"], sums["oracle_cost"])
 
     above = np.vstack([gain, *sums.values()])
-    below = np.vstack([oracle_gain * real[:, None], np.tile(counts, (len(above) - len(gain), 1))])
-    found, dropped = ratios(above, below, settings.interval, stream(settings.seed, "bootstrap"))
+    below = np.vstack([oracle_gain, np.tile(counts, (len(above) - len(gain), 1))])
+    # On the large samples the formula is as good as the bootstrap, which would take seconds.
+    method = "analytic" if key["stage"] in FRESH_STAGES else settings.interval
+    found, dropped = ratios(above, below, method, stream(settings.seed, "bootstrap"))
     parts = np.reshape(found, (3, -1, len(gain))).swapaxes(0, 1)
     intervals = {
         name: Interval(*part) for name, part in zip(["recovery", *sums], parts, strict=True)
@@ -69,6 +80,9 @@ def cell(key: Key, runs: list[Outcome], settings: ControllerSettings, series: bo
         intervals[name] = Moments(np.stack([run.figures[name][rows] for run in runs], 1)).interval()
 
     metrics = {name: interval.estimate(-1) for name, interval in intervals.items()}
+    if rungs := [run.rungs for run in pooled if run.rungs is not None]:
+        drops = causes.drops(*_gains(*np.concatenate(rungs, axis=-1)))
+        metrics |= {name: interval.estimate() for name, interval in drops.items()}
     sizes = {"groups": len(counts), "states": counts.sum(), "dropped": dropped[len(gain) - 1]}
     lines = {name: Interval(*(part[:-1] for part in each)) for name, each in intervals.items()}
     return Cell(
@@ -80,7 +94,10 @@ def cell(key: Key, runs: list[Outcome], settings: ControllerSettings, series: bo
         )
         if series and first.at
         else None,
-        samples={"gain": listed(gain[-1]), "oracle_gain": listed(oracle_gain[-1])}
+        samples={
+            "gain": listed(gain[-1]),
+            "oracle_gain": listed(sums["fixed_cost"][-1] - sums["oracle_cost"][-1]),
+        }
         if settings.samples
         else {},
         notes={"fixed_action": ", ".join(sorted({run.fixed_action for run in runs}))},

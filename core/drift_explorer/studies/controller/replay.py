@@ -31,9 +31,9 @@ def _rollouts(
     splits = corpus(sampler)
     random = sampler.random("training")
     model = Training(target, target, splits["train"], splits["validation"], random).advance()
-    futures = rollouts.draw(sampler, "online", schedule)
-    moves = list(rollouts.moves(sampler, futures, rollouts.controller(model.best)))
-    return futures, moves, [rollouts.diagnosed(move) for move in moves]
+    drawn = rollouts.Rollouts.drawn(sampler, "online", schedule)
+    moves = list(drawn.moves(rollouts.controller(model.best)))
+    return drawn.futures, moves, [rollouts.diagnosed(move) for move in moves]
 
 
 def _replayed(request: Request[ControllerSettings], start: int, mode_lost: bool) -> Result:
@@ -67,7 +67,7 @@ def _replayed(request: Request[ControllerSettings], start: int, mode_lost: bool)
             },
             series=Series(
                 "hidden value",
-                grid.points[shown].tolist(),
+                grid.points[shown].astype(float).round(4).tolist(),
                 {"exact": density(exact[step]), "mixture": density(kept[step])},
             ),
             notes={

@@ -1,6 +1,8 @@
 """Policies in the closed loop. All face the same futures; each carries its own belief."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +10,10 @@ import numpy as np
 from drift_explorer.arrays import Floats, Integers
 from drift_explorer.studies.controller import network
 from drift_explorer.studies.controller.actions import ACTIONS, BRANCH
-from drift_explorer.studies.controller.decision import Decision, Policy, always
+from drift_explorer.studies.controller.decision import Decision, Policy, always, oracle
 from drift_explorer.studies.controller.features import seen_in
 from drift_explorer.studies.controller.roots import Futures, Sampler
-from drift_explorer.studies.controller.settings import Size
+from drift_explorer.studies.controller.settings import FRESH_SIZE, Size
 from drift_explorer.studies.controller.world import HAZARD_FAMILIES
 
 SIZES = {"known": Size(94, 128), "hazard": Size(50, 68)}
@@ -26,69 +28,86 @@ class Move(NamedTuple):
     cost: Floats
 
 
-def draw(sampler: Sampler, stage: str, schedule: str, futures: int = FUTURES) -> Futures:
-    """Fresh roots and futures, from streams that only this stage and schedule use."""
-    name, world, settings = f"{stage} {schedule}", sampler.world, sampler.settings
-    if schedule == "hazard":
-        world = world._replace(families=HAZARD_FAMILIES, hazard=True)
-    roots = sampler.roots(name, world, [SIZES[schedule]], settings.start_behaviour)
-    return sampler.futures(name, world, roots, futures, settings.horizon)
+@dataclass(frozen=True)
+class Rollouts:
+    sampler: Sampler
+    futures: Futures
+
+    @classmethod
+    def drawn(cls, sampler: Sampler, stage: str, schedule: str) -> "Rollouts":
+        """Fresh roots and futures, from streams that only this stage and schedule use."""
+        name, world, settings = f"{stage} {schedule}", sampler.world, sampler.settings
+        if schedule == "hazard":
+            world = world._replace(families=HAZARD_FAMILIES, hazard=True)
+        size, futures = SIZES[schedule], FUTURES
+        if stage == "locking":
+            futures = LOCKING_FUTURES
+        elif stage == "fresh-online":
+            size, futures = FRESH_SIZE, 1
+        roots = sampler.roots(name, world, [size], settings.start_behaviour)
+        return cls(sampler, sampler.futures(name, world, roots, futures, settings.horizon))
+
+    @cached_property
+    def _first_decision(self) -> Decision:
+        """Every policy starts here, so its costs are worked out once."""
+        return self.sampler.decision(self.futures.belief, self.futures.moments[0])
+
+    def moves(self, policy: Policy) -> Iterator[Move]:
+        decision, later = self._first_decision, self.futures.moments[1:]
+        for coming in [*later, None]:
+            actions = policy(decision)
+            belief, cost = decision.take(actions)
+            yield Move(decision, actions, belief, cost)
+            if coming:
+                decision = self.sampler.decision(belief, coming)
+
+    def total_costs(self, policy: Policy) -> Floats:
+        """Summed up to each horizon: (steps, states)."""
+        return np.cumsum([move.cost for move in self.moves(policy)], axis=0)
+
+    def baselines(self, locked: list[int]) -> dict[str, Floats]:
+        """What recovery is measured between. `locked` is the fixed action for each horizon."""
+        oracle_cost = self.total_costs(oracle)
+        costs = {action: self.total_costs(always(action)) for action in set(locked)}
+        fixed_cost = np.stack([costs[action][step] for step, action in enumerate(locked)])
+        return {"fixed_cost": fixed_cost, "oracle_cost": oracle_cost}
+
+    def loop_cut(self, policy: Policy) -> tuple[Floats, Floats]:
+        """Where `branch` carries the belief, so that no choice reaches the next step.
+
+        Gives the cost of the policy's choices (steps, states), and of each action
+        (steps, states, actions).
+        """
+        own, every = [], []
+
+        def advised(decision: Decision) -> Integers:
+            every.append(decision.costs)
+            own.append(decision.take(policy(decision))[1])
+            return always(BRANCH)(decision)
+
+        self.total_costs(advised)
+        return np.stack(own), np.stack(every)
 
 
 def controller(parameters: Floats) -> Policy:
     return lambda decision: network.choose(parameters, seen_in(decision))
 
 
-def moves(sampler: Sampler, futures: Futures, policy: Policy) -> Iterator[Move]:
-    belief = futures.belief
-    for moment in futures.moments:
-        decision = sampler.decision(belief, moment)
-        actions = policy(decision)
-        belief, cost = decision.take(actions)
-        yield Move(decision, actions, belief, cost)
-
-
-def total_costs(sampler: Sampler, futures: Futures, policy: Policy) -> Floats:
-    """Summed up to each horizon: (steps, states)."""
-    return np.cumsum([move.cost for move in moves(sampler, futures, policy)], axis=0)
-
-
 def locked_actions(sampler: Sampler, schedule: str) -> list[int]:
     """The best fixed action for each horizon, on a draw that judges nothing."""
-    futures = draw(sampler, "locking", schedule, LOCKING_FUTURES)
-    costs = [total_costs(sampler, futures, always(action)) for action in range(len(ACTIONS))]
+    draw = Rollouts.drawn(sampler, "locking", schedule)
+    costs = [draw.total_costs(always(action)) for action in range(len(ACTIONS))]
     return [int(action) for action in np.sum(costs, axis=2).argmin(axis=0)]
-
-
-def fixed_costs(sampler: Sampler, futures: Futures, locked: list[int]) -> Floats:
-    costs = {action: total_costs(sampler, futures, always(action)) for action in set(locked)}
-    return np.stack([costs[action][step] for step, action in enumerate(locked)])
 
 
 def diagnosed(move: Move) -> dict[str, Floats]:
     """How one step went, in each state."""
     decision, grid = move.decision, move.decision.grid
     exact, kept = grid.basins(decision.moment.exact), grid.basins(grid.masses(move.belief))
+    cost = decision.costs[np.arange(len(move.actions)), move.actions]
     return {
         "agreement": 1.0 * (move.actions == decision.costs.argmin(axis=1)),
-        "regret": _regret(decision, move.actions),
+        "regret": cost - decision.costs.min(axis=1),
         "mode_drop": 1.0 * ((exact >= MODE) & (kept < KEPT * exact)).any(axis=1),
-        "basin_error": np.abs(exact - kept).sum(axis=1) / 2,
+        "basin_error": np.abs(exact - kept).sum(axis=1, dtype=float) / 2,
     }
-
-
-def loop_cut_regret(sampler: Sampler, futures: Futures, policy: Policy) -> Floats:
-    """The policy's regret where `branch` carries the belief: (steps, states)."""
-    regrets = []
-
-    def advised(decision: Decision) -> Integers:
-        regrets.append(_regret(decision, policy(decision)))
-        return always(BRANCH)(decision)
-
-    total_costs(sampler, futures, advised)
-    return np.stack(regrets)
-
-
-def _regret(decision: Decision, actions: Integers) -> Floats:
-    regret: Floats = decision.costs[np.arange(len(actions)), actions] - decision.costs.min(axis=1)
-    return regret

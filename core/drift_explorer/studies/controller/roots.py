@@ -1,13 +1,16 @@
 """Roots, the beliefs just before a decision, and the futures that follow them."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from drift_explorer.arrays import Floats, Integers, taken
 from drift_explorer.engine.streams import stream
+from drift_explorer.errors import InputError
 from drift_explorer.studies.controller import mixture
 from drift_explorer.studies.controller.decision import Decision, Moment, behaviour
 from drift_explorer.studies.controller.reference import Grid
@@ -15,12 +18,14 @@ from drift_explorer.studies.controller.settings import ControllerSettings, Size
 from drift_explorer.studies.controller.world import (
     PERIODIC,
     Episodes,
+    Step,
     World,
     draw_episodes,
     draw_step,
     expected,
 )
 
+EDGE_MASS = 1e-6
 LAST_ROOT = 12
 PAIRS = 12
 
@@ -52,7 +57,7 @@ class Sampler:
 
     @property
     def grid(self) -> Grid:
-        return Grid(self.settings.reach)
+        return _grid(self.settings.reach)
 
     @property
     def world(self) -> World:
@@ -73,14 +78,18 @@ class Sampler:
         episodes, belief = draw_episodes(world, count, random)
         group, time = _decision_times(sizes, random)
         exact = self.grid.masses(belief)
-        self.grid.guard(exact)
+        self._guard(exact)
         roots = Roots(taken(episodes, group), group, time, belief[group], exact[group])
-        moments = self._moments(world, episodes, np.ones(count, int), exact, 1, random)
-        for following, moment in zip(range(2, LAST_ROOT + 1), moments, strict=False):
-            decision = self.decision(belief, moment)
-            belief = decision.belief_after(policy(decision))
-            due = time == following
-            roots.belief[due], roots.exact[due] = belief[group[due]], moment.exact[group[due]]
+        last_root = np.zeros(count, int)
+        np.maximum.at(last_root, group, time)
+        path = _path(world, episodes, np.ones(count, int), self.grid.sample(exact, random), random)
+        for now, (step, observed) in zip(range(1, last_root.max()), path, strict=False):
+            going = last_root > now  # an episode is filtered only as far as it is needed
+            moment = self._moment(exact[going], taken(step, going), observed[going])
+            decision = self.decision(belief[going], moment)
+            belief[going], exact[going] = decision.belief_after(policy(decision)), moment.exact
+            due = time == now + 1
+            roots.belief[due], roots.exact[due] = belief[group[due]], exact[group[due]]
         return roots
 
     def futures(self, name: str, world: World, roots: Roots, draws: int, steps: int) -> Futures:
@@ -88,8 +97,11 @@ class Sampler:
         root = np.arange(len(roots.group)).repeat(draws)
         shared = len(root) // len(roots.time)
         random = self.random(f"{name} futures")
-        path = self._moments(world, roots.episodes, roots.time, roots.exact[root], shared, random)
-        moments = [next(path) for _ in range(steps)]
+        exact, moments = roots.exact[root], []
+        path = _path(world, roots.episodes, roots.time, self.grid.sample(exact, random), random)
+        for step, observed in itertools.islice(path, steps):
+            moments.append(self._moment(exact, step, observed))
+            exact = moments[-1].exact
         family = roots.episodes.family.repeat(shared)
         return Futures(root, roots.group[root], family, roots.belief[root], moments)
 
@@ -105,24 +117,44 @@ class Sampler:
         group, time = np.arange(PAIRS).repeat(2), np.ones(PAIRS, int)
         return Roots(episodes, group, time, belief, self.grid.masses(belief))
 
-    def _moments(
-        self,
-        world: World,
-        episodes: Episodes,
-        time: Integers,
-        exact: Floats,
-        shared: int,
-        random: np.random.Generator,
-    ) -> Iterator[Moment]:
-        """Each episode stands for `shared` neighbouring rows of `exact`."""
-        hidden, rows = self.grid.sample(exact, random), np.arange(len(time)).repeat(shared)
-        while True:
-            step = taken(draw_step(world, episodes, time, random), rows)
-            hidden = random.normal(step.persistence * hidden, np.sqrt(step.process_noise))
-            observed = random.normal(expected(step, hidden[:, None])[:, 0], np.sqrt(step.noise))
-            exact, entropy = self.grid.filtered(exact, step, observed)
-            yield Moment(step, observed, exact, entropy)
-            time = time + 1
+    def _moment(self, exact: Floats, step: Step, observed: Floats) -> Moment:
+        exact, entropy = self.grid.filtered(exact, step, observed)
+        self._guard(exact)
+        return Moment(step, observed, exact, entropy)
+
+    def _guard(self, exact: Floats) -> None:
+        if self.grid.edge_mass(exact).max() > EDGE_MASS:
+            raise _off_grid(self.settings)
+
+
+def _path(
+    world: World, episodes: Episodes, time: Integers, hidden: Floats, random: np.random.Generator
+) -> Iterator[tuple[Step, Floats]]:
+    """Each step, and what is observed in it. An episode may stand for several rows of `hidden`."""
+    rows = np.arange(len(time)).repeat(len(hidden) // len(time))
+    while True:
+        step = taken(draw_step(world, episodes, time, random), rows)
+        hidden = random.normal(step.persistence * hidden, np.sqrt(step.process_noise))
+        yield step, random.normal(expected(step, hidden[:, None])[:, 0], np.sqrt(step.noise))
+        time = time + 1
+
+
+@cache
+def _grid(reach: int) -> Grid:
+    return Grid(reach, precision=np.float32)  # twice as quick, and costs agree to 2e-4
+
+
+def _off_grid(settings: ControllerSettings) -> InputError:
+    """It names the settings that were raised, since the usual ones stay on the grid."""
+    usual = ControllerSettings()
+    spreading = ("process_noise", "persistence", "horizon", "observation_noise")
+    raised = [name for name in spreading if getattr(settings, name) > getattr(usual, name)]
+    message = f"The belief runs off the grid, which ends at ±{settings.reach}"
+    if not raised or settings.reach < usual.reach:
+        return InputError(f"{message}. Raise reach.", "reach")
+    causes = " and ".join(f"{name} {getattr(settings, name):g}" for name in raised)
+    remedy = f"Raise reach, or lower {' or '.join(raised)}."
+    return InputError(f"{message}, with {causes}. {remedy}", raised[0])
 
 
 def _decision_times(sizes: list[Size], random: np.random.Generator) -> tuple[Integers, Integers]:

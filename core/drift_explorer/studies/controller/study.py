@@ -29,7 +29,10 @@ beforehand, says stop if it then loses to both the fixed action and the simple r
 **shift** changes the world after training; **equal moments** are pairs of beliefs with one mean \
 and variance but different shapes; a **family** is a kind of episode.
 
-Intervals are at 95% and resample whole episodes, or whole runs where there are several. A \
+The headline rests on 1,024 new episodes offline and as many online. The article's small samples \
+stand beside them. One run speaks of one controller, and only several **runs** of the method.
+
+Intervals are at 95%, over whole episodes, or whole runs where there are several. A \
 millionth of each mixture is spread evenly before it is scored, which bounds the cost of a lost \
 mode. This is a rebuild of the experiment in the article "Useful Offline, Harmful Online", whose \
 code is not available: `drift-explorer reproduce controller` shows which of its claims hold here.
@@ -54,7 +57,7 @@ SUBJECT = Subject[ControllerSettings](
     presets={
         "offline-online": Preset("The published experiment", {}),
         "quarter": Preset(
-            "A quarter of the corpus, 12 runs pooled: chosen because it tends to show the harm",
+            "A quarter of the corpus, 12 runs pooled: chosen because it comes nearest to harm",
             {"corpus": QUARTER, "runs": 12, "interval": "analytic"},
         ),
     },

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, taken
+from drift_explorer.arrays import Floats
 from drift_explorer.studies.controller import network
 from drift_explorer.studies.controller.corpus import States
+from drift_explorer.studies.controller.features import Features
 
 BATCHES, BATCH, CHECK_EVERY = 1_000, 128, 50
 RATE, DECAY = 3e-3, 0.3
@@ -46,7 +47,8 @@ class Training:
 
     def _learn(self) -> None:
         rows = self._random.integers(len(self._targets), size=BATCH)
-        slope = network.gradient(self._parameters, taken(self._seen, rows), self._targets[rows])
+        seen = Features(*(part.take(rows, axis=0) for part in self._seen))
+        slope = network.gradient(self._parameters, seen, self._targets.take(rows, axis=0))
         self._done += 1
         self._mean += (1 - MOMENTUM) * (slope - self._mean)
         self._square += (1 - SMOOTHING) * (slope * slope - self._square)

@@ -20,9 +20,11 @@ from drift_explorer.display.panels import (
 from drift_explorer.display.spelling import entry, number, percent, plural
 from drift_explorer.display.view import View, findings, line
 from drift_explorer.result import Cell, Estimate
+from drift_explorer.studies.controller import story
 from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured, told, verdict
 from drift_explorer.studies.controller.metrics import TERMS
 from drift_explorer.studies.controller.settings import ControllerSettings
+from drift_explorer.studies.controller.story import recovery_entry
 from drift_explorer.studies.controller.world import FAMILIES
 
 ControllerView = View[ControllerSettings]
@@ -35,19 +37,18 @@ MODEL_TONES: dict[str, Tone] = {
 
 
 def read(view: ControllerView, settings: ControllerSettings, metric: str) -> Estimate:
-    place = {
-        "offline_recovery": ("test", ""),
-        "online_recovery": ("online", ""),
-        "corrected_recovery": ("final", "corrected"),
-    }[metric]
-    return Measured(settings, view.cells[settings]).recovery(*place)
+    return Measured(settings, view.cells[settings]).summary().get(metric, Estimate())
 
 
 def sheet(view: ControllerView) -> Sheet:
     measured = Measured(view.chosen, view.cells[view.chosen])
-    horizon, online = view.chosen.horizon, measured.at("online").series
+    horizon, online = view.chosen.horizon, measured.online.series
     step = horizon if view.position is None or not online else min(view.position + 1, horizon)
     panels: dict[str, Callable[[], Panel]] = {
+        "bars": partial(story.bars, measured, step),
+        "causes": partial(story.causes, measured),
+        "glossary": partial(story.glossary, measured),
+        "article": story.article,
         "headline": partial(_headline, measured, step),
         "stages": partial(_stages, measured),
         "training": partial(_training, measured),
@@ -58,56 +59,64 @@ def sheet(view: ControllerView) -> Sheet:
         "correction": partial(_correction, measured),
         "checks": findings(view.result),
     }
+    if not measured.steady:  # saved from an earlier model, of which these do not speak
+        del panels["causes"], panels["article"]
     return Sheet(
         verdict(measured).text,
         panels,
         wide={
-            "Story": "headline / training steps / stages",
+            "Story": "bars / causes / glossary / article",
+            "Samples": "headline / stages",
             "Offline": "offline / training",
             "Online": "diagnostics / families / steps",
             "Verdict": "correction / checks",
         },
         narrow={
-            "Story": "headline / stages",
+            "Story": "bars / causes / article",
+            "Why": "glossary",
+            "Samples": "headline / stages",
             "Offline": "training / offline",
-            "Online": "steps / diagnostics",
+            "Online": "steps / diagnostics / families",
             "Verdict": "correction / checks",
-            "More": "families",
         },
         timeline=[f"step {at} of {horizon}" for at in online.at] if online else [],
     )
-
-
-def _recovery(cell: Cell, position: int | None = None) -> Entry:
-    found = cell.estimate("recovery", position)
-    if not cell.n:
-        return text("")
-    if found.value is None:
-        return Entry(("undetermined", "undet."), "faint")
-    return entry(found, "percent", tone="red" if found.value < 0 else "plain")
 
 
 def _headline(measured: Measured, step: int) -> Table:
     longer = measured.settings.horizon > 1
 
     def row(label: str, offline: Cell, stage: str, policy: str) -> Row:
-        first, whole = measured.at(stage, policy, horizon=1), measured.at(stage, policy)
-        online = [_recovery(first)] * longer + [_recovery(whole, step - 1)]
-        return Row([text(label), _recovery(offline), *online])
+        entries = [text(label), recovery_entry(offline)]
+        if longer:
+            entries.append(recovery_entry(measured.at(stage, policy, horizon=1)))
+        return Row([*entries, recovery_entry(measured.at(stage, policy), step - 1)])
 
-    rows = [
-        row("controller", measured.at("test"), "online", ""),
-        row("corrected", Cell({}, 0), "final", "corrected"),
-        row("simple rule", measured.at("test", "rule"), "online", "rule"),
-    ]
+    def sample(name: str, offline: str, online: str, corrected: str) -> list[Row]:
+        # Among several runs, a group is a run.
+        groups = [measured.at(stage).estimate("groups").value for stage in (offline, online)]
+        if measured.settings.runs == 1 and None not in groups:
+            name += f": {' and '.join(number(each, 'count') for each in groups)} episodes"
+        return [
+            Row((), heading=name),
+            row("controller", measured.at(offline), online, ""),
+            row("corrected", Cell({}, 0), corrected, "corrected"),
+            row("simple rule", measured.at(offline, "rule"), online, "rule"),
+        ]
+
+    rows = sample("the article's sizes", "test", "online", "final")
+    if measured.steady:
+        rows = sample("large samples", "fresh", "fresh-online", "fresh-online") + rows
     if measured.settings.gate:
         rows.append(row("gate", Cell({}, 0), "final", "gate"))
-    columns = [Column("", words=True), Column("offline"), *[Column("online, 1 step", 2)] * longer]
+    columns = [Column("", words=True), Column("offline")]
+    if longer:
+        columns.append(Column("online, 1 step", 2))
     return Table(
         f"The oracle's gain recovered · {SCHEDULE_WORDS[measured.settings.schedule]}",
         [*columns, Column(f"online, {plural(step, 'step')}")],
         rows,
-        "100% is the oracle; below 0% is harm",
+        "few episodes tell little: see the intervals",
     )
 
 
@@ -121,7 +130,8 @@ def _stages(measured: Measured) -> Notes:
     ending = "go on. On fresh seeds it never loses to both simple policies."
     if lost := measured.lost():
         ending = f"stop. It loses to both simple policies with {lost[0]}."
-    if recovery("online").value is None:
+    online = measured.online.estimate("recovery")
+    if online.value is None:
         ending = "undetermined. There is next to nothing to gain."
     stages = {
         "Corpus": (
@@ -134,12 +144,12 @@ def _stages(measured: Measured) -> Notes:
             f"a network learned to pick one; on validation: {told(recovery('validation'))}.",
         ),
         "Offline": (
-            measured.at("equal-moments").n,
-            f"on unseen states that {settings.behaviour} led to: {told(recovery('test'))}.",
+            measured.offline.n,
+            f"on new states that {settings.behaviour} led to: {told(measured.offline_recovery)}.",
         ),
         "Online": (
-            measured.at("online").n,
-            f"on states that its own choices led to: {told(recovery('online'))}.",
+            measured.online.n,
+            f"on states that its own choices led to: {told(online)}.",
         ),
         "Correction": (
             measured.at("visited").n,
@@ -148,14 +158,14 @@ def _stages(measured: Measured) -> Notes:
         "Verdict": (measured.finished, ending),
     }
     running = next((name for name, (done, _) in stages.items() if not done), None)
-    notes = [
-        Note(f"{name}: {words}", "✓", "green")
-        if done
-        else Note(f"{name}…", "▶", "blue")
-        if name == running
-        else Note(name, "·", "faint")
-        for name, (done, words) in stages.items()
-    ]
+    notes = []
+    for name, (done, words) in stages.items():
+        if done:  # with no tick, since what a stage found may be bad
+            notes.append(Note(f"{name}: {words}", "•"))
+        elif name == running:
+            notes.append(Note(f"{name}…", "▶", "blue"))
+        else:
+            notes.append(Note(name, "·", "faint"))
     return Notes("The experiment", notes)
 
 
@@ -176,10 +186,10 @@ def _training(measured: Measured) -> Plot:
 
 def _by_step(measured: Measured, step: int) -> Plot:
     lines = [
-        line(measured.at("online"), "recovery", "controller", "blue", band=True),
-        line(measured.at("final", "corrected"), "recovery", "corrected", "green"),
+        line(measured.online, "recovery", "controller", "blue", band=True),
+        line(measured.corrected, "recovery", "corrected", "green"),
     ]
-    shown, offline = [each for each in lines if each.x], measured.recovery("test").value
+    shown, offline = [each for each in lines if each.x], measured.offline_recovery.value
     if shown and offline is not None:
         steps = shown[0].x
         shown.append(Line("offline", steps, [offline] * len(steps), "orange", guide=True))
@@ -193,6 +203,7 @@ def _offline(measured: Measured) -> Table:
     stages = (
         "validation",
         "test",
+        "fresh",
         "shift-periodic",
         "shift-probe",
         "shift-dynamics",
@@ -200,8 +211,9 @@ def _offline(measured: Measured) -> Table:
     )
     spare = {"conditional": 0, "raw": 0, "control": 1, "rule": 3}
     rows = [
-        Row([text(stage), *(_recovery(measured.at(stage, policy)) for policy in spare)])
+        Row([text(stage), *(recovery_entry(measured.at(stage, policy)) for policy in spare)])
         for stage in stages
+        if stage != "fresh" or measured.steady
     ]
     if differ := measured.at("equal-moments").metrics.get("pairs_differ"):
         rows.append(
@@ -234,18 +246,16 @@ def _diagnostics(measured: Measured, step: int) -> Table:
 
 def _families(measured: Measured) -> Table:
     only_one = measured.settings.horizon == 1
-    rows = [
-        Row([text(family), *map(_recovery, cells[only_one:])])
-        for family in ("all", *FAMILIES)
-        for cells in [
-            (
-                measured.at("online", family=family, horizon=1),
-                measured.at("online", family=family),
-                measured.at("final", "corrected", family=family),
-            )
+    online, corrected = ("fresh-online",) * 2 if measured.steady else ("online", "final")
+    rows = []
+    for family in ("all", *FAMILIES):
+        cells = [
+            measured.at(online, family=family, horizon=1),
+            measured.at(online, family=family),
+            measured.at(corrected, "corrected", family=family),
         ]
-        if cells[0].n
-    ]
+        if cells[0].n:
+            rows.append(Row([text(family), *map(recovery_entry, cells[1:] if only_one else cells)]))
     steps = plural(measured.settings.horizon, "step")
     columns = [
         Column("family", words=True),
@@ -262,9 +272,12 @@ def _correction(measured: Measured) -> Table:
         return Row([text(label), *map(shown, cells)])
 
     rows = [
-        row("added states", "visited", _recovery),
-        row("validation", "validation", _recovery),
-        *(row(words, "final", _recovery, schedule=name) for name, words in SCHEDULE_WORDS.items()),
+        row("added states", "visited", recovery_entry),
+        row("validation", "validation", recovery_entry),
+        *(
+            row(words, "final", recovery_entry, schedule=name)
+            for name, words in SCHEDULE_WORDS.items()
+        ),
         row("worst 5% cost", "final", lambda cell: entry(cell.estimate("worst_5"))),
     ]
     columns = [Column("", words=True), Column("before"), Column("after")]

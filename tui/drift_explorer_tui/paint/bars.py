@@ -1,0 +1,90 @@
+"""Bars that lie to each side of a line, and take the width that their words leave."""
+
+from rich.cells import cell_len
+
+from drift_explorer.display.panels import Bar, BarChart
+from drift_explorer.display.spelling import printable
+from drift_explorer_tui.paint.spans import Painter, Span, Spans, padded
+
+LEAST_ROOM = 16  # for the bars; below it the numbers give up digits
+
+
+class BarPainter(Painter):
+    def __init__(self, chart: BarChart, width: int) -> None:
+        self._chart = chart
+        self._label_width = min(width // 3, max(cell_len(bar.label) for bar in chart.bars))
+        for level in (1, 2):
+            self._values = [
+                bar.value.texts[min(level, len(bar.value.texts) - 1)] for bar in chart.bars
+            ]
+            parts = [value.partition(" ") for value in self._values]
+            self._digits, interval = (max(len(part[side]) for part in parts) for side in (0, 2))
+            self._indent = self._label_width + self._digits + interval + 4
+            self._room = width - self._indent
+            if self._room >= LEAST_ROOM:
+                break
+        # The line has a column of its own, and its left side has room for its name.
+        low, high = chart.span
+        self._room = max(self._room, 3)
+        self._left = round((self._room - 1) * -low / (high - low))
+        self._left = min(max(self._left, len(chart.sides[0]) + 1), self._room - 2)
+        self._per_unit = (self._room - 1 - self._left) / high
+        if low < 0:
+            self._per_unit = min(self._per_unit, self._left / -low)
+        self.wanted = self.least = len(chart.bars) + 1
+        self.welcome = 2 * len(chart.bars) + 1  # with each interval under its bar
+
+    def paint(self, height: int, offset: int) -> list[Spans]:
+        lines = [self._header()]
+        for bar, value in zip(self._chart.bars, self._values, strict=True):
+            lines.append([*self._words(bar, value), *self._bar(bar)])
+            if height >= self.welcome:
+                lines.append([Span(" " * self._indent), *self._interval(bar)])
+        return lines[offset : offset + height]
+
+    def _header(self) -> Spans:
+        left, right = self._chart.sides
+        return [
+            Span(" " * self._indent + padded(f"{left}◂", self._left, right=True), "red"),
+            Span("│", "faint"),
+            Span(f"▸{right}", "faint"),
+        ]
+
+    def _words(self, bar: Bar, value: str) -> Spans:
+        number, space, interval = value.partition(" ")
+        number = number.rjust(self._digits)
+        rest = self._indent - self._label_width - 2 - len(number)
+        return [
+            Span(padded(printable(bar.label), self._label_width + 2)),
+            Span(number, bar.value.tone, bold=True),
+            Span(padded(space + interval, rest), "faint"),
+        ]
+
+    def _halves(self, start: float, end: float) -> range:
+        """The half columns between two values, counted from the left without the line."""
+        first, last = (
+            round(2 * (self._left + each * self._per_unit)) for each in sorted((start, end))
+        )
+        return range(first, last)
+
+    def _bar(self, bar: Bar) -> Spans:
+        filled = self._halves(bar.start, bar.start + (bar.size.value or 0))
+        return self._drawn(filled, " ▌▐█", bar.tone)
+
+    def _interval(self, bar: Bar) -> Spans:
+        if bar.size.low is None or bar.size.high is None:
+            return self._drawn(range(0), " ", "faint")
+        filled = self._halves(bar.start + bar.size.low, bar.start + bar.size.high)
+        return self._drawn(filled, " ╴╶─", "faint")
+
+    def _drawn(self, filled: range, glyphs: str, tone: str) -> Spans:
+        """`glyphs` show a column with no half filled, the left one, the right one, and both."""
+        cells = "".join(
+            glyphs[(2 * column in filled) + 2 * (2 * column + 1 in filled)]
+            for column in range(self._room - 1)
+        )
+        return [
+            Span(cells[: self._left], tone),
+            Span("│", "faint"),
+            Span(cells[self._left :], tone),
+        ]
