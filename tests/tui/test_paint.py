@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drift_explorer.display.panels import (
+    Bar,
+    BarChart,
     Bars,
     Column,
     Entry,
@@ -15,6 +17,8 @@ from drift_explorer.display.panels import (
     Table,
     text,
 )
+from drift_explorer.result import Estimate
+from drift_explorer_tui.paint.bars import BarPainter
 from drift_explorer_tui.paint.page import laid_out
 from drift_explorer_tui.paint.plot import PlotPainter
 from drift_explorer_tui.paint.spans import width_of
@@ -48,6 +52,13 @@ def test_any_panel_fills_its_frame_exactly(width, height, words, values, colourl
         ),
         Plot(words, "x", [Line(words, places, values, low=values, high=values)], joined=False),
         Plot(words, "x", bars=Bars("", (0, 0.5, 1), (0.2, 0.8)), mark=0.5),
+        BarChart(
+            words,
+            [Bar(words, text(1), 0.5, Estimate(value, value, value)) for value in values],
+            "plain",
+            ("harm", "gain"),
+            1,
+        ),
         HeatMap(
             words,
             "x",
@@ -91,3 +102,18 @@ def test_points_land_on_their_ticks_and_stop_at_the_cursor():
     assert body[-1].startswith("  0┤●")
     assert body[0].index("●") == pytest.approx((ticks.index("4") + ticks.index("6")) / 2, abs=0.5)
     assert max(map(len, body)) == len(body[0])
+
+
+def test_bars_lie_to_each_side_of_the_line_and_a_waterfall_floats():
+    bars = [
+        Bar("up", text(8), 0, Estimate(0.8)),
+        Bar("step", text(-3), 0.8, Estimate(-0.3)),
+        Bar("down", text(-5), 0, Estimate(-0.5)),
+    ]
+    painter = BarPainter(BarChart("", bars, "plain", ("harm", "gain"), 1), 26)
+    assert plain(painter.paint(4, 0)) == [
+        "          harm◂│▸gain",
+        "up     8       │████████",
+        "step  -3       │     ███",
+        "down  -5  █████│",
+    ]

@@ -53,7 +53,8 @@ def example_logs():
 def _untrained(monkeypatch):
     """Training differs from processor to processor, so a kept result and an action stand in."""
     monkeypatch.setattr(ControllerWork, "tasks", lambda _: iter(()))
-    monkeypatch.setattr(ControllerWork, "result", lambda *_, **__: load(KEPT / "controller.json"))
+    kept = Path(__file__).with_name("controller.json")  # the cells of its first page
+    monkeypatch.setattr(ControllerWork, "result", lambda *_, **__: load(kept))
     monkeypatch.setattr(ControllerWork, "progress", lambda _: Progress(1, "1 run"))
     monkeypatch.setattr(Training, "advance", lambda training: training)
     monkeypatch.setattr(rollouts, "controller", lambda _: always(GAUSSIAN))

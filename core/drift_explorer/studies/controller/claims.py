@@ -7,10 +7,8 @@ from drift_explorer.result import Estimate
 from drift_explorer.studies.controller.findings import Measured
 from drift_explorer.terms import Style
 
-DIFFERENCES = (
-    "The article saw outright harm (−62%), a correction that failed under random probes, and a "
-    "stop. No setting that we tried gave those."
-)
+NOT_FOUND = "outright harm (−62%), failed correction under random probes, or stop."
+DIFFERENCES = f"No model that we tried gave the article's {NOT_FOUND}"
 CALIBRATED = (
     "The controller's world was calibrated on the article's offline and one-step figures, so those "
     "claims are no tests. The four-step ones are."

@@ -131,7 +131,7 @@ def train(model: str, run: Experiment) -> Outcomes:
 
 def fresh(run: Experiment) -> Outcomes:
     """As the test split, but on enough episodes to tell."""
-    sampler, world = run.sampler, run.sampler.world
+    sampler, world = run.sampler.for_large_samples, run.sampler.world
     roots = sampler.roots("fresh", world, [FRESH_SIZE], sampler.settings.behaviour)
     states = first_step(sampler, sampler.futures("fresh", world, roots, 1, 1))
     outcomes = _offline(run, "fresh", states, [*MODELS, "rule"])

@@ -43,7 +43,7 @@ class Rollouts:
         if stage == "locking":
             futures = LOCKING_FUTURES
         elif stage == "fresh-online":
-            size, futures = FRESH_SIZE, 1
+            sampler, size, futures = sampler.for_large_samples, FRESH_SIZE, 1
         roots = sampler.roots(name, world, [size], settings.start_behaviour)
         return cls(sampler, sampler.futures(name, world, roots, futures, settings.horizon))
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -54,6 +54,12 @@ class Sampler:
 
     settings: ControllerSettings
     run: int
+    most_at_edge: float = EDGE_MASS
+
+    @property
+    def for_large_samples(self) -> "Sampler":
+        """Among a thousand episodes one strays further, and counts for a thousandth as much."""
+        return replace(self, most_at_edge=1_000 * EDGE_MASS)
 
     @property
     def grid(self) -> Grid:
@@ -123,7 +129,7 @@ class Sampler:
         return Moment(step, observed, exact, entropy)
 
     def _guard(self, exact: Floats) -> None:
-        if self.grid.edge_mass(exact).max() > EDGE_MASS:
+        if self.grid.edge_mass(exact).max() > self.most_at_edge:
             raise _off_grid(self.settings)
 
 

@@ -4,7 +4,7 @@ from drift_explorer.display.panels import Bar, BarChart, Entry, Note, Notes, Ton
 from drift_explorer.display.spelling import entry, plural, points
 from drift_explorer.result import Cell
 from drift_explorer.stats.evidence import above, below
-from drift_explorer.studies.controller.claims import DIFFERENCES
+from drift_explorer.studies.controller.claims import NOT_FOUND
 from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured
 
 SIDES = "harm", "gain"
@@ -93,4 +93,4 @@ def glossary(measured: Measured) -> Notes:
 
 
 def article() -> Notes:
-    return Notes("Where the article differs", [Note(DIFFERENCES, "≠", "orange")])
+    return Notes("No model that we tried gave the article's…", [Note(NOT_FOUND, "≠", "orange")])
