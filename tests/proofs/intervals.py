@@ -49,7 +49,9 @@ def uniform_rate_cover(random):
     rates, chances = np.linspace(0.05, 0.2, 20), np.linspace(1, 10, 20) / 110
     visits = random.multinomial(5_000, chances)
     found = random.binomial(visits, rates)
-    rate, size = adjusted.weighted(np.zeros(20, int), found, visits, chances, 1, False)
+    rate, size = adjusted.weighted(
+        adjusted.weighted_sums(np.zeros(20, int), found, visits, chances, 1), False
+    )
     return covers(allocation.rates(rate * size, size, False).estimate(), rates.mean())
 
 

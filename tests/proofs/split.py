@@ -286,9 +286,9 @@ def claims():
     ):
         trial = partial(gate, rounds, kind)
         yield Claim("A gate deploys each winner", f"{rounds} rounds, {kind}", trial, found)
-    for rounds in (12, 30):
+    for rounds, found in ((12, 0.5), (30, 0.3)):  # more rounds on one set allow more luck
         trial = partial(gate_on_one_set, rounds)
-        yield Claim("A gate on one test set", f"{rounds} rounds", trial, 0.4, 500)
+        yield Claim("A gate on one test set", f"{rounds} rounds", trial, found, 500)
     for rounds in (2, 6):
         trial = partial(ledger, rounds)
         yield Claim("A ledger on one test set", f"{rounds} rounds", trial, 0.95, 500)

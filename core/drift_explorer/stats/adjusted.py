@@ -21,20 +21,24 @@ class Equivalent(NamedTuple):
     size: Floats
 
 
-def weighted(
-    unit: Integers, found: Floats, visits: Floats, chances: Floats, units: int, counts: bool
-) -> Equivalent:
-    """Each unit's self-normalised rate, from arrays with a place for each row of the log.
+def weighted_sums(
+    unit: Integers, found: Floats, visits: Floats, chances: Floats, units: int
+) -> Floats:
+    """(rows,) each → (4, units): visits and finds, by their weights and then by the squares."""
+    weights = chances.min() / chances
+    squared = weights**2
+    parts = (scale * amount for scale in (weights, squared) for amount in (visits, found))
+    return np.stack([sums_by(unit, part, units) for part in parts])
+
+
+def weighted(sums: Floats, counts: bool) -> Equivalent:
+    """The self-normalised rate for each column of `weighted_sums`.
 
     Where the finds are too few to give the variance, the size is at most Kish's effective one.
     """
-    weights = chances.min() / chances
-    squared = weights**2
+    effort, finds, squared_visits, squared_found = sums
     with np.errstate(invalid="ignore", divide="ignore"):
-        effort = sums_by(unit, weights * visits, units)
-        rate = sums_by(unit, weights * found, units) / effort
-        squared_visits = sums_by(unit, squared * visits, units)
-        squared_found = sums_by(unit, squared * found, units)
+        rate = finds / effort
         kish = effort**2 / squared_visits
         if counts:
             squares, one_visit = squared_found, rate

@@ -164,8 +164,8 @@ def _of_chances(units: Units) -> Iterator[Caution]:
         )
         yield Caution("no_overlap", message)
     rarest = int(chances.argmin())
-    squared_weights = np.square(chances[rarest] / chances)
-    decisive = DECISIVE * (squared_weights * log.made[visited]).sum() < 1
+    _, _, squared_visits, _ = units.weighted_sums  # the heaviest visit has a weight of 1
+    decisive = DECISIVE * squared_visits.sum() < 1
     if decisive and HEAVY * chances[rarest] < np.median(chances):
         message = (
             f"Row {log.row_numbers[visited][rarest]} has a propensity of {chances[rarest]:.3g}, "

@@ -136,8 +136,8 @@ def _summary(units: Units) -> dict[str, Estimate]:
     if units.no_overlap:
         summary["uniform_rate"] = Estimate()
     elif log.chances is not None:
-        as_one = np.zeros(len(log.made), np.intp)
-        rate, size = adjusted.weighted(as_one, log.found, log.made, log.chances, 1, units.counts)
+        as_one = units.weighted_sums.sum(axis=1, keepdims=True)
+        rate, size = adjusted.weighted(as_one, units.counts)
         summary["uniform_rate"] = allocation.rates(rate * size, size, units.counts).estimate()
     if units.reference:
         found, visits = (each.sum() for each in units.reference)

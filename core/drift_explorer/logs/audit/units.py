@@ -18,7 +18,7 @@ from drift_explorer.logs.reading.labels import natural
 from drift_explorer.logs.reading.words import folded, quoted
 from drift_explorer.result import Caution
 from drift_explorer.stats import allocation
-from drift_explorer.stats.adjusted import Equivalent, weighted, within_periods
+from drift_explorer.stats.adjusted import Equivalent, weighted, weighted_sums, within_periods
 from drift_explorer.stats.intervals import Interval
 
 MOST_UNITS = 100_000
@@ -57,14 +57,19 @@ class Units:
         return chances is not None and bool((chances == 1).all())
 
     @cached_property
+    def weighted_sums(self) -> Floats:
+        log = self.log
+        assert log.chances is not None
+        return weighted_sums(self.unit_of_row, log.found, log.made, log.chances, len(self.names))
+
+    @cached_property
     def adjusted(self) -> Equivalent | None:
         """By the propensities, or else within periods. None where the log has neither."""
         log, count = self.log, len(self.names)
         if self.no_overlap:
             return Equivalent(np.full(count, np.nan), np.zeros(count))
         if log.chances is not None:
-            rows = self.unit_of_row, log.found, log.made, log.chances
-            return weighted(*rows, count, self.counts)
+            return weighted(self.weighted_sums, self.counts)
         if history := self.history:
             pairs = history.period, history.unit, history.found, history.visits
             return within_periods(*pairs, count, self.counts)

@@ -74,15 +74,18 @@ def read_log(settings: AuditSettings) -> Visits:
             rows.require(ids.codes < 0, visit)
             kept, found = _merged(rows, combined([ids, units]), times, found)
             found = found if settings.counts else found.clip(max=1)
-        if not made[kept].any():
+        if not kept.all():
+            found, made = found[kept], made[kept]
+            chances = None if chances is None else chances[kept]
+        if not made.any():
             raise InputError(f"{settings.file} has no visits at all. Check --visits.", "visits")
         return Visits(
             units.of(kept),
-            found[kept],
-            made[kept],
-            settings.counts or (total is None and bool((found[kept] > 1).any())),
+            found,
+            made,
+            settings.counts or (total is None and bool((found > 1).any())),
             times.of(kept) if times else None,
-            None if chances is None else chances[kept],
+            chances,
             np.flatnonzero(kept) + rows.source.first_row,
             rows.account(),
             rows.warnings,

@@ -16,7 +16,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.logs.reading.words import bare
 
 HEAD = 1 << 20
-CHUNK = 1 << 16  # stays in the cache
+CHUNK = 1 << 18  # stays in the cache
 
 
 def encoding_of(path: Path, name: str) -> str:
