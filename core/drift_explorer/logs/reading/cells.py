@@ -72,7 +72,8 @@ class Cells:
         if cell not in self._coded:
             kind = f"texts{len(self._coded)}"
             self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT coalesce({cell}, '') FROM log)")
-            (names,) = self._row(f"SELECT enum_range(NULL::{kind})")
+            listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
+            names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
             codes = self._array(f"enum_code(coalesce({cell}, '')::{kind})")
             self._coded[cell] = Labels(codes, names).renamed([tidy(name) or None for name in names])
         return self._coded[cell]

@@ -38,6 +38,8 @@ def compact(codes: Integers, size: int) -> tuple[Integers, Integers]:
     """The distinct codes below `size`, sorted, and each row's place among them."""
     if size > MOST_COUNTED:
         return np.unique(codes, return_inverse=True)
+    if size == 1 and len(codes):
+        return np.zeros(1, int), codes
     seen = np.zeros(size, bool)
     seen[codes] = True
     present = np.flatnonzero(seen)
@@ -52,7 +54,8 @@ def combined(parts: Sequence[Labels]) -> Labels:
         if size == 1 and whole.all():  # it tells no rows apart
             names = [(*name, part.names[0]) for name in names]
             continue
-        pairs = codes * np.int64(size) + part.codes
+        pairs = codes * np.int64(size)
+        pairs += part.codes
         if whole.all():
             present, codes = compact(pairs, len(names) * size)
         else:

@@ -39,7 +39,8 @@ def a_row_a_reading(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round
     values, times, plans = rows.numbers(score), periods(rows, when), rows.labels(plan)
     rulers = rows.labels(evaluator) if evaluator else Labels(np.zeros_like(times.codes), [""])
     for labels, at in ((times, when), (plans, plan), (rulers, evaluator)):
-        rows.require(labels.codes < 0, at)
+        if at:
+            rows.require(labels.codes < 0, at)
     columns.require(rows, settings)
     rows.require(np.isnan(values), [score])
     times = times.of(rows.kept)

@@ -77,18 +77,15 @@ class Gathering:
         if clusters is not None:
             span = int(items.max()) + 1
             items = compact(clusters * np.int64(span) + items, (int(clusters.max()) + 1) * span)[1]
-        keys = places * (np.int64(items.max()) + 1) + items
-        steps = np.diff(keys)
-        if (steps < 0).any():  # most logs are in order already
+        keys = places.astype(np.int64)  # in place from here on: a log may have millions of rows
+        keys *= int(items.max()) + 1
+        keys += items
+        if (keys[1:] < keys[:-1]).any():  # most logs are in order already
             order = np.argsort(keys, kind="stable")
-            kept, places, items, steps = (
-                kept[order],
-                places[order],
-                items[order],
-                np.diff(keys[order]),
-            )
+            kept, places, items, keys = kept[order], places[order], items[order], keys[order]
             clusters = None if clusters is None else clusters[order]
-        repeats = int((steps == 0).sum()) if columns.item else len(kept) - int(places[-1]) - 1
+        alike = keys if columns.item else places
+        repeats = int(np.count_nonzero(alike[1:] == alike[:-1]))
         if repeats:
             rows.warnings.append(_repeats_averaged(repeats, bool(columns.item)))
         sizes = None if columns.size is None else _sizes(rows, columns.size)[kept]

@@ -54,8 +54,7 @@ class Sample:
 
 def grades_of(scores: Floats) -> frozenset[float] | None:
     """The marks in use, if the scores are marks on a short scale of wholes or halves."""
-    doubled = 2 * scores
-    if (doubled != np.rint(doubled)).any():
+    if scores[0] % 0.5 or (2 * scores != np.rint(2 * scores)).any():
         return None
     marks = np.unique(scores)
     return frozenset(marks.tolist()) if len(marks) <= MOST_GRADES else None
@@ -90,8 +89,8 @@ class Reading:
         # The same row twice shows no noise. But rows that all pass, or all fail, are no copies.
         if not named and (scores == scores[0]).all() and scores[0] not in (0, 1):
             return cls(float(scores[0]))
-        starts = np.flatnonzero(np.diff(items, prepend=-1))
-        if len(starts) < rows:
+        if (items[1:] == items[:-1]).any():
+            starts = np.flatnonzero(np.diff(items, prepend=-1))
             scores = np.add.reduceat(scores, starts) / np.diff(starts, append=rows)
             items = items[starts]
             clusters = None if clusters is None else clusters[starts]
