@@ -32,12 +32,12 @@ class Driver:
     def sentence(self):
         return self.screen.sentence.note.text
 
+    @property
+    def tab(self):
+        return self.screen.tab
+
     def _busy(self):
-        runners = [
-            getattr(self.screen, "runner", None),
-            getattr(getattr(self.screen, "pin", None), "runner", None),
-        ]
-        return any(runner and runner.busy for runner in runners)
+        return hasattr(self.screen, "tab") and self.tab.busy
 
     async def until(self, condition):
         async with asyncio.timeout(90):

@@ -49,10 +49,10 @@ async def test_an_example_and_its_rates_in_the_study(start):
         await user.press("i", "x")
         assert user.sentence.startswith("Locked in")
         await user.press("u")
-        await user.until(lambda: user.screen.subject.name == "inspection")
+        await user.until(lambda: user.tab.subject.name == "inspection")
         await user.settle()
-        assert len(user.screen.view.chosen.rates) == 6
-        assert len(user.screen.view.result.cells) == 5
+        assert len(user.tab.view.chosen.rates) == 6
+        assert len(user.tab.view.result.cells) == 5
 
 
 async def test_a_ledger_is_followed(start):
@@ -89,4 +89,4 @@ async def test_a_saved_result_shows_every_page_without_computing(start, path):
             for _ in range(6):
                 await user.screen.run_action("turn_page(1)")
                 assert "╭" in user.screen.board.text
-        assert user.screen.shown() == result
+        assert user.tab.shown() == result

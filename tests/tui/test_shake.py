@@ -11,8 +11,7 @@ from textual import events
 from textual.geometry import Size
 
 from drift_explorer.engine.workers import Processes
-from drift_explorer_tui.runner import BugError
-from drift_explorer_tui.screens.settable import SettableScreen
+from drift_explorer_tui.state.runner import BugError
 from tests.tui.driving import still_app
 
 SEED, PRESSES = int(os.environ.get("SHAKE_SEED", 0)), 2_000
@@ -37,14 +36,14 @@ SCREENS = {
 SIZES = [(120, 36), (80, 24), (80, 24), (40, 12), (9, 4), (160, 50)]
 
 
-def stale(screen):
+def stale(inquiry):
     """Whether the numbers on screen come from other settings than the screen's own."""
-    request, ran = screen.view.request, screen.view.result.settings
+    request, ran = inquiry.view.request, inquiry.view.result.settings
     deciding = [name for name, spec in request.declared.items() if not spec.chooses_view]
-    asked = screen.selection.request.cell(screen.view.choice)
+    asked = inquiry.selection.request.cell(inquiry.view.choice)
     return (
         any(ran[name] != request.settings()[name] for name in deciding)
-        or asked != screen.view.chosen
+        or asked != inquiry.view.chosen
     )
 
 
@@ -83,8 +82,9 @@ async def test_shake():
                 screen = app.screen
                 screens.add(type(screen).__name__)
                 assert app.is_running
-                assert not isinstance(getattr(screen, "failure", None), BugError), screen.failure
-                assert not (isinstance(screen, SettableScreen) and stale(screen))
+                if tab := getattr(screen, "tab", None):
+                    assert not isinstance(tab.source.failure, BugError), tab.source.failure
+                    assert not (tab.inquiry and stale(tab.inquiry))
                 if (press + 1) % (PRESSES // 4) == 0:
                     gc.collect()
                     memory.append(psutil.Process().memory_info().rss / 1e6)

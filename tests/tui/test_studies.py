@@ -28,7 +28,7 @@ async def test_a_setting_changes_the_answer(start):
         assert false_fall(direction="adverse", delta=0.18) in user.sentence
         await user.enter("delta", "0.3")
         assert "adverse δ 0.3" in user.text
-        assert len(user.screen.view.result.cells) == 13
+        assert len(user.tab.view.result.cells) == 13
 
 
 async def test_the_form_shows_where_the_keys_go(start):
@@ -55,13 +55,13 @@ async def test_a_theme_reaches_the_screens_that_were_out_of_sight(start):
 
 async def test_a_stale_result_never_shows(start):
     async with start(runs=10**7, wait=False) as user:
-        await user.until(lambda: user.screen.view.cell().n)
+        await user.until(lambda: user.tab.view.cell().n)
         assert "of 10,000,000 runs" in user.text
-        user.screen.edit({"noise": "0.05"})
+        user.tab.edit({"noise": "0.05"})
         assert "Waiting" in user.sentence
-        assert not user.screen.view.result.cells
-        await user.until(lambda: user.screen.view.cell().n)
-        assert user.screen.view.result.settings["noise"] == 0.05
+        assert not user.tab.view.result.cells
+        await user.until(lambda: user.tab.view.cell().n)
+        assert user.tab.view.result.settings["noise"] == 0.05
         assert "Measured and true" in user.text
 
 
@@ -89,37 +89,35 @@ async def test_a_rule_that_fails_brings_back_the_last_result(start, write):
 
 async def test_a_dead_worker_is_a_message(start):
     async with start(runs=10**7, wait=False) as user:
-        await user.until(lambda: user.screen.view.cell().n)
+        await user.until(lambda: user.tab.view.cell().n)
         for child in psutil.Process().children():
             if "spawn_main" in " ".join(child.cmdline()):
                 child.kill()
         await user.settle()
         assert "A worker process died" in user.sentence
         await user.enter("runs", "50")
-        assert user.screen.view.result.complete
+        assert user.tab.view.result.complete
 
 
 async def test_the_cursor_steps_and_plays(start):
     async with start(runs=200) as user:
         await user.press("left", "left")
         assert "round 4 of 6" in user.text
-        assert (
-            percent(user.screen.view.cell().series.metrics["false_fall"].value[2]) in user.sentence
-        )
+        assert percent(user.tab.view.cell().series.metrics["false_fall"].value[2]) in user.sentence
         await user.press("space")
-        await user.until(lambda: not user.screen.cursor.playing)
+        await user.until(lambda: not user.tab.cursor.playing)
         assert "round 6 of 6" in user.text
         user.app.animation_level = "full"
         await user.pilot.press("r")
-        await user.until(lambda: user.screen.cursor.playing)
+        await user.until(lambda: user.tab.cursor.playing)
 
 
 async def test_rows_pages_and_tabs_answer_the_mouse(start):
     async with start(runs=200) as user:
-        result = user.screen.view.result
+        result = user.tab.view.result
         await user.click("favorable  0.48")
         assert "favorable δ 0.48" in user.text
-        assert user.screen.view.result is result
+        assert user.tab.view.result is result
         assert user.screen.query_one("#field-delta Input").value == "0.48"
         await user.click("Totals")
         assert "frozen peak" in user.text
@@ -171,7 +169,7 @@ async def test_a_map_reads_opens_and_comes_back(start):
         assert "δ 0.3, noise 0.02: " in user.text
         await user.press("enter")
         assert "random δ 0.3" in user.text
-        assert user.screen.view.chosen.noise == 0.02
+        assert user.tab.view.chosen.noise == 0.02
         await user.press("escape")
         assert "[Map]" in user.text
 
@@ -194,11 +192,11 @@ async def test_the_controller_fills_in_and_shows_a_rollout(start):
         for words in ("harm", "corrected once", "3 own feedback", "in this order", "(−62%)"):
             assert words in user.screen.board.text
         assert "✓" not in user.screen.board.text
-        cells = user.screen.view.result.cells
-        user.screen.edit({"schedule": "hazard"})
+        cells = user.tab.view.result.cells
+        user.tab.edit({"schedule": "hazard"})
         assert "random probes" in user.sentence
-        assert user.screen.view.result.cells is cells
-        assert user.screen.shown().command.count("--schedule hazard") == 1
+        assert user.tab.view.result.cells is cells
+        assert user.tab.shown().command.count("--schedule hazard") == 1
         await user.press("enter", "left")
         assert "exact belief" in user.text
         assert "step 1 of 2" in user.text
@@ -207,7 +205,7 @@ async def test_the_controller_fills_in_and_shows_a_rollout(start):
 
 async def test_the_tour_asks_plays_and_tells(start):
     async with start(opening={"scene": 4}) as user:
-        assert not user.app.screen_stack[0].view.result.cells
+        assert not user.app.screen_stack[0].tab.view.result.cells
         await user.press("up", "enter")
         assert user.sentence.startswith("As you predicted. In 100% of runs")
         await user.press("t", "enter")
@@ -215,7 +213,7 @@ async def test_the_tour_asks_plays_and_tells(start):
         assert user.sentence.startswith(f"You said “under 10%”. In {percent(wrong)} of runs")
         await user.press("t", "escape")
         assert not user.app.tour.active
-        await user.app.tour.play(len(SCENES) - 1)
+        await user.app.guide.play(len(SCENES) - 1)
         await user.pilot.press("enter", "t")
         await user.until(lambda: "[4 Your logs]" in user.text)
 
@@ -258,7 +256,7 @@ async def test_theme_and_settings_are_remembered_by_the_app_alone(start, capsys)
         await user.enter("delta", "0.3")
         await user.press("d")
     async with start() as user:
-        assert (user.app.theme, user.screen.view.chosen.delta) == ("drift-light", 0.3)
+        assert (user.app.theme, user.tab.view.chosen.delta) == ("drift-light", 0.3)
     commands.run(["--runs", "2", "--workers", "1", "--export", "json"])
     assert json.loads(capsys.readouterr().out)["command"] == "drift-explorer drift --runs 2"
 
@@ -283,13 +281,13 @@ async def test_without_colour_a_map_has_shades(start, monkeypatch):
 async def test_a_number_typed_on_the_slider_goes_into_its_field(start):
     async with start(runs=50) as user:
         await user.press("s", *"0.42", "enter")
-        assert user.screen.view.chosen.delta == 0.42
+        assert user.tab.view.chosen.delta == 0.42
 
 
 async def test_the_tours_settings_are_not_remembered(start):
     async with start(opening={"scene": 2}) as user:
         await user.press("enter")
-        assert user.screen.view.chosen.noise
+        assert user.tab.view.chosen.noise
     assert not config.Config.load().settings
 
 

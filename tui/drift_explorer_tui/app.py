@@ -19,8 +19,13 @@ from drift_explorer_tui import themes
 from drift_explorer_tui.config import Config
 from drift_explorer_tui.guide import Guide
 from drift_explorer_tui.opening import Opening
-from drift_explorer_tui.screens.result import ResultScreen
+from drift_explorer_tui.screens.messages import CopyCommand, LoadStudy, ShowInstrument
 from drift_explorer_tui.screens.study import StudyScreen
+from drift_explorer_tui.screens.tab import Shared, TabScreen
+from drift_explorer_tui.state.runner import Workers
+from drift_explorer_tui.state.study import StudyTab
+from drift_explorer_tui.state.tab import saved
+from drift_explorer_tui.state.tour import Tour
 
 
 class DriftExplorer(App[None]):
@@ -33,12 +38,14 @@ class DriftExplorer(App[None]):
 
     def __init__(self, executor: Executor, opening: Opening | None = None) -> None:
         super().__init__()
-        self.executor, self.opening = executor, opening or Opening()
-        self.config, self.tour = Config.load(), Guide(self)
+        self.opening, self.config = opening or Opening(), Config.load()
+        self.tour = Tour(offered=not self.config.toured)
+        self.guide = Guide(self, self.tour, self.show_study)
         self.copied = ""
-        self._studies: dict[str, StudyScreen] = {}
-        self._instrument = "split"
-        self._holding = False
+        self._runs_on = Workers(executor, self.call_later)
+        self._shared = Shared(self.tour, self.opening.saved is not None)
+        self._studies: dict[str, StudyTab] = {}
+        self._instrument = next(iter(catalog.INSTRUMENTS))
         for theme in (themes.DARK, themes.LIGHT):
             self.register_theme(theme)
         self.theme = (
@@ -47,20 +54,31 @@ class DriftExplorer(App[None]):
         for name in (*catalog.STUDIES, *catalog.INSTRUMENTS, "saved"):
             self.add_mode(name, partial(self._screen, name))
 
+    def _given(self, name: str) -> Mapping[str, Any]:
+        return self.opening.settings if name == self.opening.tab else {}
+
+    def _study(self, name: str) -> StudyTab:
+        if name not in self._studies:
+            given = self._given(name) or self.config.settings.get(name, {})
+            self._studies[name] = StudyTab(catalog.subject(name), given, self._runs_on)
+        return self._studies[name]
+
     def _screen(self, name: str) -> Screen[None]:
-        opening = self.opening
-        given = opening.settings if name == opening.tab else {}
         if name in catalog.STUDIES:
-            given = given or self.config.settings.get(name, {})
-            self._studies[name] = StudyScreen(catalog.subject(name), given, self._holding)
-            return self._studies[name]
+            if name not in self._studies:  # else whoever made it gives it its settings
+                self._study(name).start()
+            return StudyScreen(self._study(name), self._shared)
         if name in catalog.INSTRUMENTS:
             from drift_explorer_tui.screens.logs import LogScreen
+            from drift_explorer_tui.state.log import LogTab
 
-            return LogScreen(catalog.subject(name), given, opening.follow and name == opening.tab)
-        assert opening.saved
-        subject = catalog.subject(opening.saved.study)
-        return ResultScreen(subject, subject.view(opening.saved), "saved")
+            tab = LogTab(catalog.subject(name), self._given(name), self._runs_on)
+            tab.following = self.opening.follow and name == self.opening.tab
+            tab.start()
+            return LogScreen(tab, self._shared)
+        result = self.opening.saved
+        assert result
+        return TabScreen(saved(result, catalog.subject(result.study), self._runs_on), self._shared)
 
     async def on_mount(self) -> None:
         with suppress(NotImplementedError, RuntimeError):  # on Windows, or off the main thread
@@ -70,15 +88,13 @@ class DriftExplorer(App[None]):
         if self.opening.scene is None:
             await self.action_tab(self.opening.tab)
         else:
-            await self.tour.play(self.opening.scene)
+            await self.guide.play(self.opening.scene)
 
     def on_unmount(self) -> None:
-        self.config.theme = self.theme
-        self.config.settings |= {
-            name: each.selection.remembered()
-            for name, each in self._studies.items()
-            if each.selection.given != each.staged
-        }
+        self.config.theme, self.config.toured = self.theme, not self.tour.offered
+        for name, tab in self._studies.items():
+            if (settings := tab.remembered()) is not None:
+                self.config.settings[name] = settings
         self.config.save()
 
     async def run_action(self, action: Any, *where: Any, **named: Any) -> bool:
@@ -96,24 +112,25 @@ class DriftExplorer(App[None]):
         if name != "saved" or self.opening.saved:
             await self.switch_mode(name)
 
-    async def next_instrument(self) -> None:
-        names = list(catalog.INSTRUMENTS)
-        await self.action_tab(names[(names.index(self._instrument) + 1) % len(names)])
-
-    async def study(self, name: str) -> StudyScreen:
+    async def show_study(self, name: str) -> StudyTab:
         """Bring a study's own screen to the front, for a caller that will give it its settings."""
-        self._holding = True
+        tab = self._study(name)
         await self.switch_mode(name)
-        self._holding = False
-        while self.screen is not self._studies[name]:
+        while len(self.screen_stack) > 1:
             await self.pop_screen()
-        return self._studies[name]
+        return tab
 
     async def load(self, name: str, given: Mapping[str, Any]) -> None:
-        (await self.study(name)).load(given)
+        (await self.show_study(name)).load(given)
+
+    async def on_load_study(self, message: LoadStudy) -> None:
+        await self.load(message.name, message.settings)
+
+    async def on_show_instrument(self, message: ShowInstrument) -> None:
+        await self.action_tab(message.name)
 
     def action_tour(self) -> None:
-        self.call_later(self.tour.go_on)  # not in the handler of a screen that it may close
+        self.call_later(self.guide.go_on)  # not in the handler of a screen that it may close
 
     def action_flip_theme(self) -> None:
         self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
@@ -121,15 +138,14 @@ class DriftExplorer(App[None]):
     def action_end(self, code: int) -> None:
         self.exit(return_code=code)
 
-    def copy_command(self, command: str) -> None:
-        self.copied = command
-        self.copy_to_clipboard(command)
-        self.notify(
-            printable(command), title="Copied, and printed again when you quit", markup=False
-        )
+    def on_copy_command(self, message: CopyCommand) -> None:
+        self.copied = message.command
+        self.copy_to_clipboard(self.copied)
+        title = "Copied, and printed again when you quit"
+        self.notify(printable(self.copied), title=title, markup=False)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if isinstance(screen, ResultScreen):
+        if isinstance(screen, TabScreen):
             for key in screen.available():
                 if key.hint or key.action.startswith("app.tab"):
                     yield SystemCommand(
@@ -137,7 +153,7 @@ class DriftExplorer(App[None]):
                     )
         for place, scene in enumerate(SCENES):
             yield SystemCommand(
-                f"Tour {place + 1}: {scene.preset}", scene.title, partial(self.tour.play, place)
+                f"Tour {place + 1}: {scene.preset}", scene.title, partial(self.guide.play, place)
             )
         for name in catalog.STUDIES:
             for preset, (about, values) in catalog.subject(name).presets.items():

@@ -22,7 +22,7 @@ from drift_explorer_tui import formats
 from drift_explorer_tui.cli import INTERRUPTED, headless, options
 from drift_explorer_tui.cli.headless import Destination
 from drift_explorer_tui.opening import Opening
-from drift_explorer_tui.watch import stamp
+from drift_explorer_tui.state.watch import stamp
 
 NAME = "drift-explorer"
 BAD_INPUT, WORKERS_FAILED = 2, 4

@@ -15,7 +15,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.export import files
 from drift_explorer.result import Result
 from drift_explorer_tui import formats
-from drift_explorer_tui.watch import FOLLOW_SECONDS, stamp
+from drift_explorer_tui.state.watch import FOLLOW_SECONDS, stamp
 
 PROGRESS_SECONDS = 0.25
 

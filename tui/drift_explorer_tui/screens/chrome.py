@@ -1,14 +1,17 @@
 """What the three bars of a screen hold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from drift_explorer import catalog
 from drift_explorer.engine.loop import Progress
+from drift_explorer.tour import SCENES
 from drift_explorer_tui.keys import Key
 from drift_explorer_tui.paint.spans import Span
-from drift_explorer_tui.screens.cursor import Cursor
+from drift_explorer_tui.state.cursor import Cursor
+from drift_explorer_tui.state.tour import Tour
 from drift_explorer_tui.widgets.bar import Item, tab
 
+Sides = tuple[list[Item], list[Item]]
 TRACK = 8
 TABS = {**{name: name.title() for name in catalog.STUDIES}, "logs": "Your logs"}
 
@@ -51,13 +54,33 @@ def clock(cursor: Cursor, timeline: Sequence[str]) -> list[Item]:
     ]
 
 
-def hint(key: Key) -> Item:
+def tour(state: Tour) -> list[Item]:
+    if state.place is not None:
+        return [Item([Span(f"scene {state.place + 1} of {len(SCENES)}  ", "orange")], "app.tour")]
+    if state.offered:
+        offer = [Span("New here? ", "faint"), Span("t", "orange", True), Span(" tour  ", "faint")]
+        return [Item(offer, "app.tour")]
+    return []
+
+
+def hints(keys: Sequence[Key], own: Mapping[str, str], state: Tour) -> Sides:
+    """`own` has hints that differ from the usual ones. Help and quit stand at the right."""
+    hinted = [key._replace(hint=own.get(key.action, key.hint)) for key in keys if key.hint]
+    if state.active:
+        hinted.sort(key=lambda key: key.action != "app.tour")
+    items = [_hint(key) for key in hinted]
+    return items[:-2], items[-2:]
+
+
+def form_hints() -> Sides:
+    left = (
+        Key("", "esc", "back", "results", ""),
+        Key("", "↑↓", "app.focus_next", "field", ""),
+        Key("", "←→", "", "turn", ""),
+        Key("", "⏎", "", "apply or open", ""),
+    )
+    return [_hint(key) for key in left], [_hint(Key("", "F1", "help", "help", ""))]
+
+
+def _hint(key: Key) -> Item:
     return Item([Span(f" {key.shown}", "blue", bold=True), Span(f" {key.hint} ")], key.action)
-
-
-IN_FORM = (
-    Key("", "esc", "back", "results", ""),
-    Key("", "↑↓", "app.focus_next", "field", ""),
-    Key("", "←→", "", "turn", ""),
-    Key("", "⏎", "", "apply or open", ""),
-)

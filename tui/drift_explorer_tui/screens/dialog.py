@@ -7,12 +7,12 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from drift_explorer_tui.screens.steady import Steady
+from drift_explorer_tui.screens.workarounds import Workarounds
 
 T = TypeVar("T")
 
 
-class Dialog(Steady[T | None], ModalScreen[T | None]):
+class Dialog(Workarounds, ModalScreen[T | None]):
     """A titled box. Escape closes it with no answer."""
 
     BINDINGS = [Binding("escape", "close", show=False)]

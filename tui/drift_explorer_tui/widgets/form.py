@@ -1,7 +1,6 @@
 """The form, made from a settings model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from textual import events
 from textual.app import ComposeResult
@@ -11,16 +10,9 @@ from textual.widget import Widget
 from textual.widgets import Button, Static
 
 from drift_explorer.settings.model import Setting
+from drift_explorer_tui.state.inquiry import Filling
 from drift_explorer_tui.widgets import fields
 from drift_explorer_tui.widgets.slider import Slider
-
-
-@dataclass(frozen=True)
-class Filling:
-    texts: Mapping[str, str]
-    remarks: Mapping[str, str] = field(default_factory=dict)
-    wrong: str | None = None
-    columns: Sequence[str] = ()
 
 
 class _Fields(VerticalScroll, can_focus=False, inherit_bindings=False):
@@ -53,9 +45,13 @@ class Form(Vertical):
         yield self._help
 
     def on_mount(self) -> None:
-        self.show(self._filling)
+        self.refill(self._filling)
 
     def show(self, filling: Filling) -> None:
+        if filling != self._filling:
+            self.refill(filling)
+
+    def refill(self, filling: Filling) -> None:
         self._filling = filling
         for name, each in self._fields.items():
             if each.is_mounted:
@@ -83,7 +79,7 @@ class Form(Vertical):
             await self.query_one(_Fields).mount_all(new.values())
         for each in self._fields.values():
             each.display = each.spec.prominent or self._opened
-        self.show(self._filling)
+        self.refill(self._filling)
 
     def focus_first(self) -> None:
         """The first slider if there is one, since that is the quickest thing to turn."""

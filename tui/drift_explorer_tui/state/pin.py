@@ -8,7 +8,7 @@ from drift_explorer.display.panels import Sheet
 from drift_explorer.engine.loop import Update
 from drift_explorer.result import Result
 from drift_explorer.settings.request import Request
-from drift_explorer_tui.runner import Runner
+from drift_explorer_tui.state.runner import Runner
 
 PAGE = "Compare"
 

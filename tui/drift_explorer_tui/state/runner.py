@@ -6,8 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
 from functools import partial
-
-from textual.message_pump import MessagePump
+from typing import NamedTuple
 
 from drift_explorer.engine.loop import Update, Work, updates
 from drift_explorer.errors import InputError, WorkerError
@@ -20,13 +19,18 @@ class BugError(WorkerError):
     """A fault of this program's own. The app says so, and keeps running."""
 
 
+class Workers(NamedTuple):
+    """Where tasks run, and how another thread has a function called in the tabs' own."""
+
+    executor: Executor
+    call_soon: Callable[[Callable[[], None]], object]
+
+
 class Runner:
     """Runs one Work at a time. Nothing is heard of a Work once another has started."""
 
-    def __init__(
-        self, owner: MessagePump, executor: Executor, failed: Callable[[Failure], None]
-    ) -> None:
-        self._owner, self._executor, self._failed = owner, executor, failed
+    def __init__(self, workers: Workers, failed: Callable[[Failure], None]) -> None:
+        self._workers, self._failed = workers, failed
         self._stop: Future[None] | None = None
 
     @property
@@ -57,10 +61,10 @@ class Runner:
         def post(tell: Callable[[], None], last: bool) -> None:
             news.append((tell, last))
             with suppress(RuntimeError):  # the app has closed meanwhile
-                self._owner.call_later(deliver)
+                self._workers.call_soon(deliver)
 
         try:
-            stream = updates(work, self._executor, FRAME_SECONDS, stop)
+            stream = updates(work, self._workers.executor, FRAME_SECONDS, stop)
             for update in stream:
                 post(partial(updated, update), update.final)
         except (InputError, WorkerError) as error:

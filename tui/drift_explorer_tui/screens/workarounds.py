@@ -1,14 +1,10 @@
-"""What every screen does to spare Textual needless work."""
-
-from typing import TypeVar
+"""Two handlers that spare Textual needless work. Every screen mixes them in."""
 
 from textual import events
-from textual.screen import Screen
-
-T = TypeVar("T")
+from textual.widget import Widget
 
 
-class Steady(Screen[T]):
+class Workarounds(Widget):
     def on_resize(self, event: events.Resize) -> None:
         # Textual answers each new size with one more event, so two in the queue never end.
         if event.size != self.app.size:

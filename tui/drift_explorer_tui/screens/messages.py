@@ -1,0 +1,23 @@
+"""What a screen asks of the app."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from textual.message import Message
+
+
+@dataclass
+class CopyCommand(Message):
+    command: str
+
+
+@dataclass
+class LoadStudy(Message):
+    name: str
+    settings: Mapping[str, Any]
+
+
+@dataclass
+class ShowInstrument(Message):
+    name: str

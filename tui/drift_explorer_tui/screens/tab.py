@@ -1,0 +1,199 @@
+"""The screen of a tab. It shows what the tab knows, and passes keys and clicks on to it."""
+
+from typing import Generic, NamedTuple, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+from textual.timer import Timer
+from textual.widget import Widget
+
+from drift_explorer_tui import keys
+from drift_explorer_tui.screens import chrome
+from drift_explorer_tui.screens.messages import CopyCommand
+from drift_explorer_tui.screens.workarounds import Workarounds
+from drift_explorer_tui.state.tab import Tab
+from drift_explorer_tui.state.tour import Tour
+from drift_explorer_tui.widgets.bar import Bar
+from drift_explorer_tui.widgets.board import Board
+from drift_explorer_tui.widgets.fields import Field
+from drift_explorer_tui.widgets.form import Form
+from drift_explorer_tui.widgets.sentence import Sentence
+
+WIDE = 88, 26  # a board of this size holds the wide pages
+T = TypeVar("T", bound=Tab)
+
+
+class Shared(NamedTuple):
+    """What every tab's screen shows of the app as a whole."""
+
+    tour: Tour
+    has_saved: bool
+
+
+class TabScreen(Workarounds, Screen[None], Generic[T]):
+    BINDINGS = keys.BINDINGS
+    AUTO_FOCUS = "Board"
+
+    def __init__(self, tab: T, shared: Shared, *above_fields: Widget) -> None:
+        super().__init__()
+        self.tab, self.shared = tab, shared
+        self.board, self.sentence = Board(), Sentence()
+        self.form: Form | None = None
+        if tab.inquiry:
+            specs = list(tab.view.request.declared.values())
+            self.form = Form(specs, tab.filling(), *above_fields)
+        self._tabs, self._pages = Bar("tabs"), Bar("pages", "left")
+        self._hints = Bar("hints", "left")
+        self._clock: Timer | None = None
+        self._page_count = 0
+        self._scrolled_in = tab.view.request, tab.view.choice
+
+    def compose(self) -> ComposeResult:
+        yield self._tabs
+        with Horizontal(id="body"):
+            if self.form:
+                yield self.form
+            yield Vertical(self._pages, self.board)
+        yield from (self.sentence, self._hints)
+
+    def on_mount(self) -> None:
+        self.tab.changed = self.redraw
+
+    def on_unmount(self) -> None:
+        self.tab.changed = lambda: None
+        self.tab.stop()
+
+    def redraw(self) -> None:
+        tab, size = self.tab, self.board.size
+        tab.wide = size.width >= WIDE[0] and size.height >= WIDE[1]
+        tab.animated = self.app.animation_level != "none"
+        sheet = tab.sheet()
+        pages, page = tab.pages(sheet), tab.page(sheet)
+        self._page_count = len(pages)
+        if self._scrolled_in != (tab.view.request, tab.view.choice):
+            self._scrolled_in = tab.view.request, tab.view.choice
+            self.board.follow_choice()
+        self.board.show([{name: sheet.panels[name] for name in row} for row in pages.get(page, [])])
+        self.sentence.show(tab.sentence(sheet))
+        if self.form:
+            self.form.show(tab.filling())
+        status = chrome.tour(self.shared.tour) + chrome.progress(tab.source.progress)
+        self._tabs.show(chrome.tabs(tab.name, self.shared.has_saved), status)
+        self._pages.show(chrome.pages(pages, page), chrome.clock(tab.cursor, tab.timeline(sheet)))
+        self._show_hints()
+        self._set_clock()
+
+    def _set_clock(self) -> None:
+        playing = self.tab.cursor.playing
+        if playing and not self._clock:
+            self._clock = self.set_interval(self.tab.cursor.step_seconds, self.tab.tick)
+        elif self._clock and not playing:
+            self._clock.stop()
+            self._clock = None
+
+    def available(self) -> list[keys.Key]:
+        """The keys that do something on this screen now."""
+        return [key for key in keys.KEYS if self.check_action(key.action.partition("(")[0], ())]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        tab, has_cells = self.tab, bool(self.tab.view.result.cells)
+        if action == "play":
+            return tab.cursor.length > 1
+        if action == "turn_page":
+            return self._page_count > 1
+        if action in ("export", "copy"):
+            return has_cells
+        if action == "settings":
+            return self.form is not None
+        if action == "pin":
+            return self.form is not None and (has_cells or tab.pin.request is not None)
+        if action == "back":
+            return self._in_form or tab.can_go_back()
+        return action.startswith("app.") or hasattr(self, f"action_{action}")
+
+    @property
+    def _in_form(self) -> bool:
+        return self.focused not in (self.board, None)
+
+    def hints(self) -> dict[str, str]:
+        """Hints that differ from the usual ones, by action."""
+        return {
+            "play": "pause" if self.tab.cursor.playing else "play",
+            "pin": "unpin" if self.tab.pin.request else "pin",
+            "app.tour": "next scene" if self.shared.tour.active else "tour",
+        }
+
+    def _show_hints(self) -> None:
+        if self._in_form:
+            self._hints.show(*chrome.form_hints())
+        else:
+            self._hints.show(*chrome.hints(self.available(), self.hints(), self.shared.tour))
+
+    def on_descendant_focus(self) -> None:
+        self._show_hints()
+
+    def on_board_resized(self) -> None:
+        self.redraw()
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        self.redraw()
+
+    async def on_board_chosen(self, event: Board.Chosen) -> None:
+        view = self.tab.view
+        if view.choosing(event.choice).choice != view.choice:
+            self.tab.source.choose(event.choice)
+        if event.opened:
+            await self.run_action("open")
+
+    def on_field_edited(self, event: Field.Edited) -> None:
+        assert self.form
+        self.tab.edit({event.name: event.text})
+        self.form.refill(self.tab.filling())  # even if nothing changed, as for 0.160
+
+    def action_play(self) -> None:
+        self.tab.play_or_pause()
+
+    def action_move(self, right: int, down: int) -> None:
+        if not self.board.step(right, down) and right:
+            self.tab.step(right)
+
+    def action_scroll_board(self, pages: int) -> None:
+        self.board.scroll_pages(pages)
+
+    def action_page(self, name: str) -> None:
+        self.tab.show_page(name)
+
+    def action_turn_page(self, steps: int) -> None:
+        self.tab.turn_page(steps)
+
+    def action_back(self) -> None:
+        if self._in_form:
+            self.set_focus(self.board)
+            self.remove_class("-editing")
+        else:
+            self.tab.go_back()
+
+    def action_settings(self) -> None:
+        assert self.form
+        self.set_class(self.has_class("-tiny"), "-editing")  # there the form shows only now
+        self.form.focus_first()
+
+    def action_pin(self) -> None:
+        self.tab.pin_or_unpin()
+        if self.tab.pin.request:
+            self.notify("Pinned as A. Change a setting, or choose another row, to compare.")
+
+    def action_help(self) -> None:
+        from drift_explorer_tui.screens.help import HelpScreen
+
+        self.app.push_screen(HelpScreen(self.tab.subject, self.available()))
+
+    def action_export(self) -> None:
+        from drift_explorer_tui.screens.export import ExportScreen
+
+        self.app.push_screen(ExportScreen(self.tab.shown(), self.tab.view.choice))
+
+    def action_copy(self) -> None:
+        self.post_message(CopyCommand(self.tab.command()))

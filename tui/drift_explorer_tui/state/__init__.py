@@ -1,0 +1,1 @@
+"""What each tab knows, as plain objects. Nothing here imports Textual."""

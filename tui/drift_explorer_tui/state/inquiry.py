@@ -1,0 +1,128 @@
+"""Settings, and the run that answers them. A change cancels the stale run and starts the new."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from drift_explorer.display.panels import Choice
+from drift_explorer.display.view import View
+from drift_explorer.engine.loop import Progress, Update
+from drift_explorer.errors import InputError
+from drift_explorer.settings.kinds import Repeated
+from drift_explorer.subject import Subject
+from drift_explorer_tui.state.runner import Failure, Runner, Workers
+from drift_explorer_tui.state.selection import Selection
+from drift_explorer_tui.state.source import Source, blank
+
+
+@dataclass(frozen=True)
+class Filling:
+    """What the form shows. `wrong` names the field to mark."""
+
+    texts: Mapping[str, str]
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    wrong: str | None = None
+    columns: Sequence[str] = ()
+
+
+class Snapshot(NamedTuple):
+    """All that it takes to come back to a result."""
+
+    selection: Selection
+    view: View[Any]
+    progress: Progress | None
+
+
+class Inquiry(Source):
+    """`selection` is always valid. What the user typed and could not be used stays in `draft`."""
+
+    def __init__(self, subject: Subject[Any], selection: Selection, workers: Workers) -> None:
+        super().__init__(blank(selection.request, selection.choice))
+        self._subject, self.selection = subject, selection
+        self.draft: dict[str, str] = {}
+        self.last_good: Snapshot | None = None
+        self.runner = Runner(workers, self._failed)
+
+    @property
+    def busy(self) -> bool:
+        return self.runner.busy
+
+    def stop(self) -> None:
+        self.runner.stop()
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.selection, self.view, self.progress)
+
+    def filling(self) -> Filling:
+        texts, chosen = self.selection.texts(), self.view.chosen
+        wrong = self.failure.setting if isinstance(self.failure, InputError) else None
+        return Filling(texts | self.draft, {name: chosen.remark(name) for name in texts}, wrong)
+
+    def edit(self, texts: Mapping[str, str], run: Callable[[Selection], None]) -> None:
+        """Call `run` with what the form now says. An empty text means the default."""
+        given = dict(self.selection.given)
+        for name, text in texts.items():
+            if not text.strip():
+                given.pop(name, None)
+            elif isinstance(self.view.request.declared[name].kind, Repeated):
+                given[name] = [part.strip() for part in text.split(";")]
+            else:
+                given[name] = text
+        try:
+            run(Selection(self._subject, given, self.view.choice))
+        except InputError as error:
+            self.draft, self.failure = dict(texts), error
+            self.changed()
+
+    def discard_draft(self) -> None:
+        self.restore(self.snapshot())
+
+    def run(self, selection: Selection) -> None:
+        """May raise InputError."""
+        view = blank(selection.request, selection.choice)
+        work = self._subject.work(selection.request, view.chosen)
+        self.runner.start(work, self.updated)
+        self.restore(Snapshot(selection, view, work.progress()))
+
+    def run_if_needed(self, selection: Selection) -> None:
+        """The cells at hand may hold it already."""
+        alive = self.busy or self.view.result.complete
+        if alive and (request := selection.within(self.view.request)):
+            view = View.of(self.view.result, request, selection.choice)
+            self.restore(Snapshot(selection, view, self.progress))
+        else:
+            self.run(selection)
+
+    def hold(self, selection: Selection, progress: Progress | None = None) -> None:
+        """Take these settings, and do not run them."""
+        self.runner.stop()
+        self.restore(Snapshot(selection, blank(selection.request, selection.choice), progress))
+
+    def choose(self, choice: Choice) -> None:
+        view = self.view.choosing(choice)
+        self.restore(Snapshot(self.selection.choosing(view.choice), view, self.progress))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.selection, self.view, self.progress = snapshot
+        self.draft, self.failure = {}, None
+        self._keep_if_good()
+        self.changed()
+
+    def updated(self, update: Update) -> None:
+        self.view = View.of(update.result, self.view.request, self.view.choice)
+        self.progress = update.progress
+        self._keep_if_good()
+        self.changed()
+
+    def _keep_if_good(self) -> None:
+        if self.view.result.complete:
+            self.last_good = self.snapshot()
+
+    def _failed(self, error: Failure) -> None:
+        """The form keeps what was asked for, and the last good result comes back."""
+        asked, self.progress = self.selection.texts(), None
+        if self.last_good and isinstance(error, InputError):
+            self.selection, self.view, self.progress = self.last_good
+            self.draft = dict(asked.items() - self.selection.texts().items())
+        self.failure = error
+        self.changed()

@@ -1,0 +1,160 @@
+"""What a tab knows. Its screen, its export and its copied command all read this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from drift_explorer.display.panels import Note, Sheet
+from drift_explorer.display.view import View
+from drift_explorer.result import Result
+from drift_explorer.subject import Subject
+from drift_explorer_tui.state import pin
+from drift_explorer_tui.state.cursor import Cursor
+from drift_explorer_tui.state.inquiry import Filling, Inquiry
+from drift_explorer_tui.state.runner import Failure, Runner, Workers
+from drift_explorer_tui.state.selection import Selection
+from drift_explorer_tui.state.source import Source
+
+
+class Tab:
+    """A result, and the cell, page and moment in sight. It calls `changed` after every change."""
+
+    def __init__(self, name: str, subject: Subject[Any], source: Source, workers: Workers) -> None:
+        self.name, self.subject, self.source = name, subject, source
+        self.inquiry = source if isinstance(source, Inquiry) else None  # where it has settings
+        self.changed: Callable[[], None] = lambda: None
+        self.cursor = Cursor()
+        self.pin = pin.Pin(Runner(workers, self._not_compared), lambda: self.changed())
+        self.wide = False  # whether there is room for the wide pages
+        self.animated = False  # whether anything may play by itself
+        self._play_when_ready = False
+        self._wanted_page = ""
+        self._last_view = source.view
+        source.changed = self._source_changed
+
+    @property
+    def view(self) -> View[Any]:
+        return self.source.view
+
+    @property
+    def busy(self) -> bool:
+        return self.source.busy or self.pin.runner.busy
+
+    def stop(self) -> None:
+        self.source.stop()
+        self.pin.runner.stop()
+
+    def _source_changed(self) -> None:
+        before, view = self._last_view, self.view
+        self._last_view = view
+        if view.request.axes != before.request.axes:
+            self._wanted_page = ""
+        if self.pin.request and self.pin.compare_with(view.request.narrowed(view.choice)):
+            self._wanted_page = pin.PAGE
+        self._fit_cursor()
+        self.changed()
+
+    def _fit_cursor(self) -> None:
+        timeline = self.sheet().timeline
+        self.cursor.length = len(timeline)
+        if self._play_when_ready and timeline:
+            self._play_when_ready = False
+            if self.animated:
+                self.cursor.play()
+
+    # What there is to see
+
+    def sheet(self) -> Sheet:
+        return self.pin.added_to(self._sheet_of(replace(self.view, position=self.cursor.position)))
+
+    def _sheet_of(self, view: View[Any]) -> Sheet:
+        return self.subject.sheet(view)
+
+    def pages(self, sheet: Sheet) -> dict[str, list[list[str]]]:
+        return sheet.layout(sheet.wide if self.wide else sheet.narrow)
+
+    def page(self, sheet: Sheet) -> str:
+        """The wanted page, or the first while the sheet lacks it."""
+        pages = self.pages(sheet)
+        return self._wanted_page if self._wanted_page in pages else next(iter(pages), "")
+
+    def sentence(self, sheet: Sheet) -> Note:
+        if self.source.failure:
+            return Note(str(self.source.failure), "✗", "red")
+        comparing = self.page(sheet) == pin.PAGE
+        return Note(self.pin.words() if comparing else sheet.sentence, "▌", "blue")
+
+    def timeline(self, sheet: Sheet) -> Sequence[str]:
+        """A comparison is of the end, wherever the cursor is."""
+        return () if self.page(sheet) == pin.PAGE else sheet.timeline
+
+    def shown(self) -> Result:
+        """What an export or a copied command covers."""
+        if self.pin.comparison and self.page(self.sheet()) == pin.PAGE:
+            return self.pin.comparison
+        return self.subject.shown(self.view)
+
+    def command(self) -> str:
+        return f"{self.shown().command} --export table"
+
+    # Looking around
+
+    def show_page(self, name: str) -> None:
+        self._wanted_page = name
+        self.changed()
+
+    def turn_page(self, steps: int) -> None:
+        sheet = self.sheet()
+        if names := list(self.pages(sheet)):
+            self.show_page(names[(names.index(self.page(sheet)) + steps) % len(names)])
+
+    def play_or_pause(self) -> None:
+        if self.cursor.playing:
+            self.cursor.pause()
+        else:
+            self.cursor.play()
+        self.changed()
+
+    def step(self, steps: int) -> None:
+        self.cursor.step(steps)
+        self.changed()
+
+    def tick(self) -> None:
+        self.cursor.tick()
+        self.changed()
+
+    # Where it has settings
+
+    def filling(self) -> Filling:
+        assert self.inquiry
+        return self.inquiry.filling()
+
+    def edit(self, texts: Mapping[str, str]) -> None:
+        """Fields of the form, as they were typed."""
+        assert self.inquiry
+        self.inquiry.edit({**self.inquiry.draft, **texts}, self._run)
+
+    def _run(self, selection: Selection) -> None:
+        assert self.inquiry
+        self.inquiry.run_if_needed(selection)
+
+    def can_go_back(self) -> bool:
+        return bool(self.inquiry and self.inquiry.draft)
+
+    def go_back(self) -> None:
+        if self.inquiry:
+            self.inquiry.discard_draft()
+
+    def pin_or_unpin(self) -> None:
+        self.pin.toggle(self.view.request.narrowed(self.view.choice))
+        self.changed()
+
+    def _not_compared(self, error: Failure) -> None:
+        self.source.failure = self.source.failure or error
+        self.changed()
+
+
+def saved(result: Result, subject: Subject[Any], workers: Workers) -> Tab:
+    tab = Tab("saved", subject, Source(subject.view(result)), workers)
+    tab.source.changed()
+    return tab
