@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from drift_explorer.version import __version__
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 
 Key = dict[str, Any]
+Shape = dict[str, list[float]]
 
 
 class Estimate(Struct, frozen=True):
@@ -47,6 +48,15 @@ class Histogram(Struct, frozen=True):
     counts: list[list[int]]
 
 
+class Specimen(Struct, frozen=True):
+    """One single run, kept so that it can be drawn."""
+
+    run: int  # from 0
+    shows: str  # the metric of its illusion, if it has one
+    readings: dict[str, list[float]]  # over time
+    shapes: list[Shape] = []  # for each point in time, the curves of its picture
+
+
 class Cell(Struct, frozen=True):
     """The outcome under one combination of settings."""
 
@@ -58,6 +68,12 @@ class Cell(Struct, frozen=True):
     samples: dict[str, list[int | float | None]] = {}
     published: dict[str, float] = {}
     notes: dict[str, str] = {}
+    # Left out where there are none, so that an earlier version's file is written back as it was.
+    specimens: list[Specimen] | UnsetType = UNSET
+
+    @property
+    def kept_runs(self) -> list[Specimen]:
+        return [] if self.specimens is UNSET else self.specimens
 
     def estimate(self, metric: str, position: int | None = None) -> Estimate:
         """A metric at the end, or at a position in the series. Blank where there is none."""
@@ -100,6 +116,7 @@ class Verdict(Struct, frozen=True):
     code: str
     text: str
     next: str | None = None
+    cell: Key | UnsetType = UNSET  # that it speaks of, where the settings make several
 
 
 WAITING = Verdict("waiting", "Waiting for the first numbers…")

@@ -57,10 +57,15 @@ class Subject(Generic[S]):
     compares: Callable[[Cell, str], bool] = lambda cell, metric: True  # worth a row in a comparison
     single_run: SingleRun[S] | None = None
     presets: Mapping[str, Preset] = field(default_factory=dict)
+    words: Mapping[str, str] = field(default_factory=dict)  # on screen, and no metric: explained
 
     @property
     def name(self) -> str:
         return self.model.subject
+
+    @property
+    def glossary(self) -> dict[str, str]:
+        return {**self.words, **{term.label: term.help for term in self.terms}}
 
     def preset(self, name: str | None) -> Mapping[str, Any]:
         if name is not None and name not in self.presets:

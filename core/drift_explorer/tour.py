@@ -22,6 +22,10 @@ class Scene:
     figure: Callable[[View[Any]], float]
     cuts: tuple[float, ...]
     told: Callable[[View[Any]], str]
+    evidence: tuple[str, ...]  # the panels that bear it out
+    lesson: str  # for the recap
+    ready: Callable[[View[Any]], bool] = lambda view: view.cell().n == view.chosen.runs
+    plays: bool = True  # whether its timeline is played before the answer
 
     def answer(self, view: View[Any]) -> int:
         return sum(self.figure(view) >= cut for cut in self.cuts)
@@ -45,6 +49,24 @@ def _saying(words: str) -> Callable[[View[Any]], str]:
     return told
 
 
+def _false_rise_told(view: View[Any]) -> str:
+    """The mean hides it, since the world gives to some runs and takes from others."""
+    from drift_explorer.studies.drift.story import specimen_of
+
+    told = _saying("In {false_rise:%} of runs the rise was mostly the world's.")(view)
+    specimen = specimen_of(view.cell())
+    if specimen is None or specimen.shows != "false_rise":
+        return told
+    world, learned = (
+        number(sum(specimen.readings[term]), "signed", 1) for term in ("environment", "learning")
+    )
+    return (
+        f"{told} In run {specimen.run + 1}, drawn here, the world gave {world} and the system "
+        f"learned {learned}; but the world also takes, so its mean is only "
+        f"{number(view.cell().estimate('environment_total').value, 'signed', 1)}."
+    )
+
+
 def _recovery(view: View[Any], which: str) -> Estimate:
     from drift_explorer.studies.controller.findings import Measured
 
@@ -53,12 +75,10 @@ def _recovery(view: View[Any], which: str) -> Estimate:
 
 
 def _controller_told(view: View[Any]) -> str:
-    offline, online, corrected = (
-        phrase(_recovery(view, which), "percent") for which in ("offline", "online", "corrected")
-    )
+    offline, online = (phrase(_recovery(view, which), "percent") for which in ("offline", "online"))
     return (
-        f"It recovered {offline} of the oracle's gain offline, and {online} on the states that its "
-        f"own choices led to. Retrained once on such states, it recovered {corrected}."
+        f"It recovered {offline} of the oracle's gain offline, and {online} online. Online, its "
+        "own errors make its next inputs."
     )
 
 
@@ -78,10 +98,9 @@ SCENES = (
         SHARES,
         _of("false_rise"),
         SHARE_CUTS,
-        _saying(
-            "In {false_rise:%} of runs the rise was mostly the world's. Even the first plan, "
-            "frozen and learning nothing, moved by {frozen_end:+}."
-        ),
+        _false_rise_told,
+        ("terrain", "illusions"),
+        "A score can rise because the world moved.",
     ),
     Scene(
         "drift",
@@ -97,6 +116,8 @@ SCENES = (
             "each round parts the two: the world did {environment_total:+} and the system "
             "learned {learning_total:+}."
         ),
+        ("bars", "illusions"),
+        "It can fall while the system learns. Read the old plan again to tell.",
     ),
     Scene(
         "drift",
@@ -113,6 +134,8 @@ SCENES = (
             "learning, where the true learning was {true_learning_total:+}. A score that won was "
             "partly lucky, and the luck is gone the next day."
         ),
+        ("bars",),
+        "A score that won was partly lucky, and the luck looks like learning.",
     ),
     Scene(
         "drift",
@@ -128,6 +151,8 @@ SCENES = (
             "learning for a true {true_learning_total:+}. A reading taken after the choice had no "
             "part in it."
         ),
+        ("bars",),
+        "So read a plan afresh after you have chosen it.",
     ),
     Scene(
         "inspection",
@@ -143,6 +168,8 @@ SCENES = (
             "In {locked:%} of runs one district gets nearly all visits, and in {mostly_a:%} that "
             "is A. An early find brings more visits, and only visits bring finds."
         ),
+        ("runs",),
+        "Going where you found the most locks you in, even among equals.",
     ),
     Scene(
         "inspection",
@@ -157,6 +184,8 @@ SCENES = (
             "In {mostly_worse:%} of runs they settle on the district with fewer violations. "
             "Their own record agrees with them, since they have stopped looking at the other."
         ),
+        ("runs",),
+        "It can lock you in on the wrong place, and the record will agree.",
     ),
     Scene(
         "inspection",
@@ -171,26 +200,41 @@ SCENES = (
             "A leads in {mostly_worse:%} of runs, and {within_10:%} end near the true shares. "
             "Dividing by visits takes the looking out of the record."
         ),
+        ("runs",),
+        "So compare finds per visit, not finds.",
     ),
     Scene(
         "controller",
-        "quarter",
+        "offline-online",
         "Good offline. And online?",
         "A small network learns to imitate an oracle, and is tested on logged states. Then it "
-        "runs for real, where each of its choices makes its next input. This scene pools 12 "
-        "trainings on a small corpus, chosen because that comes nearest to harm.\n\nHow much of "
-        "the oracle's gain does it keep online?",
+        "runs for real, where each of its choices makes its next input. The oracle always picks "
+        "best.\n\nHow much of the oracle's gain does the network keep when it runs for real?",
         ("Under a third, or none", "A third to two thirds", "Over two thirds"),
         lambda view: _recovery(view, "online").value or 0,
         (1 / 3, 2 / 3),
         _controller_told,
+        ("bars", "causes"),
+        "A policy that makes its own inputs must be tested on them.",
+        ready=lambda view: _recovery(view, "online").value is not None,
+        plays=False,
     ),
 )
 
 
+# Another name for the last scene. With no app it runs its own preset, of twelve trainings.
+POOLED = "quarter"
+
+
 def place_of(name: str) -> int:
     names = [scene.preset for scene in SCENES]
+    if name.lower() == POOLED:
+        return len(names) - 1
     for place, preset in enumerate(names):
         if name.lower() in (preset, str(place + 1)):
             return place
     raise InputError(f"There is no scene {name!r}. There are {', '.join(names)}.")
+
+
+def preset_of(name: str) -> str:
+    return POOLED if name.lower() == POOLED else SCENES[place_of(name)].preset

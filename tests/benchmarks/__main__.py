@@ -12,6 +12,7 @@ PARTS = [
     studies.growth,
     logs.logs,
     app.app,
+    app.tour,
     app.scrolling,
 ]
 

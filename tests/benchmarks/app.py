@@ -2,10 +2,13 @@
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.measuring import Figure
+import psutil
+
+from tests.benchmarks.measuring import RELEASE, Figure, released
 from tests.terminal import FIRST_NUMBERS, Terminal
 
 RIGHT, PAGE_DOWN = "\x1b[C", "\x1b[6~"
@@ -16,9 +19,9 @@ def opened(*arguments, **environment):
     return Terminal(*arguments, XDG_CONFIG_HOME="/dev/null", **environment)
 
 
-def launch(text, *arguments):
+def launch(text, *arguments, **environment):
     began = time.perf_counter()
-    with opened(*arguments) as terminal:
+    with opened(*arguments, **environment) as terminal:
         terminal.wait_for(text)
         return time.perf_counter() - began
 
@@ -37,24 +40,64 @@ def page_turns(*arguments):
         terminal.wait_for(FIRST_NUMBERS)
         terminal.idle(2)
         return median(
-            answer(terminal, "]", page, rest=0.23) for page in ("[Totals]", "[Split]") * 15
+            answer(terminal, key, page, rest=0.23)
+            for key, page in (("]", "[Totals]"), ("[", "[Split]")) * 15
         )
 
 
-def app():
-    yield Figure(
-        "launch to first numbers", median(launch(FIRST_NUMBERS) for _ in range(7)), "s", most=1
-    )
-    progress = median(launch("corpus", "controller") for _ in range(5))
-    yield Figure("launch to the controller's progress", progress, "s", most=1)
-    with opened(TEXTUAL_ANIMATIONS="none") as terminal:
+def changed_setting(**environment):
+    with opened(TEXTUAL_ANIMATIONS="none", **environment) as terminal:
         terminal.wait_for(FIRST_NUMBERS)
         terminal.press("s")
-        changes = [
+        return median(
             answer(terminal, RIGHT, f"δ {0.16 + 0.02 * step:.2g}", FIRST_NUMBERS)
             for step in range(1, 12)
-        ]
-        yield Figure("a changed setting to its first numbers", median(changes), "ms", most=250)
+        )
+
+
+def frames_a_second():
+    """Each frame of the terrain has its caption. The time in which it stands still counts too."""
+    with opened("--runs", "100000000", TEXTUAL_ANIMATIONS="none") as terminal:
+        terminal.wait_for(FIRST_NUMBERS)
+        terminal.idle(2)
+        terminal.press(" ")
+        terminal.idle(6)
+        return terminal.seen.count("A→B".encode()) / 6
+
+
+def idle_share():
+    with opened() as terminal:
+        terminal.wait_for("all 6 rounds")
+        terminal.idle(12)
+        process = psutil.Process(terminal.process.pid)
+        before = sum(process.cpu_times()[:2])
+        terminal.idle(5)
+        return 100 * (sum(process.cpu_times()[:2]) - before) / 5
+
+
+def tour():
+    """The question is answered at once, so that nothing has run behind it."""
+    for scene in ("1", "3", "5", "8"):
+        with opened("tour", scene) as terminal:
+            terminal.wait_for("predict")
+            seconds = answer(terminal, "\r", "The answer", rest=0) / 1e3
+            yield Figure(f"scene {scene} of the tour, to its answer", seconds, "s", most=5)
+
+
+def app():
+    with released() as path:
+        for name, measure, turns in (
+            ("launch to first numbers", partial(launch, FIRST_NUMBERS), 7),
+            ("a changed setting to its first numbers", changed_setting, 5),
+        ):
+            pairs = [(measure(), measure(PYTHONPATH=path)) for _ in range(turns)]
+            now, then = (median(each) for each in zip(*pairs, strict=True))
+            yield Figure(name, now, "ms" if measure is changed_setting else "s")
+            yield Figure(f"{name}, against {RELEASE}", now / then, "×", most=1.1)
+    progress = median(launch("corpus", "controller") for _ in range(5))
+    yield Figure("launch to the controller's progress", progress, "s", most=1)
+    yield Figure("the gliding terrain, under full load", frames_a_second(), "fps", least=15)
+    yield Figure("the processor, when idle", idle_share(), "%", most=0.5)
     idle, loaded = page_turns(), page_turns("--runs", "100000000")
     yield Figure("a key's repaint, idle", idle, "ms")
     yield Figure("a key's repaint under full load, against idle", loaded / idle, "×", most=1.5)

@@ -1,10 +1,15 @@
 """Timing, and a figure beside its target."""
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 from statistics import median
 from typing import NamedTuple
+
+RELEASE = "f34a943"
 
 
 class Figure(NamedTuple):
@@ -46,3 +51,14 @@ def peak_megabytes(code):
         int(subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout)
         / 1e3
     )
+
+
+@contextmanager
+def released():
+    """A PYTHONPATH under which the first release runs in place of this checkout."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = ["git", "archive", RELEASE, "core", "tui"]
+        files = subprocess.run(archive, capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x", "-C", folder], input=files, check=True)
+        subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
+        yield f"{folder}/core{os.pathsep}{folder}/tui"

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from functools import partial
 
@@ -13,9 +12,7 @@ from drift_explorer import catalog, run
 from drift_explorer.engine.loop import updates
 from drift_explorer.engine.workers import Processes
 from tests import baselines
-from tests.benchmarks.measuring import Figure, medians, peak_megabytes
-
-RELEASE = "f34a943"
+from tests.benchmarks.measuring import RELEASE, Figure, medians, peak_megabytes, released
 
 
 def speed():
@@ -34,11 +31,7 @@ def speed():
 
 def controller():
     """In turns with the first release, whose run had neither large sample."""
-    with tempfile.TemporaryDirectory() as folder:
-        release = subprocess.run(
-            ["git", "archive", RELEASE, "core"], capture_output=True, check=True
-        )
-        subprocess.run(["tar", "-xC", folder], input=release.stdout, check=True)
+    with released() as release:
         script = "import drift_explorer; drift_explorer.run('controller')"
         runs = (
             partial(
@@ -47,7 +40,7 @@ def controller():
                 env=os.environ | {"PYTHONPATH": path},
                 check=True,
             )
-            for path in (f"{folder}/core", "core")
+            for path in (release, "core")
         )
         theirs, ours = medians(*runs, clock=lambda: sum(os.times()[2:4]))
     yield Figure(f"controller run, against {RELEASE}", ours / theirs, "×", most=1)

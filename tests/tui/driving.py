@@ -26,11 +26,11 @@ class Driver:
 
     @property
     def text(self):
-        return "\n".join(widget.text for widget in self.screen.query(Painted))
+        return "\n".join(widget.text for widget in self.screen.query(Painted) if widget.display)
 
     @property
     def sentence(self):
-        return self.screen.sentence.note.text
+        return self.screen.heading.answer.text
 
     @property
     def tab(self):

@@ -144,6 +144,18 @@ def test_no_worker_outlives_the_app(ending, code):
         assert all_end(workers)
 
 
+def test_ctrl_z_suspends_and_the_app_comes_back(tmp_path):
+    # Only under a shell's job control can a process be stopped so.
+    (tmp_path / "job.sh").write_text(f"set -m; {COMMAND} --runs 10; echo stopped with $?; fg")
+    with Terminal("--ctty", "--wait", "bash", "job.sh", command="setsid") as terminal:
+        terminal.wait_for(FIRST_NUMBERS)
+        terminal.press("\x1a")
+        terminal.wait_for(f"stopped with {128 + signal.SIGSTOP}")
+        terminal.wait_for(FIRST_NUMBERS)
+        terminal.press("q")
+        assert terminal.exit_code() == 0
+
+
 def test_ctrl_c_leaves_the_earlier_file_and_no_worker(write):
     with Terminal(*ENDLESS, "--output", write("earlier", "a.json")) as terminal:
         terminal.wait_for("of 100,000,000 runs")

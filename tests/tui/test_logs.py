@@ -9,6 +9,7 @@ import pytest
 from drift_explorer import Ledger, load
 from drift_explorer.engine.workers import Processes
 from drift_explorer_tui.cli import commands
+from drift_explorer_tui.widgets.fields import SEVERAL
 
 KEPT = Path(__file__).parents[1] / "format-1"
 
@@ -89,4 +90,28 @@ async def test_a_saved_result_shows_every_page_without_computing(start, path):
             for _ in range(6):
                 await user.screen.run_action("turn_page(1)")
                 assert "╭" in user.screen.board.text
-        assert user.tab.shown() == result
+        assert user.tab.shown()[0] == result
+
+
+async def test_the_file_stays_when_the_instrument_changes_and_its_folder_is_remembered(start):
+    folder = Path("a folder with a very long name").resolve()
+    folder.mkdir()
+    (folder / "visits.csv").write_text("town,street,unit,found\na,x,1,1\nb,x,2,0\nb,y,3,0\n")
+    async with start("split") as user:
+        await user.pilot.press("o")
+        user.screen.query_one("Input").value = str(folder / "visits.csv")
+        await user.press("enter")
+        await user.until(lambda: user.tab.name == "audit" and user.tab.view.result.cells)
+        assert str(user.screen.query_one("#field-file Button").label) == "visits.csv"
+        user.screen.query_one("#field-unit Picker").value = SEVERAL
+        await user.until(lambda: user.screen.is_modal)
+        await user.press("space", "down", "space", "enter")
+        assert user.tab.view.chosen.unit == "town,street"
+        await user.press("i")
+        assert user.sentence.startswith("This looks like a log for audit")
+        assert "the field “baseline”" in user.sentence
+        assert "--" not in user.sentence
+    async with start("audit") as user:
+        assert "*" not in user.text
+        await user.press("o")
+        assert user.screen.query_one("Input").value == f"{folder}/"

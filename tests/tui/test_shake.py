@@ -21,7 +21,7 @@ NAMED = ["up", "down", "left", "right", "enter", "escape", "tab"] * 4 + [
     "backspace",
     "shift+tab",
 ]
-LETTERS = [*"12344vvnmpxxiutsscerfod05"]
+LETTERS = [*"12344vvnmpxxiutsscerfod05zb"]
 SIGNS = {
     " ": "space",
     ".": "full_stop",

@@ -38,6 +38,9 @@ JOURNEYS = {
     "files": ("split", {}, ["o"]),
     "export": ("saved", {}, ["e"]),
     "tour": ("split", {}, ["t"]),
+    "tour-card": ("inspection", {"runs": 10}, ["enter"]),
+    "drift-zoom": ("drift", DRIFT, ["z"]),
+    "split-columns": ("split", {"file": "split.csv"}, ["left_square_bracket"]),
 }
 
 
@@ -71,10 +74,10 @@ def test_screen(name, size, snap_compare, write):
         user = Driver(pilot)
         await user.settle()
         await user.press(*keys)
-        for line in user.screen.query("Input"):
-            line.cursor_blink = False
 
-    saved = {"saved": load(KEPT / "recovery.json")} if tab == "saved" else {}
+    opening = {"saved": load(KEPT / "recovery.json")} if tab == "saved" else {}
+    if name == "tour-card":
+        opening = {"scene": 5}
     assert snap_compare(
-        still_app(InProcess(), tab, settings, **saved), terminal_size=size, run_before=journey
+        still_app(InProcess(), tab, settings, **opening), terminal_size=size, run_before=journey
     )

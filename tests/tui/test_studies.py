@@ -62,7 +62,7 @@ async def test_a_stale_result_never_shows(start):
         assert not user.tab.view.result.cells
         await user.until(lambda: user.tab.view.cell().n)
         assert user.tab.view.result.settings["noise"] == 0.05
-        assert "Measured and true" in user.text
+        assert "in truth" in user.text
 
 
 async def test_bad_input_marks_the_field_and_keeps_the_result(start):
@@ -101,12 +101,12 @@ async def test_a_dead_worker_is_a_message(start):
 
 async def test_the_cursor_steps_and_plays(start):
     async with start(runs=200) as user:
-        await user.press("left", "left")
+        await user.press("left", "left", "left")
         assert "round 4 of 6" in user.text
         assert percent(user.tab.view.cell().series.metrics["false_fall"].value[2]) in user.sentence
         await user.press("space")
         await user.until(lambda: not user.tab.cursor.playing)
-        assert "round 6 of 6" in user.text
+        assert "all 6 rounds" in user.text
         user.app.animation_level = "full"
         await user.pilot.press("r")
         await user.until(lambda: user.tab.cursor.playing)
@@ -181,7 +181,7 @@ async def test_a_pin_gives_a_paired_difference(start):
         assert user.sentence.startswith("Paired")
         assert "B − A" in user.text
         await user.press("c", "p")
-        assert user.app.copied.endswith("open a.json b.json --export table")
+        assert user.app.copied.endswith("open a.json b.json")
         assert "Compare" not in user.text
 
 
@@ -189,33 +189,60 @@ async def test_the_controller_fills_in_and_shows_a_rollout(start):
     async with start("controller", corpus=0.15, horizon=2, wait=False) as user:
         await user.until(lambda: user.sentence.startswith("Training"))
         await user.settle()
-        for words in ("harm", "corrected once", "3 own feedback", "in this order", "(−62%)"):
+        for words in (
+            "harm",
+            "corrected",
+            "boat",
+            "✗ lost",
+            "3 own feedback",
+            "in this order",
+            "(−62%)",
+        ):
             assert words in user.screen.board.text
         assert "✓" not in user.screen.board.text
         cells = user.tab.view.result.cells
         user.tab.edit({"schedule": "hazard"})
         assert "random probes" in user.sentence
         assert user.tab.view.result.cells is cells
-        assert user.tab.shown().command.count("--schedule hazard") == 1
+        assert user.tab.shown()[0].command.count("--schedule hazard") == 1
         await user.press("enter", "left")
-        assert "exact belief" in user.text
+        assert "true belief" in user.text
         assert "step 1 of 2" in user.text
         assert "The controller chose" in user.sentence
 
 
 async def test_the_tour_asks_plays_and_tells(start):
     async with start(opening={"scene": 4}) as user:
-        assert not user.app.screen_stack[0].tab.view.result.cells
+        behind = user.app.screen_stack[0]
+        await user.until(lambda: not behind.tab.busy)
+        assert "%" not in behind.board.text + behind.heading.text  # nothing gives the answer away
         await user.press("up", "enter")
-        assert user.sentence.startswith("As you predicted. In 100% of runs")
+        assert "✓ Your guess: Over 65%. The answer: Over 65%." in user.text
+        assert "In 100% of runs" in user.text
+        assert "┏ Where the inspectors go" in user.text
         await user.press("t", "enter")
         wrong = run("inspection", preset="wrong-district").cells[0].metrics["mostly_worse"].value
-        assert user.sentence.startswith(f"You said “under 10%”. In {percent(wrong)} of runs")
+        assert "✗ Your guess: Under 10%. The answer: 35% to 65%." in user.text
+        assert f"In {percent(wrong)} of runs" in user.text
         await user.press("t", "escape")
         assert not user.app.tour.active
         await user.app.guide.play(len(SCENES) - 1)
         await user.pilot.press("enter", "t")
+        await user.until(lambda: "You predicted 1 of 2." in user.text)
+        await user.pilot.press("enter")
         await user.until(lambda: "[4 Your logs]" in user.text)
+
+
+async def test_the_tour_goes_back_and_resumes_after_a_restart(start):
+    async with start(opening={"scene": 2}) as user:
+        await user.press("b")
+        assert user.app.tour.place == 1
+        await user.press("enter", "b", "enter")
+        assert "1 of 8 · A score that rises" in user.text
+    async with start(runs=10) as user:
+        assert "resume tour" in user.text
+        await user.press("t", "enter")
+        assert "2 of 8 · A score that falls" in user.text
 
 
 @pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.preset)
@@ -295,3 +322,66 @@ async def test_a_sweeps_sentence_has_its_metric_and_its_cell(start):
     async with start("inspection", runs=50, rule="explore", rates="0.1,0.1", epsilon="0,1") as user:
         assert user.sentence.startswith("Over the sweep, locked spans 0.0% to ")
         assert "At ε 0: " in user.sentence
+
+
+def frames(user):
+    return [(each.name, each.x, each.y, each.height) for each in user.screen.board._frames()]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 36), (200, 55)])
+@pytest.mark.parametrize(
+    ("study", "words", "changes"),
+    [
+        (
+            "drift",
+            ["A→B", "the world", "environment", "total", "false fall"],
+            [{"delta": "0.3"}, {"noise": "0.05"}],
+        ),
+        ("inspection", ["all to A", "✗", "greedy:", "locked"], [{"rates": "0.2,0.1"}]),
+    ],
+)
+async def test_a_first_page_has_its_parts_and_nothing_jumps(start, size, study, words, changes):
+    async with start(study, size=size, runs=100) as user:
+        assert all(word in user.screen.board.text for word in words)
+        assert not any(word in user.text for word in ("arm", "carry-over", "e-1", "published"))
+        assert user.screen.heading.text.startswith(f" {user.tab.subject.title}")
+        before = frames(user)
+        for change in changes:
+            user.tab.edit(change)
+            assert frames(user) == before  # while it waits
+            await user.settle()
+            assert frames(user) == before
+
+
+async def test_the_folded_form_opens_with_tab_and_folds_again(start):
+    async with start(size=(80, 24), runs=50) as user:
+        assert not user.screen.form.display
+        await user.press("tab", "right")
+        assert user.screen.form.display
+        assert user.tab.view.chosen.delta == 0.18
+        await user.press("escape")
+        assert not user.screen.form.display
+
+
+async def test_a_word_explains_itself_under_the_pointer(start):
+    async with start(runs=10) as user:
+        lines = user.screen.board.text.splitlines()
+        y = next(y for y, line in enumerate(lines) if "false rise" in line)
+        await user.pilot.hover(user.screen.board, offset=(lines[y].index("rise"), y))
+        assert str(user.screen.board.tooltip).startswith("false rise: The score rose")
+        await user.pilot.hover(user.screen.board, offset=(0, y))
+        assert user.screen.board.tooltip is None
+
+
+async def test_the_terrain_glides_only_while_its_tab_is_in_front(start):
+    async with start(runs=50) as user:
+        drift = user.screen
+        assert drift._clock is None
+        await user.pilot.press("space")
+        pictures = set()
+        await user.until(lambda: pictures.add(drift.board.text) or len(pictures) > 8)
+        await user.press("4")
+        assert drift._clock is None
+        assert drift.tab.cursor.playing
+        await user.pilot.press("1")
+        await user.until(lambda: drift._clock)

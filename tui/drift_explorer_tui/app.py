@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding
@@ -25,7 +26,9 @@ from drift_explorer_tui.screens.tab import Shared, TabScreen
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.study import StudyTab
 from drift_explorer_tui.state.tab import saved
-from drift_explorer_tui.state.tour import Tour
+
+if TYPE_CHECKING:
+    from drift_explorer_tui.state.log import LogTab
 
 
 class DriftExplorer(App[None]):
@@ -33,18 +36,22 @@ class DriftExplorer(App[None]):
 
     TITLE = "drift-explorer"
     CSS_PATH = "styles.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (64, "-narrow"), (110, "-wide")]
-    BINDINGS = [Binding("ctrl+c", "end(130)", show=False, priority=True)]
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (64, "-narrow"), (100, "-medium"), (110, "-wide")]
+    BINDINGS = [
+        Binding("ctrl+c", "end(130)", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True),
+    ]
 
     def __init__(self, executor: Executor, opening: Opening | None = None) -> None:
         super().__init__()
         self.opening, self.config = opening or Opening(), Config.load()
-        self.tour = Tour(offered=not self.config.toured)
-        self.guide = Guide(self, self.tour, self.show_study)
+        self.tour = self.config.tour
+        self.guide = Guide(self, self.config, self.show_study)
         self.copied = ""
         self._runs_on = Workers(executor, self.call_later)
-        self._shared = Shared(self.tour, self.opening.saved is not None)
+        self._shared = Shared(self.config, self.opening.saved is not None)
         self._studies: dict[str, StudyTab] = {}
+        self._logs: dict[str, LogTab] = {}
         self._instrument = next(iter(catalog.INSTRUMENTS))
         for theme in (themes.DARK, themes.LIGHT):
             self.register_theme(theme)
@@ -60,7 +67,8 @@ class DriftExplorer(App[None]):
     def _study(self, name: str) -> StudyTab:
         if name not in self._studies:
             given = self._given(name) or self.config.settings.get(name, {})
-            self._studies[name] = StudyTab(catalog.subject(name), given, self._runs_on)
+            choice = self.opening.choice if name == self.opening.tab else None
+            self._studies[name] = StudyTab(catalog.subject(name), given, self._runs_on, choice)
         return self._studies[name]
 
     def _screen(self, name: str) -> Screen[None]:
@@ -73,6 +81,7 @@ class DriftExplorer(App[None]):
             from drift_explorer_tui.state.log import LogTab
 
             tab = LogTab(catalog.subject(name), self._given(name), self._runs_on)
+            self._logs[name] = tab
             tab.following = self.opening.follow and name == self.opening.tab
             tab.start()
             return LogScreen(tab, self._shared)
@@ -91,7 +100,8 @@ class DriftExplorer(App[None]):
             await self.guide.play(self.opening.scene)
 
     def on_unmount(self) -> None:
-        self.config.theme, self.config.toured = self.theme, not self.tour.offered
+        self.config.theme = self.theme
+        self.tour.leave()
         for name, tab in self._studies.items():
             if (settings := tab.remembered()) is not None:
                 self.config.settings[name] = settings
@@ -128,6 +138,12 @@ class DriftExplorer(App[None]):
 
     async def on_show_instrument(self, message: ShowInstrument) -> None:
         await self.action_tab(message.name)
+        tab = self._logs[message.name]
+        if message.file and message.file != tab.file:
+            tab.open_file(Path(message.file))
+
+    async def on_previous_scene(self) -> None:
+        await self.guide.go_back()
 
     def action_tour(self) -> None:
         self.call_later(self.guide.go_on)  # not in the handler of a screen that it may close

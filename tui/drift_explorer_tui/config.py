@@ -9,11 +9,14 @@ import msgspec
 
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
+from drift_explorer_tui.state.tour import Tour
 
 
 class Config(msgspec.Struct):
     theme: str = ""
     toured: bool = False
+    tour: Tour = msgspec.field(default_factory=Tour)
+    log_folder: str = ""  # of the last log that was opened
     settings: dict[str, dict[str, Any]] = {}
 
     @classmethod

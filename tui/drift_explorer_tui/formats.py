@@ -1,5 +1,6 @@
 """The formats that a Result can be written in."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -37,13 +38,15 @@ def implied_by(path: Path) -> str:
     raise InputError(f"The ending of {path} names no format. End it in one of {endings}.")
 
 
-def rendered(result: Result, name: str, choice: Choice | None = None) -> str:
-    """Each writer is imported only when it is used."""
+def rendered(
+    result: Result, name: str, choice: Choice | None = None, flags: Sequence[str] = ()
+) -> str:
+    """A report shows the chosen cell, and echoes `flags`. Writers are imported on use."""
     if name == "json":
         return result.to_json()
     if name == "csv":
         return str(import_module("drift_explorer.export.tidy").text(result))
-    return str(import_module(_REPORTERS[name]).text(Report.of(result, choice)))
+    return str(import_module(_REPORTERS[name]).text(Report.of(result, choice, flags)))
 
 
 def refuse_input(path: Path, read: list[str | None]) -> None:

@@ -2,54 +2,62 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
 
 from textual.app import App
 
-from drift_explorer.display.panels import Note
-from drift_explorer.display.view import View
-from drift_explorer.tour import SCENES, Scene
+from drift_explorer.tour import SCENES
+from drift_explorer_tui.config import Config
 from drift_explorer_tui.state.study import StudyTab
-from drift_explorer_tui.state.tour import Tour
 
 
 class Guide:
     """`show_study` brings a study's tab to the front."""
 
     def __init__(
-        self, app: App[None], tour: Tour, show_study: Callable[[str], Awaitable[StudyTab]]
+        self, app: App[None], config: Config, show_study: Callable[[str], Awaitable[StudyTab]]
     ) -> None:
-        self._app, self._tour, self._show_study = app, tour, show_study
+        self._app, self._config, self._show_study = app, config, show_study
+        self._tour = config.tour
 
     async def go_on(self) -> None:
-        place = 0 if self._tour.place is None else self._tour.place + 1
-        if place < len(SCENES):
-            await self.play(place)
-            return
-        self._tour.place = None
-        await self._app.run_action("tab('logs')")
-        self._app.notify("That was the tour. Now try your own log: o opens one, x an example.")
+        """To the next scene, or to where the tour was left."""
+        tour = self._tour
+        if not tour.active:
+            await self.play(tour.place)
+        elif tour.place + 1 < len(SCENES):
+            await self.play(tour.place + 1)
+        else:
+            from drift_explorer_tui.screens.tour import RecapScreen
+
+            self._app.push_screen(RecapScreen(tour.recap()), self._recapped)
+
+    async def go_back(self) -> None:
+        await self.play(max(0, self._tour.place - 1))
 
     async def play(self, place: int) -> None:
-        from drift_explorer_tui.screens.question import QuestionScreen
+        from drift_explorer_tui.screens.tour import QuestionScreen
 
-        self._tour.place, self._tour.offered, scene = place, False, SCENES[place]
+        tour, scene = self._tour, SCENES[place]
+        tour.place, tour.active, self._config.toured = place, True, True
+        tour.outcomes.pop(scene.preset, None)
         tab = await self._show_study(scene.study)
-        if tab.pin.request:
-            tab.pin_or_unpin()
-        tab.staged = tab.subject.preset(scene.preset)
-        tab.stage(tab.staged)
+        tab.prepare(scene)
         question = QuestionScreen(scene, place + 1, len(SCENES))
-        self._app.push_screen(question, partial(self._answered, tab, scene))
+        self._app.push_screen(question, partial(self._answered, tab))
 
-    def _answered(self, tab: StudyTab, scene: Scene, guess: int | None) -> None:
-        if guess is None:
-            self._tour.place = None
-        tab.start()
-        tab.caption = None if guess is None else partial(_outcome, scene, guess)
+    def _answered(self, tab: StudyTab, answer: int | str | None) -> None:
+        """`answer` is a guess, "back", or None to leave."""
+        tab.unveil(answer if isinstance(answer, int) else None)
+        if answer == "back":
+            self._app.call_later(self.go_back)
+        elif answer is None:
+            self._tour.leave()
 
-
-def _outcome(scene: Scene, guess: int, view: View[Any]) -> Note:
-    if scene.answer(view) == guess:
-        return Note(f"As you predicted. {scene.told(view)}", "✓", "green")
-    return Note(f"You said “{scene.options[guess].lower()}”. {scene.told(view)}", "!", "orange")
+    def _recapped(self, answer: str | None) -> None:
+        tour = self._tour
+        if answer == "back":
+            self._app.call_later(self.play, tour.place)
+            return
+        tour.place, tour.active, tour.outcomes = 0, False, {}
+        if answer == "logs":
+            self._app.call_later(self._app.run_action, "tab('logs')")

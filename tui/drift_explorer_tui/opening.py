@@ -13,6 +13,7 @@ class Opening:
 
     tab: str = "drift"
     settings: Mapping[str, Any] = field(default_factory=dict)
+    choice: Mapping[str, Any] = field(default_factory=dict)  # the cell to show
     follow: bool = False
     saved: Result | None = None
     scene: int | None = None

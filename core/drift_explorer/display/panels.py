@@ -65,6 +65,8 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Row]
     note: str = ""
+    room: int = 0  # lines to keep for it on a page, however many rows a setting gives it
+    brief: bool = False  # on screen it has few digits, even where more would fit
 
 
 class Line(NamedTuple):
@@ -79,7 +81,7 @@ class Line(NamedTuple):
     guide: bool = False
 
 
-class Bars(NamedTuple):
+class Histogram(NamedTuple):
     label: str
     edges: Sequence[float]
     heights: Sequence[float]
@@ -92,7 +94,7 @@ class Plot:
     title: str
     x_label: str
     lines: Sequence[Line] = ()
-    bars: Bars | None = None
+    histogram: Histogram | None = None
     style: Style = "plain"
     y_range: tuple[float, float] | None = None
     x_names: Sequence[str] = ()  # for x = 0, 1, …, where x is no quantity
@@ -130,19 +132,20 @@ class Bar(NamedTuple):
 
 @dataclass(frozen=True)
 class BarChart:
-    """`sides` name what lies below and above the line at 0. The axis goes at least to `reach`."""
+    """`sides` name what lies below and above the line at 0. The axis spans `reach` or more."""
 
     title: str
     bars: Sequence[Bar]
     style: Style
     sides: tuple[str, str]
-    reach: float
+    reach: tuple[float, float]
     note: str = ""
+    below_is_harm: bool = False
 
     @property
     def span(self) -> tuple[float, float]:
         ends = [bar.start + (bar.size.value or 0) for bar in self.bars]
-        return min(0.0, *ends), max(self.reach, *ends)
+        return min(self.reach[0], *ends), max(self.reach[1], *ends)
 
     def table(self) -> Table:
         """For a format that has no pictures."""
@@ -154,6 +157,7 @@ class Note(NamedTuple):
     text: str
     mark: str = ""
     tone: Tone = "plain"
+    styled: bool = False  # the text is our own, and words between stars are stressed
 
 
 @dataclass(frozen=True)
@@ -163,14 +167,72 @@ class Notes:
     note: str = ""
 
 
-Panel = Table | Plot | BarChart | HeatMap | Notes
+class Point(NamedTuple):
+    mark: str
+    x: float
+    y: float
+    tone: Tone
+
+
+class Still(NamedTuple):
+    """One picture of a moving profile. A line leads from each point to the next."""
+
+    heights: Sequence[float]
+    points: Sequence[Point] = ()
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A dotted outline and a filled one, which glides through its `stills` and rests at the last.
+
+    Heights are evenly spaced over `x_range`.
+    """
+
+    title: str
+    names: tuple[str, str]  # of the dotted curve and the filled one
+    outline: Sequence[float] = ()
+    stills: Sequence[Still] = ()
+    x_range: tuple[float, float] = (0, 1)
+    y_range: tuple[float, float] = (0, 1)
+    captions: Sequence[Note] = ()
+    note: str = ""
+    waiting: str = ""  # said while there are no stills
+
+
+class Trail(NamedTuple):
+    y: Sequence[float]
+    wrong: bool
+
+
+@dataclass(frozen=True)
+class Fan:
+    """Single runs between 0 and 1 over stretched time, beside the histogram of all runs."""
+
+    title: str
+    x_label: str
+    x: Sequence[float]  # from 1 up
+    trails: Sequence[Trail]
+    truth: Sequence[float]
+    names: tuple[str, str, str]  # of a right trail, a wrong one, and the truth
+    ends: tuple[str, str]  # what 0 and 1 mean
+    histogram: Histogram | None
+    histogram_name: str
+    tallies: tuple[Note, Note]  # of the histogram's lower and upper half
+    until: float | None = None
+    note: str = ""
+
+
+Picture = Plot | BarChart | HeatMap | Profile | Fan
+Panel = Table | Notes | Picture
+Page = list[list[list[str]]]  # rows, of stacks, of panels' names
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """All there is to see. A panel is built only when it is shown.
+    """All there is to see. A panel is built only when it is shown. Reports keep their order.
 
-    `wide` and `narrow` give each page its layout: "a b / c" puts panel a beside b, above c.
+    `wide` and `narrow` give each page its layout. "a b+c / d" puts panel a beside a stack of b and
+    c, and d below them.
     """
 
     sentence: str
@@ -178,14 +240,20 @@ class Sheet:
     wide: Mapping[str, str]
     narrow: Mapping[str, str]
     timeline: Sequence[str] = field(default=())
+    premise: str = ""  # what is being simulated, in a line
+    glides: bool = False  # a profile moves from one step of the timeline to the next
 
-    def layout(self, pages: Mapping[str, str]) -> dict[str, list[list[str]]]:
-        """The pages as rows of names, without the panels that this sheet does not have."""
+    def layout(self, pages: Mapping[str, str]) -> dict[str, Page]:
+        """Without the panels that this sheet does not have."""
         laid_out = {}
         for page, layout in pages.items():
-            rows = [
-                [name for name in row.split() if name in self.panels] for row in layout.split("/")
-            ]
+            rows = [self._stacks(row) for row in layout.split("/")]
             if any(rows):
                 laid_out[page] = [row for row in rows if row]
         return laid_out
+
+    def _stacks(self, row: str) -> list[list[str]]:
+        stacks = [
+            [name for name in stack.split("+") if name in self.panels] for stack in row.split()
+        ]
+        return [stack for stack in stacks if stack]

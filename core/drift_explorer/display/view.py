@@ -43,6 +43,16 @@ class View(Generic[S]):
         choice = self.request.choice({**self.choice, **wanted})
         return replace(self, choice=choice, chosen=self.request.cell(choice))
 
+    def at_verdict(self) -> Self:
+        """With the cell chosen that the result's verdict speaks of, if it names one."""
+        verdict = self.result.verdict
+        for settings in self.cells:
+            # An earlier version named it only in words.
+            named = verdict.text.startswith(f"At {self.request.name(settings)}: ")
+            if named or self.request.key(settings) == verdict.cell:
+                return self.choosing(self.request.picks(settings))
+        return self
+
     def cell(self, settings: S | None = None) -> Cell:
         """The one cell of these settings, or of the chosen ones."""
         return next(iter(self.cells[settings or self.chosen]), Cell({}, 0))

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
+from msgspec import UNSET
+
 from drift_explorer.engine.loop import Progress, Step, Task
 from drift_explorer.engine.metrics import CellSummary, Readings, last
 from drift_explorer.engine.simulation import Evidence, Findings, Pair, S, Simulation
@@ -50,6 +52,11 @@ class BlockTask(Generic[S]):
                 summaries[cell] = CellSummary.of(
                     readings, metrics, series=self.series, samples=keeps_runs(cell)
                 )
+                if self.series and self.block == 0:
+                    summaries[cell].specimens = [
+                        self.simulation.specimen(cell, 0, readings, index)
+                        for index in self.simulation.picks(readings)
+                    ]
         differences = {}
         for pair in self.pairs:
             a, b = ends[pair.a][pair.metric], ends[pair.b][pair.metric]
@@ -175,6 +182,7 @@ class BlockWork(Generic[S]):
             histograms=summary.histograms(),
             samples=summary.sample_lists(metrics) if cell.samples and complete else {},
             published=self._simulation.published(cell),
+            specimens=list(summary.specimens) or UNSET,
         )
 
     def _contrast(self, pair: Pair[S], resample: bool) -> Contrast:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from drift_explorer.arrays import Array
-from drift_explorer.result import Estimate, Estimates, Histogram, Series
+from drift_explorer.result import Estimate, Estimates, Histogram, Series, Specimen
 from drift_explorer.stats import bootstrap
 from drift_explorer.stats.intervals import Interval, listed
 from drift_explorer.stats.summaries import Count, Largest, Moments, Summary, Tally
@@ -61,6 +61,7 @@ class CellSummary:
     final: dict[tuple[str, str], Summary] = field(default_factory=dict)
     series: dict[tuple[str, str], Summary] = field(default_factory=dict)
     samples: dict[str, list[Array]] = field(default_factory=dict)
+    specimens: list[Specimen] = field(default_factory=list)
 
     @classmethod
     def of(
@@ -80,6 +81,7 @@ class CellSummary:
 
     def merge(self, later: "CellSummary") -> None:
         self.runs += later.runs
+        self.specimens += later.specimens
         for mine, theirs in ((self.final, later.final), (self.series, later.series)):
             for slot, summary in theirs.items():
                 if mine.setdefault(slot, summary) is not summary:

@@ -9,7 +9,7 @@ import numpy as np
 from drift_explorer.engine.loop import Progress, Step, Task
 from drift_explorer.engine.metrics import Readings, last
 from drift_explorer.engine.simulation import S, Simulation
-from drift_explorer.result import WAITING, Cell, Estimate, Result, Series, Verdict
+from drift_explorer.result import WAITING, Cell, Estimate, Result, Series, Specimen, Verdict
 from drift_explorer.settings.request import Request
 from drift_explorer.stats.intervals import Interval
 
@@ -33,9 +33,13 @@ class _Search(Generic[S]):
         readings = self.simulation.trace(self.cell, block)
         wanted = self.simulation.fooled(readings) if self.fooled_only else np.ones(size, bool)
         if (hits := np.flatnonzero(wanted[offset : offset + count])).size:
-            index = int(hits[0])
-            run = {name: values[..., offset + index] + 0.0 for name, values in readings.items()}
-            return Step((self.start + index, run))
+            index = offset + int(hits[0])
+            run = {
+                name: values[..., index] + 0.0
+                for name, values in readings.items()
+                if values.ndim <= 2  # the rest are for the specimen
+            }
+            return Step((self.simulation.specimen(self.cell, block, readings, index), run))
         rest = replace(self, start=(self.start + count) % self.cell.runs, left=self.left - count)
         return Step(None, rest if rest.left else None)
 
@@ -50,18 +54,18 @@ class Replay(Generic[S]):
         searched = min(cell.runs, MOST_RUNS_SEARCHED)
         self._search = _Search(simulation, cell, start % cell.runs, searched, fooled_only)
         self._request = request
-        self._found: tuple[int, Readings] | None = None
+        self._found: tuple[Specimen, Readings] | None = None
 
     def tasks(self) -> Iterator[Task]:
         yield self._search
 
-    def merge(self, part: tuple[int, Readings] | None) -> None:
+    def merge(self, part: tuple[Specimen, Readings] | None) -> None:
         self._found = part
 
     def progress(self) -> Progress:
         if self._found is None:
             return Progress(0.0, "searching")
-        return Progress(1.0, f"run {self._found[0] + 1:,} of {self._search.cell.runs:,}")
+        return Progress(1.0, f"run {self._found[0].run + 1:,} of {self._search.cell.runs:,}")
 
     def result(self, complete: bool) -> Result:
         cells, verdict = [], WAITING
@@ -73,7 +77,7 @@ class Replay(Generic[S]):
             verdict = Verdict("none_found", text)
         return self._request.result(verdict, cells, complete=complete)
 
-    def _cell(self, index: int, run: Readings) -> Cell:
+    def _cell(self, specimen: Specimen, run: Readings) -> Cell:
         simulation, cell = self._search.simulation, self._search.cell
         lines = {
             name: Interval(values, values * np.nan, values * np.nan).estimates()
@@ -81,10 +85,11 @@ class Replay(Generic[S]):
             if values.ndim
         }
         return Cell(
-            key=self._request.key(cell) | {"run": index},
+            key=self._request.key(cell) | {"run": specimen.run},
             n=1,
             metrics={
                 name: Estimate(float(last(values[..., None])[0])) for name, values in run.items()
             },
             series=Series(simulation.axis, list(simulation.times(cell)), lines),
+            specimens=[specimen],
         )

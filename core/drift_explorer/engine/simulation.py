@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from drift_explorer.arrays import Flags
 from drift_explorer.engine.metrics import Metric, Readings
-from drift_explorer.result import Caution, Cell, Check, Contrast, Verdict
+from drift_explorer.result import Caution, Cell, Check, Contrast, Specimen, Verdict
 from drift_explorer.settings.model import StudySettings
 from drift_explorer.settings.request import Request
 
@@ -54,3 +54,6 @@ class Simulation(Generic[S]):
     # For the view of one run: its readings in detail, and whether it shows the illusion.
     trace: Callable[[S, int], Readings]
     fooled: Callable[[Readings], Flags]
+    # For the pictures: which runs of the first block to keep, and what to keep of a block's run.
+    picks: Callable[[Readings], list[int]]
+    specimen: Callable[[S, int, Readings, int], Specimen]

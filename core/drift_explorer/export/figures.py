@@ -1,6 +1,7 @@
 """Plots and maps as SVG."""
 
 import io
+import itertools
 import warnings
 from collections.abc import Sequence
 
@@ -10,15 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from drift_explorer.display.panels import ON_LIGHT, BarChart, HeatMap, Plot
+from drift_explorer.display.panels import ON_LIGHT, BarChart, Fan, HeatMap, Picture, Plot, Profile
 from drift_explorer.display.spelling import printable
 
 MOST_TICKS = 10
-_HEIGHTS = {Plot: 3.4, BarChart: 2.4, HeatMap: 5}  # in inches
+_HEIGHTS = {Plot: 3.4, BarChart: 2.4, HeatMap: 5, Profile: 3.2, Fan: 3.6}  # in inches
 _MARKERS = "o^sDv"
 
 
-def svg(panel: Plot | BarChart | HeatMap, salt: str) -> str:
+def svg(panel: Picture, salt: str) -> str:
     """`salt` keeps the ids of one page's figures apart, and the same from run to run."""
     style = {"svg.hashsalt": salt, "svg.fonttype": "none", "text.parse_math": False}
     with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
@@ -30,6 +31,10 @@ def svg(panel: Plot | BarChart | HeatMap, salt: str) -> str:
             _bars(axes, panel)
         elif isinstance(panel, Plot):
             _plot(axes, panel)
+        elif isinstance(panel, Profile):
+            _profile(axes, panel)
+        elif isinstance(panel, Fan):
+            _fan(axes, panel)
         else:
             _map(figure, axes, panel)
         written = io.StringIO()
@@ -56,8 +61,8 @@ def _plot(axes: Axes, plot: Plot) -> None:
                 axes.fill_between(line.x, band[0], band[1], color=colour, alpha=0.15, linewidth=0)
             else:
                 axes.vlines(line.x, band[0], band[1], color=colour, alpha=0.5)
-    if plot.bars:
-        axes.stairs(plot.bars.heights, plot.bars.edges, fill=True, color=ON_LIGHT["blue"])
+    if plot.histogram:
+        axes.stairs(plot.histogram.heights, plot.histogram.edges, fill=True, color=ON_LIGHT["blue"])
     if plot.mark is not None:
         axes.axvline(plot.mark, color=ON_LIGHT["faint"], linestyle=":")
     if plot.y_range:
@@ -83,14 +88,63 @@ def _bars(axes: Axes, chart: BarChart) -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.invert_yaxis()
     low, high = chart.span
-    axes.set_xlim(low - 0.15 * (high - low), high)
+    margin = 0.15 * (high - low) or 1
+    axes.set_xlim(low - margin, high + margin)
     axes.axvline(0, color=ON_LIGHT["plain"], linewidth=1)
     above_the_axes = axes.get_xaxis_transform()
     left, right = chart.sides
-    axes.text(0, 1.02, f"{left} ← ", ha="right", color=ON_LIGHT["red"], transform=above_the_axes)
+    below = ON_LIGHT["red" if chart.below_is_harm else "faint"]
+    axes.text(0, 1.02, f"{left} ← ", ha="right", color=below, transform=above_the_axes)
     axes.text(0, 1.02, f" → {right}", color=ON_LIGHT["faint"], transform=above_the_axes)
     if chart.style == "percent":
         axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _profile(axes: Axes, profile: Profile) -> None:
+    if not profile.stills:
+        axes.set_title(profile.waiting)
+        return
+    heights, points = profile.stills[-1]
+    places, (dotted, filled) = np.linspace(*profile.x_range, len(heights)), profile.names
+    axes.plot(places, profile.outline, ":", color=ON_LIGHT["plain"], label=dotted)
+    axes.fill_between(places, heights, color=ON_LIGHT["blue"], alpha=0.25, lw=0, label=filled)
+    for start, end in itertools.pairwise(points):
+        axes.plot([start.x, end.x], [start.y, end.y], color=ON_LIGHT[end.tone])
+    for index, point in enumerate(points):
+        colour, place = ON_LIGHT[point.tone], (point.x, point.y)
+        axes.plot(*place, "o", color=colour, clip_on=False)
+        aside = (-14, 2) if index % 2 else (6, 4 - 6 * index)  # so that points in one place part
+        axes.annotate(point.mark, place, aside, textcoords="offset points", color=colour)
+    for caption in profile.captions:
+        axes.plot([], [], color=ON_LIGHT[caption.tone], label=caption.text)
+    low, high = profile.y_range
+    axes.set_ylim(low, high + 0.05 * (high - low))
+    axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def _fan(axes: Axes, fan: Fan) -> None:
+    right, wrong, truth = fan.names
+    styles = {False: ("-", ON_LIGHT["blue"], right), True: ("--", ON_LIGHT["red"], wrong)}
+    for trail in fan.trails:
+        dashes, colour, _ = styles[trail.wrong]
+        axes.plot(fan.x, trail.y, dashes, color=colour, alpha=0.5, linewidth=1)
+    for dashes, colour, name in styles.values():
+        axes.plot([], [], dashes, color=colour, label=name)
+    axes.plot(fan.x, fan.truth, ":", color=ON_LIGHT["green"], label=truth)
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_minor_formatter("")
+    axes.set_xlabel(fan.x_label)
+    axes.set_yticks([0, 0.5, 1], [fan.ends[0], "half", fan.ends[1]])
+    axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize="small")
+    if fan.histogram:
+        beside = axes.inset_axes((1.03, 0, 0.3, 1), sharey=axes)
+        _, edges, heights = fan.histogram
+        beside.stairs(heights, edges, orientation="horizontal", fill=True, color=ON_LIGHT["blue"])
+        beside.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        beside.set_xlabel(fan.histogram_name)
+        beside.tick_params(labelleft=False)
+        beside.spines[["top", "right"]].set_visible(False)
 
 
 def _map(figure: Figure, axes: Axes, heat: HeatMap) -> None:

@@ -5,7 +5,7 @@ from importlib import resources
 
 from markdown_it import MarkdownIt
 
-from drift_explorer.display.panels import Column, Entry, Notes, Panel, Row, Table
+from drift_explorer.display.panels import Column, Entry, Note, Notes, Panel, Row, Table
 from drift_explorer.display.spelling import printable
 from drift_explorer.export.figures import svg
 from drift_explorer.export.report import Report
@@ -46,6 +46,7 @@ def _article(report: Report, method: str) -> str:
     return f"""<style>{style}</style>
 <article class="drift-explorer">
 <h1>{_text(report.title)}</h1>
+<p class="faint">{_text(report.premise)}</p>
 <p class="verdict">{_text(report.verdict)}</p>
 {panels}
 {method}
@@ -59,14 +60,17 @@ def _panel(panel: Panel, index: int) -> str:
         body = _table(panel)
     elif isinstance(panel, Notes):
         notes = (
-            f'<li><b class="{note.tone}">{note.mark}</b> {_text(note.text)}</li>'
-            for note in panel.notes
+            f'<li><b class="{note.tone}">{note.mark}</b> {_note(note)}</li>' for note in panel.notes
         )
         body = f'<ul class="notes">{"".join(notes)}</ul>'
     else:
         body = f"<figure>{svg(panel, str(index))}</figure>"
     note = f'<p class="faint">{_text(panel.note)}</p>' * bool(panel.note)
     return f"<section><h2>{_text(panel.title)}</h2>\n{body}{note}</section>"
+
+
+def _note(note: Note) -> str:
+    return str(MarkdownIt().renderInline(note.text)) if note.styled else _text(note.text)
 
 
 def _table(table: Table) -> str:

@@ -14,6 +14,8 @@ _MARKUP = re.compile(r"[\\`*_<>|~&$#]|(?<=\])[(\[]|(?<=\[)\^")
 
 def text(report: Report) -> str:
     blocks = [f"## {report.title}", f"**Verdict.** {_plain(report.verdict)}"]
+    if report.premise:
+        blocks.insert(1, report.premise)
     for panel in report.in_words:
         lines = _table(panel) if isinstance(panel, Table) else _notes(panel)
         blocks += [f"### {_plain(panel.title)}", "\n".join(lines)]
@@ -36,7 +38,10 @@ def _table(table: Table) -> Iterator[str]:
 
 
 def _notes(notes: Notes) -> Iterator[str]:
-    return (f"- {note.mark or '·'} {_plain(note.text)}" for note in notes.notes)
+    return (
+        f"- {note.mark or '·'} {note.text if note.styled else _plain(note.text)}"
+        for note in notes.notes
+    )
 
 
 def _plain(words: str) -> str:

@@ -1,16 +1,19 @@
 """What every report holds, whatever its format."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from drift_explorer import catalog
 from drift_explorer.display.panels import BarChart, Choice, Notes, Panel, Table
-from drift_explorer.result import Result
+from drift_explorer.result import Result, Verdict
 from drift_explorer.terms import Term
 
 
 @dataclass(frozen=True)
 class Report:
     title: str
+    premise: str
     verdict: str
     panels: list[Panel]
     method: str  # Markdown
@@ -18,18 +21,35 @@ class Report:
     command: str
 
     @classmethod
-    def of(cls, result: Result, choice: Choice | None = None) -> "Report":
-        """Panels that show one cell show the chosen one."""
+    def of(
+        cls, result: Result, choice: Choice | None = None, flags: Sequence[str] = ()
+    ) -> "Report":
+        """All of it speaks of one cell: the chosen one, or else that of the result's verdict.
+
+        `flags` are echoed after the result's own command.
+        """
         subject = catalog.subject(result.study)
-        sheet = subject.sheet(subject.view(result, choice))
-        unfinished = "Unfinished: these are the runs so far. " * (not result.complete)
+        at_verdict = subject.view(result).at_verdict()
+        view = at_verdict if choice is None else at_verdict.choosing(choice)
+        sheet, request = subject.sheet(view), view.request
+        if choice is None or len(request.cells) == 1:
+            verdict = result.verdict.text
+        elif request.axes:
+            verdict = sheet.sentence
+        else:
+            verdict = request.placed(Verdict("", sheet.sentence), view.chosen).text
+        if not result.complete:
+            verdict = f"Unfinished: these are the runs so far. {verdict}"
+        if choice is not None:
+            flags = [*request.showing(view.choice), *flags]
         return cls(
             subject.title,
-            unfinished + result.verdict.text,
+            sheet.premise,
+            verdict,
             [build() for build in sheet.panels.values()],
             subject.about,
             list(subject.terms),
-            result.command,
+            f"{result.command} {shlex.join(flags)}".rstrip(),
         )
 
     @property

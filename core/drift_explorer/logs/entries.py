@@ -12,6 +12,7 @@ from msgspec import Struct
 from drift_explorer.errors import InputError
 
 FORMAT = 1
+LONGEST_NAME = 60
 Role = Literal["score", "rescore", "frozen", "bridge", "search"]
 Score = float | list[float] | dict[str, float]
 _OPENING = b'{"format":'
@@ -44,6 +45,12 @@ def items(score: Score) -> Mapping[str, float]:
 def identity(plan: Any) -> str:
     """Equal for plans that are the same JSON value."""
     return json.dumps(plan, sort_keys=True)
+
+
+def plan_name(plan: Any) -> str:
+    """The start of a plan, to call it by."""
+    name = plan if isinstance(plan, str) else json.dumps(plan, ensure_ascii=False)
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
 def as_plan(plan: Any) -> Any:

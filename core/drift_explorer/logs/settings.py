@@ -1,8 +1,8 @@
 """What every instrument asks about a log."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from drift_explorer.settings.kinds import Choice, Kind, Repeated, Switch, Text
 from drift_explorer.settings.model import Settings, setting
@@ -14,6 +14,7 @@ class Column(Text):
 
     noun: str = "COLUMN"
     hints: tuple[str, ...] = ()
+    joins: bool = False  # several columns, as "a,b", make one label
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,30 @@ def option(default: Any, kind: Kind, help: str, **details: Any) -> Any:
     return setting(default, kind, help, sweeps=False, **details)
 
 
-def column(help: str, *hints: str, prominent: bool = False) -> Any:
-    return option(None, Column(hints=hints), help, prominent=prominent)
+def column(help: str, *hints: str, joins: bool = False) -> Any:
+    return option(None, Column(hints=hints, joins=joins), help)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One way to arrange a log: the settings that it needs, and those that it often has."""
+
+    name: str
+    needs: tuple[str, ...]
+    often: tuple[str, ...] = ()
+    rarely: tuple[str, ...] = ()  # of the settings that not every layout has
+    switch: str = ""  # a setting that turns it on, where no column is named
+    fits: Callable[[Sequence[str]], bool] = lambda columns: True
+
+    @property
+    def settings(self) -> set[str]:
+        return {*self.needs, *self.often, *self.rarely, self.switch} - {""}
 
 
 @dataclass(frozen=True)
 class LogSettings(Settings):
+    layouts: ClassVar[tuple[Layout, ...]]
+
     file: str | None = option(
         None,
         Text("FILE"),
@@ -54,6 +73,6 @@ class LogSettings(Settings):
     keep_case: bool = option(False, Switch(), "Labels that differ only in letter case stay apart.")
 
     @classmethod
-    def guessed(cls, found: dict[str, Any], columns: Sequence[str]) -> dict[str, Any]:
-        """The settings to try on a new file, given the columns that were guessed by their hints."""
-        return found
+    def foreign(cls, layout: Layout) -> set[str]:
+        """The settings that only other layouts have."""
+        return {name for each in cls.layouts for name in each.settings} - layout.settings

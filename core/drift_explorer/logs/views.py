@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from drift_explorer.display.panels import Column, Note, Notes, Panel, Row, Sheet, Table, text
-from drift_explorer.display.spelling import few, plural
+from drift_explorer.display.spelling import BLANK, few, plural
 from drift_explorer.display.view import findings
 from drift_explorer.result import Result
 
@@ -24,7 +24,7 @@ def sheet(
         "checks": findings(result),
         "input": partial(_account, result.input),
     }
-    page = {"File": "input / preview"}
+    page = {"File": "columns / input"}
     return Sheet(result.verdict.text, {**panels, **shared}, {**wide, **page}, {**narrow, **page})
 
 
@@ -47,12 +47,11 @@ def _account(read: Mapping[str, Any]) -> Notes:
     return Notes("What was read", notes)
 
 
-def first_rows(seen: Mapping[str, Any]) -> Table:
-    """The table of a preview."""
-    names = seen["columns"][: max(map(len, seen["rows"]), default=0) or None]
-    # Where room is short, the columns to the right go first.
-    columns = [Column(name, spare=index, words=True) for index, name in enumerate(names)]
-    rows = [Row([text(cell) for cell in row[: len(names)]]) for row in seen["rows"]]
-    return Table(
-        f"The first rows · {seen['read_as']}", columns, rows, plural(len(seen["columns"]), "column")
-    )
+def columns_of(seen: Mapping[str, Any], roles: Mapping[str, str]) -> Table:
+    """A preview, with a row for each of the file's columns. `roles` says what each is read as."""
+    rows = []
+    for index, name in enumerate(seen["columns"]):
+        values = " · ".join(row[index] or BLANK for row in seen["rows"] if index < len(row))
+        rows.append(Row([text(name), text(roles.get(name, ""), "blue"), text(values, "faint")]))
+    columns = [Column(label, words=True) for label in ("column", "read as", "first values")]
+    return Table(f"{plural(len(rows), 'column')} · {seen['read_as']}", columns, rows)

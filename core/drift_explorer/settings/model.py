@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, ClassVar, Self, cast
 
 from drift_explorer.errors import InputError
-from drift_explorer.settings.kinds import Choice, Kind, Number, Switch
+from drift_explorer.settings.kinds import Choice, Kind, Number, Switch, Text
 from drift_explorer.terms import Term
 
 Values = dict[str, tuple[Any, ...]]
@@ -33,6 +33,10 @@ class Setting:
     @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
+
+    @property
+    def names_file(self) -> bool:
+        return isinstance(self.kind, Text) and self.kind.noun == "FILE"
 
     @property
     def defaults(self) -> tuple[Any, ...]:

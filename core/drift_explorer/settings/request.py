@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
+from msgspec import UNSET
+
 from drift_explorer.errors import InputError
 from drift_explorer.result import Cell, Key, Result, Verdict
 from drift_explorer.settings.kinds import MOST_CELLS, Number, Repeated, Switch, Vector
@@ -121,8 +123,10 @@ class Request(Generic[S]):
     def placed(self, verdict: Verdict, cell: S, leave_out: Sequence[str] = ()) -> Verdict:
         """A verdict on one cell of several says which."""
         where = self.name(cell, leave_out)
-        text = f"At {where}: {verdict.text[0].lower()}{verdict.text[1:]}"
-        return Verdict(verdict.code, text, verdict.next) if where else verdict
+        text = verdict.text
+        if where:
+            text = f"At {where}: {text[0].lower()}{text[1:]}"
+        return Verdict(verdict.code, text, verdict.next, self.key(cell) if self.varying else UNSET)
 
     def narrowed(self, wanted: Mapping[str, Any], **changed: Any) -> "Request[S]":
         """The request for that one cell."""
@@ -147,6 +151,30 @@ class Request(Generic[S]):
             name: _plain(values if len(values) > 1 else values[0])
             for name, values in self.values.items()
         }
+
+    def showing(self, choice: Mapping[str, Any]) -> list[str]:
+        """The flags that choose this cell again."""
+        flags = []
+        for name, value in choice.items():
+            spec = self.declared[name]
+            flags += ["--show", f"{spec.flag.removeprefix('--')}={spec.spell((value,))}"]
+        return flags
+
+    def shown_by(self, texts: Sequence[str]) -> dict[str, Any]:
+        """The choice that those flags make."""
+        choice = {}
+        for text in texts:
+            name, equals, spelled = text.partition("=")
+            if not equals:
+                raise InputError(f"--show takes SETTING=VALUE, such as delta=0.48, not {text!r}.")
+            spec = self._setting(name.strip().replace("-", "_"))
+            values, own = spec.parse(spelled), self.values[spec.name]
+            if len(values) > 1 or values[0] not in own:
+                raise InputError(
+                    f"No cell has {text}. Show one of {spec.spell(own)}, or add it to {spec.flag}."
+                )
+            choice[spec.name] = values[0]
+        return choice
 
     def command(self) -> str:
         """The shortest command that gives these numbers."""

@@ -58,6 +58,8 @@ def _subject_command(name: str) -> click.Command:
         parameters.append(
             click.Option(["--follow"], is_flag=True, help="Read it again whenever it grows.")
         )
+    if name in catalog.STUDIES:
+        parameters.append(options.of_view())
     if name not in catalog.INSTRUMENTS:
         parameters += options.of_workers()
     return click.Command(
@@ -75,11 +77,12 @@ def _measure(name: str, **parsed: Any) -> int:
     given = {**subject.preset(parsed.get("preset")), **options.given(subject, parsed)}
     request = subject.request(given)
     work = subject.work(request, None)
+    choice = request.shown_by(parsed.get("show", ()))
     file, follow = str(given.get("file", "")), parsed.get("follow", False)
     if follow and (file == "-" or parsed["check"]):
         raise InputError("--follow watches a named file, and never ends. Leave out --check and -.")
     if _wants_app(parsed) and name != "reproduce" and file != "-":
-        return _app(Opening(name, given, follow=follow), parsed)
+        return _app(Opening(name, given, choice, follow=follow), parsed)
 
     destination = Destination.checked(
         parsed["export"], parsed["output"], formats.files_read(request.settings())
@@ -87,7 +90,7 @@ def _measure(name: str, **parsed: Any) -> int:
     seen = stamp(file)
     with InProcess() if name in catalog.INSTRUMENTS else _executor(parsed) as executor:
         result = headless.computed(work, executor)
-        while destination.send(result) and follow:
+        while destination.send(result, parsed["check"], choice or None) and follow:
             headless.wait_for_change(file, seen)
             seen = stamp(file)
             result = headless.computed(subject.work(request, None), executor)
@@ -138,7 +141,9 @@ def _open(file: str, other: str | None, **parsed: Any) -> int:
         result = compared(result, load(other), shlex.join([NAME, "open", file, other]))
     if _wants_app(parsed):
         return _app(Opening("saved", saved=result), parsed)
-    Destination.checked(parsed["export"], parsed["output"], [file, other]).send(result)
+    Destination.checked(parsed["export"], parsed["output"], [file, other]).send(
+        result, parsed["check"]
+    )
     return _exit_code(result, parsed["check"])
 
 
@@ -149,9 +154,10 @@ def _tour(scene: str | None, **parsed: Any) -> int:
         return _app(Opening(found.study, scene=place), parsed)
     subject = catalog.subject(found.study)
     destination = Destination.checked(parsed["export"], parsed["output"], [])
+    request = subject.request({}, tour.preset_of(scene or "1"))
     with _executor(parsed) as executor:
-        result = headless.computed(subject.work(subject.request({}, found.preset), None), executor)
-    destination.send(result)
+        result = headless.computed(subject.work(request, None), executor)
+    destination.send(result, parsed["check"])
     return _exit_code(result, parsed["check"])
 
 

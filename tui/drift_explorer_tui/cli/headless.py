@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from drift_explorer.display.panels import Choice
 from drift_explorer.engine.loop import Work, finish, updates
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
@@ -36,8 +37,9 @@ class Destination:
         files.check_writable(path)
         return found
 
-    def send(self, result: Result) -> bool:
-        return self.write(formats.rendered(result, self.format))
+    def send(self, result: Result, gated: bool, choice: Choice | None = None) -> bool:
+        flags = ["--check"] if gated else []
+        return self.write(formats.rendered(result, self.format, choice, flags))
 
     def write(self, text: str) -> bool:
         """False if whoever was reading has gone."""

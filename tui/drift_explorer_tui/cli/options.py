@@ -31,8 +31,7 @@ def _parameter(spec: Setting, takes_word: bool) -> click.Parameter:
     kind = spec.kind
     names = list(kind.options) if isinstance(kind, Choice) else []
     complete = completing(names) if names else None
-    is_file = isinstance(kind, Text) and kind.noun == "FILE"
-    type_ = click.Path(readable=False) if is_file else None
+    type_ = click.Path(readable=False) if spec.names_file else None
     if spec.positional:
         return click.Argument([spec.name], required=False, type=type_, shell_complete=complete)
     if isinstance(kind, Switch):
@@ -96,6 +95,11 @@ def of_output() -> list[click.Parameter]:
             help="No app. Exit 1 if a required check fails, 3 if one cannot tell.",
         ),
     ]
+
+
+def of_view() -> click.Parameter:
+    help = "Of several cells, show this one on screen and in a report. May be repeated."
+    return click.Option(["--show"], metavar="SETTING=VALUE", multiple=True, help=help)
 
 
 def of_workers() -> list[click.Parameter]:

@@ -7,12 +7,16 @@ from drift_explorer.display.spelling import printable
 from drift_explorer_tui.paint.spans import Painter, Span, Spans, padded
 
 LEAST_ROOM = 16  # for the bars; below it the numbers give up digits
+THICKEST = 6
+SHARE_A_BAR = 0.055
 
 
 class BarPainter(Painter):
+    stretch = 1
+
     def __init__(self, chart: BarChart, width: int) -> None:
         self._chart = chart
-        self._label_width = min(width // 3, max(cell_len(bar.label) for bar in chart.bars))
+        self._label_width = min(width // 2, max(cell_len(bar.label) for bar in chart.bars))
         for level in (1, 2):
             self._values = [
                 bar.value.texts[min(level, len(bar.value.texts) - 1)] for bar in chart.bars
@@ -25,27 +29,40 @@ class BarPainter(Painter):
                 break
         # The line has a column of its own, and its left side has room for its name.
         low, high = chart.span
+        if low == high:
+            low, high = -1, 1
         self._room = max(self._room, 3)
         self._left = round((self._room - 1) * -low / (high - low))
+        self._left = min(self._left, self._room - 2 - len(chart.sides[1]))
         self._left = min(max(self._left, len(chart.sides[0]) + 1), self._room - 2)
-        self._per_unit = (self._room - 1 - self._left) / high
-        if low < 0:
-            self._per_unit = min(self._per_unit, self._left / -low)
-        self.wanted = self.least = len(chart.bars) + 1
-        self.welcome = 2 * len(chart.bars) + 1  # with each interval under its bar
+        reaches = (self._left, -low), (self._room - 1 - self._left, high)
+        self._per_unit = min(columns / size for columns, size in reaches if size > 0)
+        # Only a line that marks harm must have its name.
+        self.wanted = len(chart.bars) + int(chart.below_is_harm)
+        self.least, self.share = min(self.wanted, 6), SHARE_A_BAR * len(chart.bars)
 
     def paint(self, height: int, offset: int) -> list[Spans]:
-        lines = [self._header()]
+        """With more room, the bars get gaps, then their intervals, and then grow thicker."""
+        count = len(self._chart.bars)
+        lines = [self._header()] if height > count or self._chart.below_is_harm else []
+        each = min(THICKEST + 1, (height - len(lines)) // count)
+        empty = [Span(" " * self._indent), *self._drawn(range(0), " ", "faint")]
         for bar, value in zip(self._chart.bars, self._values, strict=True):
-            lines.append([*self._words(bar, value), *self._bar(bar)])
-            if height >= self.welcome:
-                lines.append([Span(" " * self._indent), *self._interval(bar)])
+            thickness, drawn = max(1, each - 1), self._bar(bar)
+            for line in range(thickness):
+                words = self._words(bar, value) if line == (thickness - 1) // 2 else empty[:1]
+                lines.append([*words, *drawn])
+            if each > 1:
+                lines.append([*empty[:1], *self._interval(bar)])
+            elif height == 2 * count:
+                lines.append(empty)
         return lines[offset : offset + height]
 
     def _header(self) -> Spans:
         left, right = self._chart.sides
+        below = "red" if self._chart.below_is_harm else "faint"
         return [
-            Span(" " * self._indent + padded(f"{left}◂", self._left, right=True), "red"),
+            Span(" " * self._indent + padded(f"{left}◂", self._left, right=True), below),
             Span("│", "faint"),
             Span(f"▸{right}", "faint"),
         ]

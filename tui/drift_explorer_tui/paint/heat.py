@@ -26,7 +26,7 @@ _COLOURS = {level: _colour(level) for level in (None, *range(LEVELS))}
 
 
 class HeatPainter(Painter):
-    wanted, least, stretches = 14, 7, True
+    least, share, stretch = 7, 0.5, 2
 
     def __init__(self, heat: HeatMap, width: int, colourless: bool) -> None:
         self._heat, self._colourless = heat, colourless

@@ -1,89 +1,77 @@
 """Several panels in frames, sharing one rectangle."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
-from drift_explorer.display.panels import BarChart, HeatMap, Notes, Panel, Plot, Table
-from drift_explorer.display.spelling import printable
+from drift_explorer.display.panels import BarChart, Fan, HeatMap, Notes, Panel, Plot, Profile, Table
 from drift_explorer_tui.paint.bars import BarPainter
+from drift_explorer_tui.paint.fan import FanPainter
+from drift_explorer_tui.paint.frame import BORDERS, Frame
 from drift_explorer_tui.paint.heat import HeatPainter
 from drift_explorer_tui.paint.notes import NotesPainter
 from drift_explorer_tui.paint.plot import PlotPainter
-from drift_explorer_tui.paint.spans import Painter, Span, Spans, fitted, shortened, width_of
+from drift_explorer_tui.paint.profile import ProfilePainter
+from drift_explorer_tui.paint.spans import Painter
 from drift_explorer_tui.paint.table import TablePainter
 
-TABLE_WEIGHT = 1.2  # beside a plot, which can always be drawn narrower
-USUAL_LINES = 13  # a long table gets more only when the others have enough
+Stack = Mapping[str, Panel]  # from the top down
+LEAST_FOR_TWO = 76  # columns; with fewer, stacks go one below the other
+FIRST_STACK = 0.51
+WIDEST_BESIDE_A_PICTURE = 68
+USUAL_HEIGHT = 15  # a long table gets more only when the others have enough
+LOWEST = BORDERS + 1
 
 
-@dataclass
-class Frame:
-    name: str
-    panel: Panel
-    painter: Painter
-    x: int
-    width: int
-    y: int = 0
-    height: int = 0
+class _Need(NamedTuple):
+    """Heights with their borders."""
 
-    @property
-    def hidden(self) -> int:
-        """The lines that do not fit."""
-        return 0 if self.painter.stretches else max(0, self.painter.wanted - (self.height - 2))
-
-    def offset(self, scrolled: int | None) -> int:
-        """Unless the user has scrolled, the chosen row stays in sight."""
-        if scrolled is None:
-            lines = self.height - 2
-            scrolled = (self.painter.focus or 0) - lines + 1 + (lines > 2)
-        return min(max(0, scrolled), self.hidden)
-
-    def paint(self, offset: int) -> list[Spans]:
-        inner = self.painter.paint(self.height - 2, offset)
-        side = Span("│", "frame")
-        body = [
-            [
-                side,
-                *fitted([Span(" "), *(inner[row] if row < len(inner) else [])], self.width - 2),
-                side,
-            ]
-            for row in range(self.height - 2)
-        ]
-        more = f"↑{offset:,} " * bool(offset) + f"↓{self.hidden - offset:,} " * (
-            self.hidden > offset
-        )
-        title = self._edge("╭╮", Span(self.panel.title, bold=True), "")
-        return [title, *body, self._edge("╰╯", Span(self.panel.note, "faint"), more and f" {more}")]
-
-    def _edge(self, corners: str, words: Span, right: str) -> Spans:
-        text = shortened(printable(words.text), max(0, self.width - 5 - len(right)))
-        start = [Span(corners[0], "frame"), words._replace(text=text and f" {text} ")]
-        rule = Span("─" * (self.width - width_of(start) - len(right) - 1), "frame")
-        return fitted([*start, rule, Span(right, "blue"), Span(corners[1], "frame")], self.width)
+    least: int
+    share: float
+    usual: int
+    whole: int
+    stretch: int
 
 
 def laid_out(
-    rows: Sequence[Mapping[str, Panel]], width: int, height: int, colourless: bool
-) -> list[list[Frame]]:
-    """Rows that the height cannot hold are left out, from the last."""
-    frames = [_across(row, width, colourless) for row in rows[: height // 3]]
-    y = 0
-    for row, lines in zip(frames, _heights(frames, height), strict=True):
-        for frame in row:
-            frame.y, frame.height = y, lines
-        y += lines
+    rows: Sequence[Sequence[Stack]], width: int, height: int, colourless: bool
+) -> list[Frame]:
+    """What the height cannot hold is left out, from the last."""
+    placed = [_across(row, width, height, colourless) for row in rows[: height // LOWEST]]
+    needs = [_Need(*map(max, zip(*map(_need_of_stack, row), strict=True))) for row in placed]
+    frames, top = [], 0
+    for row, lines in zip(placed, _dealt(needs, height), strict=True):
+        for whole_stack in row:
+            stack, y = whole_stack[: lines // LOWEST], top
+            for frame, own in zip(stack, _dealt(list(map(_need, stack)), lines), strict=True):
+                frame.y, frame.height = y, own
+                y += own
+            frames += stack
+        top += lines
     return frames
 
 
-def _across(row: Mapping[str, Panel], width: int, colourless: bool) -> list[Frame]:
-    weights = [TABLE_WEIGHT if isinstance(panel, Table) else 1 for panel in row.values()]
-    edges = [round(width * sum(weights[:index]) / sum(weights)) for index in range(len(row) + 1)]
-    return [
-        Frame(
-            name, panel, _painter(panel, max(1, right - left - 4), colourless), left, right - left
-        )
-        for (name, panel), left, right in zip(row.items(), edges, edges[1:], strict=False)
-    ]
+def _across(row: Sequence[Stack], width: int, height: int, colourless: bool) -> list[list[Frame]]:
+    """A row has one stack or two."""
+
+    def framed(stack: Stack, left: int, right: int) -> list[Frame]:
+        inner = max(1, right - left - 4)
+        return [
+            Frame(name, panel, _painter(panel, inner, colourless), left, right - left)
+            for name, panel in stack.items()
+        ]
+
+    if len(row) == 1:
+        return [framed(row[0], 0, width)]
+    first, second = row
+    if width < LEAST_FOR_TWO:
+        stack = framed({**first, **second}, 0, width)
+        while len(stack) > 1 and _need_of_stack(stack).least > height:
+            stack.pop()
+        return [stack]
+    edge = round(FIRST_STACK * width)
+    if not any(isinstance(panel, Plot | Profile) for panel in second.values()):
+        edge = max(edge, width - WIDEST_BESIDE_A_PICTURE)
+    return [framed(first, 0, edge), framed(second, edge, width)]
 
 
 def _painter(panel: Panel, width: int, colourless: bool) -> Painter:
@@ -96,36 +84,52 @@ def _painter(panel: Panel, width: int, colourless: bool) -> Painter:
             return BarPainter(panel, width)
         case HeatMap():
             return HeatPainter(panel, width, colourless)
+        case Profile():
+            return ProfilePainter(panel, width)
+        case Fan():
+            return FanPainter(panel, width)
         case Notes():
             return NotesPainter(panel, width)
 
 
-def _heights(rows: Sequence[Sequence[Frame]], height: int) -> list[int]:
-    """Deal out lines in turns: first what each needs, then what it would like, then the rest."""
-    painters = [[frame.painter for frame in row] for row in rows]
-    least = [2 + max(each.least for each in row) for row in painters]
-    whole = [
-        2 + max(each.least if each.stretches else each.wanted for each in row) for row in painters
-    ]
-    ample = [2 + max(each.wanted for each in row) for row in painters]
-    open_ended = [height * any(each.stretches for each in row) for row in painters]
-    last = [height * (index == len(rows) - 1) for index in range(len(rows))]
-    usual = [min(lines, USUAL_LINES + 2) for lines in whole]
-    heights = [3] * len(rows)
+def _need(frame: Frame) -> _Need:
+    painter = frame.painter
+    whole = BORDERS + max(painter.least, painter.wanted)
+    if isinstance(frame.panel, Table) and frame.panel.room:
+        whole = BORDERS + frame.panel.room
+    least = BORDERS + painter.least
+    return _Need(least, painter.share, min(whole, USUAL_HEIGHT), whole, painter.stretch)
 
-    def deal(goals: list[int]) -> None:
+
+def _need_of_stack(stack: Sequence[Frame]) -> _Need:
+    needs = list(map(_need, stack))
+    return _Need(
+        least=sum(each.least for each in needs),
+        share=max(each.share for each in needs),
+        usual=sum(each.usual for each in needs),
+        whole=sum(each.whole for each in needs),
+        stretch=max(each.stretch for each in needs),
+    )
+
+
+def _dealt(needs: Sequence[_Need], height: int) -> list[int]:
+    """Deal out lines in turns: first what each needs, then what it would like, then the rest."""
+    heights = [LOWEST] * len(needs)
+
+    def deal(goal: Callable[[_Need], int]) -> None:
+        goals = list(map(goal, needs))
         while sum(heights) < height and (
-            short := [i for i, goal in enumerate(goals) if heights[i] < goal]
+            short := [index for index, lines in enumerate(goals) if heights[index] < lines]
         ):
             for index in short[: height - sum(heights)]:
                 heights[index] += 1
 
-    for goals in (least, usual, ample):
-        deal(goals)
-    for index, row in enumerate(painters):
-        extra = 2 + max(each.welcome for each in row) - heights[index]
-        if 0 < extra <= height - sum(heights):
-            heights[index] += extra
-    for goals in (open_ended, last):
-        deal(goals)
+    most_stretch = max((each.stretch for each in needs), default=0)
+    deal(lambda need: need.least)
+    deal(lambda need: int(need.share * height))
+    deal(lambda need: need.usual)
+    deal(lambda need: need.whole)
+    deal(lambda need: height if need.stretch and need.stretch == most_stretch else 0)
+    if heights:
+        heights[-1] += height - sum(heights)
     return heights

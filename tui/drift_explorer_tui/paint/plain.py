@@ -17,6 +17,11 @@ def text(report: Report) -> str:
 
 
 def _lines(report: Report) -> Iterator[str]:
+    yield report.title
+    if report.premise:
+        yield report.premise
+    yield from wrapped(report.verdict, WIDTH)
+    yield ""
     for panel in report.in_words:
         painter: Painter
         if isinstance(panel, Table):
@@ -27,5 +32,4 @@ def _lines(report: Report) -> Iterator[str]:
         for line in painter.paint(painter.wanted, 0):
             yield "".join(span.text for span in line)
         yield ""
-    yield from wrapped(report.verdict, WIDTH)
     yield printable(f"$ {report.command}")

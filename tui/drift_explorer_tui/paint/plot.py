@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import math
 from collections.abc import Sequence
 
 from drift_explorer.display.panels import Line, Plot
@@ -16,26 +15,26 @@ MARKS_ON_A_LINE = 8
 
 
 class PlotPainter(Painter):
-    wanted, least, stretches = 11, 7, True
+    least, share, stretch = 6, 0.37, 2
 
     def __init__(self, plot: Plot, width: int, colourless: bool) -> None:
         self._plot, self._width, self._colourless = plot, width, colourless
 
     def paint(self, height: int, offset: int) -> list[Spans]:
-        plot, legend = self._plot, self._legend()
+        plot, legend = self._plot, self._legend(height - 3)
         rows = height - 2 - len(legend)
-        if not (plot.bars or any(len(line.x) for line in plot.lines)):
+        if not (plot.histogram or any(len(line.x) for line in plot.lines)):
             return [[Span("Nothing to draw yet.", "faint")]]
         if rows < 2 or self._width < 16:
             return [[Span("Too small to draw.", "faint")]]
-        y_span, y_ticks = self._y_axis(rows)
+        y_span, y_ticks = axes.upright(*self._y_span(), rows, rounded=not plot.y_range)
         names = [axes.tick_label(tick, plot.style == "percent") for tick in y_ticks]
         gutter = min(max(map(len, names), default=0), self._width // 2)
-        xs = [*(x for line in plot.lines for x in line.x), *(plot.bars.edges if plot.bars else ())]
-        xs += [] if plot.joined else [min(xs) - 0.5, max(xs) + 0.5]
-        canvas = Canvas(self._width - gutter - 1, rows, axes.span_of(xs), y_span)
+        columns = self._width - gutter - 1
+        x_span, x_ticks = self._x_ticks(columns)
+        canvas = Canvas(columns, rows, x_span, y_span)
         self._draw(canvas)
-        labels = {canvas.y(tick) // 4: name for tick, name in zip(y_ticks, names, strict=True)}
+        labels = {canvas.cell(0, tick)[1]: name for tick, name in zip(y_ticks, names, strict=True)}
         body = [
             [
                 Span(labels.get(row, "").rjust(gutter), "faint"),
@@ -44,14 +43,14 @@ class PlotPainter(Painter):
             ]
             for row in range(rows)
         ]
-        return [*legend, *body, *self._x_axis(canvas, gutter, xs)]
+        return [*legend, *body, *self._x_axis(canvas, gutter, x_ticks)]
 
     def _draw(self, canvas: Canvas) -> None:
         plot = self._plot
         if plot.mark is not None:
             canvas.rule(plot.mark)
-        if plot.bars:
-            canvas.bars(plot.bars)
+        if plot.histogram:
+            canvas.histogram(plot.histogram)
         shown = [
             (_up_to(line, plot.until, canvas.columns), marker) for line, marker in self._marked()
         ]
@@ -59,53 +58,75 @@ class PlotPainter(Painter):
             for line, _ in shown:
                 canvas.whiskers(line)
             for line, marker in reversed(shown):
-                canvas.path(line) if line.guide else canvas.markers(line, marker, 0)
+                if line.guide:
+                    canvas.path(line)
+                else:
+                    canvas.points(line, marker)
             return
         for line, _ in shown:
             canvas.band(line, "░" if self._colourless else " ")
         for line, _ in reversed(shown):
             canvas.path(line)
-        for line, marker in reversed(shown):
-            canvas.markers(line, marker, canvas.columns // MARKS_ON_A_LINE)
+        apart = max(2, canvas.columns // MARKS_ON_A_LINE)
+        for index, (line, marker) in reversed(list(enumerate(shown))):
+            if marker != "·":  # each line starts at another column, so that all of them show
+                canvas.markers(line, marker, index * apart // len(shown), apart)
 
     def _marked(self) -> list[tuple[Line, str]]:
         markers, dashes = itertools.cycle(MARKERS), itertools.cycle("·×")
         return [(line, next(dashes if line.guide else markers)) for line in self._plot.lines]
 
-    def _legend(self) -> list[Spans]:
+    def _legend(self, rows: int) -> list[Spans]:
         lines: list[Spans] = []
-        for line, marker in self._marked():
+        low, high = self._y_span()
+        marked = self._marked()
+        for index, (line, marker) in enumerate(marked):
+            label = shortened(printable(line.label), 20)
+            for other, other_marker in marked[:index]:
+                if self._plot.joined and _hides(other, line, (high - low) / max(1, 2 * rows)):
+                    label += f" (under {other_marker})"
+                    break
             key = "···" if marker == "·" else marker
             item = [
                 Span(key, line.tone, bold=True),
-                Span(f" {shortened(printable(line.label), 20)}  "),
+                Span(f" {label}  "),
             ]
             if not lines or width_of(lines[-1] + item) > self._width + 2:
                 lines.append([])
             lines[-1] += item
         return lines[:3]
 
-    def _y_axis(self, rows: int) -> tuple[tuple[float, float], list[float]]:
+    def _y_span(self) -> tuple[float, float]:
         plot = self._plot
         values = [y for line in plot.lines for y in (*line.y, *line.low, *line.high)]
-        low, high = axes.span_of(
-            plot.y_range or [*values, *((0, *plot.bars.heights) if plot.bars else ())]
-        )
-        step = axes.tick_step(low, high, min(5, max(2, rows // 2)))
-        if not plot.y_range:
-            low, high = step * math.floor(low / step + 1e-9), step * math.ceil(high / step - 1e-9)
-        return (low, high), axes.ticks(low, high, step)
+        if plot.histogram:
+            values += [0, *plot.histogram.heights]
+        return axes.span_of(plot.y_range or values)
 
-    def _x_axis(self, canvas: Canvas, gutter: int, xs: Sequence[float]) -> list[Spans]:
-        plot, columns = self._plot, canvas.columns
+    def _x_ticks(self, columns: int) -> tuple[tuple[float, float], list[tuple[float, str]]]:
+        plot = self._plot
+        xs = [x for line in plot.lines for x in line.x]
+        if plot.histogram:
+            xs += plot.histogram.edges
+        whole = all(x == int(x) for x in xs)
+        if not plot.joined:
+            xs += [min(xs) - 0.5, max(xs) + 0.5]
+        low, high = axes.span_of(xs)
         if plot.x_names:
-            marks = [(float(at), plot.x_names[at]) for at in axes.thinned(plot.x_names, columns)]
-        else:
-            step = axes.tick_step(*canvas.x_span, max(2, columns // 7))
-            if all(x == int(x) for x in xs):
-                step = max(1, 5 if step == 2.5 else step)
-            marks = [(tick, axes.tick_label(tick)) for tick in axes.ticks(*canvas.x_span, step)]
-        row, kept = axes.label_row([(canvas.x(at) // 2, name) for at, name in marks], columns)
+            places = axes.thinned(plot.x_names, columns)
+            named = [(float(at), plot.x_names[at]) for at in places]
+            return axes.widened(low, high, places.step, columns), named
+        step = axes.tick_step(low, high, max(2, columns // 8))
+        if whole:
+            step = max(1, 5 if step == 2.5 else step)
+        numbered = [(tick, axes.tick_label(tick)) for tick in axes.ticks(low, high, step)]
+        return axes.widened(low, high, step, columns), numbered
+
+    def _x_axis(
+        self, canvas: Canvas, gutter: int, ticks: Sequence[tuple[float, str]]
+    ) -> list[Spans]:
+        plot, columns = self._plot, canvas.columns
+        row, kept = axes.label_row([(canvas.cell(at, 0)[0], name) for at, name in ticks], columns)
         rule = "".join("┬" if column in kept else "─" for column in range(columns))
         name = shortened(f" {printable(plot.x_label)} ", columns - 2)
         start = (columns - len(name)) // 2
@@ -117,6 +138,14 @@ class PlotPainter(Painter):
             ],
             [Span(" " * (gutter + 1) + row, "faint")],
         ]
+
+
+def _hides(upper: Line, lower: Line, gap: float) -> bool:
+    """Whether the lower line runs within `gap` of the upper for most of its way."""
+    heights = {x: y for x, y in zip(upper.x, upper.y, strict=True) if y is not None}
+    own = [(x, y) for x, y in zip(lower.x, lower.y, strict=True) if y is not None]
+    near = sum(x in heights and abs(heights[x] - y) < gap for x, y in own)
+    return near > 0.75 * len(own)
 
 
 def _up_to(line: Line, until: float | None, columns: int) -> Line:

@@ -11,7 +11,10 @@ from drift_explorer.display.spelling import printable
 
 
 class Span(NamedTuple):
-    """`tone` is a panel's tone, "frame" or a colour. `back` is a tone to tint with, or a colour."""
+    """`tone` is a panel's tone, its "pale" form, "frame", "ground" or a colour.
+
+    `back` is a tone to tint with, "ground", "paper" for the page's own, or a colour.
+    """
 
     text: str
     tone: str = "plain"
@@ -25,10 +28,10 @@ Spans = list[Span]
 class Painter:
     """A panel at one width."""
 
-    wanted = 0  # lines that would show it whole
+    wanted = 0  # lines that would show it whole; with fewer, it scrolls
     least = 2
-    welcome = 0  # lines for a roomier form, which it wants all or not at all
-    stretches = False  # fills any height, and so never scrolls
+    share = 0.0  # of the height, which it gets before the tables get all their rows
+    stretch = 0  # the lines that are left over go to the highest
     focus: int | None = None  # the line to keep in sight
 
     def paint(self, height: int, offset: int) -> list[Spans]:

@@ -36,49 +36,58 @@ class TablePainter(Painter):
         self._table, self._width, self._whole = table, width, whole
         measure = cache(self._measure)
         for way in self._ways():
-            self._level, self._gap, self._shown = way
-            self._sizes = {index: measure(index, self._level) for index in self._shown}
+            self._level, self._gap, self._shown, self._barred = way
+            self._sizes = {
+                index: measure(index, self._level, self._barred) for index in self._shown
+            }
             if whole or self._needed() <= width:
                 break
         if not whole:
             self._squeeze()
         barred = sum(table.columns[index].bars for index in self._shown)
         spare = (width - self._needed()) // (2 * max(1, barred))
-        self._bar = 0 if whole or spare < 0 else min(LONGEST_BAR, SHORTEST_BAR + spare)
+        self._bar = min(LONGEST_BAR, SHORTEST_BAR + spare) if self._barred and spare >= 0 else 0
         self._head = int(any(column.label for column in table.columns))
         self.wanted = self._head + len(table.rows)
         self.least = min(self.wanted, 4)
         chosen = (self._head + index for index, row in enumerate(table.rows) if row.chosen)
         self.focus = next(chosen, None)
 
-    def _ways(self) -> Iterator[tuple[int, int, list[int]]]:
-        """Levels of detail, gaps and sets of columns, from the fullest."""
-        columns = self._table.columns
+    def _ways(self) -> Iterator[tuple[int, int, list[int], bool]]:
+        """Levels of detail, gaps, sets of columns and whether there are bars, from the fullest."""
+        columns, barred = self._table.columns, not self._whole
         shown, level = list(range(len(columns))), 1
-        yield 0, GAP, shown
-        yield 1, GAP, shown
+        if self._whole or not self._table.brief:
+            yield 0, GAP, shown, barred
+        yield 1, GAP, shown, barred
         for index in sorted(shown, key=lambda index: (-columns[index].spare, -index)):
             if columns[index].spare <= 1 and level == 1:
-                yield 1, 1, shown
-                yield (level := 2), GAP, shown
+                yield 1, 1, shown, barred
+                level = 2
+                yield level, GAP, shown, barred
+                barred = False
+                yield level, GAP, shown, barred
             if columns[index].spare:
-                yield level, GAP, (shown := [each for each in shown if each != index])
+                shown = [each for each in shown if each != index]
+                yield level, GAP, shown, barred
+        yield level, 1, shown, barred
+        yield level, GAP, shown, barred  # words will be cut short, and need their gaps the more
 
-    def _measure(self, index: int, level: int) -> _Size:
+    def _measure(self, index: int, level: int, barred: bool) -> _Size:
         column = self._table.columns[index]
         entries = {row.entries[index] for row in self._table.rows if len(row.entries) > index}
         parts = [_parts(entry, level) for entry in entries]
         value, interval = (
             max((cell_len(part[side]) for part in parts), default=0) for side in (0, 1)
         )
-        bar = BAR_ROOM * (column.bars and not self._whole)  # the label may reach over it
+        bar = BAR_ROOM if column.bars and barred else 0  # the label may reach over it
         value = max(value, cell_len(printable(column.label)) - interval - bar)
         return _Size(
             min(value, LONGEST_WORDS) if column.words and not self._whole else value, interval
         )
 
     def _needed(self) -> int:
-        bars = BAR_ROOM * sum(self._table.columns[index].bars for index in self._shown)
+        bars = BAR_ROOM * sum(self._barred and self._table.columns[at].bars for at in self._shown)
         return 1 + bars + sum(sum(size) + self._gap for size in self._sizes.values()) - self._gap
 
     def _squeeze(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from drift_explorer import catalog
 from drift_explorer.engine.loop import Progress
 from drift_explorer.tour import SCENES
+from drift_explorer_tui.config import Config
 from drift_explorer_tui.keys import Key
 from drift_explorer_tui.paint.spans import Span
 from drift_explorer_tui.state.cursor import Cursor
@@ -36,8 +37,13 @@ def progress(state: Progress | None) -> list[Item]:
     return [*note, Item([Span(state.label, "faint")]), track]
 
 
-def pages(names: Iterable[str], current: str) -> list[Item]:
-    return [tab(name, f"page('{name}')", name == current) for name in names]
+def pages(names: Iterable[str], current: str, settings_folded: bool) -> list[Item]:
+    items = [tab(name, f"page('{name}')", name == current) for name in names]
+    if settings_folded:
+        items.insert(
+            0, Item([Span(" s", "blue", bold=True), Span(" settings │", "faint")], "settings")
+        )
+    return items
 
 
 def clock(cursor: Cursor, timeline: Sequence[str]) -> list[Item]:
@@ -54,12 +60,15 @@ def clock(cursor: Cursor, timeline: Sequence[str]) -> list[Item]:
     ]
 
 
-def tour(state: Tour) -> list[Item]:
-    if state.place is not None:
-        return [Item([Span(f"scene {state.place + 1} of {len(SCENES)}  ", "orange")], "app.tour")]
-    if state.offered:
-        offer = [Span("New here? ", "faint"), Span("t", "orange", True), Span(" tour  ", "faint")]
-        return [Item(offer, "app.tour")]
+def tour(config: Config) -> list[Item]:
+    scene = f"scene {config.tour.place + 1} of {len(SCENES)}  "
+    key = Span("t", "orange", bold=True)
+    if config.tour.active:
+        return [Item([Span(scene, "orange")], "app.tour")]
+    if config.tour.place:
+        return [Item([key, Span(" resume tour  ", "faint")], "app.tour")]
+    if not config.toured:
+        return [Item([Span("New here? ", "faint"), key, Span(" tour  ", "faint")], "app.tour")]
     return []
 
 
@@ -67,7 +76,7 @@ def hints(keys: Sequence[Key], own: Mapping[str, str], state: Tour) -> Sides:
     """`own` has hints that differ from the usual ones. Help and quit stand at the right."""
     hinted = [key._replace(hint=own.get(key.action, key.hint)) for key in keys if key.hint]
     if state.active:
-        hinted.sort(key=lambda key: key.action != "app.tour")
+        hinted.sort(key=lambda key: key.action not in ("app.tour", "previous_scene"))
     items = [_hint(key) for key in hinted]
     return items[:-2], items[-2:]
 

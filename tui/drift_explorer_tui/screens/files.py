@@ -1,6 +1,7 @@
 """Picking a file."""
 
 import os
+import re
 from pathlib import Path
 
 from rich.text import Text
@@ -21,9 +22,13 @@ class FileScreen(Dialog[Path]):
     BINDINGS = [Binding("up", "turn(-1)", show=False), Binding("down", "turn(1)", show=False)]
     AUTO_FOCUS = "Input"
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str) -> None:
+        """It starts in `folder`, if that is still there."""
         super().__init__("Open a log", "type a path · ↑↓ choose · ⏎ open · esc cancel")
-        self._typed = Input(placeholder="a file or a folder", compact=True, select_on_focus=False)
+        elsewhere = os.path.isdir(folder) and Path(folder) != Path.cwd()  # noqa: PTH112  (never raises)
+        start = f"{printable(folder).rstrip('/')}/" if elsewhere else ""
+        self._typed = Input(start, "a file or a folder", compact=True, select_on_focus=False)
+        self._typed.cursor_blink = False
         self._list = OptionList(compact=True)
         self._list.can_focus = False
         self._listed_for: str | None = None
@@ -32,9 +37,13 @@ class FileScreen(Dialog[Path]):
         yield from (self._typed, self._list)
 
     def on_mount(self) -> None:
+        self._typed.cursor_position = len(self._typed.value)
         self.on_input_changed()
 
     def on_input_changed(self) -> None:
+        # A whole path, typed after the folder, replaces it.
+        if anew := re.search(r"(?<=/)(/.*|~/.*)", self._typed.value):
+            self._typed.value = anew[0]
         if self._listed_for == self._typed.value:
             return
         self._listed_for = self._typed.value

@@ -31,7 +31,7 @@ class HelpScreen(Dialog[None]):
 
     def contents(self) -> ComposeResult:
         sections = {
-            "Terms": [*((term.label, term.help) for term in self._subject.terms), *READING],
+            "Terms": [*self._subject.glossary.items(), *READING],
             "Keys": [(key.shown, key.help) for key in self._keys],
             "Settings": [
                 (spec.label, spec.help) for spec in declared(self._subject.model).values()

@@ -1,35 +1,67 @@
 """The keys that only "Your logs" has."""
 
+from functools import partial
 from pathlib import Path
 
-from textual.widgets import Select
+from textual.containers import VerticalGroup
+from textual.timer import Timer
+from textual.widget import Widget
+from textual.widgets import Label, Select
 
 from drift_explorer import catalog
 from drift_explorer.errors import InputError
 from drift_explorer.logs.audit.handover import study_rates
+from drift_explorer.logs.settings import Columns
 from drift_explorer.studies.inspection.settings import MOST_DISTRICTS
 from drift_explorer_tui import config
+from drift_explorer_tui.screens.columns import ColumnsScreen
 from drift_explorer_tui.screens.files import FileScreen
 from drift_explorer_tui.screens.messages import LoadStudy, ShowInstrument
 from drift_explorer_tui.screens.tab import Shared, TabScreen
 from drift_explorer_tui.state.log import LogTab
 from drift_explorer_tui.state.watch import FOLLOW_SECONDS
-from drift_explorer_tui.widgets.fields import Picker
+from drift_explorer_tui.widgets.fields import Field, Picker
 
 INSTRUMENTS = list(catalog.INSTRUMENTS)
+
+
+def _labelled(label: str, picker: Picker) -> Widget:
+    return VerticalGroup(Label(label, classes="name"), picker, classes="labelled")
 
 
 class LogScreen(TabScreen[LogTab]):
     def __init__(self, tab: LogTab, shared: Shared) -> None:
         self._instrument = Picker([(name, name) for name in INSTRUMENTS], tab.name)
-        super().__init__(tab, shared, self._instrument)
+        self._layouts = {each.name: each for each in tab.subject.model.layouts}
+        self._layout_picker = Picker(
+            [(name, name) for name in self._layouts], next(iter(self._layouts))
+        )
+        self._layout_field = _labelled("layout", self._layout_picker)
+        self._layout_field.display = False
+        super().__init__(tab, shared, _labelled("instrument", self._instrument), self._layout_field)
+        self._watch_timer: Timer | None = None
 
     def on_mount(self) -> None:
-        self.set_interval(FOLLOW_SECONDS, self._look_again)
+        self.tab.fits_better = self._suggest
 
-    def _look_again(self) -> None:
-        if self.tab.following:
-            self.tab.look_again()
+    def redraw(self) -> None:
+        super().redraw()
+        layout = self.tab.log_layout
+        self._layout_field.display = layout is not None
+        if layout and self._layout_picker.is_mounted:
+            self._layout_picker.show(self._layout_picker.choices, layout.name)
+        self._watch_if_following()
+
+    def on_screen_suspend(self) -> None:
+        self._watch_if_following()
+
+    def _watch_if_following(self) -> None:
+        wanted = self.tab.following and self.is_active
+        if wanted and not self._watch_timer:
+            self._watch_timer = self.set_interval(FOLLOW_SECONDS, self.tab.look_again)
+        elif self._watch_timer and not wanted:
+            self._watch_timer.stop()
+            self._watch_timer = None
 
     def hints(self) -> dict[str, str]:
         return super().hints() | {"follow": "stop following" if self.tab.following else "follow"}
@@ -42,20 +74,56 @@ class LogScreen(TabScreen[LogTab]):
         return super().check_action(action, parameters)
 
     def on_select_changed(self, event: Select.Changed) -> None:
-        if event.value != self.tab.name:
+        value, layout = str(event.value), self.tab.log_layout
+        if value != event.select.value:  # it has been set again meanwhile
+            return
+        if event.select is self._layout_picker:
+            if layout and value != layout.name:
+                self.tab.pick_layout(self._layouts[value])
+        elif value != self.tab.name:
             self._instrument.show(self._instrument.choices, self.tab.name)
-            self.post_message(ShowInstrument(str(event.value)))
+            self.post_message(ShowInstrument(value, self.tab.file))
+
+    def _suggest(self, instrument: str) -> None:
+        if self.is_active:
+            self.notify(f"These columns suggest {instrument}. Press i for another instrument.")
+            self.post_message(ShowInstrument(instrument, self.tab.file))
 
     def action_next_instrument(self) -> None:
-        place = INSTRUMENTS.index(self.tab.name)
-        self.post_message(ShowInstrument(INSTRUMENTS[(place + 1) % len(INSTRUMENTS)]))
+        name = INSTRUMENTS[(INSTRUMENTS.index(self.tab.name) + 1) % len(INSTRUMENTS)]
+        self.post_message(ShowInstrument(name, self.tab.file))
 
     def action_choose_file(self) -> None:
-        self.app.push_screen(FileScreen(), self._chosen)
+        self._browse("file")
 
-    def _chosen(self, path: Path | None) -> None:
-        if path:
-            self.tab.open_file(path)
+    def on_field_browsed(self, event: Field.Browsed) -> None:
+        self._browse(event.name)
+
+    def _browse(self, name: str) -> None:
+        if not self.is_active:  # keys that were already on their way must not open two
+            return
+        spec = self.tab.view.request.declared[name]
+        if spec.names_file:
+            dialog = FileScreen(self.shared.config.log_folder)
+            self.app.push_screen(dialog, partial(self._file_chosen, name))
+            return
+        between = "; " if isinstance(spec.kind, Columns) else ","
+        chosen = self.tab.filling().texts[name].split(between)
+        ticking = ColumnsScreen(spec.label, self.tab.columns, chosen)
+        self.app.push_screen(ticking, partial(self._columns_chosen, name, between))
+
+    def _file_chosen(self, name: str, path: Path | None) -> None:
+        if path is None:
+            return
+        self.shared.config.log_folder = str(path.absolute().parent)
+        if name == "file":
+            self.tab.open_file(path, may_switch=True)
+        else:
+            self.tab.edit({name: str(path)})
+
+    def _columns_chosen(self, name: str, between: str, columns: list[str] | None) -> None:
+        if columns is not None:
+            self.tab.edit({name: between.join(columns)})
 
     def action_example(self) -> None:
         self.tab.open_example(config.folder())

@@ -21,3 +21,8 @@ class LoadStudy(Message):
 @dataclass
 class ShowInstrument(Message):
     name: str
+    file: str | None  # that it takes over
+
+
+class PreviousScene(Message):
+    pass

@@ -26,5 +26,7 @@ class SingleRunScreen(TabScreen[SingleRunTab]):
         self.tab.next_run(steps)
 
     def action_back(self) -> None:
-        if self.is_active:
+        if self.tab.can_go_back():
+            self.tab.go_back()
+        elif self.is_active:
             self.dismiss()

@@ -17,7 +17,7 @@ class StudyScreen(TabScreen[StudyTab]):
             return "map" in self.tab.subject.presets
         if action == "open":
             return self.focused is self.board
-        if action == "back" and self.shared.tour.active:
+        if action == "back" and self.tour.active:
             return True
         return super().check_action(action, parameters)
 
@@ -25,7 +25,7 @@ class StudyScreen(TabScreen[StudyTab]):
         if super().check_action("back", ()):
             super().action_back()
         else:
-            self.shared.tour.place, self.tab.caption = None, None
+            self.tour.leave()
             self.redraw()
 
     def action_open(self) -> None:

@@ -1,25 +1,28 @@
 """The screen of a tab. It shows what the tab knows, and passes keys and clicks on to it."""
 
+import time
 from typing import Generic, NamedTuple, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
 
 from drift_explorer_tui import keys
+from drift_explorer_tui.config import Config
 from drift_explorer_tui.screens import chrome
-from drift_explorer_tui.screens.messages import CopyCommand
+from drift_explorer_tui.screens.messages import CopyCommand, PreviousScene
 from drift_explorer_tui.screens.workarounds import Workarounds
 from drift_explorer_tui.state.tab import Tab
-from drift_explorer_tui.state.tour import Tour
 from drift_explorer_tui.widgets.bar import Bar
 from drift_explorer_tui.widgets.board import Board
+from drift_explorer_tui.widgets.card import Card
 from drift_explorer_tui.widgets.fields import Field
 from drift_explorer_tui.widgets.form import Form
-from drift_explorer_tui.widgets.sentence import Sentence
+from drift_explorer_tui.widgets.heading import Heading
 
 WIDE = 88, 26  # a board of this size holds the wide pages
 T = TypeVar("T", bound=Tab)
@@ -28,44 +31,56 @@ T = TypeVar("T", bound=Tab)
 class Shared(NamedTuple):
     """What every tab's screen shows of the app as a whole."""
 
-    tour: Tour
+    config: Config
     has_saved: bool
 
 
 class TabScreen(Workarounds, Screen[None], Generic[T]):
-    BINDINGS = keys.BINDINGS
+    # Where the form is folded away, Tab would find nothing to go to.
+    BINDINGS = [*keys.BINDINGS, Binding("tab", "unfold", show=False), *Screen.BINDINGS]
     AUTO_FOCUS = "Board"
 
-    def __init__(self, tab: T, shared: Shared, *above_fields: Widget) -> None:
+    def __init__(self, tab: T, shared: Shared, *pickers: Widget) -> None:
         super().__init__()
-        self.tab, self.shared = tab, shared
-        self.board, self.sentence = Board(), Sentence()
+        self.tab, self.shared, self.tour = tab, shared, shared.config.tour
+        tab.animated = self.app.animation_level != "none"
+        self.heading, self.card, self.board = Heading(), Card(), Board()
+        self.heading.glossary = self.board.glossary = tab.subject.glossary
         self.form: Form | None = None
         if tab.inquiry:
-            specs = list(tab.view.request.declared.values())
-            self.form = Form(specs, tab.filling(), *above_fields)
+            self.form = Form(tab.view.request.declared, tab.filling(), *pickers)
         self._tabs, self._pages = Bar("tabs"), Bar("pages", "left")
         self._hints = Bar("hints", "left")
         self._clock: Timer | None = None
+        self._tick_seconds: float | None = None
+        self._last_tick = 0.0
         self._page_count = 0
         self._scrolled_in = tab.view.request, tab.view.choice
 
     def compose(self) -> ComposeResult:
-        yield self._tabs
+        yield from (self._tabs, self.heading, self.card)
         with Horizontal(id="body"):
             if self.form:
                 yield self.form
             yield Vertical(self._pages, self.board)
-        yield from (self.sentence, self._hints)
+        yield self._hints
 
     def on_mount(self) -> None:
-        self.tab.changed = self.redraw
+        self.tab.changed = self._changed
 
     def on_unmount(self) -> None:
         self.tab.changed = lambda: None
         self.tab.stop()
 
+    def _changed(self) -> None:
+        """While the picture glides, more runs wait for its next step. A key never waits."""
+        tab = self.tab
+        if not (tab.only_more_runs and tab.cursor.playing and tab.cursor.glide < 1):
+            self.redraw()
+
     def redraw(self) -> None:
+        if not self.is_current:  # it is drawn again when it comes back
+            return
         tab, size = self.tab, self.board.size
         tab.wide = size.width >= WIDE[0] and size.height >= WIDE[1]
         tab.animated = self.app.animation_level != "none"
@@ -75,23 +90,52 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         if self._scrolled_in != (tab.view.request, tab.view.choice):
             self._scrolled_in = tab.view.request, tab.view.choice
             self.board.follow_choice()
-        self.board.show([{name: sheet.panels[name] for name in row} for row in pages.get(page, [])])
-        self.sentence.show(tab.sentence(sheet))
+        card, evidence = tab.card(self.tour)
+        self.card.show(card)
+        self.heading.display = card is None
+        self.heading.show(tab.subject.title, sheet.premise, tab.sentence(sheet))
+        builders = [
+            [{name: sheet.panels[name] for name in stack} for stack in row]
+            for row in tab.layout(sheet)
+        ]
+        self.board.show(builders, evidence, tab.cursor.glide)
         if self.form:
             self.form.show(tab.filling())
-        status = chrome.tour(self.shared.tour) + chrome.progress(tab.source.progress)
+        status = chrome.tour(self.shared.config) + chrome.progress(tab.source.progress)
         self._tabs.show(chrome.tabs(tab.name, self.shared.has_saved), status)
-        self._pages.show(chrome.pages(pages, page), chrome.clock(tab.cursor, tab.timeline(sheet)))
+        self._pages.show(
+            chrome.pages(pages, page, settings_folded=self._form_is_folded),
+            chrome.clock(tab.cursor, tab.timeline(sheet)),
+        )
         self._show_hints()
         self._set_clock()
 
+    @property
+    def _form_is_folded(self) -> bool:
+        return self.form is not None and not self.form.display
+
     def _set_clock(self) -> None:
-        playing = self.tab.cursor.playing
-        if playing and not self._clock:
-            self._clock = self.set_interval(self.tab.cursor.step_seconds, self.tab.tick)
-        elif self._clock and not playing:
+        """It runs only while something moves, and the screen is in front."""
+        seconds = self.tab.cursor.tick_seconds if self.is_active else None
+        if seconds == self._tick_seconds:
+            return
+        if self._clock:
             self._clock.stop()
-            self._clock = None
+        self._tick_seconds, self._last_tick = seconds, time.monotonic()
+        self._clock = self.set_interval(seconds, self._tick) if seconds else None
+
+    def _tick(self) -> None:
+        if self._tick_seconds is None:  # it was on its way when the clock stopped
+            return
+        before, self._last_tick = self._last_tick, time.monotonic()
+        if self.tab.cursor.tick(self._last_tick - before):
+            self.redraw()
+        else:
+            self.board.glide_to(self.tab.cursor.glide)
+            self._set_clock()
+
+    def on_screen_suspend(self) -> None:
+        self._set_clock()
 
     def available(self) -> list[keys.Key]:
         """The keys that do something on this screen now."""
@@ -105,6 +149,10 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
             return self._page_count > 1
         if action in ("export", "copy"):
             return has_cells
+        if action == "previous_scene":
+            return self.tour.active
+        if action == "unfold":
+            return self._form_is_folded
         if action == "settings":
             return self.form is not None
         if action == "pin":
@@ -122,16 +170,19 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         return {
             "play": "pause" if self.tab.cursor.playing else "play",
             "pin": "unpin" if self.tab.pin.request else "pin",
-            "app.tour": "next scene" if self.shared.tour.active else "tour",
+            "zoom": "next panel" if self.tab.zoomed else "zoom",
+            "app.tour": "next scene" if self.tour.active else "tour",
         }
 
     def _show_hints(self) -> None:
         if self._in_form:
             self._hints.show(*chrome.form_hints())
         else:
-            self._hints.show(*chrome.hints(self.available(), self.hints(), self.shared.tour))
+            self._hints.show(*chrome.hints(self.available(), self.hints(), self.tour))
 
     def on_descendant_focus(self) -> None:
+        if not self._in_form:
+            self.remove_class("-editing")
         self._show_hints()
 
     def on_board_resized(self) -> None:
@@ -171,14 +222,23 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
     def action_back(self) -> None:
         if self._in_form:
             self.set_focus(self.board)
-            self.remove_class("-editing")
         else:
             self.tab.go_back()
 
     def action_settings(self) -> None:
         assert self.form
-        self.set_class(self.has_class("-tiny"), "-editing")  # there the form shows only now
+        if self._form_is_folded:
+            self.add_class("-editing")
         self.form.focus_first()
+
+    def action_unfold(self) -> None:
+        self.action_settings()
+
+    def action_zoom(self) -> None:
+        self.tab.zoom()
+
+    def action_previous_scene(self) -> None:
+        self.post_message(PreviousScene())
 
     def action_pin(self) -> None:
         self.tab.pin_or_unpin()
@@ -193,7 +253,7 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
     def action_export(self) -> None:
         from drift_explorer_tui.screens.export import ExportScreen
 
-        self.app.push_screen(ExportScreen(self.tab.shown(), self.tab.view.choice))
+        self.app.push_screen(ExportScreen(*self.tab.shown()))
 
     def action_copy(self) -> None:
         self.post_message(CopyCommand(self.tab.command()))

@@ -9,6 +9,7 @@ from drift_explorer.display.view import View
 from drift_explorer.engine.loop import Progress, Update
 from drift_explorer.errors import InputError
 from drift_explorer.settings.kinds import Repeated
+from drift_explorer.settings.model import Setting
 from drift_explorer.subject import Subject
 from drift_explorer_tui.state.runner import Failure, Runner, Workers
 from drift_explorer_tui.state.selection import Selection
@@ -19,9 +20,12 @@ from drift_explorer_tui.state.source import Source, blank
 class Filling:
     """What the form shows. `wrong` names the field to mark."""
 
+    declared: Mapping[str, Setting] = field(compare=False)
     texts: Mapping[str, str]
-    remarks: Mapping[str, str] = field(default_factory=dict)
-    wrong: str | None = None
+    remarks: Mapping[str, str]
+    wrong: str | None
+    front: Sequence[str]  # the fields in the form itself
+    behind: Sequence[str]  # and those behind "more"
     columns: Sequence[str] = ()
 
 
@@ -56,7 +60,15 @@ class Inquiry(Source):
     def filling(self) -> Filling:
         texts, chosen = self.selection.texts(), self.view.chosen
         wrong = self.failure.setting if isinstance(self.failure, InputError) else None
-        return Filling(texts | self.draft, {name: chosen.remark(name) for name in texts}, wrong)
+        declared = self.view.request.declared
+        return Filling(
+            declared,
+            texts | self.draft,
+            {name: chosen.remark(name) for name in texts},
+            wrong,
+            front=[name for name, spec in declared.items() if spec.prominent],
+            behind=[name for name, spec in declared.items() if not spec.prominent],
+        )
 
     def edit(self, texts: Mapping[str, str], run: Callable[[Selection], None]) -> None:
         """Call `run` with what the form now says. An empty text means the default."""

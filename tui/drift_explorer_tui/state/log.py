@@ -1,20 +1,23 @@
 """Your logs: pick a file, see what was read, name its columns, read the verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from drift_explorer.display.panels import Note, Notes, Sheet
+from drift_explorer import catalog
+from drift_explorer.display.panels import Note, Notes, Panel, Sheet
 from drift_explorer.display.view import View
 from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.loop import Progress, Update
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
 from drift_explorer.logs.instrument import job
-from drift_explorer.logs.settings import Column
-from drift_explorer.logs.views import first_rows
+from drift_explorer.logs.reading.columns import Header
+from drift_explorer.logs.settings import Column, Layout
+from drift_explorer.logs.suggestion import in_layout, suggested
+from drift_explorer.logs.views import columns_of
 from drift_explorer.result import WAITING
 from drift_explorer.subject import Subject
 from drift_explorer_tui.state.inquiry import Filling, Inquiry, Snapshot
@@ -44,6 +47,12 @@ class LogTab(Tab):
         inquiry = Inquiry(subject, Selection(subject, given), workers)
         super().__init__(subject.name, subject, inquiry, workers)
         self.following = False
+        self.log_layout: Layout | None = None  # known once the file has been previewed
+        self._picked = False  # the layout, by the user
+        # Called with the instrument that a file fits better, when it has just been opened.
+        self.fits_better: Callable[[str], None] = lambda instrument: None
+        self._may_switch = False
+        self._prompt = ""  # for the columns that a layout needs
         self._preview: dict[str, Any] | None = None
         self._previewed_in: tuple[Any, ...] = ()
         self._stamp = stamp(str(given.get("file")))
@@ -61,13 +70,17 @@ class LogTab(Tab):
         (settings,) = selection.request.cells
         if "-" in [getattr(settings, name, "") for name in ("file", "reference", "roster")]:
             raise InputError("The app cannot read standard input. Name a file.", "file")
+        self._prompt = ""
         if settings.file and (settings.file, settings.sheet) == self._previewed_in:
+            if self._lacks_columns(selection):
+                return
             self._stamp = stamp(settings.file)
             work = self.subject.work(selection.request, None)
             self.inquiry.runner.start(work, self._measured)
             self.inquiry.restore(Snapshot(selection, blank(selection.request), work.progress()))
             return
         self._preview, self._previewed_in, self.inquiry.last_good = None, (), None
+        self.log_layout, self._picked = None, False
         self.inquiry.hold(selection, Progress(0, "reading") if settings.file else None)
         if settings.file:
             self.inquiry.runner.start(job("preview", "preview", selection.request), self._previewed)
@@ -75,10 +88,48 @@ class LogTab(Tab):
     def _previewed(self, update: Update) -> None:
         self._preview = update.result.input or {}
         self._previewed_in = self.file, self.view.chosen.sheet
-        given, declared = self.inquiry.selection.given, self.view.request.declared
-        named = any(isinstance(declared[name].kind, Column) or name == "matrix" for name in given)
-        self._wanted_page = ""
-        self._run(Selection(self.subject, given if named else self._preview["guesses"] | given))
+        self._wanted_page, given = "", self.inquiry.selection.given
+        may_switch, self._may_switch = self._may_switch, False
+        if self.columns:  # a ledger has none
+            suggestion = suggested(self.subject.model, self.columns, given)
+            self.log_layout = suggestion.layout
+            declared = self.view.request.declared
+            if not any(isinstance(declared[name].kind, Column) for name in given):
+                given = suggestion.settings | given
+        self._run(Selection(self.subject, given))
+        if may_switch and (better := self._better_instrument()):
+            self.fits_better(better)
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return self._preview["columns"] if self._preview else ()
+
+    def _better_instrument(self) -> str | None:
+        """One that finds all the columns that it needs, where this one does not."""
+        fitting = [
+            name
+            for name in catalog.INSTRUMENTS
+            if self.columns and not suggested(catalog.subject(name).model, self.columns, {}).missing
+        ]
+        return None if self.name in fitting else next(iter(fitting), None)
+
+    def pick_layout(self, layout: Layout) -> None:
+        model = self.subject.model
+        self.log_layout, self._picked, self.inquiry.last_good = layout, True, None
+        given, foreign = self.inquiry.selection.given, model.foreign(layout)
+        kept = {name: value for name, value in given.items() if name not in foreign}
+        guesses = in_layout(model, layout, self.columns, kept).settings
+        # Said aloud, since the columns' names alone may point to another layout.
+        own = {name: name for name in layout.needs if Header("", self.columns).has(name)}
+        self._run(Selection(self.subject, own | guesses | kept))
+
+    def _lacks_columns(self, selection: Selection) -> bool:
+        """If the user's layout still needs some, ask for them, and do not measure yet."""
+        needs = self.log_layout.needs if self.log_layout and self._picked else ()
+        if missing := [name for name in needs if name not in selection.given]:
+            self._prompt = f"Press s, and choose the column for {' and '.join(missing)}."
+            self.inquiry.hold(selection)
+        return bool(missing)
 
     def _measured(self, update: Update) -> None:
         used = (update.result.input or {}).get("rows_used", 0)
@@ -106,8 +157,8 @@ class LogTab(Tab):
         else:
             self.start()
 
-    def open_file(self, path: Path) -> None:
-        self._previewed_in, self.inquiry.draft = (), {}
+    def open_file(self, path: Path, may_switch: bool = False) -> None:
+        self._previewed_in, self.inquiry.draft, self._may_switch = (), {}, may_switch
         self.edit(dict.fromkeys(self.inquiry.selection.given, "") | {"file": str(path)})
 
     def open_example(self, folder: Path) -> None:
@@ -119,33 +170,69 @@ class LogTab(Tab):
         self.changed()
 
     def filling(self) -> Filling:
-        columns = self._preview["columns"] if self._preview else ()
-        return replace(super().filling(), columns=columns)
+        """Only the fields of the log's layout, and none before there is a file."""
+        filling, layout = super().filling(), self.log_layout
+        specs = [spec for spec in filling.declared.values() if not spec.positional]
+        front: Sequence[str] = ()
+        if layout:
+            front = (*layout.needs, *layout.often)
+            hidden = {*front, layout.switch, *self.subject.model.foreign(layout)}
+        elif self._preview:  # a ledger
+            hidden = {spec.name for spec in specs if isinstance(spec.kind, Column)}
+        else:  # a file that cannot be read may need its sheet named
+            hidden = set() if self.source.failure else {spec.name for spec in specs}
+        set_anyway = self.inquiry.selection.given.keys() - {*front, layout and layout.switch}
+        behind = [spec.name for spec in specs if spec.name not in hidden - set_anyway]
+        return replace(filling, front=front, behind=behind, columns=self.columns)
+
+    def sentence(self, sheet: Sheet) -> Note:
+        note = super().sentence(sheet)
+        if self.source.failure and (better := self._better_instrument()):
+            return note._replace(text=f"This looks like a log for {better}: press i. {note.text}")
+        return note
 
     def _sheet_of(self, view: View[Any]) -> Sheet:
         if not self.file:
             start, sentence = {"Start": "start"}, "Press o to open a log, or x to try an example."
             return Sheet(sentence, {"start": self._start}, start, start)
         sheet = self.subject.sheet(view)
-        if not self._preview or not self._preview["columns"]:
-            return sheet
-        page = {} if "File" in sheet.wide else {"File": "preview"}
+        panels, page = dict(sheet.panels), {}
+        if "checks" in panels:
+            panels["checks"] = partial(self._checks, sheet.panels["checks"])
+        if self._preview and self.columns:
+            panels["columns"] = partial(columns_of, self._preview, self._roles())
+            if "File" not in sheet.wide:
+                page = {"File": "columns"}
         return replace(
             sheet,
-            panels={**sheet.panels, "preview": partial(first_rows, self._preview)},
+            sentence=self._prompt or sheet.sentence,
+            panels=panels,
             wide={**sheet.wide, **page},
             narrow={**sheet.narrow, **page},
         )
 
+    def _checks(self, build: Callable[[], Panel]) -> Notes:
+        checks = build()
+        assert isinstance(checks, Notes)
+        notes = [note._replace(text=self._worded(note.text)) for note in checks.notes]
+        return replace(checks, notes=notes)
+
+    def _roles(self) -> dict[str, str]:
+        """What each column was read as, or else is to be."""
+        used = (self.view.result.input or {}).get("columns")
+        if used is None:
+            used = {name: [text] for name, text in self.inquiry.selection.texts().items()}
+        return {column: role for role, columns in used.items() for column in columns}
+
     def _start(self) -> Notes:
-        about = self.subject.about.replace("**", "").replace("`", "").split("\n\n")[:-1]
-        steps = [
-            Note(
-                "Open a log: CSV, TSV, JSON Lines, Parquet or xlsx. It is only read.", "o", "blue"
-            ),
-            Note("Try an example that the matching study writes.", "x", "blue"),
-            Note("Switch instrument: split, audit or recovery.", "i", "blue"),
+        notes = [
+            Note("*Open a log.* Its columns suggest the instrument. It is only read.", "o", "blue"),
+            Note("*Try an example* that the matching study writes.", "x", "blue"),
+            Note("*Switch instrument.* Each answers one question:", "i", "blue"),
         ]
-        return Notes(
-            self.subject.title, steps + [Note(each) for part in about for each in ("", part)]
-        )
+        for name in catalog.INSTRUMENTS:
+            mark = "  ›" if name == self.name else "   "
+            notes.append(Note(f"*{name}*: {catalog.subject(name).title}", mark, "blue"))
+        for paragraph in self.subject.about.split("\n\n")[:-1]:
+            notes += [Note(""), Note(paragraph)]
+        return Notes("Start from a file", [note._replace(styled=True) for note in notes])

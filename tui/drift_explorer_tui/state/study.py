@@ -1,62 +1,101 @@
 """A study, live."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from drift_explorer.display.panels import Note, Sheet
+from drift_explorer.display.panels import Choice, Note, Notes, Sheet
 from drift_explorer.display.view import View
 from drift_explorer.errors import InputError
 from drift_explorer.subject import Subject
+from drift_explorer.tour import SCENES, Scene
 from drift_explorer_tui.state.inquiry import Inquiry, Snapshot
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.selection import Selection
 from drift_explorer_tui.state.single_run import SingleRunTab
+from drift_explorer_tui.state.source import blank
 from drift_explorer_tui.state.tab import Tab
+from drift_explorer_tui.state.tour import Tour
+
+TOUR_PLAY_SECONDS = 3.5
 
 
 class StudyTab(Tab):
-    """`caption`, if set, replaces the sentence once its run has played to the end."""
-
     inquiry: Inquiry
 
-    def __init__(self, subject: Subject[Any], given: Mapping[str, Any], workers: Workers) -> None:
+    def __init__(
+        self,
+        subject: Subject[Any],
+        given: Mapping[str, Any],
+        workers: Workers,
+        choice: Choice | None = None,
+    ) -> None:
         try:
-            selection = Selection(subject, given)
+            selection = Selection(subject, given, choice)
             subject.work(selection.request, None)
         except InputError:  # remembered by another version, or too large with the grid around it
             selection = Selection(subject, {})
         super().__init__(subject.name, subject, Inquiry(subject, selection, workers), workers)
         self._workers = workers
-        self.caption: Callable[[View[Any]], Note] | None = None
-        self.staged: Mapping[str, Any] | None = None  # by the tour, and so not the user's own
         self._sweep: Snapshot | None = None  # that the cell on screen was opened from
+        self._scene: Scene | None = None  # whose settings these are, and so not the user's own
+        self._guess: int | None = None
+        self._veiled = False  # it runs, but shows nothing until the user has guessed
 
-    def stage(self, given: Mapping[str, Any]) -> None:
-        """Set the controls without running."""
-        selection = Selection(self.subject, given)
-        self.cursor.rest()
-        self._wanted_page, self._sweep, self.caption = "", None, None
-        self.inquiry.hold(selection)
+    def start(self) -> None:
+        self._begin(self.inquiry.selection)
 
     def load(self, given: Mapping[str, Any]) -> None:
         """Start afresh with these settings, and play them."""
-        self.stage(given)
-        self._play_when_ready = not self.view.request.axes
-        self.inquiry.run(self.inquiry.selection)
+        self._scene, self._veiled = None, False
+        self._begin(Selection(self.subject, given))
 
-    def start(self) -> None:
-        self.load(self.inquiry.selection.given)
+    def _begin(self, selection: Selection) -> None:
+        self.cursor.rest()
+        self._wanted_page, self.zoomed, self._sweep, self._guess = "", None, None, None
+        self._play_when_ready = not selection.request.axes
+        self.inquiry.run(selection)
 
-    def _source_changed(self) -> None:
-        if self.view.chosen != self._last_view.chosen:
-            self.caption = None
-        super()._source_changed()
+    def prepare(self, scene: Scene) -> None:
+        """Run a scene behind its question, so that the answer need not be waited for."""
+        if self.pin.request:
+            self.pin_or_unpin()
+        self._scene, self._veiled = scene, True
+        self._begin(Selection(self.subject, self.subject.preset(scene.preset)))
+
+    def unveil(self, guess: int | None) -> None:
+        self._veiled, self._guess = False, guess
+        self._source_changed()
+
+    @property
+    def _in_scene(self) -> bool:
+        """Whether the settings are still those of the tour's scene."""
+        scene = self._scene
+        return bool(scene and self.inquiry.selection.given == self.subject.preset(scene.preset))
+
+    def _autoplay(self) -> None:
+        if self._guess is None:
+            self.cursor.play()
+        elif self._scene and self._scene.plays:
+            self.cursor.play(TOUR_PLAY_SECONDS)
+
+    def _sheet_of(self, view: View[Any]) -> Sheet:
+        return self.subject.sheet(blank(view.request, view.choice) if self._veiled else view)
 
     def sentence(self, sheet: Sheet) -> Note:
-        ended = self.view.result.complete and self.cursor.position is None
-        if self.caption and ended and not self.source.failure:
-            return self.caption(self.view)
+        """While time plays, the answer stays that of the end, so that it can be read."""
+        if self.cursor.playing:
+            sheet = self.pin.added_to(self._sheet_of(self.view))
         return super().sentence(sheet)
+
+    def card(self, tour: Tour) -> tuple[Notes | None, Sequence[str]]:
+        scene, guess = self._scene, self._guess
+        on_stage = tour.active and scene is SCENES[tour.place] and self._in_scene
+        if not on_stage or scene is None or guess is None or self.source.failure:
+            return None, ()
+        watched = scene.preset in tour.outcomes or not self.cursor.playing
+        if watched and scene.ready(self.view):
+            return tour.card(guess, self.view), scene.evidence
+        return tour.card(guess, None), ()
 
     def can_go_back(self) -> bool:
         return super().can_go_back() or self._sweep is not None
@@ -88,5 +127,4 @@ class StudyTab(Tab):
 
     def remembered(self) -> dict[str, Any] | None:
         """The user's own settings, for the next launch."""
-        selection = self.inquiry.selection
-        return None if selection.given == self.staged else selection.remembered()
+        return None if self._in_scene else self.inquiry.selection.remembered()

@@ -1,10 +1,11 @@
 """What a tab knows. Its screen, its export and its copied command all read this."""
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from drift_explorer.display.panels import Note, Sheet
+from drift_explorer.display.panels import Choice, Note, Notes, Page, Sheet, Table
 from drift_explorer.display.view import View
 from drift_explorer.result import Result
 from drift_explorer.subject import Subject
@@ -14,6 +15,8 @@ from drift_explorer_tui.state.inquiry import Filling, Inquiry
 from drift_explorer_tui.state.runner import Failure, Runner, Workers
 from drift_explorer_tui.state.selection import Selection
 from drift_explorer_tui.state.source import Source
+from drift_explorer_tui.state.tour import Tour
+from drift_explorer_tui.state.wording import in_fields
 
 
 class Tab:
@@ -23,10 +26,12 @@ class Tab:
         self.name, self.subject, self.source = name, subject, source
         self.inquiry = source if isinstance(source, Inquiry) else None  # where it has settings
         self.changed: Callable[[], None] = lambda: None
+        self.only_more_runs = False  # during a call of `changed`: nothing else is new
         self.cursor = Cursor()
         self.pin = pin.Pin(Runner(workers, self._not_compared), lambda: self.changed())
         self.wide = False  # whether there is room for the wide pages
         self.animated = False  # whether anything may play by itself
+        self.zoomed: str | None = None  # the panel that has the whole page
         self._play_when_ready = False
         self._wanted_page = ""
         self._last_view = source.view
@@ -51,16 +56,23 @@ class Tab:
             self._wanted_page = ""
         if self.pin.request and self.pin.compare_with(view.request.narrowed(view.choice)):
             self._wanted_page = pin.PAGE
+        was_playing = self.cursor.playing
         self._fit_cursor()
+        same_cell = before.request is view.request and before.chosen == view.chosen
+        self.only_more_runs = same_cell and was_playing and self.busy and not self.source.failure
         self.changed()
+        self.only_more_runs = False
 
     def _fit_cursor(self) -> None:
-        timeline = self.sheet().timeline
-        self.cursor.length = len(timeline)
-        if self._play_when_ready and timeline:
+        sheet = self.sheet()
+        self.cursor.length, self.cursor.glides = len(sheet.timeline), sheet.glides
+        if self._play_when_ready and sheet.timeline:
             self._play_when_ready = False
             if self.animated:
-                self.cursor.play()
+                self._autoplay()
+
+    def _autoplay(self) -> None:
+        self.cursor.play()
 
     # What there is to see
 
@@ -70,7 +82,7 @@ class Tab:
     def _sheet_of(self, view: View[Any]) -> Sheet:
         return self.subject.sheet(view)
 
-    def pages(self, sheet: Sheet) -> dict[str, list[list[str]]]:
+    def pages(self, sheet: Sheet) -> dict[str, Page]:
         return sheet.layout(sheet.wide if self.wide else sheet.narrow)
 
     def page(self, sheet: Sheet) -> str:
@@ -78,29 +90,57 @@ class Tab:
         pages = self.pages(sheet)
         return self._wanted_page if self._wanted_page in pages else next(iter(pages), "")
 
+    def _names(self, sheet: Sheet) -> list[str]:
+        """The panels of the page."""
+        rows = self.pages(sheet).get(self.page(sheet), [])
+        return [name for row in rows for stack in row for name in stack]
+
+    def layout(self, sheet: Sheet) -> Page:
+        if self.zoomed in self._names(sheet):
+            return [[[self.zoomed]]]
+        return self.pages(sheet).get(self.page(sheet), [])
+
     def sentence(self, sheet: Sheet) -> Note:
         if self.source.failure:
-            return Note(str(self.source.failure), "✗", "red")
+            return Note(self._worded(str(self.source.failure)), "✗", "red")
         comparing = self.page(sheet) == pin.PAGE
-        return Note(self.pin.words() if comparing else sheet.sentence, "▌", "blue")
+        return Note(self._worded(self.pin.words() if comparing else sheet.sentence), "▌", "blue")
+
+    def _worded(self, text: str) -> str:
+        return in_fields(text, self.view.request.declared) if self.inquiry else text
+
+    def card(self, tour: Tour) -> tuple[Notes | None, Sequence[str]]:
+        """What the tour says here, and the panels that hold its evidence."""
+        return None, ()
 
     def timeline(self, sheet: Sheet) -> Sequence[str]:
         """A comparison is of the end, wherever the cursor is."""
         return () if self.page(sheet) == pin.PAGE else sheet.timeline
 
-    def shown(self) -> Result:
-        """What an export or a copied command covers."""
+    def shown(self) -> tuple[Result, Choice]:
+        """What an export or a copied command covers, and the cell in sight."""
         if self.pin.comparison and self.page(self.sheet()) == pin.PAGE:
-            return self.pin.comparison
-        return self.subject.shown(self.view)
+            return self.pin.comparison, {}
+        return self.subject.shown(self.view), self.view.choice
 
     def command(self) -> str:
-        return f"{self.shown().command} --export table"
+        """It brings this screen back."""
+        result, choice = self.shown()
+        return f"{result.command} {shlex.join(self.view.request.showing(choice))}".rstrip()
 
     # Looking around
 
     def show_page(self, name: str) -> None:
-        self._wanted_page = name
+        self._wanted_page, self.zoomed = name, None
+        self.changed()
+
+    def zoom(self) -> None:
+        """To the page's next panel, pictures first, and after the last back to them all."""
+        sheet = self.sheet()
+        names = self._names(sheet)
+        names.sort(key=lambda name: isinstance(sheet.panels[name](), Table | Notes))
+        later = names[names.index(self.zoomed) + 1 :] if self.zoomed in names else names
+        self.zoomed = next(iter(later), None)
         self.changed()
 
     def turn_page(self, steps: int) -> None:
@@ -116,11 +156,7 @@ class Tab:
         self.changed()
 
     def step(self, steps: int) -> None:
-        self.cursor.step(steps)
-        self.changed()
-
-    def tick(self) -> None:
-        self.cursor.tick()
+        self.cursor.step(steps, self.animated)
         self.changed()
 
     # Where it has settings
@@ -139,10 +175,13 @@ class Tab:
         self.inquiry.run_if_needed(selection)
 
     def can_go_back(self) -> bool:
-        return bool(self.inquiry and self.inquiry.draft)
+        return bool(self.zoomed or (self.inquiry and self.inquiry.draft))
 
     def go_back(self) -> None:
-        if self.inquiry:
+        if self.zoomed:
+            self.zoomed = None
+            self.changed()
+        elif self.inquiry:
             self.inquiry.discard_draft()
 
     def pin_or_unpin(self) -> None:

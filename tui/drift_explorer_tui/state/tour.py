@@ -1,13 +1,52 @@
-"""How far a user has come in the tour."""
+"""How far a user has come in the tour, and what its cards say."""
 
-from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgspec
+
+from drift_explorer.display.panels import Note, Notes
+from drift_explorer.display.view import View
+from drift_explorer.tour import SCENES
 
 
-@dataclass
-class Tour:
-    offered: bool  # to someone who has never begun it
-    place: int | None = None  # of the scene on screen
+class Tour(msgspec.Struct):
+    """It is remembered, so that a tour that was left can go on."""
 
-    @property
-    def active(self) -> bool:
-        return self.place is not None
+    # Of the scene on screen, or of the one to go on with.
+    place: Annotated[int, msgspec.Meta(ge=0, lt=len(SCENES))] = 0
+    active: bool = False
+    outcomes: dict[str, tuple[str, str]] = {}  # by scene: the guess and the answer
+
+    def leave(self) -> None:
+        """A scene that has had its answer is done."""
+        if self.active and SCENES[self.place].preset in self.outcomes:
+            self.place = min(self.place + 1, len(SCENES) - 1)
+        self.active = False
+
+    def card(self, guess: int, view: View[Any] | None) -> Notes:
+        """`view` is None while the run has yet to give the answer."""
+        scene = SCENES[self.place]
+        guessed = scene.options[guess]
+        notes = [Note(f"Your guess: {guessed}. Now watch…", "▶", "blue")]
+        if view is not None:
+            answer = scene.options[scene.answer(view)]
+            self.outcomes[scene.preset] = guessed, answer
+            words = f"Your guess: {guessed}. The answer: *{answer}*."
+            mark = Note(words, "✓", "green") if guessed == answer else Note(words, "✗", "orange")
+            notes = [mark._replace(styled=True), Note(scene.told(view))]
+        keys = "the evidence has a heavy frame · t next · b back · space again · esc leave"
+        return Notes(f"{self.place + 1} of {len(SCENES)} · {scene.title}", notes, keys)
+
+    def recap(self) -> list[Note]:
+        notes = []
+        for scene in SCENES:
+            guessed, answer = self.outcomes.get(scene.preset, (None, None))
+            if answer is None:
+                notes.append(Note(scene.lesson, "·", "faint"))
+            elif guessed == answer:
+                notes.append(Note(scene.lesson, "✓", "green"))
+            else:
+                notes.append(Note(scene.lesson, "✗", "orange"))
+        right = sum(note.mark == "✓" for note in notes)
+        tally = f"You predicted {right} of {sum(note.mark != '·' for note in notes)}."
+        return [*notes, Note(""), Note(f"{tally} Next, measure the same in a log of your own.")]

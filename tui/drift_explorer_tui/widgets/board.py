@@ -1,22 +1,25 @@
 """One page of panels."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from textual import events
+from textual.geometry import Region
 from textual.message import Message
 
 from drift_explorer.display.panels import Choice, HeatMap, Panel
-from drift_explorer_tui.paint.page import Frame, laid_out
+from drift_explorer_tui.paint.frame import Frame
+from drift_explorer_tui.paint.page import laid_out
+from drift_explorer_tui.paint.profile import ProfilePainter
 from drift_explorer_tui.paint.spans import Spans
 from drift_explorer_tui.widgets.painted import Painted
 
 WHEEL_LINES = 3
-Page = Sequence[Mapping[str, Callable[[], Panel]]]
+Builders = Sequence[Sequence[Mapping[str, Callable[[], Panel]]]]  # rows, of stacks, of panels
 
 
 class Board(Painted, can_focus=True):
-    """Panels are built when they are first painted, and scrolling does not build them again."""
+    """Panels are built when they are first painted. To scroll or to glide builds none again."""
 
     @dataclass
     class Chosen(Message):
@@ -28,35 +31,54 @@ class Board(Painted, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self._page: Page = ()
-        self._layout: tuple[tuple[int, int], list[list[Frame]]] | None = None
+        self._page: Builders = ()
+        self._marked: Collection[str] = ()
+        self._glide = 1.0
+        self._layout: tuple[tuple[int, int], list[Frame]] | None = None
+        self._frame_lines: dict[str, list[Spans]] = {}
         self._scrolled: dict[str, int] = {}
 
-    def show(self, page: Page) -> None:
-        self._page, self._layout = page, None
+    def show(self, page: Builders, marked: Collection[str], glide: float) -> None:
+        self._page, self._marked, self._glide, self._layout = page, marked, glide, None
         self.repaint()
+
+    def glide_to(self, glide: float) -> None:
+        """Paint again what moves, and nothing else."""
+        if glide == self._glide:
+            return
+        self._glide = glide
+        for frame in self._frames():
+            if isinstance(frame.painter, ProfilePainter):
+                self._frame_lines.pop(frame.name, None)
+                self.repaint(Region(frame.x, frame.y, frame.width, frame.height))
 
     def follow_choice(self) -> None:
         self._scrolled.clear()
 
-    def _rows(self) -> list[list[Frame]]:
+    def _frames(self) -> list[Frame]:
         if self._layout is None or self._layout[0] != self.size:
-            panels = [{name: build() for name, build in row.items()} for row in self._page]
+            panels = [
+                [{name: build() for name, build in stack.items()} for stack in row]
+                for row in self._page
+            ]
             self._layout = self.size, laid_out(panels, *self.size, self.app.no_color)
+            self._frame_lines.clear()
         return self._layout[1]
-
-    def _frames(self) -> Iterator[Frame]:
-        return (frame for row in self._rows() for frame in row)
 
     def _offset(self, frame: Frame) -> int:
         return frame.offset(self._scrolled.get(frame.name))
 
     def paint(self, width: int, height: int) -> list[Spans]:
-        return [
-            [span for part in parts for span in part]
-            for row in self._rows()
-            for parts in zip(*(frame.paint(self._offset(frame)) for frame in row), strict=True)
-        ]
+        lines: list[Spans] = [[] for _ in range(height)]
+        for frame in self._frames():  # within a row they come from the left
+            if frame.name not in self._frame_lines:
+                frame.marked = frame.name in self._marked
+                if isinstance(frame.painter, ProfilePainter):
+                    frame.painter.glide = self._glide
+                self._frame_lines[frame.name] = frame.paint(self._offset(frame))
+            for y, line in enumerate(self._frame_lines[frame.name], frame.y):
+                lines[y] += line
+        return lines
 
     def step(self, right: int, down: int) -> bool:
         """Choose the neighbouring cell, or else scroll. False if neither applies."""
@@ -64,16 +86,17 @@ class Board(Painted, can_focus=True):
             if choice := frame.painter.step(right, down):
                 self.post_message(self.Chosen(choice))
                 return True
-        return bool(down) and self._scroll(list(self._frames()), down)
+        return bool(down) and self._scroll(self._frames(), down)
 
     def scroll_pages(self, pages: int) -> None:
-        for frame in list(self._frames()):
+        for frame in self._frames():
             self._scroll([frame], pages * max(1, frame.height - 4))
 
     def _scroll(self, frames: list[Frame], lines: int) -> bool:
         for frame in frames:
             if frame.hidden:
                 self._scrolled[frame.name] = frame.offset(self._offset(frame) + lines)
+                self._frame_lines.pop(frame.name, None)
                 self.repaint()
         return any(frame.hidden for frame in frames)
 

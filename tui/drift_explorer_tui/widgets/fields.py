@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from rich.text import Text
 from textual import events, on
@@ -9,16 +10,19 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.message import Message
-from textual.widgets import Input, Label, Select
+from textual.widgets import Button, Input, Label, Select
 
 from drift_explorer.display.spelling import printable
-from drift_explorer.logs.settings import Column
+from drift_explorer.logs.settings import Column, Columns
 from drift_explorer.settings.kinds import Choice, Number, Switch
 from drift_explorer.settings.model import Setting
+from drift_explorer_tui.state.inquiry import Filling
+from drift_explorer_tui.state.wording import in_fields
 from drift_explorer_tui.widgets.slider import Slider
 
 LONGEST_INLINE = 10
-TYPE = "\0"  # the option that opens a line to type in; no setting can hold it
+# The options that open a line to type in, and a list to tick. No setting can hold them.
+TYPE, SEVERAL = "\0", "\0\0"
 
 
 class Field(VerticalGroup):
@@ -29,23 +33,39 @@ class Field(VerticalGroup):
         name: str
         text: str
 
-    def __init__(self, spec: Setting, text: str) -> None:
-        super().__init__(id=f"field-{spec.name}")
-        self.spec, self.text = spec, text
-        self._label = Label(spec.label, markup=False, classes="name")
-        self._input = Input(printable(text), compact=True)
+    @dataclass
+    class Browsed(Message):
+        """It wants a dialog, to pick a file or several columns."""
 
-    def show(self, text: str, remark: str, columns: Sequence[str]) -> None:
+        name: str
+
+    def __init__(self, spec: Setting, filling: Filling) -> None:
+        super().__init__(id=f"field-{spec.name}")
+        self.spec, self.text, self._filling = spec, filling.texts[spec.name], filling
+        self._label = Label(spec.label, markup=False, classes="name")
+        self._input = Input(printable(self.text), compact=True)
+        self._input.cursor_blink = False  # an idle app draws nothing
+
+    @property
+    def help(self) -> str:
+        return in_fields(self.spec.help, self._filling.declared)
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def fill(self, filling: Filling) -> None:
+        self._filling = filling
+        if self.is_mounted:
+            self._show()
+
+    def _show(self) -> None:
+        text, wrong = self._filling.texts[self.spec.name], self._filling.wrong == self.spec.name
         if text != self.text:  # else what is being typed is left alone
             self._input.value = printable(text)
-            if self.spec.positional:  # the end of a path says the most
-                self._input.cursor_position = len(self._input.value)
         self.text = text
-
-    def mark(self, wrong: bool) -> None:
         if wrong != self.has_class("-wrong"):
             self.set_class(wrong, "-wrong")
-            self._label.update("✗ " * wrong + self.spec.label)
+            self._label.update(f"✗ {self.spec.label}" if wrong else self.spec.label)
 
     def _edit(self, text: str) -> None:
         if text != self.text:
@@ -61,8 +81,8 @@ class Field(VerticalGroup):
 
 
 class TypedField(Field):
-    def __init__(self, spec: Setting, text: str) -> None:
-        super().__init__(spec, text)
+    def __init__(self, spec: Setting, filling: Filling) -> None:
+        super().__init__(spec, filling)
         steps = spec.kind.slider if isinstance(spec.kind, Number) else None
         self._slider = Slider(*steps) if steps else None
         self._remark = Label(classes="remark", markup=False)
@@ -76,9 +96,10 @@ class TypedField(Field):
         if self._slider:
             yield from (self._slider, self._remark)
 
-    def show(self, text: str, remark: str, columns: Sequence[str]) -> None:
-        super().show(text, remark, columns)
+    def _show(self) -> None:
+        super()._show()
         if self._slider:
+            text, remark = self.text, self._filling.remarks.get(self.spec.name, "")
             self._slider.show(float(text) if text.replace(".", "", 1).isdecimal() else None)
             if remark != self._remark.content:
                 self._remark.display = bool(remark)
@@ -129,7 +150,7 @@ class Picker(Select[str], inherit_bindings=False):
             self.value = value
 
     def action_turn(self, steps: int) -> None:
-        values = [value for _, value in self.choices if value != TYPE]
+        values = [value for _, value in self.choices if value not in (TYPE, SEVERAL)]
         place = (
             values.index(self.value) if isinstance(self.value, str) and self.value in values else 0
         )
@@ -139,10 +160,9 @@ class Picker(Select[str], inherit_bindings=False):
 class PickedField(Field):
     """Its last option opens a line, for a list or a value of one's own."""
 
-    def __init__(self, spec: Setting, text: str) -> None:
-        super().__init__(spec, text)
-        self._columns: Sequence[str] = ()
-        self._picker = Picker(self._options(), text)
+    def __init__(self, spec: Setting, filling: Filling) -> None:
+        super().__init__(spec, filling)
+        self._picker = Picker(self._options(), self.text)
         self._input.display = False
 
     def _options(self) -> list[tuple[str, str]]:
@@ -152,28 +172,40 @@ class PickedField(Field):
         elif isinstance(kind, Choice):
             options = [(name, name) for name in kind.options]
         else:
-            own = any(name.casefold() == self.spec.label for name in self._columns)
-            options = [
-                (f"({self.spec.label})" if own else "–", ""),
-                *((name, name) for name in self._columns),
-            ]
-            options += [("none", "none")] * (own and "none" not in self._columns)
-        options += [(self.text, self.text)] * all(value != self.text for _, value in options)
-        return options + [("type…", TYPE)] * (self.spec.sweeps or isinstance(kind, Column))
+            options = self._column_options()
+        if all(value != self.text for _, value in options):
+            options.append((self.text, self.text))
+        if isinstance(kind, Columns) or (isinstance(kind, Column) and kind.joins):
+            options.append(("several…", SEVERAL))
+        if self.spec.sweeps or isinstance(kind, Column):
+            options.append(("type…", TYPE))
+        return options
+
+    def _column_options(self) -> list[tuple[str, str]]:
+        """Left empty, a setting takes the column of its own name."""
+        columns = self._filling.columns
+        own = any(name.casefold() == self.spec.label for name in columns)
+        options = [(f"({self.spec.label})" if own else "–", "")]
+        options += [(name, name) for name in columns]
+        if (own or self.spec.name == "rescore") and "none" not in columns:
+            options.append(("none", "none"))
+        return options
 
     def compose(self) -> ComposeResult:
         yield from (self._label, self._picker, self._input)
 
-    def show(self, text: str, remark: str, columns: Sequence[str]) -> None:
-        super().show(text, remark, columns)
-        self._columns = columns
-        self._picker.show(self._options(), text)
+    def _show(self) -> None:
+        super()._show()
+        self._picker.show(self._options(), self.text)
 
     def on_select_changed(self, event: Select.Changed) -> None:
         event.stop()
         if event.value == TYPE:
             self._input.display = True
             self.call_after_refresh(self._input.focus)
+        elif event.value == SEVERAL:
+            self._picker.show(self._options(), self.text)
+            self.post_message(self.Browsed(self.spec.name))
         elif isinstance(event.value, str) and event.value == self._picker.value:
             self._input.value = printable(event.value)
             self._edit(event.value)
@@ -183,6 +215,39 @@ class PickedField(Field):
         self._picker.show(self._options(), self.text)
 
 
-def field(spec: Setting, text: str) -> Field:
-    picked = isinstance(spec.kind, Choice | Switch | Column)
-    return (PickedField if picked else TypedField)(spec, text)
+class FileField(Field):
+    """It shows the file's name, which is the part of a path that says the most."""
+
+    BINDINGS = [Binding("backspace,delete", "clear", show=False)]
+
+    def __init__(self, spec: Setting, filling: Filling) -> None:
+        super().__init__(spec, filling)
+        self._button = Button(compact=True)
+        self._button.active_effect_duration = 0
+
+    @property
+    def help(self) -> str:
+        return printable(self.text) or super().help
+
+    def compose(self) -> ComposeResult:
+        yield from (self._label, self._button)
+
+    def _show(self) -> None:
+        super()._show()
+        name = printable(PurePath(self.text).name) or "choose…"
+        self._button.label = Text(name, no_wrap=True, overflow="ellipsis")
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        event.stop()
+        self.post_message(self.Browsed(self.spec.name))
+
+    def action_clear(self) -> None:
+        self._edit("")
+
+
+def field(spec: Setting, filling: Filling) -> Field:
+    if isinstance(spec.kind, Choice | Switch | Column):
+        return PickedField(spec, filling)
+    if spec.names_file:
+        return FileField(spec, filling)
+    return TypedField(spec, filling)

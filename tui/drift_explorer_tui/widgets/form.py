@@ -1,11 +1,11 @@
 """The form, made from a settings model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import Vertical, VerticalGroup, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Button, Static
 
@@ -15,8 +15,28 @@ from drift_explorer_tui.widgets import fields
 from drift_explorer_tui.widgets.slider import Slider
 
 
-class _Fields(VerticalScroll, can_focus=False, inherit_bindings=False):
+class _Scroll(VerticalScroll, can_focus=False, inherit_bindings=False):
     pass
+
+
+class _Fields(VerticalGroup):
+    """Some of the fields. They are built anew when other ones are wanted."""
+
+    def __init__(self, specs: Mapping[str, Setting], filling: Filling, names: Sequence[str]):
+        super().__init__()
+        self._specs, self._filling, self._names = specs, filling, names
+
+    def compose(self) -> ComposeResult:
+        for name in self._names:
+            yield fields.field(self._specs[name], self._filling)
+
+    def show(self, filling: Filling, names: Sequence[str]) -> None:
+        self._filling = filling
+        if names != self._names:
+            self._names = names
+            self.refresh(recompose=True)
+        for each in self.query_children(fields.Field):
+            each.fill(filling)
 
 
 class Form(Vertical):
@@ -28,20 +48,24 @@ class Form(Vertical):
         Binding("down", "app.focus_next", show=False),
     ]
 
-    def __init__(self, specs: Sequence[Setting], filling: Filling, *above: Widget) -> None:
+    def __init__(self, specs: Mapping[str, Setting], filling: Filling, *pickers: Widget) -> None:
+        """`pickers` stand below the field of the file."""
         super().__init__()
-        self._specs, self._filling, self._above = specs, filling, above
-        self._fields = {spec.name: self._field(spec) for spec in specs if spec.prominent}
+        self._specs, self._filling, self._pickers = specs, filling, pickers
+        self._opened = False
+        self._groups = [_Fields(specs, filling, names) for names in self._grouped()]
         self._more = Button("▸ more", compact=True, id="more")
         self._more.active_effect_duration = 0
         self._help = Static(id="field-help", markup=False)
-        self._opened = False
 
-    def _field(self, spec: Setting) -> fields.Field:
-        return fields.field(spec, self._filling.texts[spec.name])
+    def _grouped(self) -> tuple[Sequence[str], ...]:
+        """The file, the fields in front, and those behind "more"."""
+        file = [name for name, spec in self._specs.items() if spec.positional]
+        return file, self._filling.front, self._filling.behind if self._opened else ()
 
     def compose(self) -> ComposeResult:
-        yield _Fields(*self._above, *self._fields.values(), self._more)
+        file, front, behind = self._groups
+        yield _Scroll(file, *self._pickers, front, self._more, behind)
         yield self._help
 
     def on_mount(self) -> None:
@@ -53,32 +77,27 @@ class Form(Vertical):
 
     def refill(self, filling: Filling) -> None:
         self._filling = filling
-        for name, each in self._fields.items():
-            if each.is_mounted:
-                each.show(filling.texts[name], filling.remarks.get(name, ""), filling.columns)
-                each.mark(name == filling.wrong)
-        # A setting that is out of sight still decides the numbers.
-        hidden = [spec for spec in self._specs if not spec.prominent]
-        changed = sum(filling.texts[spec.name] != spec.spell((spec.default,)) for spec in hidden)
-        wrong = any(spec.name == filling.wrong for spec in hidden)
-        label = (
-            "▾ less"
-            if self._opened
-            else "▸ more" + f" ({changed} set)" * bool(changed) + " ✗" * wrong
-        )
-        if label != str(self._more.label):
+        for group, names in zip(self._groups, self._grouped(), strict=True):
+            group.show(filling, names)
+        self._more.display = bool(filling.behind)
+        if (label := self._more_label()) != str(self._more.label):
             self._more.label = label
 
-    async def on_button_pressed(self, event: Button.Pressed) -> None:
+    def _more_label(self) -> str:
+        """A setting that is out of sight still decides the numbers."""
+        if self._opened:
+            return "▾ less"
+        label, filling = "▸ more", self._filling
+        hidden = [self._specs[name] for name in filling.behind]
+        if count := sum(filling.texts[spec.name] != spec.spell((spec.default,)) for spec in hidden):
+            label += f" ({count} set)"
+        if filling.wrong in filling.behind:
+            label += " ✗"
+        return label
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
         event.stop()
         self._opened = not self._opened
-        if new := {
-            spec.name: self._field(spec) for spec in self._specs if spec.name not in self._fields
-        }:
-            self._fields |= new
-            await self.query_one(_Fields).mount_all(new.values())
-        for each in self._fields.values():
-            each.display = each.spec.prominent or self._opened
         self.refill(self._filling)
 
     def focus_first(self) -> None:
@@ -89,7 +108,7 @@ class Form(Vertical):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         owners = [each for each in event.widget.ancestors if isinstance(each, fields.Field)]
-        self._help.update(owners[0].spec.help if owners else "")
+        self._help.update(owners[0].help if owners else "")
         self._mark_entered()
 
     def on_descendant_blur(self) -> None:

@@ -1,17 +1,23 @@
 """A widget that shows a painter's spans in the theme's colours."""
 
+import re
+from collections.abc import Mapping
 from functools import lru_cache
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
+from textual import events
 from textual.color import Color
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from drift_explorer.display.panels import ON_DARK, ON_LIGHT
 from drift_explorer_tui.paint.spans import Spans, fitted
 
-TINT, FRAME = 0.16, 0.55
+TINT, GROUND, FRAME = 0.16, 0.3, 0.55
 
 
 @lru_cache(maxsize=4096)
@@ -19,23 +25,40 @@ def _style(tone: str, bold: bool, back: str, ground: Color, dark: bool) -> Style
     tones: dict[str, str] = {**(ON_DARK if dark else ON_LIGHT)}  # type: ignore[dict-item]
     solid = ground if ground.ansi is None else Color(0, 0, 0) if dark else Color(255, 255, 255)
     tones["frame"] = solid.blend(Color.parse(tones["faint"]), FRAME).hex
-    if back in tones:
+    tones["ground"] = solid.blend(Color.parse(tones["blue"]), GROUND).hex
+    if tone.startswith("pale "):
+        tones[tone] = solid.blend(Color.parse(tones[tone.removeprefix("pale ")]), TINT).hex
+    if back == "ground":
+        ground = Color.parse(tones[back])
+    elif back in tones:
         ground = solid.blend(Color.parse(tones[back]), TINT)
-    elif back:
+    elif back and back != "paper":
         ground = Color.parse(back)
     return Style(color=tones.get(tone, tone), bgcolor=ground.rich_color, bold=bold)
 
 
+def explained(line: str, column: int, glossary: Mapping[str, str]) -> str | None:
+    """The longest term that stands at this column, with its meaning."""
+    for term in sorted(glossary, key=len, reverse=True):
+        for found in re.finditer(rf"(?<![\w-]){re.escape(term)}s?(?![\w-])", line, re.IGNORECASE):
+            if cell_len(line[: found.start()]) <= column < cell_len(line[: found.end()]):
+                return f"{term}: {glossary[term]}"
+    return None
+
+
 class Painted(Widget):
+    """The words of its `glossary` explain themselves under the pointer."""
+
     ALLOW_SELECT = False
+    glossary: Mapping[str, str] = {}
     _painted: tuple[tuple[int, int], list[Spans]] | None = None
 
     def paint(self, width: int, height: int) -> list[Spans]:
         raise NotImplementedError
 
-    def repaint(self) -> None:
+    def repaint(self, *changed: Region) -> None:
         self._painted = None
-        self.refresh()
+        self.refresh(*changed)
 
     @property
     def lines(self) -> list[Spans]:
@@ -46,6 +69,12 @@ class Painted(Widget):
     @property
     def text(self) -> str:
         return "\n".join("".join(span.text for span in line) for line in self.lines)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.glossary and 0 <= event.y < len(self.lines):
+            line = "".join(span.text for span in self.lines[event.y])
+            words = explained(line, event.x, self.glossary)
+            self.tooltip = Text(words) if words else None
 
     def render_line(self, y: int) -> Strip:
         lines, width = self.lines, self.size.width

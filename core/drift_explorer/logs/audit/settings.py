@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass
 
-from drift_explorer.logs.settings import Columns, LogSettings, column, option
+from drift_explorer.logs.settings import Columns, Layout, LogSettings, column, option
 from drift_explorer.settings.kinds import Choice, Number, Switch, Text
 
 
 @dataclass(frozen=True)
 class AuditSettings(LogSettings):
     subject = "audit"
+    layouts = (
+        Layout("a row a total", ("unit", "visits", "found"), ("period", "every")),
+        Layout("a row a visit", ("unit", "found"), ("period", "every"), ("visit_id",)),
+    )
 
     unit: str | None = column(
         "What gets visited: a district, a shop, an item.",
         *("district", "item id", "site", "store", "region", "area", "arm", "zip", "item", "name"),
-        prominent=True,
+        joins=True,
     )
     found: tuple[str, ...] | None = option(
         None,
@@ -31,10 +35,9 @@ class AuditSettings(LogSettings):
             )
         ),
         "A 0/1 or count column; or COLUMN=VALUE, such as results=Fail, which may be repeated.",
-        prominent=True,
     )
     visits: str | None = column(
-        "Visits, where a row is a total.", "inspections", "impressions", "trials", prominent=True
+        "Visits, where a row is a total.", "inspections", "impressions", "trials"
     )
     period: str | None = column(
         "When the visit was made.",
@@ -44,13 +47,15 @@ class AuditSettings(LogSettings):
         "time",
         "week",
         "month",
-        prominent=True,
+        joins=True,
     )
     every: str = option("day", Choice(("day", "week", "month")), "Dates are gathered into these.")
     counts: bool = option(
         False, Switch(), "One visit can find several; --visits may be any exposure, such as money."
     )
-    visit_id: str | None = column("Rows with the same value are one visit: a find if any row is.")
+    visit_id: str | None = column(
+        "Rows with the same value are one visit: a find if any row is.", joins=True
+    )
     propensity: str | None = column("The chance with which the unit was chosen.", "propensity")
     reference: str | None = option(
         None, Text("FILE"), "An independent or random sample with the same columns."

@@ -70,19 +70,16 @@ PLOTTED_UNITS = 400
 
 def sheet(view: View[AuditSettings]) -> Sheet:
     result = view.result
-    panels: dict[str, Callable[[Result], Panel]] = {
-        "summary": _summary,
-        "rates": _rates,
-        "units": _units,
-    }
-    over_time = any(cell.series for cell in result.cells[:1])
-    panels |= {"shares": _shares} if over_time else {}
-    plot = "shares" if over_time else "rates"
+    panels: dict[str, Callable[[Result], Panel]] = {}
+    if any(cell.series for cell in result.cells[:1]):
+        panels["shares"] = _shares
+    panels |= {"rates": _rates, "summary": _summary, "units": _units}
+    plot = next(iter(panels))
     return views.sheet(
         result,
         panels,
-        wide={"Audit": f"summary {plot} / units / checks", "Units": "rates / units"},
-        narrow={"Audit": "summary / checks", "Units": "units", "Plots": "shares / rates"},
+        wide={"Audit": f"{plot} summary / units / checks", "Units": "rates / units"},
+        narrow={"Audit": f"{plot} / checks", "Units": "units", "Whole log": "summary / rates"},
     )
 
 

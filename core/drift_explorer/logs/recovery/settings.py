@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from drift_explorer.logs.settings import Columns, LogSettings, column, option
+from drift_explorer.logs.settings import Columns, Layout, LogSettings, column, option
 from drift_explorer.settings.kinds import Number, Switch
 from drift_explorer.settings.model import interval_setting
 
@@ -10,6 +10,10 @@ from drift_explorer.settings.model import interval_setting
 @dataclass(frozen=True)
 class RecoverySettings(LogSettings):
     subject = "recovery"
+    layouts = (
+        Layout("a cost a policy", ("baseline", "policy"), ("oracle", "group", "by")),
+        Layout("a cost an action", ("actions", "chosen"), ("baseline", "group", "by")),
+    )
 
     baseline: str | None = column(
         "The cost of what you would do without the policy; with --actions, one of them.",
@@ -17,13 +21,11 @@ class RecoverySettings(LogSettings):
         "fixed",
         "default",
         "sbs",
-        prominent=True,
     )
     policy: tuple[str, ...] | None = option(
         None,
         Columns(hints=("policy", "model", "controller", "selector", "learned")),
         "The cost under a policy. May be repeated.",
-        prominent=True,
     )
     oracle: str | None = column(
         "The cost of the best choice in hindsight; else the best of the other columns.",
@@ -31,7 +33,6 @@ class RecoverySettings(LogSettings):
         "best",
         "optimal",
         "vbs",
-        prominent=True,
     )
     group: str | None = column(
         "Rows of one group may depend on each other.",
@@ -40,14 +41,14 @@ class RecoverySettings(LogSettings):
         "session",
         "user",
         "fold",
-        prominent=True,
+        joins=True,
     )
     by: str | None = column(
         "Give a figure for each value, such as offline and online.",
         "stage",
         "phase",
         "mode",
-        prominent=True,
+        joins=True,
     )
     higher_is_better: bool = option(False, Switch(), "The columns are rewards, not costs.")
     actions: tuple[str, ...] | None = option(

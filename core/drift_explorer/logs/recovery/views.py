@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from drift_explorer.display.panels import (
     LINE_TONES,
+    Bar,
+    BarChart,
     Column,
     Entry,
     Line,
@@ -19,6 +21,7 @@ from drift_explorer.display.view import View
 from drift_explorer.logs import views
 from drift_explorer.logs.recovery.settings import RecoverySettings
 from drift_explorer.result import Cell, Result
+from drift_explorer.stats.evidence import below
 from drift_explorer.terms import Term
 
 TERMS = (
@@ -49,10 +52,12 @@ TERMS = (
     Term("break_even", "break-even", "The cost at which such an event would erase the gain."),
 )
 SPARE = {"oracle_gain": 3, "hidden_rate": 2, "regret": 2, "agreement": 1, "break_even": 1}
+MOST_BARS = 8
 
 
 def sheet(view: View[RecoverySettings]) -> Sheet:
     panels: dict[str, Callable[[Result], Panel]] = {
+        "bars": _bars,
         "recovery": _recovery,
         "plot": _plot,
         "costs": _costs,
@@ -60,8 +65,8 @@ def sheet(view: View[RecoverySettings]) -> Sheet:
     return views.sheet(
         view.result,
         panels,
-        wide={"Recovery": "recovery / plot / costs / checks"},
-        narrow={"Recovery": "recovery / checks", "Costs": "plot / costs"},
+        wide={"Recovery": "bars / recovery / checks", "Costs": "plot / costs"},
+        narrow={"Recovery": "bars / recovery / checks", "Costs": "plot / costs"},
     )
 
 
@@ -73,12 +78,31 @@ def _keyed(
     return named + columns, [Row(key + row) for key, row in zip(keys, rows, strict=True)]
 
 
+def _recovery_entry(cell: Cell) -> Entry:
+    found = cell.estimate("recovery")
+    if found.value is None:
+        return text("undetermined", "faint")
+    return entry(found, "percent", tone="red" if found.value < 0 else "plain")
+
+
+def _bars(result: Result) -> BarChart:
+    cells = result.cells[:MOST_BARS]
+    bars = []
+    for cell in cells:
+        found = cell.estimate("recovery")
+        label = ", ".join(map(str, cell.key.values()))
+        bars.append(Bar(label, _recovery_entry(cell), 0, found, "red" if below(found) else "blue"))
+    note = "100% is the oracle"
+    if len(cells) < len(result.cells):
+        note = f"the first {len(cells)} of {len(result.cells):,} · {note}"
+    title = "Its share of the best possible gain"
+    return BarChart(title, bars, "percent", ("harm", "gain"), (0, 1), note, below_is_harm=True)
+
+
 def _recovery(result: Result) -> Table:
     def entries(cell: Cell) -> list[Entry]:
-        found = cell.estimate("recovery")
-        shown = entry(found, "percent", tone="red" if (found.value or 0) < 0 else "plain")
         return [
-            text("undetermined", "faint") if found.value is None else shown,
+            _recovery_entry(cell),
             entry(cell.estimate("groups"), "count"),
             text(cell.notes.get("most_influential", "")),
             entry(cell.estimate("recovery_without"), "percent"),

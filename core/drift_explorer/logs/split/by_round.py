@@ -3,6 +3,7 @@
 import numpy as np
 
 from drift_explorer.arrays import Integers
+from drift_explorer.logs.reading.labels import Labels
 from drift_explorer.logs.reading.log import Log
 from drift_explorer.logs.reading.periods import periods
 from drift_explorer.logs.reading.rows import Rows
@@ -44,7 +45,7 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]
         refuse_twins(rows, times.codes[rows.kept], "round", remedy)
     elif (rows_in_round > 1).any():
         columns.require(rows, settings)
-    plans, rulers = _codes(rows, plan), _codes(rows, evaluator)
+    (plans, plan_names), (rulers, _) = _named(rows, plan), _named(rows, evaluator)
     # An item with no score still counts in the re-score, so that its absence is noticed.
     unscored = np.isnan(values["score"])
     in_scored_round = np.isin(times.codes, times.codes[rows.kept & ~unscored])
@@ -89,19 +90,20 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]
                 bool(new_ruler),
                 bridges[index],
                 after_gap=after_gap[index],
+                plan=plan_names[plans[index]] if plans[index] >= 0 else "",
             )
         )
     return rows, rounds
 
 
-def _codes(rows: Rows, columns: list[int]) -> Integers:
+def _named(rows: Rows, columns: list[int]) -> Labels:
     """−1 where a name is missing. Two plans called NA are not the same plan."""
     if not columns:
-        return np.full(len(rows.kept), -1)
+        return Labels(np.full(len(rows.kept), -1), [])
     labels = rows.labels(columns, warn=False)
     nameless = MISSING - {"none"}
     unknown = labels.where([plain(name) in nameless for name in labels.names])
-    return np.where(unknown | ~rows.kept, -1, labels.codes)
+    return Labels(np.where(unknown | ~rows.kept, -1, labels.codes), labels.names)
 
 
 def _carried_on(rounds: Integers, rulers: Integers) -> Integers:

@@ -123,6 +123,7 @@ def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
                 today.evaluator != before.evaluator,
                 reading(day.get("bridge"), before, before),
                 fresh=today.fresh,
+                plan=entries.plan_name(today.plan),
             )
         )
     return rounds

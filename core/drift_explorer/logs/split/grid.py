@@ -26,7 +26,7 @@ class Grid:
     def rounds(self) -> list[Round]:
         places = self._official()
         first = places[0]
-        rounds = [Round(self.labels[first.period], self.readings[first])]
+        rounds = [Round(self.labels[first.period], self.readings[first], plan=first.plan)]
         for before, today in pairwise(places):
             rounds.append(
                 Round(
@@ -38,6 +38,7 @@ class Grid:
                     bridge=self._read(today.period, before.plan, before.evaluator),
                     rejudged=self._read(before.period, before.plan, today.evaluator),
                     early=self._read(before.period, today.plan, before.evaluator),
+                    plan=today.plan,
                 )
             )
         return rounds

@@ -39,7 +39,8 @@ def judged(request: Request[SplitSettings], read: layouts.Read) -> Result:
         summary=summary,
         checks=verdict.checks(checked),
         warnings=[*findings.warnings(overall, checked, summary), *warnings],
-        input=read.account | {"first_round": rounds[0].label},
+        input=read.account
+        | {"first_round": rounds[0].label, "plans": [each.plan for each in rounds]},
     )
 
 

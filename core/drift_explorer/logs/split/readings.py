@@ -119,3 +119,4 @@ class Round(NamedTuple):
     tried: int = 0  # plans that the search read
     repeats_search: bool = False  # the score is the very reading by which its plan was chosen
     after_gap: bool = False  # the re-score may be of a plan from a round that the log lacks
+    plan: str = ""  # its name, where the log has one

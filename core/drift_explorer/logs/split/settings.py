@@ -3,53 +3,70 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from drift_explorer.errors import InputError
-from drift_explorer.logs.settings import LogSettings, column, option
+from drift_explorer.logs.settings import Layout, LogSettings, column, option
 from drift_explorer.settings.kinds import Choice, Margin, Number, Switch, Text
 
 SAMPLE_SIZES = Number(1, 10**12, whole=True)
+TIMES = ("date", "day", "week", "month", "iteration", "step", "epoch", "time", "year")
+
+
+def _periods_across(columns: Sequence[str]) -> bool:
+    return len(columns) > 2 and all(any(map(str.isdigit, name)) for name in columns[1:])
 
 
 @dataclass(frozen=True)
 class SplitSettings(LogSettings):
     subject = "split"
+    layouts = (
+        Layout("a matrix", (), ("noise", "lower_is_better"), switch="matrix", fits=_periods_across),
+        Layout(
+            "a row a round",
+            ("round", "score", "rescore"),
+            ("noise", "lower_is_better"),
+            ("plan", "item", "frozen", "bridge", "rescore_error"),
+        ),
+        Layout(
+            "a row a reading",
+            ("period", "plan", "score"),
+            ("item", "deployed", "lower_is_better"),
+            ("noise",),
+        ),
+    )
 
     round: str | None = column(
         "A row a round: the round, as a number or a date.",
-        *("date", "day", "week", "month", "iteration", "step", "epoch", "time", "year"),
-        prominent=True,
+        *TIMES,
+        joins=True,
     )
     score: str | None = column(
         "The reading of the round's deployed plan, or of the row's plan.",
         *("deployed", "accuracy", "score", "metric", "reward", "auc", "value", "loss"),
-        prominent=True,
     )
     rescore: str | None = column(
         "Last round's plan, read in this round. `none` if the log has no such reading.",
         *("incumbent", "rescored", "previous", "champion", "old"),
-        prominent=True,
     )
-    period: str | None = column("A row a reading: when it was read.", prominent=True)
+    period: str | None = column("A row a reading: when it was read.", "round", *TIMES, joins=True)
     plan: str | None = column(
-        "Which plan was read.", "ckpt", "checkpoint", "model", "version", prominent=True
+        "Which plan was read.", "ckpt", "checkpoint", "model", "version", joins=True
     )
-    matrix: bool = option(False, Switch(), "Plans down, periods across.", prominent=True)
+    matrix: bool = option(False, Switch(), "Plans down, periods across.")
     frozen: str | None = column("The first plan, read in this round.")
-    evaluator: str | None = column("The version of the evaluator.", "judge", "grader")
+    evaluator: str | None = column("The version of the evaluator.", "judge", "grader", joins=True)
     bridge: str | None = column("Last round's plan, read in this round by the previous evaluator.")
     score_error: str | None = column("The standard error of the score.")
     rescore_error: str | None = column("The standard error of the re-score.")
-    item: str | None = column("The test item, where a reading has a row for each.")
+    item: str | None = column("The test item, where a reading has a row for each.", joins=True)
     group: str | None = column(
-        "Items of one group depend on each other, as a passage's questions do."
+        "Items of one group depend on each other, as a passage's questions do.", joins=True
     )
     noise: float | None = option(
         None,
         Number(0, 1e15),
         "The standard deviation of one reading; 0 if readings are exact.",
-        prominent=True,
     )
     sample_size: str | None = option(
         None, Text("COLUMN|N"), "The score is a pass rate over this many items."
@@ -106,17 +123,3 @@ class SplitSettings(LogSettings):
         if isinstance(self.tolerance, str):
             return abs(old_score) * float(self.tolerance.removesuffix("%")) / 100
         return self.tolerance
-
-    @classmethod
-    def guessed(cls, found: dict[str, Any], columns: Sequence[str]) -> dict[str, Any]:
-        """Guess the layout too."""
-        names = {name.casefold() for name in columns}
-        if len(columns) > 2 and all(any(map(str.isdigit, name)) for name in columns[1:]):
-            return {"matrix": True}
-        if "score" not in found and "score" not in names and "deployed" in names:
-            found["score"] = "deployed"
-        has_plan = "plan" in found or "plan" in names
-        if has_plan and "round" in found and not ("rescore" in found or "rescore" in names):
-            period = found.pop("round")
-            found |= {} if "period" in names else {"period": period}
-        return found

@@ -2,8 +2,20 @@
 
 from collections.abc import Callable
 
-from drift_explorer.display.panels import Column, Line, Panel, Plot, Row, Sheet, Table, Tone, text
-from drift_explorer.display.spelling import barred, entry, scale_of
+from drift_explorer.display.panels import (
+    Bar,
+    BarChart,
+    Column,
+    Line,
+    Panel,
+    Plot,
+    Row,
+    Sheet,
+    Table,
+    Tone,
+    text,
+)
+from drift_explorer.display.spelling import barred, entry, number, scale_of
 from drift_explorer.display.view import View
 from drift_explorer.logs import views
 from drift_explorer.logs.split.settings import SplitSettings
@@ -65,20 +77,28 @@ TONES: dict[str, Tone] = {
     "ruler": "purple",
     "unattributed": "faint",
 }
+READINGS = "score", "rescore"
+STEPS = {
+    "environment": "the world",
+    "learning": "the system",
+    "ruler": "the ruler",
+    "unattributed": "unattributed",
+}
 
 
 def sheet(view: View[SplitSettings]) -> Sheet:
     result = view.result
     panels: dict[str, Callable[[Result], Panel]] = {
-        "totals": _totals,
+        "waterfall": _waterfall,
         "scores": _scores,
         "rounds": _rounds,
+        "totals": _totals,
     }
     return views.sheet(
         result,
         panels,
-        wide={"Split": "totals scores / rounds / checks"},
-        narrow={"Split": "totals / checks", "Rounds": "scores / rounds"},
+        wide={"Split": "waterfall scores / rounds / checks", "Totals": "totals"},
+        narrow={"Split": "waterfall / rounds / checks", "Totals": "totals / scores"},
     )
 
 
@@ -86,6 +106,37 @@ def _in_use(result: Result, name: str) -> bool:
     return name in ("environment", "learning") or any(
         cell.estimate(name).value for cell in result.cells
     )
+
+
+def _plans(result: Result) -> list[str]:
+    """Each round's, from the first. A name is empty where the log has none."""
+    return (result.input or {}).get("plans") or [""] * (len(result.cells) + 1)
+
+
+def _waterfall(result: Result) -> BarChart:
+    """From the first score, at the line, through each term to the last."""
+    scores = result.summary["first_score"].value, result.cells[-1].estimate("score").value
+    totals = {
+        name: result.summary[f"{name}_total"]
+        for name in TONES
+        if _in_use(result, name) and f"{name}_total" in result.summary
+    }
+    change = result.summary["naive_total"]
+    scale = scale_of(each.value for each in (change, *totals.values()))
+    bars, level = [], 0.0
+    for name, found in totals.items():
+        value = entry(found, "signed", scale, TONES[name])
+        bars.append(Bar(STEPS[name], value, level, found, TONES[name]))
+        level += found.value or 0
+    bars.append(Bar("the score", entry(change, "signed", scale), 0, change, "plain"))
+    plans = _plans(result)[0], _plans(result)[-1]
+    ends = [
+        f"{plan} at {number(score, scale=scale)}" if plan else number(score, scale=scale)
+        for plan, score in zip(plans, scores, strict=True)
+    ]
+    title = f"From {ends[0]} to {ends[1]}"
+    note = "the world: environment · the system: learning"
+    return BarChart(title, bars, "signed", ("down", "up"), (0, 0), note)
 
 
 def _totals(result: Result) -> Table:
@@ -118,22 +169,22 @@ def _rounds(result: Result) -> Table:
     scale = scale_of(
         cell.estimate(name).value for cell in result.cells for name in ("naive", *names)
     )
-    rows = [
-        Row(
-            [
-                text(cell.key["round"]),
-                entry(cell.estimate("naive"), "signed", scale),
-                *(barred(cell.estimate(name), scale, TONES[name], scale) for name in names),
-            ]
-        )
-        for cell in result.cells
-    ]
-    columns = [
-        Column("round", words=True),
-        Column("change"),
-        *(Column(name, bars=True) for name in names),
-    ]
-    return Table("Round by round", columns, rows)
+    has_plans = any(_plans(result))
+    columns = [Column("round", words=True)]
+    if has_plans:
+        columns.append(Column("plan", words=True))
+    columns += [Column("score"), Column("old plan", spare=1), Column("change", spare=1)]
+    columns += [Column(name, bars=True) for name in names]
+    rows = []
+    for cell, plan in zip(result.cells, _plans(result)[1:], strict=True):
+        entries = [text(cell.key["round"])]
+        if has_plans:
+            entries.append(text(plan))
+        entries += [text(number(cell.estimate(name).value, scale=scale)) for name in READINGS]
+        entries.append(entry(cell.estimate("naive"), "signed", scale))
+        entries += [barred(cell.estimate(name), scale, TONES[name], scale) for name in names]
+        rows.append(Row(entries))
+    return Table("Round by round", columns, rows, "old plan: last round's, read in this one")
 
 
 def _scores(result: Result) -> Plot:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Floats, Integers, joined, taken
-from drift_explorer.studies.controller import network, rollouts
+from drift_explorer.studies.controller import beliefs, network, rollouts
 from drift_explorer.studies.controller.actions import ACTIONS
 from drift_explorer.studies.controller.corpus import States, corpus, first_step, labelled
 from drift_explorer.studies.controller.decision import Policy, simple_rule
@@ -64,9 +64,8 @@ class Experiment:
     models: dict[str, Floats] = field(default_factory=dict)
     locked: dict[str, list[int]] = field(default_factory=dict)
     draws: dict[tuple[str, str], Draw] = field(default_factory=dict)  # by stage and schedule
-    offline_rung: Floats | None = (
-        None  # the controller's, the fixed and the oracle's cost in `fresh`
-    )
+    fresh_states: States | None = None
+    offline_rung: Floats | None = None  # the controller's, fixed and oracle's cost in `fresh`
     visited: list[States] = field(default_factory=list)
     rotated: list[tuple[States, Integers, int]] = field(default_factory=list)
     latency: float = 0.0
@@ -77,14 +76,17 @@ Stage = Callable[[Experiment], Outcomes]
 
 def stages(settings: ControllerSettings) -> Iterator[tuple[str, Stage]]:
     yield "corpus", build_corpus
-    for model in MODELS:
-        yield from [("training", partial(train, model))] * TRAINING_STAGES
+    # What the headline needs comes first.
+    yield from [("training", partial(train, settings.target))] * TRAINING_STAGES
     yield "offline", fresh
-    yield "offline", open_test
     for schedule in SCHEDULES:
         yield "online", partial(lock, schedule)
         yield "online", partial(start_rollouts, "fresh-online", schedule)
         yield "online", partial(go_online_afresh, schedule)
+    for model in MODELS:
+        if model != settings.target:
+            yield from [("training", partial(train, model))] * TRAINING_STAGES
+    yield "offline", open_test
     for shift in ("periodic", "probe", "dynamics"):
         yield "shifts", partial(shifted, shift)
     yield "shifts", equal_moments
@@ -134,7 +136,8 @@ def fresh(run: Experiment) -> Outcomes:
     sampler, world = run.sampler.for_large_samples, run.sampler.world
     roots = sampler.roots("fresh", world, [FRESH_SIZE], sampler.settings.behaviour)
     states = first_step(sampler, sampler.futures("fresh", world, roots, 1, 1))
-    outcomes = _offline(run, "fresh", states, [*MODELS, "rule"])
+    outcomes = _offline(run, "fresh", states, [sampler.settings.target, "rule"])
+    run.fresh_states = states
     run.offline_rung = _rung(outcomes[Place("fresh", sampler.settings.target)])
     return outcomes
 
@@ -144,7 +147,12 @@ def _rung(outcome: Outcome) -> Floats:
 
 
 def open_test(run: Experiment) -> Outcomes:
-    return _offline(run, "test", run.splits["test"], [*MODELS, "rule"])
+    """Now that all models are trained. The others also meet the large sample."""
+    states, run.fresh_states = run.fresh_states, None
+    assert states is not None
+    others = [model for model in MODELS if model != run.sampler.settings.target]
+    tested = _offline(run, "test", run.splits["test"], [*MODELS, "rule"])
+    return _offline(run, "fresh", states, others) | tested
 
 
 def shifted(shift: str, run: Experiment) -> Outcomes:
@@ -241,6 +249,9 @@ def go_online(schedule: str, run: Experiment) -> Outcomes:
     run.visited += [labelled(move.decision, apart) for move in moves]
     run.latency = _latency(run.models[target], moves[0])
     outcomes = _online(run, draw, Place("online", target, schedule), readings)
+    whole = Place("online", target, schedule, len(moves), "all")
+    specimen = beliefs.specimen(moves, readings["mode_drop"])
+    outcomes[whole] = replace(outcomes[whole], specimens=[specimen])
     return outcomes | _rolled_out(run, draw, "online", schedule, {"rule": simple_rule})
 
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import UNSET
 
 from drift_explorer.arrays import Floats, Integers
 from drift_explorer.engine.streams import stream
-from drift_explorer.result import Cell, Estimate, Key, Series
+from drift_explorer.result import Cell, Estimate, Key, Series, Specimen
 from drift_explorer.stats.intervals import Interval, listed
 from drift_explorer.stats.recovery import group_sums, ratios, worst_5
 from drift_explorer.stats.summaries import Moments
@@ -29,6 +30,7 @@ class Outcome:
     at: Sequence[int] = ()
     # For the causes of the drop: the policy's, the fixed and the oracle's cost, (3, rungs, groups).
     rungs: Floats | None = None
+    specimens: Sequence[Specimen] = ()
 
     @classmethod
     def of(cls, readings: dict[str, Floats], group: Integers, fixed_action: str) -> "Outcome":
@@ -101,4 +103,5 @@ def cell(key: Key, runs: list[Outcome], settings: ControllerSettings, series: bo
         if settings.samples
         else {},
         notes={"fixed_action": ", ".join(sorted({run.fixed_action for run in runs}))},
+        specimens=list(first.specimens) if series and first.specimens else UNSET,
     )

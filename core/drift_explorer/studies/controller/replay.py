@@ -6,9 +6,9 @@ import numpy as np
 
 from drift_explorer.arrays import Floats
 from drift_explorer.engine.gather import Gather
-from drift_explorer.result import Cell, Estimate, Estimates, Result, Series, Verdict
+from drift_explorer.result import Cell, Estimate, Result, Specimen, Verdict
 from drift_explorer.settings.request import Request
-from drift_explorer.studies.controller import rollouts
+from drift_explorer.studies.controller import beliefs, rollouts
 from drift_explorer.studies.controller.actions import ACTIONS
 from drift_explorer.studies.controller.corpus import corpus
 from drift_explorer.studies.controller.roots import Futures, Sampler
@@ -16,7 +16,7 @@ from drift_explorer.studies.controller.settings import ControllerSettings
 from drift_explorer.studies.controller.training import Training
 from drift_explorer.studies.controller.world import FAMILIES, SINE
 
-VISIBLE_MASS = 1e-4
+DRAWN_POINTS = 400
 
 
 def work(request: Request[ControllerSettings], start: int, mode_lost: bool) -> Gather:
@@ -47,15 +47,8 @@ def _replayed(request: Request[ControllerSettings], start: int, mode_lost: bool)
         text = f"The controller loses a mode in none of these {count} rollouts."
         return request.result(Verdict("none_found", text), [])
 
-    index, grid = int(order[0]), moves[0].decision.grid
-    exact = np.stack([move.decision.moment.exact[index] for move in moves])
-    kept = grid.masses(np.stack([move.belief[index] for move in moves]))
-    visible = np.flatnonzero(np.maximum(exact, kept).max(axis=0) > VISIBLE_MASS)
-    shown = slice(visible[0], visible[-1] + 1, 1 + (visible[-1] - visible[0]) // 400)
-
-    def density(masses: Floats) -> Estimates:
-        values = (masses[shown] * grid.per_unit).tolist()
-        return Estimates(values, [None] * len(values), [None] * len(values))
+    index = int(order[0])
+    shapes = beliefs.densities(moves, index, DRAWN_POINTS)
 
     cells = [
         Cell(
@@ -65,11 +58,7 @@ def _replayed(request: Request[ControllerSettings], start: int, mode_lost: bool)
                 name: Estimate(float(values[index]))
                 for name, values in (steps[step] | {"cost": move.cost}).items()
             },
-            series=Series(
-                "hidden value",
-                grid.points[shown].astype(float).round(4).tolist(),
-                {"exact": density(exact[step]), "mixture": density(kept[step])},
-            ),
+            specimens=[Specimen(index, "", {}, [shapes[step]])],
             notes={
                 "family": FAMILIES[futures.family[index]],
                 "step": "ordinary" if move.decision.moment.step.shape[index] == SINE else "probe",

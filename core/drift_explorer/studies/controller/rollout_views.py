@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from drift_explorer.display.panels import Column, Plot, Row, Sheet, Table, text
-from drift_explorer.display.spelling import entry, number, percent, scale_of
-from drift_explorer.display.view import View, line
+from drift_explorer.display.panels import Column, Profile, Row, Sheet, Table, text
+from drift_explorer.display.spelling import entry, number, percent
+from drift_explorer.display.view import View
 from drift_explorer.result import Cell
+from drift_explorer.studies.controller import story
 from drift_explorer.studies.controller.settings import ControllerSettings
 
 
@@ -18,12 +19,13 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
     return Sheet(
         _story(shown[-1]),
         {
-            "beliefs": partial(_beliefs, steps, shown[-1]),
+            "beliefs": partial(_beliefs, shown[-1]),
             "steps": partial(_steps, steps, len(shown)),
         },
         page,
         page,
         [f"step {cell.key['step']} of {len(steps)}" for cell in steps],
+        story.PREMISE,
     )
 
 
@@ -43,20 +45,9 @@ def _story(cell: Cell) -> str:
     return f"The controller chose {action}, {other}. {state}."
 
 
-def _beliefs(steps: list[Cell], cell: Cell) -> Plot:
-    exact = line(cell, "exact", "exact belief", "blue")
-    names = ("exact", "mixture")
-    top = scale_of(y for each in steps for name in names for y in line(each, name, "", "blue").y)
-    return Plot(
-        f"Where is the hidden value? · {cell.notes['family']}, after step {cell.key['step']}",
-        "hidden value",
-        [
-            exact._replace(low=[0] * len(exact.y), high=exact.y),
-            line(cell, "mixture", "controller's mixture", "orange"),
-        ],
-        y_range=(0, top),
-        note="higher is more likely; each hump is a mode",
-    )
+def _beliefs(cell: Cell) -> Profile:
+    title = f"Where is the boat? · {cell.notes['family']}, after step {cell.key['step']}"
+    return story.two_beliefs(title, cell.kept_runs[0].shapes[0], cell.estimate("mode_drop").value)
 
 
 def _steps(steps: list[Cell], shown: int) -> Table:

@@ -1,13 +1,28 @@
 """The controller's first page: three bars, the drop's causes, and where the article differs."""
 
-from drift_explorer.display.panels import Bar, BarChart, Entry, Note, Notes, Tone, text
+from dataclasses import replace
+
+from drift_explorer.display.panels import (
+    Bar,
+    BarChart,
+    Entry,
+    Note,
+    Notes,
+    Point,
+    Profile,
+    Still,
+    Tone,
+    text,
+)
 from drift_explorer.display.spelling import entry, plural, points
-from drift_explorer.result import Cell
+from drift_explorer.result import Cell, Shape
 from drift_explorer.stats.evidence import above, below
 from drift_explorer.studies.controller.claims import NOT_FOUND
 from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured
 
 SIDES = "harm", "gain"
+PREMISE = "A network learns from logs how to track a boat in fog, then does it live."
+BELIEFS = "controller's", "true belief"
 CAUSES = {
     "drop_starting_states": "1 starting states",
     "drop_horizon": "2 more steps",
@@ -31,17 +46,19 @@ def _bar(label: str, cell: Cell, tone: Tone, position: int | None = None) -> Bar
 
 
 def bars(measured: Measured, step: int) -> BarChart:
+    schedule = SCHEDULE_WORDS[measured.settings.schedule]
     return BarChart(
-        "How much of the best possible gain it gets",
+        "Its share of the best possible gain",
         [
             _bar("offline", measured.offline, "blue"),
-            _bar(f"online, {plural(step, 'step')}", measured.online, "orange", step - 1),
-            _bar("corrected once", measured.corrected, "purple", step - 1),
+            _bar("online", measured.online, "orange", step - 1),
+            _bar("corrected", measured.corrected, "purple", step - 1),
         ],
         "percent",
         SIDES,
-        reach=1.0,
-        note=f"100% is the oracle · {SCHEDULE_WORDS[measured.settings.schedule]}",
+        reach=(0, 1),
+        below_is_harm=True,
+        note=f"100%: the oracle · {plural(step, 'step')} online · {schedule}",
     )
 
 
@@ -59,8 +76,48 @@ def causes(measured: Measured) -> BarChart:
         rows.append(Bar(label, points(change), level, change, tone))
         level += change.value
     rows.append(_bar("online", measured.online, "orange"))
-    note = "in points, changed one at a time in this order"
-    return BarChart("Why it differs online", rows, "percent", SIDES, reach=1.0, note=note)
+    note = "points, changed in this order · one at a time"
+    return BarChart(
+        "Why it differs online", rows, "percent", SIDES, (0, 1), note, below_is_harm=True
+    )
+
+
+def fog() -> Notes:
+    words = (
+        "A network picks how hard to work on each update of where a boat may be. It is tested on "
+        "logged beliefs (*offline*), then on those of its own making (*online*)."
+    )
+    return Notes("A boat in the fog", [Note(words, styled=True)])
+
+
+def beliefs(measured: Measured, step: int) -> Profile:
+    specimen = next(iter(measured.at("online").kept_runs), None)
+    if specimen is None:
+        return Profile("Where is the boat?", BELIEFS, waiting="Comes after the online test…")
+    title = f"Where is the boat? · step {step} of rollout {specimen.run + 1}"
+    drawn = two_beliefs(title, specimen.shapes[step - 1], specimen.readings["mode_drop"][step - 1])
+    if specimen.shows:
+        return replace(drawn, note=f"the first rollout to lose a hump · {drawn.note}")
+    return drawn
+
+
+def two_beliefs(title: str, shape: Shape, mode_drop: float | None) -> Profile:
+    at, exact, mixture = shape["at"], shape["exact"], shape["mixture"]
+    points = []
+    if mode_drop:
+        place = max(range(len(at)), key=lambda place: exact[place] - 5 * mixture[place])
+        points.append(Point("✗ lost", at[place], exact[place], "red"))
+    # A mixture that has collapsed into one spike must not flatten the true belief.
+    top = min(max(*exact, *mixture), 2 * max(exact))
+    return Profile(
+        title,
+        BELIEFS,
+        mixture,
+        [Still(exact, points)],
+        (at[0], at[-1]),
+        (0, top),
+        note="across: places, up: how likely",
+    )
 
 
 def glossary(measured: Measured) -> Notes:
@@ -72,16 +129,8 @@ def glossary(measured: Measured) -> Notes:
     if settings.schedule == "hazard":
         starts += ", and probes come at random"
     notes = [
-        Note(
-            "A tracker follows a boat in fog. A small network, the controller, picks how much work "
-            "each update of its belief gets. The oracle always picks best.",
-            "·",
-        ),
-        Note(
-            "Offline, it is judged one step at a time, on beliefs that others made. Online, its "
-            "own choices make its next beliefs. Corrected, it has trained on those once.",
-            "·",
-        ),
+        Note("The oracle always picks best. Recovery is the share of its gain that is kept.", "·"),
+        Note("Corrected, the controller has trained once on beliefs of its own making.", "·"),
         Note(f"{starts}.", "1"),
         Note(
             f"More steps: {settings.horizon} in a row, but a full update carries the belief.",
@@ -89,7 +138,7 @@ def glossary(measured: Measured) -> Notes:
         ),
         Note("Own feedback: its errors stay in the belief, and make its next inputs.", "3"),
     ]
-    return Notes("What this is", notes)
+    return Notes("The causes", notes)
 
 
 def article() -> Notes:

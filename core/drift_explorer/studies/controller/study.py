@@ -38,11 +38,28 @@ mode. This is a rebuild of the experiment in the article "Useful Offline, Harmfu
 code is not available: `drift-explorer reproduce controller` shows which of its claims hold here.
 """
 
+WORDS = {
+    "controller": "A small network that picks how much work each update of the belief gets.",
+    "oracle": "Sees the true belief, and always picks the cheapest way to update.",
+    "offline": "Judged one step at a time, on logged beliefs that another policy made.",
+    "online": "Judged where its own choices make its next beliefs.",
+    "corrected": "Trained once more, on beliefs that its own choices led to.",
+    "harm": "Worse than always updating in one fixed way.",
+    "belief": "How likely each place of the boat is. Each hump is a mode.",
+    "rollout": "One short run of the controller, on beliefs of its own making.",
+    "probes": "Rare observations that tell the humps of a belief apart.",
+    "stop rule": "Stop, if the corrected controller loses to both simple policies anywhere.",
+    "starting states": "Online, it starts from beliefs that were kept more cheaply.",
+    "more steps": "Several steps in a row, while a full update carries the belief.",
+    "own feedback": "Its errors stay in the belief, and make its next inputs.",
+}
+
 SUBJECT = Subject[ControllerSettings](
     model=ControllerSettings,
     title="It was good offline. Is it good online?",
     about=ABOUT,
     terms=TERMS,
+    words=WORDS,
     examples=(
         "controller --schedule hazard",
         "controller --preset quarter",

@@ -46,6 +46,8 @@ def sheet(view: ControllerView) -> Sheet:
     step = horizon if view.position is None or not online else min(view.position + 1, horizon)
     panels: dict[str, Callable[[], Panel]] = {
         "bars": partial(story.bars, measured, step),
+        "fog": story.fog,
+        "beliefs": partial(story.beliefs, measured, step),
         "causes": partial(story.causes, measured),
         "glossary": partial(story.glossary, measured),
         "article": story.article,
@@ -60,26 +62,30 @@ def sheet(view: ControllerView) -> Sheet:
         "checks": findings(view.result),
     }
     if not measured.steady:  # saved from an earlier model, of which these do not speak
-        del panels["causes"], panels["article"]
+        del panels["causes"], panels["article"], panels["glossary"]
+    if measured.at("online").n and not measured.at("online").kept_runs:
+        del panels["beliefs"]
     return Sheet(
         verdict(measured).text,
         panels,
         wide={
-            "Story": "bars / causes / glossary / article",
+            "Story": "bars fog+beliefs / causes / article",
+            "Why": "causes / glossary",
             "Samples": "headline / stages",
             "Offline": "offline / training",
             "Online": "diagnostics / families / steps",
             "Verdict": "correction / checks",
         },
         narrow={
-            "Story": "bars / causes / article",
-            "Why": "glossary",
+            "Story": "bars+causes fog+beliefs / article",
+            "Why": "causes / glossary",
             "Samples": "headline / stages",
             "Offline": "training / offline",
             "Online": "steps / diagnostics / families",
             "Verdict": "correction / checks",
         },
         timeline=[f"step {at} of {horizon}" for at in online.at] if online else [],
+        premise=story.PREMISE,
     )
 
 
@@ -140,7 +146,7 @@ def _stages(measured: Measured) -> Notes:
             f"{episodes} episodes.",
         ),
         "Training": (
-            measured.at("test").n,
+            measured.offline.n,
             f"a network learned to pick one; on validation: {told(recovery('validation'))}.",
         ),
         "Offline": (

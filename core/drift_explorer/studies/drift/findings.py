@@ -65,7 +65,7 @@ def fooled(readings: Readings) -> Flags:
     return either
 
 
-def story(read: Read) -> Verdict:
+def narrated(read: Read) -> Verdict:
     """One sentence on one run."""
     # A run far from every bump scores 1e-30, and "+0.000" would hide which way it went.
     change, environment, learning = (

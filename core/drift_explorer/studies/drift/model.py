@@ -27,6 +27,7 @@ class Scores(NamedTuple):
     true_deployed: Floats
     true_rescore: Floats
     true_reset: Floats
+    plan: Floats  # the deployed one: it has an axis of dimensions before that of the runs
 
 
 class Deployment(NamedTuple):
@@ -62,7 +63,8 @@ def play(settings: DriftSettings, luck: Draws, noise: Floats | None) -> Scores:
     )
 
     arm = Deployment(searcher, first_plan, first, first)
-    rounds = [Scores(*[first.reading] * 5, *[first.truth] * 3)]
+    reading, truth = first.reading, first.truth
+    rounds = [Scores(reading, reading, reading, reading, reading, truth, truth, truth, first_plan)]
     for moves in range(1, settings.rounds):
         own, other = evaluators(luck.centres + moves * velocity, moves)
         bill = settings.bill(moves + 1)
@@ -83,9 +85,10 @@ def play(settings: DriftSettings, luck: Draws, noise: Floats | None) -> Scores:
                 true_deployed=arm.score.truth,
                 true_rescore=arm.rescore.truth,
                 true_reset=reset.truth,
+                plan=arm.plan,
             )
         )
-    return Scores(*np.stack(rounds, axis=1))
+    return Scores(*(np.stack(by_round) for by_round in zip(*rounds, strict=True)))
 
 
 def redeploy(
@@ -127,6 +130,8 @@ def measure(settings: DriftSettings, read: Scores) -> Readings:
         "carry_over": (read.true_deployed - read.true_reset)[1:],
         "first_score": read.deployed[0],
         "deployed": read.deployed[1:],
+        "rescore": read.rescore[1:],
+        "plans": read.plan,
         "reset": read.reset[1:],
         "frozen": read.frozen[1:],
         "largest_residual": np.abs(residual).max(axis=0),

@@ -3,7 +3,7 @@
 from drift_explorer.engine.blocks import BlockWork
 from drift_explorer.engine.replay import Replay
 from drift_explorer.engine.simulation import Simulation
-from drift_explorer.studies.drift import draws, findings, model, published, views
+from drift_explorer.studies.drift import draws, findings, model, published, specimens, views
 from drift_explorer.studies.drift.metrics import HEADLINE
 from drift_explorer.studies.drift.settings import DriftSettings
 from drift_explorer.subject import Preset, SingleRun, Subject
@@ -27,6 +27,19 @@ The model is that of the article "Split the Score Change, Then Credit the System
 labelled **published** are the article's, from its 100 runs.
 """
 
+WORDS = {
+    "round": "One turn: the world moves, the system searches, and its best plan is scored.",
+    "run": "One random terrain, played through all its rounds.",
+    "plan": "What the system deploys, such as a model or a prompt: here, a place on the terrain.",
+    "the score": "The last score minus the first: all a dashboard shows.",
+    "the world": "The environment term: what the terrain's moves did to the old plan's score.",
+    "the system": "The learning term: how much better each new plan is than the old, on one day.",
+    "δ": "How far each bump of the terrain moves in a round.",
+    "adverse": "The bumps move away from the first plan.",
+    "random": "Each bump moves in a direction of its own.",
+    "favorable": "The bumps move toward the first plan.",
+}
+
 SIMULATION = Simulation(
     axis="round",
     times=model.times,
@@ -39,6 +52,8 @@ SIMULATION = Simulation(
     judge=findings.judge,
     trace=model.simulate,
     fooled=findings.fooled,
+    picks=specimens.picks,
+    specimen=specimens.specimen,
 )
 
 SUBJECT = Subject[DriftSettings](
@@ -46,6 +61,7 @@ SUBJECT = Subject[DriftSettings](
     title="Did the system learn, or did the world move?",
     about=ABOUT,
     terms=HEADLINE,
+    words=WORDS,
     examples=(
         "drift --delta 0.48 --direction favorable",
         "drift --delta 0 --noise 0.05 --readings selected,fresh --export table",

@@ -1,14 +1,17 @@
 """The panels of the drift study."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from drift_explorer.display.panels import Column, Panel, Plot, Row, Sheet, Table, Tone, text
 from drift_explorer.display.spelling import barred, entry, percent, scale_of
 from drift_explorer.display.view import View, findings, line
 from drift_explorer.result import WAITING, Estimate
-from drift_explorer.studies.drift.findings import named, story, verdict
+from drift_explorer.studies.drift import story
+from drift_explorer.studies.drift.findings import narrated, verdict
 from drift_explorer.studies.drift.metrics import HEADLINE
+from drift_explorer.studies.drift.model import times
 from drift_explorer.studies.drift.settings import DriftSettings
 
 DriftView = View[DriftSettings]
@@ -16,47 +19,62 @@ TERMS = {metric.name: metric for metric in HEADLINE}
 TONES: dict[str, Tone] = {"environment": "orange", "learning": "blue", "ruler": "purple"}
 
 
+PREMISE = "Each round a system seeks a higher score, on a terrain that moves under it."
+MOVES = {
+    "none": "stands still",
+    "adverse": "moves away from the first plan",
+    "random": "moves at random",
+    "favorable": "moves toward the first plan",
+}
+
+
 def sheet(view: DriftView) -> Sheet:
-    chosen = view.chosen
-    panels: dict[str, Callable[[], Panel]] = {
-        **_own_panels(view),
-        "illusions": partial(_illusions, view),
-        "totals": partial(_totals, view),
-        "bill": partial(_bill, chosen),
-        "checks": findings(view.result),
-    }
-    pays = chosen.noise or chosen.bridge or chosen.readings == "fresh"
+    chosen, cell = view.chosen, view.cell()
+    panels = _own_panels(view, "All runs", picked=True)
+    panels |= {"illusions": partial(_illusions, view), "totals": partial(_totals, view)}
+    if any(view.cell(each).published for each in view.request.cells):
+        panels["published"] = partial(_published, view)
+    panels |= _later_panels(view)
+    panels |= {"bill": partial(_bill, chosen), "checks": findings(view.result)}
+    picture = "terrain" if "terrain" in panels else "scores"
+    later = {"Scores": "scores / truth / bill", "Published": "published", "Checks": "checks"}
+    sentence = verdict(chosen, view.now).text if cell.n else WAITING.text
+    if cell.n and view.moment:
+        sentence = f"Up to round {view.moment}: {sentence[0].lower()}{sentence[1:]}"
     return Sheet(
-        (verdict(chosen, view.now) if view.cell().n else WAITING).text,
+        sentence,
         panels,
-        wide={
-            "Split": "split scores / "
-            + ("truth bill / illusions" if pays else "illusions / checks"),
-            "Totals": "totals / " + ("checks" if pays else "bill"),
-        },
-        narrow={
-            "Split": "split / " + ("truth / bill" if pays else "illusions"),
-            "Scores": "scores",
-            "Grid": "illusions",
-            "Totals": "totals",
-            "Checks": "checks" + " / bill" * (not pays),
-        },
+        wide={"Split": f"{picture} bars+split / illusions", "Totals": "totals", **later},
+        narrow={"Split": f"{picture}+illusions bars+split", "Totals": "totals", **later},
         timeline=_timeline(view),
+        premise=PREMISE,
+        glides=picture == "terrain",
     )
 
 
 def run_sheet(view: DriftView) -> Sheet:
+    pages = {"Run": "terrain bars+split", "Scores": "scores / truth"}
     return Sheet(
-        (story(view.now) if view.cell().n else view.result.verdict).text,
-        _own_panels(view),
-        wide={"Run": "split truth / scores"},
-        narrow={"Run": "split / scores", "Truth": "truth"},
+        (narrated(view.now) if view.cell().n else view.result.verdict).text,
+        _own_panels(view, "This run", picked=False) | _later_panels(view),
+        pages,
+        pages,
         timeline=_timeline(view),
+        premise=PREMISE,
+        glides=True,
     )
 
 
-def _own_panels(view: DriftView) -> dict[str, Callable[[], Panel]]:
-    panels: dict[str, Callable[[], Panel]] = {"split": partial(_split, view)}
+def _own_panels(view: DriftView, whose: str, picked: bool) -> dict[str, Callable[[], Panel]]:
+    panels: dict[str, Callable[[], Panel]] = {}
+    # A large sweep keeps no single runs, and nor did earlier versions.
+    if view.cell().kept_runs or not view.cell().n:
+        panels["terrain"] = partial(story.terrain, view, picked)
+    return panels | {"bars": partial(story.bars, view, whose), "split": partial(_split, view)}
+
+
+def _later_panels(view: DriftView) -> dict[str, Callable[[], Panel]]:
+    panels: dict[str, Callable[[], Panel]] = {}
     if view.times:
         panels["scores"] = partial(_scores, view)
     if view.chosen.noise:
@@ -65,29 +83,37 @@ def _own_panels(view: DriftView) -> dict[str, Callable[[], Panel]]:
 
 
 def _timeline(view: DriftView) -> list[str]:
-    return [f"round {at} of {view.chosen.rounds}" for at in view.times]
+    """Each round, and then their total."""
+    if not view.times:
+        return []
+    rounds = view.chosen.rounds
+    return [*(f"round {at} of {rounds}" for at in view.times), f"all {rounds} rounds"]
 
 
 def _split(view: DriftView) -> Table:
-    cell, terms = view.cell(), list(TONES)[: 2 + view.chosen.bridge]
-    positions = range(len(view.times))
+    cell, terms = view.cell(), ["environment", "learning"]
+    if view.chosen.bridge:
+        terms.append("ruler")
     every = [cell.estimate(f"{term}_total") for term in terms]
-    every += [cell.estimate(term, position) for term in terms for position in positions]
+    every += [cell.estimate(term, at) for term in terms for at in range(len(view.times))]
     longest = scale_of(found.value for found in every)
 
     def row(label: object, read: Callable[[str], Estimate], chosen: bool = False) -> Row:
         bars = [barred(read(term), longest, TONES[term]) for term in terms]
         return Row([text(label), entry(read("naive"), "signed"), *bars], chosen=chosen)
 
-    rows = [
-        row(at, partial(cell.estimate, position=position), at == view.moment)
-        if view.moment is None or at <= view.moment
-        else Row([text(at, "faint")])
-        for position, at in enumerate(view.times)
-    ]
-    rows.append(row("total", lambda term: view.now(f"{term}_total"), view.moment is None))
+    rows = []
+    # The rounds have their rows before the first runs come, so that the page does not jump.
+    for position, at in enumerate(view.times if cell.n else times(view.chosen)):
+        if cell.n and (view.position is None or position <= view.position):
+            read = partial(cell.estimate, position=position)
+            rows.append(row(at, read, position == view.position))
+        else:
+            rows.append(Row([text(at, "faint")]))
+    rows.append(row("total", lambda term: view.now(f"{term}_total"), view.position is None))
     columns = [Column("round"), Column("change"), *(Column(term, bars=True) for term in terms)]
-    return Table(f"Where the change came from · {named(view.chosen)}", columns, rows)
+    note = "environment: what the world did · learning: what the system earned"
+    return Table("Round by round", columns, rows, note)
 
 
 def _scores(view: DriftView) -> Plot:
@@ -149,22 +175,27 @@ def _grid(view: DriftView, metrics: dict[str, int]) -> tuple[list[Column], list[
 
 
 def _illusions(view: DriftView) -> Table:
-    columns, rows = _grid(view, {"false_rise": 0, "false_fall": 0, "carry_over": 3})
-    figures = [view.cell(each).published for each in view.request.cells]
-    if any(figures):
-        columns.append(Column("published", spare=2, words=True))
-        rows = [
-            row._replace(entries=[*row.entries, text(_rates(each, view.moment), "faint")])
-            for row, each in zip(rows, figures, strict=True)
-        ]
-    title = "Illusions" + (" so far" if view.moment else "")
-    return Table(title, columns, rows, "share of runs [95% interval]")
+    columns, rows = _grid(view, {"false_rise": 0, "false_fall": 0})
+    columns.append(Column("the terrain", spare=2, words=True))
+    rows = [
+        row._replace(entries=[*row.entries, text(MOVES[each.direction], "faint")])
+        for row, each in zip(rows, view.request.cells, strict=True)
+    ]
+    title = "Runs fooled so far" if view.moment else "Runs fooled"
+    note = "false fall: learned, yet fell · false rise: rose mostly by the world's doing"
+    return Table(f"{title} · δ: the world's pace", columns, rows, note, room=14, brief=True)
 
 
-def _rates(published: dict[str, float], moment: float | None) -> str:
+def _published(view: DriftView) -> Table:
     """The article gives the rates after the last round only."""
-    names: Sequence[str] = ("false_rise", "false_fall") if published and moment is None else ()
-    return " / ".join(percent(published[name]) for name in names).ljust(len("50% / 20%"))
+    rates = ("false_rise", "false_fall")
+    columns, rows = _grid(replace(view, position=None), dict.fromkeys(rates, 0))
+    columns.append(Column("published", words=True))
+    for index, each in enumerate(view.request.cells):
+        figures = view.cell(each).published
+        both = " / ".join(percent(figures[name]) for name in rates) if figures else ""
+        rows[index] = rows[index]._replace(entries=[*rows[index].entries, text(both, "faint")])
+    return Table("Ours beside the article's", columns, rows, "share of runs [95% interval]")
 
 
 def _totals(view: DriftView) -> Table:

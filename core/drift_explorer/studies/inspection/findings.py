@@ -59,7 +59,7 @@ def fooled(readings: Readings) -> Flags:
     return np.asarray(misled, bool)
 
 
-def story(settings: InspectionSettings, read: Read, day: float | None) -> str:
+def narrated(settings: InspectionSettings, read: Read, day: float | None) -> str:
     """One sentence on one run."""
     others = "B" if len(settings.rates) == 2 else "the others"
     found_a, made_a, found_b, made_b = (

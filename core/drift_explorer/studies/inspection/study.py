@@ -3,7 +3,7 @@
 from drift_explorer.engine.blocks import BlockWork
 from drift_explorer.engine.replay import Replay
 from drift_explorer.engine.simulation import Simulation
-from drift_explorer.studies.inspection import findings, model, published, views
+from drift_explorer.studies.inspection import findings, model, published, story, views
 from drift_explorer.studies.inspection.metrics import HEADLINE
 from drift_explorer.studies.inspection.rules import DESCRIPTIONS
 from drift_explorer.studies.inspection.settings import EQUAL, UNEQUAL, InspectionSettings
@@ -26,6 +26,14 @@ percentiles, or the percentile bootstrap. The model is that of the article "Look
 looked before". Figures labelled **published** are the article's, from its 500 runs.
 """
 
+WORDS = {
+    **DESCRIPTIONS,
+    "run": "One history of daily visits, from an empty record to the last day.",
+    "rule": "How the record of what was found decides where the next day's visits go.",
+    "rates": "For each district, the true chance that a visit meets a violation.",
+    "true share": "A's rate over the sum of the rates: its part of all violations.",
+}
+
 SIMULATION = Simulation(
     axis="day",
     times=model.times,
@@ -38,6 +46,8 @@ SIMULATION = Simulation(
     judge=findings.judge,
     trace=model.trace,
     fooled=findings.fooled,
+    picks=story.picks,
+    specimen=story.specimen,
 )
 
 SUBJECT = Subject[InspectionSettings](
@@ -45,6 +55,7 @@ SUBJECT = Subject[InspectionSettings](
     title="Is it there, or is that where we looked?",
     about=ABOUT,
     terms=HEADLINE,
+    words=WORDS,
     examples=(
         "inspection --rule greedy,explore --rates 0.10,0.12",
         "inspection --rule proportional --reports 5 --export table",

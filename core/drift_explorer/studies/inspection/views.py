@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 
 from drift_explorer.display.panels import (
-    Bars,
     Column,
     Entry,
     Line,
@@ -19,9 +18,10 @@ from drift_explorer.display.panels import (
 from drift_explorer.display.spelling import entry, number, percent
 from drift_explorer.display.view import View, findings, line
 from drift_explorer.result import WAITING
-from drift_explorer.studies.inspection import world
-from drift_explorer.studies.inspection.findings import named, story, true_share, verdict
+from drift_explorer.studies.inspection import story, world
+from drift_explorer.studies.inspection.findings import named, narrated, true_share, verdict
 from drift_explorer.studies.inspection.metrics import HEADLINE
+from drift_explorer.studies.inspection.rules import DESCRIPTIONS
 from drift_explorer.studies.inspection.settings import InspectionSettings
 
 InspectionView = View[InspectionSettings]
@@ -29,28 +29,36 @@ TERMS = {metric.name: metric for metric in HEADLINE}
 
 
 def sheet(view: InspectionView) -> Sheet:
+    cell = view.cell()
     panels: dict[str, Callable[[], Panel]] = {}
+    # A large sweep keeps no single runs, and nor did earlier versions.
+    if cell.kept_runs or not cell.n:
+        panels["runs"] = partial(story.runs, view)
+    panels["lock"] = partial(_lock_in, view)
     if view.times:
-        panels = {"share": partial(_share, view), "histogram": partial(_histogram, view)}
-    panels |= {"lock": partial(_lock_in, view), "goals": partial(_goals, view)}
+        panels |= {"share": partial(_share, view), "histogram": partial(_histogram, view)}
+    panels["goals"] = partial(_goals, view)
     if len(view.chosen.rates) > 2:
         panels["districts"] = partial(_districts, view)
-    return Sheet(
-        (verdict(view.chosen, view.now, view.moment) if view.cell().n else WAITING).text,
-        panels | {"checks": findings(view.result)},
-        wide={
-            "Lock-in": "share histogram / lock",
-            "Goals": "goals / checks",
-            "Districts": "districts",
-        },
-        narrow={
-            "Lock-in": "share / lock",
-            "Shares": "histogram",
-            "Goals": "goals / checks",
-            "Districts": "districts",
-        },
-        timeline=_timeline(view),
-    )
+    if any(view.cell(each).published for each in view.request.cells):
+        panels["published"] = partial(_published, view)
+    pages = {
+        "Lock-in": "runs / lock" if "runs" in panels else "histogram / lock",
+        "Goals": "goals / checks",
+        "Average": "share histogram",
+        "Districts": "districts",
+        "Published": "published",
+    }
+    sentence = verdict(view.chosen, view.now, view.moment).text if cell.n else WAITING.text
+    if cell.n and view.moment:
+        sentence = f"On day {view.moment:,}: {sentence[0].lower()}{sentence[1:]}"
+    panels["checks"] = findings(view.result)
+    return Sheet(sentence, panels, pages, pages, _timeline(view), _premise(view.chosen))
+
+
+def _premise(settings: InspectionSettings) -> str:
+    districts = "district A or B" if len(settings.rates) == 2 else "some of the districts"
+    return f"Each day inspectors visit {districts}, guided by what they found before."
 
 
 def run_sheet(view: InspectionView) -> Sheet:
@@ -61,7 +69,7 @@ def run_sheet(view: InspectionView) -> Sheet:
     title = f"A's share of the visits · {chosen.rule}, {named(chosen.rates)}"
     page = {"Run": "share / found"}
     return Sheet(
-        story(chosen, view.now, view.moment) if cell.n else view.result.verdict.text,
+        narrated(chosen, view.now, view.moment) if cell.n else view.result.verdict.text,
         {
             "share": lambda: Plot(title, "day", share, y_range=(0, 1), until=view.moment),
             "found": lambda: Plot("Violations found", "day", found, until=view.moment),
@@ -69,6 +77,7 @@ def run_sheet(view: InspectionView) -> Sheet:
         page,
         page,
         _timeline(view),
+        _premise(chosen),
     )
 
 
@@ -100,14 +109,10 @@ def _share(view: InspectionView) -> Plot:
 
 
 def _histogram(view: InspectionView) -> Plot:
-    cell, bars = view.cell(), None
-    if histogram := cell.histograms.get("share"):
-        counts = histogram.counts[-1 if view.moment is None else view.position or 0]
-        bars = Bars("runs", histogram.edges, [count / cell.n for count in counts])
     return Plot(
         f"Where the runs stand on day {view.moment or view.chosen.days:,}",
         "A's share",
-        bars=bars,
+        histogram=story.histogram(view),
         style="percent",
         mark=true_share(view.chosen, view.moment),
         note="┊ true share",
@@ -138,20 +143,35 @@ def _lock_in(view: InspectionView) -> Table:
     spare = {"mostly_worse": 0, "locked": 0, "within_10": 2, "share_mean": 3}
     if all(len(set(each.rates)) == 1 for each in view.request.cells):
         del spare["mostly_worse"]
-    published = any(view.cell(each).published for each in view.request.cells)
 
     def entries(each: InspectionSettings) -> list[Entry]:
-        found = [entry(view.now(name, each), TERMS[name].style) for name in spare]
-        figures = view.cell(each).published if view.moment is None else {}
-        first = "".join(
-            f"{percent(figure)} {TERMS[name].label}" for name, figure in list(figures.items())[:1]
-        )
-        return found + [text(first.ljust(len("46% mostly A")), "faint")] * published
+        return [entry(view.now(name, each), TERMS[name].style) for name in spare]
 
     columns = [Column("rule", words=True), *(Column(TERMS[n].label, s) for n, s in spare.items())]
-    columns += [Column("published", spare=2, words=True)] * published
-    note = "locked may be right; a wrong lead never is"
-    return Table("Lock-in", columns, _by_world(view, entries, view.moment), note)
+    rule = view.chosen.rule
+    about = DESCRIPTIONS.get(rule, "A rule of your own.")
+    return Table(
+        "Lock-in, as a share of runs · locked: one district gets nearly all visits",
+        columns,
+        _by_world(view, entries, view.moment),
+        f"{rule}: {about[0].lower()}{about[1:-1]}",
+        room=13,
+    )
+
+
+def _published(view: InspectionView) -> Table:
+    rows = []
+    for each in view.request.cells:
+        cell = view.cell(each)
+        for name, figure in cell.published.items():
+            term = TERMS[name]
+            theirs = percent(figure) if term.style == "percent" else f"{figure:g}"
+            ours = entry(cell.estimate(name), term.style)
+            labels = each.rule, named(each.rates), term.label
+            rows.append(Row([*map(text, labels), ours, text(theirs, "faint")]))
+    columns = [Column(label, words=True) for label in ("rule", "world", "figure")]
+    columns += [Column("ours"), Column("published")]
+    return Table("Ours beside the article's", columns, rows, "at the end [95% interval]")
 
 
 def _goals(view: InspectionView) -> Table:

@@ -1,0 +1,58 @@
+"""From the names of a log's columns to the layout and the settings that are worth a first try."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from drift_explorer.logs.reading.columns import Header
+from drift_explorer.logs.settings import Column, Layout, LogSettings
+from drift_explorer.settings.model import declared
+
+
+class Suggestion(NamedTuple):
+    layout: Layout
+    settings: dict[str, Any]
+    missing: list[str]  # settings that the layout needs, and that no column seems to be
+
+
+def suggested(
+    model: type[LogSettings], columns: Sequence[str], given: Mapping[str, Any]
+) -> Suggestion:
+    """The layout that lacks the least. What the user gave rules out the others."""
+    layouts = [each for each in model.layouts if not model.foreign(each) & given.keys()]
+    found = [in_layout(model, each, columns, given) for each in layouts or model.layouts]
+    fitting = [each for each in found if each.layout.fits(columns)]
+    return min(fitting or found, key=lambda each: len(each.missing))
+
+
+def in_layout(
+    model: type[LogSettings], layout: Layout, columns: Sequence[str], given: Mapping[str, Any]
+) -> Suggestion:
+    """For each setting with no column of its own name, the first that has a hint in its name."""
+    header, foreign = Header("", columns), model.foreign(layout)
+    kinds = {
+        name: spec.kind
+        for name, spec in declared(model).items()
+        if isinstance(spec.kind, Column) and name not in foreign
+    }
+    free = [name for name in columns if not any(Header("", [name]).has(own) for own in kinds)]
+    free = [name for name in free if name not in given.values()]
+    settings: dict[str, Any] = {layout.switch: True} if layout.switch else {}
+    for name, kind in kinds.items():
+        if name in given or header.has(name) or layout.switch:
+            continue
+        if guess := _hinted(kind.hints, free):
+            settings[name] = guess
+            free.remove(guess)
+    named = {*settings, *given}
+    missing = [name for name in layout.needs if name not in named and not header.has(name)]
+    return Suggestion(layout, settings, missing)
+
+
+def _hinted(hints: Sequence[str], names: Sequence[str]) -> str | None:
+    words = {
+        name: re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+        for name in names
+    }
+    matches = (name for hint in hints for name in names if set(hint.split()) <= set(words[name]))
+    return next(matches, None)
