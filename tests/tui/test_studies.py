@@ -193,8 +193,8 @@ async def test_the_controller_fills_in_and_shows_a_rollout(start):
             "harm",
             "corrected",
             "boat",
-            "✗ lost",
-            "3 own feedback",
+            "✗ missed",
+            "3. own errors",
             "in this order",
             "(−62%)",
         ):

@@ -90,6 +90,8 @@ class DriftExplorer(App[None]):
         return TabScreen(saved(result, catalog.subject(result.study), self._runs_on), self._shared)
 
     async def on_mount(self) -> None:
+        # After Ctrl-Z and fg the terminal is blank, and Textual would draw only what changes.
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh(layout=True))
         with suppress(NotImplementedError, RuntimeError):  # on Windows, or off the main thread
             asyncio.get_running_loop().add_signal_handler(
                 signal.SIGTERM, self.action_end, 128 + signal.SIGTERM

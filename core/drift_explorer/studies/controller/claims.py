@@ -7,8 +7,10 @@ from drift_explorer.result import Estimate
 from drift_explorer.studies.controller.findings import Measured
 from drift_explorer.terms import Style
 
-NOT_FOUND = "outright harm (−62%), failed correction under random probes, or stop."
-DIFFERENCES = f"No model that we tried gave the article's {NOT_FOUND}"
+DIFFERENCES = (
+    "No model that we tried gave the article's outright harm (−62%), failed correction under "
+    "random probes, or stop."
+)
 CALIBRATED = (
     "The controller's world was calibrated on the article's offline and one-step figures, so those "
     "claims are no tests. The four-step ones are."

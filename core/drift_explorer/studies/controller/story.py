@@ -17,16 +17,15 @@ from drift_explorer.display.panels import (
 from drift_explorer.display.spelling import entry, plural, points
 from drift_explorer.result import Cell, Shape
 from drift_explorer.stats.evidence import above, below
-from drift_explorer.studies.controller.claims import NOT_FOUND
 from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured
 
 SIDES = "harm", "gain"
-PREMISE = "A network learns from logs how to track a boat in fog, then does it live."
+PREMISE = "A network tracks a boat in fog, choosing how much to compute at each step."
 BELIEFS = "controller's", "true belief"
 CAUSES = {
-    "drop_starting_states": "1 starting states",
-    "drop_horizon": "2 more steps",
-    "drop_feedback": "3 own feedback",
+    "drop_starting_states": "1. other start",
+    "drop_horizon": "2. longer run",
+    "drop_feedback": "3. own errors",
 }
 
 
@@ -84,8 +83,8 @@ def causes(measured: Measured) -> BarChart:
 
 def fog() -> Notes:
     words = (
-        "A network picks how hard to work on each update of where a boat may be. It is tested on "
-        "logged beliefs (*offline*), then on those of its own making (*online*)."
+        "It gains by computing only where that pays. It is tested on logged beliefs about the boat "
+        "(*offline*), then on those that its own choices made (*online*)."
     )
     return Notes("A boat in the fog", [Note(words, styled=True)])
 
@@ -97,7 +96,7 @@ def beliefs(measured: Measured, step: int) -> Profile:
     title = f"Where is the boat? · step {step} of rollout {specimen.run + 1}"
     drawn = two_beliefs(title, specimen.shapes[step - 1], specimen.readings["mode_drop"][step - 1])
     if specimen.shows:
-        return replace(drawn, note=f"the first rollout to lose a hump · {drawn.note}")
+        return replace(drawn, note=f"the first rollout to miss a hump · {drawn.note}")
     return drawn
 
 
@@ -106,7 +105,7 @@ def two_beliefs(title: str, shape: Shape, mode_drop: float | None) -> Profile:
     points = []
     if mode_drop:
         place = max(range(len(at)), key=lambda place: exact[place] - 5 * mixture[place])
-        points.append(Point("✗ lost", at[place], exact[place], "red"))
+        points.append(Point("✗ missed", at[place], exact[place], "red"))
     # A mixture that has collapsed into one spike must not flatten the true belief.
     top = min(max(*exact, *mixture), 2 * max(exact))
     return Profile(
@@ -122,10 +121,10 @@ def two_beliefs(title: str, shape: Shape, mode_drop: float | None) -> Profile:
 
 def glossary(measured: Measured) -> Notes:
     settings = measured.settings
-    starts = "Starting states: a rollout begins from a belief that was kept"
+    starts = "Other start: a rollout begins from a belief that was kept"
     starts += f" by {settings.start_behaviour} updates, not by {settings.behaviour}"
     if settings.start_behaviour == settings.behaviour:
-        starts = "Starting states: a rollout begins in other episodes, though kept the same way"
+        starts = "Other start: a rollout begins in other episodes, though kept the same way"
     if settings.schedule == "hazard":
         starts += ", and probes come at random"
     notes = [
@@ -133,13 +132,16 @@ def glossary(measured: Measured) -> Notes:
         Note("Corrected, the controller has trained once on beliefs of its own making.", "·"),
         Note(f"{starts}.", "1"),
         Note(
-            f"More steps: {settings.horizon} in a row, but a full update carries the belief.",
+            f"Longer run: {settings.horizon} steps in a row, but a full update carries the belief.",
             "2",
         ),
-        Note("Own feedback: its errors stay in the belief, and make its next inputs.", "3"),
+        Note("Own errors: they stay in the belief, and make its next inputs.", "3"),
     ]
     return Notes("The causes", notes)
 
 
 def article() -> Notes:
-    return Notes("No model that we tried gave the article's…", [Note(NOT_FOUND, "≠", "orange")])
+    found = Note(
+        "Outright harm online (−62%), and a correction that fails and stops.", "≠", "orange"
+    )
+    return Notes("What the published study found, and no model of ours did", [found])

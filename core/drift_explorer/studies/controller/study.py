@@ -49,9 +49,9 @@ WORDS = {
     "rollout": "One short run of the controller, on beliefs of its own making.",
     "probes": "Rare observations that tell the humps of a belief apart.",
     "stop rule": "Stop, if the corrected controller loses to both simple policies anywhere.",
-    "starting states": "Online, it starts from beliefs that were kept more cheaply.",
-    "more steps": "Several steps in a row, while a full update carries the belief.",
-    "own feedback": "Its errors stay in the belief, and make its next inputs.",
+    "other start": "Online, it starts from beliefs that were kept more cheaply.",
+    "longer run": "Several steps in a row, while a full update carries the belief.",
+    "own errors": "Its errors stay in the belief, and make its next inputs.",
 }
 
 SUBJECT = Subject[ControllerSettings](

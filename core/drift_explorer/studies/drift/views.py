@@ -112,7 +112,7 @@ def _split(view: DriftView) -> Table:
             rows.append(Row([text(at, "faint")]))
     rows.append(row("total", lambda term: view.now(f"{term}_total"), view.position is None))
     columns = [Column("round"), Column("change"), *(Column(term, bars=True) for term in terms)]
-    note = "environment: what the world did · learning: what the system earned"
+    note = "environment is the world's part · learning is the system's"
     return Table("Round by round", columns, rows, note)
 
 

@@ -41,7 +41,7 @@ def runs(view: View[InspectionSettings]) -> Fan:
     mostly_a = view.now("mostly_a").value
     tallies = Note(""), Note("")
     if mostly_a is not None:
-        rest = "B, or even" if two else "not"
+        rest = "B or tied" if two else "not"
         tallies = Note(f"{percent(1 - mostly_a)} {rest}"), Note(f"{percent(mostly_a)} mostly A")
     if mostly_a is not None and two and not alike and true_share(chosen, view.moment) < 0.5:
         tallies = tallies[0], tallies[1]._replace(mark="✗", tone="red")
@@ -53,8 +53,8 @@ def runs(view: View[InspectionSettings]) -> Fan:
         [Trail(each.readings["share"], bool(each.shows)) for each in cell.kept_runs],
         truth,
         names=(
-            "does not" if alike else "on the right one",
-            "locks in on one district" if alike else "ends on the wrong district",
+            "not locked" if alike else "right one",
+            "ends locked in" if alike else "ends in wrong district",
             "true share",
         ),
         ends=("all to B" if two else "none to A", "all to A"),
