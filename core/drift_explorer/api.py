@@ -39,17 +39,17 @@ def stream(
 
 
 def split(log: Any, /, **settings: Any) -> Result:
-    """How much of a score change did the system earn? `log` is a path or a data frame."""
+    """How much of a score change did the system earn? `log` is paths or data frames."""
     return _measure("split", log, settings)
 
 
 def audit(log: Any, /, **settings: Any) -> Result:
-    """Has an allocation locked in? `log` is a path or a data frame."""
+    """Has an allocation locked in? `log` is paths or data frames."""
     return _measure("audit", log, settings)
 
 
 def recovery(log: Any, /, **settings: Any) -> Result:
-    """How much of an oracle's gain does a policy recover? `log` is a path or a data frame."""
+    """How much of an oracle's gain does a policy recover? `log` is paths or data frames."""
     return _measure("recovery", log, settings)
 
 
@@ -66,7 +66,4 @@ def _work(study: str, preset: str | None, settings: dict[str, Any]) -> Work:
 
 
 def _measure(name: str, log: Any, settings: dict[str, Any]) -> Result:
-    from drift_explorer.logs.reading.frames import named
-
-    with named({"file": log, **settings}) as given:
-        return catalog.computed(name, given)
+    return catalog.computed(name, {"file": log, **settings})

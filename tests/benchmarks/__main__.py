@@ -11,6 +11,8 @@ PARTS = [
     studies.memory,
     studies.growth,
     logs.logs,
+    logs.cells,
+    logs.files,
     app.app,
     app.tour,
     app.scrolling,

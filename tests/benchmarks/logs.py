@@ -41,3 +41,57 @@ def logs():
             yield Figure(f"{name}: against a tenth of them", ours / tenth, "×", most=12)
             peak = peak_megabytes(f"drift_explorer.{name}({large!r})")
             yield Figure(f"{name}: memory", peak, "MB", most=400)
+
+
+NUMBERS = {
+    "plain": "({} * 1000)::DECIMAL(12, 2)",
+    "money": "format('${{:,.2f}}', {} * 1000)",
+    "percentages": "format('{{:.2f}}%', {} * 100)",
+}
+MOMENT = "(TIMESTAMP '2024-01-01' + INTERVAL (30 * i) SECOND)"
+TIMES = {
+    "plain": "i // 2880",
+    "epoch seconds": f"epoch({MOMENT})::BIGINT",
+    "ISO dates": MOMENT,
+    "US dates": f"strftime({MOMENT}, '%-m/%-d/%Y %-I:%M %p')",
+    "dates in words": f"strftime({MOMENT}, '%d %b %Y %H:%M:%S')",
+}
+
+
+def cells():
+    costs = {
+        "baseline": f"(2 + {UNIFORM(1)})",
+        "policy": f"(1 + {UNIFORM(2)})",
+        "oracle": UNIFORM(3),
+    }
+    visits = f"'unit ' || hash(i) % 200 AS unit, ({UNIFORM(1)} < 0.1)::INT AS found"
+    kinds = {
+        "recovery": {
+            kind: ", ".join(f"{sql.format(cost)} AS {name}" for name, cost in costs.items())
+            for kind, sql in NUMBERS.items()
+        },
+        "audit": {kind: f"{sql} AS period, {visits}" for kind, sql in TIMES.items()},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, columns in kinds.items():
+            calls = []
+            for kind, sql in columns.items():
+                path = str(Path(folder, f"{kind}.csv"))
+                duckdb.sql(f"SELECT {sql} FROM range(1000000) AS numbers(i)").to_csv(path)
+                calls.append(partial(getattr(drift_explorer, name), path))
+            plain, *others = medians(*calls, clock=time.perf_counter)
+            for kind, seconds in zip(list(columns)[1:], others, strict=True):
+                yield Figure(f"a million {kind}, against plain cells", seconds / plain, "×", most=2)
+
+
+def files():
+    rows = [(f"unit {index}", 100 + index, index) for index in range(20)]
+    for ending in ("csv", "jsonl", "parquet"):
+        with tempfile.TemporaryDirectory() as folder:
+            first = Path(folder, f"0.{ending}")
+            table = f"FROM (VALUES {', '.join(map(str, rows))}) AS log(unit, visits, found)"
+            duckdb.sql(f"COPY ({table}) TO '{first}'")
+            for index in range(1, 1000):
+                Path(folder, f"{index}.{ending}").write_bytes(first.read_bytes())
+            (seconds,) = medians(partial(drift_explorer.audit, folder), clock=time.perf_counter)
+            yield Figure(f"a thousand small files, {ending}", seconds, "s", most=5)

@@ -15,7 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drift_explorer import InputError, audit, recovery, split
-from drift_explorer.logs.reading import cells, numbers, opening, order
+from drift_explorer.logs.reading.columns import numbers, order
+from drift_explorer.logs.reading.files import unpacking
+from drift_explorer.logs.reading.tables import table as tables
 
 DAYS = [date(2024, 1, 25) + timedelta(3 * index) for index in range(6)]
 HEADER = ["round", "score", "rescore", "note"]
@@ -184,10 +186,10 @@ def test_names_and_cells_are_never_sql(write):
 
 
 def test_limits_refuse(write, monkeypatch):
-    monkeypatch.setattr(cells, "MOST_ROWS", 3)
+    monkeypatch.setattr(tables, "MOST_ROWS", 3)
     with pytest.raises(InputError, match="over 3 rows"):
         split(write(table()))
-    monkeypatch.setattr(opening, "MOST_BYTES", 10)
+    monkeypatch.setattr(unpacking, "MOST_BYTES", 10)
     with pytest.raises(InputError, match="the limit"):
         split("log.csv")
 

@@ -11,7 +11,7 @@ from drift_explorer import catalog
 from drift_explorer.logs.audit import measure as audit_measure
 from drift_explorer.logs.audit.units import gathered
 from drift_explorer.logs.audit.visits import Visits
-from drift_explorer.logs.reading.labels import Labels
+from drift_explorer.logs.reading.columns.labels import Labels
 from drift_explorer.logs.recovery import measure as recovery_measure
 from drift_explorer.logs.recovery.costs import Costs
 from drift_explorer.logs.split import measure as split_measure

@@ -7,6 +7,7 @@ import pytest
 
 from drift_explorer import catalog
 from drift_explorer.engine.workers import InProcess
+from drift_explorer.settings.inputs import Input
 from drift_explorer_tui import formats
 from drift_explorer_tui.cli import commands
 from drift_explorer_tui.state.cursor import Cursor
@@ -103,7 +104,7 @@ def test_a_step_glides_and_then_the_clock_is_not_needed():
 def test_a_log_has_no_fields_before_its_file_and_then_only_its_layouts(write):
     desk = Desk(LogTab, "split")
     assert [*desk.tab.filling().front, *desk.tab.filling().behind] == []
-    desk.tab.open_file(write(READINGS))
+    desk.tab.open_file(Input((write(READINGS),)))
     desk.settle()
     filling = desk.tab.filling()
     assert desk.tab.log_layout.name == "a row a reading"
@@ -135,7 +136,7 @@ def test_the_columns_suggest_the_instrument_and_the_layout(header, instrument, l
     log, suggestions = write(f"{header}\n1,1,1\n2,1,0\n"), []
     desk = Desk(LogTab, "audit" if instrument == "split" else "split")
     desk.tab.fits_better = suggestions.append
-    desk.tab.open_file(log, may_switch=True)
+    desk.tab.open_file(Input((log,)), may_switch=True)
     desk.settle()
     assert suggestions == [instrument]
     assert Desk(LogTab, instrument, file=log).tab.log_layout.name == layout

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textual.app import App, SystemCommand
@@ -142,7 +141,7 @@ class DriftExplorer(App[None]):
         await self.action_tab(message.name)
         tab = self._logs[message.name]
         if message.file and message.file != tab.file:
-            tab.open_file(Path(message.file))
+            tab.open_file(message.file)
 
     async def on_previous_scene(self) -> None:
         await self.guide.go_back()

@@ -1,6 +1,6 @@
 """The formats that a Result can be written in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from drift_explorer.display.panels import Choice
 from drift_explorer.errors import InputError
 from drift_explorer.export.report import Report
 from drift_explorer.result import Result
+from drift_explorer.settings.inputs import Input
 
 
 class Format(NamedTuple):
@@ -49,15 +50,7 @@ def rendered(
     return str(import_module(_REPORTERS[name]).text(Report.of(result, choice, flags)))
 
 
-def refuse_input(path: Path, read: list[str | None]) -> None:
-    """`read` are the files that the result comes from."""
-    for name in filter(None, read):
-        source = Path(name)
-        if path.is_file() and source.is_file() and path.samefile(source):
-            raise InputError(
-                f"{path} is an input, and inputs are never changed. Choose another name."
-            )
-
-
-def files_read(settings: dict[str, object]) -> list[str | None]:
-    return [str(settings.get(name) or "") for name in ("file", "reference", "roster")]
+def refuse_input(path: Path, read: Iterable[Input]) -> None:
+    """`read` is what the result comes from."""
+    if any(each.holds(path) for each in read):
+        raise InputError(f"{path} is an input, and inputs are never changed. Choose another name.")

@@ -6,8 +6,11 @@ from importlib import import_module
 from typing import Any
 
 from drift_explorer.engine.gather import Gather
+from drift_explorer.errors import InputError
 from drift_explorer.result import Result
 from drift_explorer.settings.request import Request
+
+TRY = " Try: "  # a command follows it, to the end of the message
 
 
 def job(module: str, function: str, request: Request[Any]) -> Gather:
@@ -20,5 +23,14 @@ def measuring(instrument: str) -> Callable[[Request[Any], Any], Gather]:
 
 
 def _call(module: str, function: str, request: Request[Any]) -> Result:
-    result: Result = getattr(import_module(module), function)(request)
+    from drift_explorer.logs.reading.columns.header import MissingColumnError
+    from drift_explorer.logs.suggestion import command_to_try
+
+    try:
+        result: Result = getattr(import_module(module), function)(request)
+    except MissingColumnError as error:
+        command = command_to_try(request, error)
+        raise InputError(
+            f"{error}{TRY}{command}" if command else str(error), error.setting
+        ) from None
     return result

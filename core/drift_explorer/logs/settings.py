@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from drift_explorer.settings.inputs import Input, Inputs
 from drift_explorer.settings.kinds import Choice, Kind, Repeated, Switch, Text
 from drift_explorer.settings.model import Settings, setting
 
@@ -20,6 +21,26 @@ class Column(Text):
 @dataclass(frozen=True)
 class Columns(Column, Repeated):
     """A flag that names a column, and may be repeated."""
+
+
+@dataclass(frozen=True)
+class Encoding(Text):
+    noun: str = "NAME"
+
+    @property
+    def accepts(self) -> str:
+        return "the name of an encoding, such as utf-8, cp1250 or shift-jis"
+
+    def parse(self, given: Any) -> str:
+        try:
+            "a".encode(name := super().parse(given))
+        except LookupError:
+            raise ValueError from None
+        return str(name)
+
+
+def order_option() -> Any:
+    return option(None, Text("file|A,B,C"), "The order of time: as in the file, or as listed.")
 
 
 def option(default: Any, kind: Kind, help: str, **details: Any) -> Any:
@@ -51,24 +72,28 @@ class Layout:
 class LogSettings(Settings):
     layouts: ClassVar[tuple[Layout, ...]]
 
-    file: str | None = option(
+    file: Input | None = option(
         None,
-        Text("FILE"),
-        "CSV, TSV, JSON Lines, Parquet or xlsx; - for standard input.",
+        Inputs(),
+        "A table or a tool's log; several, a folder or a pattern; - for standard input.",
         positional=True,
         prominent=True,
     )
     where: tuple[str, ...] | None = option(
-        None, Repeated("COLUMN=VALUE"), "Keep only the rows with this value; != drops them."
+        None,
+        Repeated("COLUMN=VALUE"),
+        "Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.",
     )
     sheet: str | None = option(None, Text("NAME"), "The sheet of an xlsx file.")
+    rows: str | None = option(None, Text("KEY"), "The list that holds the rows, in a JSON object.")
+    encoding: str | None = option(None, Encoding(), "The encoding of the text, such as cp1250.")
     decimal: str = option(
         "auto", Choice(("auto", "point", "comma")), "The decimal mark, where 1,234 leaves it open."
     )
     dates: str = option(
         "auto",
-        Choice(("auto", "day-first", "month-first")),
-        "The order in dates, where 01/02/2024 leaves it open.",
+        Choice(("auto", "day-first", "month-first", "none")),
+        "The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.",
     )
     keep_case: bool = option(False, Switch(), "Labels that differ only in letter case stay apart.")
 

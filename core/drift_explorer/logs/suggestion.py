@@ -4,9 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from drift_explorer.logs.reading.columns import Header
+from drift_explorer.logs.reading.columns.header import Header, MissingColumnError
 from drift_explorer.logs.settings import Column, Layout, LogSettings
+from drift_explorer.settings.inputs import inputs_in
 from drift_explorer.settings.model import declared
+from drift_explorer.settings.request import Request
+
+Usual = Mapping[str, Sequence[str]]  # by setting: the columns that the log's tool has for it
 
 
 class Suggestion(NamedTuple):
@@ -16,17 +20,21 @@ class Suggestion(NamedTuple):
 
 
 def suggested(
-    model: type[LogSettings], columns: Sequence[str], given: Mapping[str, Any]
+    model: type[LogSettings], columns: Sequence[str], given: Mapping[str, Any], usual: Usual
 ) -> Suggestion:
     """The layout that lacks the least. What the user gave rules out the others."""
     layouts = [each for each in model.layouts if not model.foreign(each) & given.keys()]
-    found = [in_layout(model, each, columns, given) for each in layouts or model.layouts]
+    found = [in_layout(model, each, columns, given, usual) for each in layouts or model.layouts]
     fitting = [each for each in found if each.layout.fits(columns)]
     return min(fitting or found, key=lambda each: len(each.missing))
 
 
 def in_layout(
-    model: type[LogSettings], layout: Layout, columns: Sequence[str], given: Mapping[str, Any]
+    model: type[LogSettings],
+    layout: Layout,
+    columns: Sequence[str],
+    given: Mapping[str, Any],
+    usual: Usual,
 ) -> Suggestion:
     """For each setting with no column of its own name, the first that has a hint in its name."""
     header, foreign = Header("", columns), model.foreign(layout)
@@ -41,12 +49,38 @@ def in_layout(
     for name, kind in kinds.items():
         if name in given or header.has(name) or layout.switch:
             continue
-        if guess := _hinted(kind.hints, free):
+        own = [each for each in usual.get(name, ()) if each in free]
+        if guess := next(iter(own), None) or _hinted(kind.hints, free):
             settings[name] = guess
             free.remove(guess)
     named = {*settings, *given}
     missing = [name for name in layout.needs if name not in named and not header.has(name)]
     return Suggestion(layout, settings, missing)
+
+
+def command_to_try(request: Request[Any], error: MissingColumnError) -> str | None:
+    """The user's command, with a guess for every column that it lacks."""
+    header, setting = Header("", error.columns), str(error.setting)
+    if (
+        not isinstance(request.declared[setting].kind, Column)
+        or len(inputs_in(request.cells[0])) > 1
+    ):
+        return None
+    given = {
+        name: value
+        for name, value in request.settings().items()
+        if request.values[name] != request.declared[name].defaults and name != setting
+    }
+    if error.likeliest and request.settings()[setting]:  # a slip of the pen
+        given[setting] = error.likeliest[0]
+    found = suggested(request.model, error.columns, given, error.usual)
+    settings = found.settings | given
+    for name in found.missing:
+        likely = error.likeliest[:1] if name == setting else []
+        settings[name] = "none" if name == "rescore" else next(iter(likely), "COLUMN")
+    if setting not in settings and not header.has(setting) and error.likeliest:
+        settings[setting] = error.likeliest[0]
+    return Request(request.model, settings).command()
 
 
 def _hinted(hints: Sequence[str], names: Sequence[str]) -> str | None:

@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any, ClassVar, Self, cast
 
 from drift_explorer.errors import InputError
-from drift_explorer.settings.kinds import Choice, Kind, Number, Switch, Text
+from drift_explorer.settings.inputs import Inputs
+from drift_explorer.settings.kinds import Choice, Kind, Number, Switch
 from drift_explorer.terms import Term
 
 Values = dict[str, tuple[Any, ...]]
@@ -36,7 +37,7 @@ class Setting:
 
     @property
     def names_file(self) -> bool:
-        return isinstance(self.kind, Text) and self.kind.noun == "FILE"
+        return isinstance(self.kind, Inputs)
 
     @property
     def defaults(self) -> tuple[Any, ...]:
@@ -46,7 +47,9 @@ class Setting:
         """The distinct values in what a user gave."""
         if self.default is None and isinstance(given, str | None) and not given:
             return (None,)
-        culprit = ",".join(map(str, given)) if isinstance(given, list | tuple) else given
+        culprit = given
+        if self.sweeps and isinstance(given, list | tuple):
+            culprit = ",".join(map(str, given))
         values = []
         try:
             for culprit in self.kind.split(given) if self.sweeps else [given]:

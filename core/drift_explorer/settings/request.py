@@ -3,16 +3,18 @@
 import difflib
 import itertools
 import math
+import re
 import shlex
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from msgspec import UNSET
 
 from drift_explorer.errors import InputError
-from drift_explorer.result import Cell, Key, Result, Verdict
+from drift_explorer.result import Caution, Cell, Key, Result, Verdict
+from drift_explorer.settings.inputs import Input
 from drift_explorer.settings.kinds import MOST_CELLS, Number, Repeated, Switch, Vector
 from drift_explorer.settings.model import Setting, Settings, Values, declared
 
@@ -135,6 +137,7 @@ class Request(Generic[S]):
     def result(
         self, verdict: Verdict, cells: list[Cell], *, complete: bool = True, **rest: Any
     ) -> Result:
+        rest["warnings"] = [*rest.get("warnings", ()), *self._lists_like_numbers()]
         return Result(
             study=self.model.subject,
             command=self.command(),
@@ -144,6 +147,16 @@ class Request(Generic[S]):
             cells=cells,
             **rest,
         )
+
+    def _lists_like_numbers(self) -> Iterator[Caution]:
+        for name in self.varying:
+            spec = self.declared[name]
+            text = spec.spell(self.values[name])
+            if isinstance(spec.kind, Number) and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
+                whole = text.replace(",", "")
+                if int(whole) <= spec.kind.high:
+                    message = f"{spec.flag} {text} is a list. For one number, write {whole}."
+                    yield Caution("list_or_number", message)
 
     def settings(self) -> dict[str, Any]:
         """Every setting, as a value or a list. A Request made from this is the same request."""
@@ -187,8 +200,8 @@ class Request(Generic[S]):
 
 def _arguments(spec: Setting, values: tuple[Any, ...]) -> list[str]:
     if spec.positional:
-        text = spec.spell(values)
-        return [f"./{text}" if text.startswith("-") and text != "-" else text]
+        texts = values[0].names if spec.names_file else [spec.spell(values)]
+        return [f"./{text}" if text.startswith("-") and text != "-" else text for text in texts]
     if isinstance(spec.kind, Repeated):
         return [word for text in values[0] for word in (spec.flag, text)]
     if isinstance(spec.kind, Switch) and values == (True,):
@@ -199,4 +212,6 @@ def _arguments(spec: Setting, values: tuple[Any, ...]) -> list[str]:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, Input):
+        return value.names[0] if len(value.names) == 1 else list(value.names)
     return [_plain(item) for item in value] if isinstance(value, tuple) else value

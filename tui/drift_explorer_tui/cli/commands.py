@@ -18,11 +18,10 @@ from drift_explorer.display.spelling import printable
 from drift_explorer.engine.workers import WORKERS, InProcess, Processes, executor_for
 from drift_explorer.errors import InputError, WorkerError
 from drift_explorer.result import Result
-from drift_explorer_tui import formats
+from drift_explorer.settings.inputs import STANDARD_INPUT, Input, inputs_in
 from drift_explorer_tui.cli import INTERRUPTED, headless, options
 from drift_explorer_tui.cli.headless import Destination
 from drift_explorer_tui.opening import Opening
-from drift_explorer_tui.state.watch import stamp
 
 NAME = "drift-explorer"
 BAD_INPUT, WORKERS_FAILED = 2, 4
@@ -30,7 +29,9 @@ SWEEPS = "A setting takes a value, a list (0.04,0.16) or a range (0:0.6:0.05: fi
 
 
 def run(arguments: list[str]) -> int:
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP"):  # an exit that unwinds, and so removes the copy of a log
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda number, frame: sys.exit(128 + number))
     if not arguments or (
         arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")
     ):
@@ -54,7 +55,7 @@ def _examples(*commands: str) -> str:
 def _subject_command(name: str) -> click.Command:
     subject = catalog.subject(name)
     parameters = [*options.of_settings(subject), *options.of_output()]
-    if name == "split":
+    if name in catalog.INSTRUMENTS:
         parameters.append(
             click.Option(["--follow"], is_flag=True, help="Read it again whenever it grows.")
         )
@@ -76,24 +77,24 @@ def _measure(name: str, **parsed: Any) -> int:
     subject = catalog.subject(name)
     given = {**subject.preset(parsed.get("preset")), **options.given(subject, parsed)}
     request = subject.request(given)
-    work = subject.work(request, None)
+    subject.work(request, None)  # it may refuse the settings, before an app is opened on them
     choice = request.shown_by(parsed.get("show", ()))
-    file, follow = str(given.get("file", "")), parsed.get("follow", False)
-    if follow and (file == "-" or parsed["check"]):
+    read, follow = inputs_in(request.cells[0]), parsed.get("follow", False)
+    is_piped = any(STANDARD_INPUT in each.names for each in read)
+    if follow and (is_piped or parsed["check"]):
         raise InputError("--follow watches a named file, and never ends. Leave out --check and -.")
-    if _wants_app(parsed) and name != "reproduce" and file != "-":
+    if _wants_app(parsed) and name != "reproduce" and not is_piped:
         return _app(Opening(name, given, choice, follow=follow), parsed)
 
-    destination = Destination.checked(
-        parsed["export"], parsed["output"], formats.files_read(request.settings())
-    )
-    seen = stamp(file)
+    destination = Destination.checked(parsed["export"], parsed["output"], read)
     with InProcess() if name in catalog.INSTRUMENTS else _executor(parsed) as executor:
-        result = headless.computed(work, executor)
-        while destination.send(result, parsed["check"], choice or None) and follow:
-            headless.wait_for_change(file, seen)
-            seen = stamp(file)
-            result = headless.computed(subject.work(request, None), executor)
+
+        def measure() -> Result:
+            return headless.computed(subject.work(request, None), executor)
+
+        for result in headless.followed(read[0], measure) if follow and read else [measure()]:
+            if not destination.send(result, parsed["check"], choice or None):
+                break
     return _exit_code(result, parsed["check"] or name == "reproduce")
 
 
@@ -141,9 +142,8 @@ def _open(file: str, other: str | None, **parsed: Any) -> int:
         result = compared(result, load(other), shlex.join([NAME, "open", file, other]))
     if _wants_app(parsed):
         return _app(Opening("saved", saved=result), parsed)
-    Destination.checked(parsed["export"], parsed["output"], [file, other]).send(
-        result, parsed["check"]
-    )
+    read = [Input((name,)) for name in (file, other) if name]
+    Destination.checked(parsed["export"], parsed["output"], read).send(result, parsed["check"])
     return _exit_code(result, parsed["check"])
 
 

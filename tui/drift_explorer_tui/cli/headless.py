@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,12 +12,13 @@ from pathlib import Path
 import click
 
 from drift_explorer.display.panels import Choice
+from drift_explorer.display.spelling import printable
 from drift_explorer.engine.loop import Work, finish, updates
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
 from drift_explorer.result import Result
+from drift_explorer.settings.inputs import FOLLOW_SECONDS, Input
 from drift_explorer_tui import formats
-from drift_explorer_tui.state.watch import FOLLOW_SECONDS, stamp
 
 PROGRESS_SECONDS = 0.25
 
@@ -27,9 +29,7 @@ class Destination:
     path: Path | None
 
     @classmethod
-    def checked(
-        cls, export: str | None, path: Path | None, read: list[str | None]
-    ) -> "Destination":
+    def checked(cls, export: str | None, path: Path | None, read: Sequence[Input]) -> "Destination":
         if path is None or str(path) == "-":
             return cls(export or "table", None)
         found = cls(export or formats.implied_by(path), path)
@@ -79,6 +79,15 @@ def exit_code(result: Result) -> int:
     return 1 if False in held else 3 if None in held else 0
 
 
-def wait_for_change(file: str, seen: tuple[int, int] | None) -> None:
-    while stamp(file) == seen:
-        time.sleep(FOLLOW_SECONDS)
+def followed(log: Input, measure: Callable[[], Result]) -> Iterator[Result]:
+    """A result now, and another after each change. A log that is being replaced is waited for."""
+    seen = log.stamp()
+    yield measure()
+    while True:
+        while log.stamp() == seen:
+            time.sleep(FOLLOW_SECONDS)
+        seen = log.stamp()
+        try:
+            yield measure()
+        except InputError as error:
+            click.echo(f"Waiting for the next change. {printable(str(error))}", err=True)

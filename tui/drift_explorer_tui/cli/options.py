@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from drift_explorer.engine.workers import WORKERS
+from drift_explorer.settings.inputs import Inputs
 from drift_explorer.settings.kinds import Choice, Kind, Number, Repeated, Switch, Text
 from drift_explorer.settings.model import Setting, declared
 from drift_explorer.subject import Subject
@@ -33,7 +34,10 @@ def _parameter(spec: Setting, takes_word: bool) -> click.Parameter:
     complete = completing(names) if names else None
     type_ = click.Path(readable=False) if spec.names_file else None
     if spec.positional:
-        return click.Argument([spec.name], required=False, type=type_, shell_complete=complete)
+        count = -1 if spec.names_file else 1
+        return click.Argument(
+            [spec.name], required=False, nargs=count, type=type_, shell_complete=complete
+        )
     if isinstance(kind, Switch):
         if takes_word:  # an optional value would swallow the file's name
             return click.Option([spec.flag], is_flag=True, default=None, help=spec.help)
@@ -54,6 +58,8 @@ def _parameter(spec: Setting, takes_word: bool) -> click.Parameter:
 
 
 def _noun(kind: Kind) -> str:
+    if isinstance(kind, Inputs):
+        return "FILE"
     if isinstance(kind, Text):
         return kind.noun
     if isinstance(kind, Choice):
@@ -71,7 +77,7 @@ def given(subject: Subject[Any], parsed: Mapping[str, Any]) -> dict[str, Any]:
     for name, spec in declared(subject.model).items():
         value = parsed[name]
         if value is not None and value != () and value is not False:
-            adds = spec.sweeps or isinstance(spec.kind, Repeated)
+            adds = spec.sweeps or spec.positional or isinstance(spec.kind, Repeated)
             found[name] = value[-1] if isinstance(value, tuple) and not adds else value
     return found
 

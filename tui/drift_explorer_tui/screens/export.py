@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.text import Text
@@ -15,6 +16,7 @@ from drift_explorer.display.spelling import printable
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
 from drift_explorer.result import Result
+from drift_explorer.settings import inputs
 from drift_explorer_tui import formats
 from drift_explorer_tui.screens.dialog import Dialog
 
@@ -23,9 +25,9 @@ class ExportScreen(Dialog[None]):
     BINDINGS = [Binding("up", "turn(-1)", show=False), Binding("down", "turn(1)", show=False)]
     AUTO_FOCUS = "Input"
 
-    def __init__(self, result: Result, choice: Choice) -> None:
+    def __init__(self, result: Result, choice: Choice, read: Sequence[inputs.Input]) -> None:
         super().__init__("Export", "↑↓ format · ⏎ save · esc cancel")
-        self._result, self._choice = result, choice
+        self._result, self._choice, self._read = result, choice, read
         self._formats = OptionList(
             *(Text(f"{name:10}{each.use}") for name, each in formats.FORMATS.items()), compact=True
         )
@@ -56,7 +58,7 @@ class ExportScreen(Dialog[None]):
         try:
             name = formats.implied_by(path)
             files.check_writable(path)
-            formats.refuse_input(path, formats.files_read(self._result.settings))
+            formats.refuse_input(path, self._read)
         except InputError as error:
             self._status.update(f"✗ {printable(str(error))}")
             return

@@ -16,15 +16,19 @@ from drift_explorer_tui.screens.dialog import Dialog
 MOST_LISTED = 500
 
 
-class FileScreen(Dialog[Path]):
-    """The list shows what the typed path could go on to."""
+class FileScreen(Dialog[list[str]]):
+    """The list shows what the typed path could go on to. It answers with files, or a folder."""
 
-    BINDINGS = [Binding("up", "turn(-1)", show=False), Binding("down", "turn(1)", show=False)]
+    BINDINGS = [
+        Binding("up", "turn(-1)", show=False),
+        Binding("down", "turn(1)", show=False),
+        Binding("tab", "tick", show=False),
+    ]
     AUTO_FOCUS = "Input"
 
     def __init__(self, folder: str) -> None:
         """It starts in `folder`, if that is still there."""
-        super().__init__("Open a log", "type a path · ↑↓ choose · ⏎ open · esc cancel")
+        super().__init__("Open a log", "a path or pattern · ↑↓ · tab tick several · ⏎ open")
         elsewhere = os.path.isdir(folder) and Path(folder) != Path.cwd()  # noqa: PTH112  (never raises)
         start = f"{printable(folder).rstrip('/')}/" if elsewhere else ""
         self._typed = Input(start, "a file or a folder", compact=True, select_on_focus=False)
@@ -32,6 +36,7 @@ class FileScreen(Dialog[Path]):
         self._list = OptionList(compact=True)
         self._list.can_focus = False
         self._listed_for: str | None = None
+        self._ticked: list[str] = []
 
     def contents(self) -> ComposeResult:
         yield from (self._typed, self._list)
@@ -62,11 +67,28 @@ class FileScreen(Dialog[Path]):
         names.sort(
             key=lambda name: (name.rstrip("/") != start, name.endswith("/"), name.casefold())
         )
-        names = names[:MOST_LISTED] + ["../"] * ("..".startswith(start))
-        self._list.set_options(
-            Option(Text(printable(name)), folder + slash + name) for name in names
-        )
-        self._list.highlighted = 0 if names else None
+        names = names[:MOST_LISTED]
+        if "..".startswith(start):
+            names.append("../")
+        entries = [folder + slash + name for name in names]
+        options = [Option(self._prompt(entry), entry) for entry in entries]
+        if slash and not start:
+            options.insert(0, Option(Text("  all logs in this folder", "italic"), f"{folder}/."))
+        self._list.set_options(options)
+        self._list.highlighted = 0 if options else None
+
+    def _prompt(self, entry: str) -> Text:
+        name = entry.removesuffix("/").rpartition("/")[2] + ("/" if entry.endswith("/") else "")
+        return Text(f"{'✓' if entry in self._ticked else ' '} {printable(name)}")
+
+    def action_tick(self) -> None:
+        if option := self._list.highlighted_option:
+            if (entry := str(option.id)) in self._ticked:
+                self._ticked.remove(entry)
+            else:
+                self._ticked.append(entry)
+            self._list.replace_option_prompt(entry, self._prompt(entry))
+            self.action_turn(1)
 
     def action_turn(self, steps: int) -> None:
         if count := self._list.option_count:
@@ -75,7 +97,10 @@ class FileScreen(Dialog[Path]):
     def on_input_submitted(self) -> None:
         self.on_input_changed()
         option = self._list.highlighted_option
-        self._take(self._typed.value if option is None else str(option.id))
+        if self._ticked:
+            self.answer(self._ticked)
+        else:
+            self._take(self._typed.value if option is None else str(option.id))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self._take(str(event.option_id))
@@ -85,4 +110,4 @@ class FileScreen(Dialog[Path]):
             self._typed.value = printable(entry)
             self._typed.cursor_position = len(self._typed.value)
         else:
-            self.answer(Path(entry))
+            self.answer([str(Path(entry))])

@@ -12,6 +12,7 @@ from drift_explorer import catalog
 from drift_explorer.errors import InputError
 from drift_explorer.logs.audit.handover import study_rates
 from drift_explorer.logs.settings import Columns
+from drift_explorer.settings.inputs import FOLLOW_SECONDS, Input
 from drift_explorer.studies.inspection.settings import MOST_DISTRICTS
 from drift_explorer_tui import config
 from drift_explorer_tui.screens.columns import ColumnsScreen
@@ -19,7 +20,6 @@ from drift_explorer_tui.screens.files import FileScreen
 from drift_explorer_tui.screens.messages import LoadStudy, ShowInstrument
 from drift_explorer_tui.screens.tab import Shared, TabScreen
 from drift_explorer_tui.state.log import LogTab
-from drift_explorer_tui.state.watch import FOLLOW_SECONDS
 from drift_explorer_tui.widgets.fields import Field, Picker
 
 INSTRUMENTS = list(catalog.INSTRUMENTS)
@@ -112,14 +112,14 @@ class LogScreen(TabScreen[LogTab]):
         ticking = ColumnsScreen(spec.label, self.tab.columns, chosen)
         self.app.push_screen(ticking, partial(self._columns_chosen, name, between))
 
-    def _file_chosen(self, name: str, path: Path | None) -> None:
-        if path is None:
+    def _file_chosen(self, name: str, paths: list[str] | None) -> None:
+        if not paths:
             return
-        self.shared.config.log_folder = str(path.absolute().parent)
+        self.shared.config.log_folder = str(Path(paths[0]).absolute().parent)
         if name == "file":
-            self.tab.open_file(path, may_switch=True)
+            self.tab.open_file(Input(tuple(paths)), may_switch=True)
         else:
-            self.tab.edit({name: str(path)})
+            self.tab.edit({name: paths[0]})
 
     def _columns_chosen(self, name: str, between: str, columns: list[str] | None) -> None:
         if columns is not None:
@@ -132,7 +132,8 @@ class LogScreen(TabScreen[LogTab]):
         self.tab.follow_or_stop()
 
     def action_reset(self) -> None:
-        self.tab.open_file(Path(str(self.tab.file)))
+        if self.tab.file:
+            self.tab.open_file(self.tab.file)
 
     def action_use_rates(self) -> None:
         try:

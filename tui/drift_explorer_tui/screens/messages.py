@@ -6,6 +6,8 @@ from typing import Any
 
 from textual.message import Message
 
+from drift_explorer.settings.inputs import Input
+
 
 @dataclass
 class CopyCommand(Message):
@@ -21,7 +23,7 @@ class LoadStudy(Message):
 @dataclass
 class ShowInstrument(Message):
     name: str
-    file: str | None  # that it takes over
+    file: Input | None  # that it takes over
 
 
 class PreviousScene(Message):

@@ -14,18 +14,18 @@ from drift_explorer.engine.loop import Progress, Update
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
 from drift_explorer.logs.instrument import job
-from drift_explorer.logs.reading.columns import Header
-from drift_explorer.logs.settings import Column, Layout
+from drift_explorer.logs.reading.columns.header import Header
+from drift_explorer.logs.settings import Column, Layout, LogSettings
 from drift_explorer.logs.suggestion import in_layout, suggested
 from drift_explorer.logs.views import columns_of
 from drift_explorer.result import WAITING
+from drift_explorer.settings.inputs import STANDARD_INPUT, Input, inputs_in
 from drift_explorer.subject import Subject
 from drift_explorer_tui.state.inquiry import Filling, Inquiry, Snapshot
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.selection import Selection
 from drift_explorer_tui.state.source import blank
 from drift_explorer_tui.state.tab import Tab
-from drift_explorer_tui.state.watch import stamp
 
 
 def write_example(instrument: str, path: Path) -> None:
@@ -36,6 +36,11 @@ def write_example(instrument: str, path: Path) -> None:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Set XDG_CONFIG_HOME.") from None
     files.write(path, examples.log(instrument))
+
+
+def _how_read(settings: LogSettings) -> tuple[Any, ...]:
+    """The settings that decide which columns there are."""
+    return settings.file, settings.sheet, settings.rows, settings.encoding
 
 
 class LogTab(Tab):
@@ -55,11 +60,11 @@ class LogTab(Tab):
         self._prompt = ""  # for the columns that a layout needs
         self._preview: dict[str, Any] | None = None
         self._previewed_in: tuple[Any, ...] = ()
-        self._stamp = stamp(str(given.get("file")))
+        self._stamp: object = None
 
     @property
-    def file(self) -> str | None:
-        file: str | None = self.view.chosen.file
+    def file(self) -> Input | None:
+        file: Input | None = self.view.chosen.file
         return file
 
     def start(self) -> None:
@@ -68,13 +73,13 @@ class LogTab(Tab):
     def _run(self, selection: Selection) -> None:
         """Always anew: the file may have changed, so nothing at hand can stand in."""
         (settings,) = selection.request.cells
-        if "-" in [getattr(settings, name, "") for name in ("file", "reference", "roster")]:
+        if any(STANDARD_INPUT in each.names for each in inputs_in(settings)):
             raise InputError("The app cannot read standard input. Name a file.", "file")
         self._prompt = ""
-        if settings.file and (settings.file, settings.sheet) == self._previewed_in:
+        if settings.file and _how_read(settings) == self._previewed_in:
             if self._lacks_columns(selection):
                 return
-            self._stamp = stamp(settings.file)
+            self._stamp = settings.file.stamp()
             work = self.subject.work(selection.request, None)
             self.inquiry.runner.start(work, self._measured)
             self.inquiry.restore(Snapshot(selection, blank(selection.request), work.progress()))
@@ -83,15 +88,16 @@ class LogTab(Tab):
         self.log_layout, self._picked = None, False
         self.inquiry.hold(selection, Progress(0, "reading") if settings.file else None)
         if settings.file:
+            self._stamp = settings.file.stamp()
             self.inquiry.runner.start(job("preview", "preview", selection.request), self._previewed)
 
     def _previewed(self, update: Update) -> None:
         self._preview = update.result.input or {}
-        self._previewed_in = self.file, self.view.chosen.sheet
+        self._previewed_in = _how_read(self.view.chosen)
         self._wanted_page, given = "", self.inquiry.selection.given
         may_switch, self._may_switch = self._may_switch, False
         if self.columns:  # a ledger has none
-            suggestion = suggested(self.subject.model, self.columns, given)
+            suggestion = suggested(self.subject.model, self.columns, given, self._usual)
             self.log_layout = suggestion.layout
             declared = self.view.request.declared
             if not any(isinstance(declared[name].kind, Column) for name in given):
@@ -104,12 +110,17 @@ class LogTab(Tab):
     def columns(self) -> Sequence[str]:
         return self._preview["columns"] if self._preview else ()
 
+    @property
+    def _usual(self) -> Mapping[str, Sequence[str]]:
+        return self._preview["usual"] if self._preview else {}
+
     def _better_instrument(self) -> str | None:
         """One that finds all the columns that it needs, where this one does not."""
         fitting = [
             name
             for name in catalog.INSTRUMENTS
-            if self.columns and not suggested(catalog.subject(name).model, self.columns, {}).missing
+            if self.columns
+            and not suggested(catalog.subject(name).model, self.columns, {}, self._usual).missing
         ]
         return None if self.name in fitting else next(iter(fitting), None)
 
@@ -118,7 +129,7 @@ class LogTab(Tab):
         self.log_layout, self._picked, self.inquiry.last_good = layout, True, None
         given, foreign = self.inquiry.selection.given, model.foreign(layout)
         kept = {name: value for name, value in given.items() if name not in foreign}
-        guesses = in_layout(model, layout, self.columns, kept).settings
+        guesses = in_layout(model, layout, self.columns, kept, self._usual).settings
         # Said aloud, since the columns' names alone may point to another layout.
         own = {name: name for name in layout.needs if Header("", self.columns).has(name)}
         self._run(Selection(self.subject, own | guesses | kept))
@@ -138,9 +149,9 @@ class LogTab(Tab):
 
     def look_again(self) -> None:
         """Read a followed file, if it has changed."""
-        if not self.file or self.inquiry.busy or stamp(self.file) == self._stamp:
+        if not self.file or self.inquiry.busy or self.file.stamp() == self._stamp:
             return
-        self._stamp = stamp(self.file)
+        self._stamp = self.file.stamp()
         if self._preview is None:
             self.start()
         else:  # the last picture stays up meanwhile, so that it does not blink
@@ -157,15 +168,16 @@ class LogTab(Tab):
         else:
             self.start()
 
-    def open_file(self, path: Path, may_switch: bool = False) -> None:
+    def open_file(self, file: Input, may_switch: bool = False) -> None:
         self._previewed_in, self.inquiry.draft, self._may_switch = (), {}, may_switch
-        self.edit(dict.fromkeys(self.inquiry.selection.given, "") | {"file": str(path)})
+        emptied = dict.fromkeys(self.inquiry.selection.given, "")
+        self.inquiry.edit(emptied, lambda _: self._run(Selection(self.subject, {"file": file})))
 
     def open_example(self, folder: Path) -> None:
         path, request = folder / f"example-{self.name}.csv", self.view.request
         writing = [partial(write_example, self.name, path)]
         work = Gather(request, writing, lambda _: request.result(WAITING, []))
-        self.inquiry.runner.start(work, lambda _: self.open_file(path))
+        self.inquiry.runner.start(work, lambda _: self.open_file(Input((str(path),))))
         self.inquiry.progress = Progress(0, "running the study")
         self.changed()
 

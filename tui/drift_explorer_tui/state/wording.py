@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from drift_explorer.logs.instrument import TRY
 from drift_explorer.settings.kinds import Choice
 from drift_explorer.settings.model import Setting
 
@@ -23,4 +24,4 @@ def in_fields(text: str, declared: Mapping[str, Setting]) -> str:
         is_value = after in options or after[0].isdigit()
         return f"{named} set to {after}" if is_value else f"{named} {after}"
 
-    return _FLAG.sub(field, text)
+    return _FLAG.sub(field, text.partition(TRY)[0])

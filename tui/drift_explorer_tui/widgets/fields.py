@@ -235,6 +235,8 @@ class FileField(Field):
     def _show(self) -> None:
         super()._show()
         name = printable(PurePath(self.text).name) or "choose…"
+        if count := self.text.count("; "):
+            name = f"{count + 1:,} files"
         self._button.label = Text(name, no_wrap=True, overflow="ellipsis")
 
     def on_button_pressed(self, event: Button.Pressed) -> None:

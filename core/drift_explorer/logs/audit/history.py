@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Flags, Floats, Integers, sums_by
-from drift_explorer.logs.reading.labels import compact
+from drift_explorer.logs.reading.columns.labels import compact
 
 
 class History(NamedTuple):

@@ -10,9 +10,10 @@ import numpy as np
 from drift_explorer.arrays import Floats, Integers
 from drift_explorer.errors import InputError
 from drift_explorer.logs.audit.settings import AuditSettings
-from drift_explorer.logs.reading import log, numbers, order
-from drift_explorer.logs.reading.periods import periods
-from drift_explorer.logs.reading.rows import Rows
+from drift_explorer.logs.reading import log
+from drift_explorer.logs.reading.columns import numbers, order
+from drift_explorer.logs.reading.columns.periods import periods
+from drift_explorer.logs.reading.columns.rows import Rows
 from drift_explorer.logs.reading.words import MISSING, plain, quoted
 from drift_explorer.result import Caution
 
@@ -28,7 +29,7 @@ class Listing(NamedTuple):
 def read_roster(
     settings: AuditSettings, period_names: list[Any]
 ) -> tuple[dict[str, Listing], list[Caution]]:
-    with log.opened(replace(settings, file=settings.roster, where=None, sheet=None)) as opened:
+    with log.opened(replace(settings.for_other(settings.roster), where=None)) as opened:
         header = opened.header
         unit = header.several("unit", None if header.has("unit") else settings.unit, required=True)
         size, first, last = (header.optional(name, None) for name in ("size", "opened", "closed"))

@@ -1,9 +1,11 @@
 """The settings of `audit`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-from drift_explorer.logs.settings import Columns, Layout, LogSettings, column, option
-from drift_explorer.settings.kinds import Choice, Number, Switch, Text
+from drift_explorer.logs.settings import Columns, Layout, LogSettings, column, option, order_option
+from drift_explorer.settings.inputs import Input, Inputs
+from drift_explorer.settings.kinds import Choice, Number, Switch
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class AuditSettings(LogSettings):
                 "reward",
             )
         ),
-        "A 0/1 or count column; or COLUMN=VALUE, such as results=Fail, which may be repeated.",
+        "A 0/1 or count column; or a condition, such as results=Fail, which may be repeated.",
     )
     visits: str | None = column(
         "Visits, where a row is a total.", "inspections", "impressions", "trials"
@@ -50,6 +52,7 @@ class AuditSettings(LogSettings):
         joins=True,
     )
     every: str = option("day", Choice(("day", "week", "month")), "Dates are gathered into these.")
+    order: str | None = order_option()
     counts: bool = option(
         False, Switch(), "One visit can find several; --visits may be any exposure, such as money."
     )
@@ -57,12 +60,12 @@ class AuditSettings(LogSettings):
         "Rows with the same value are one visit: a find if any row is.", joins=True
     )
     propensity: str | None = column("The chance with which the unit was chosen.", "propensity")
-    reference: str | None = option(
-        None, Text("FILE"), "An independent or random sample with the same columns."
+    reference: Input | None = option(
+        None, Inputs(), "An independent or random sample with the same columns."
     )
-    roster: str | None = option(
+    roster: Input | None = option(
         None,
-        Text("FILE"),
+        Inputs(),
         "All units, visited or not, with columns size, opened and closed if known.",
     )
     next_visits: int | None = option(
@@ -70,3 +73,7 @@ class AuditSettings(LogSettings):
     )
     floor: float = option(0.1, Number(0, 1), "The share of the plan that is spread evenly.")
     seed: int = option(0, Number(0, 10**15, whole=True), "The seed of the plan's draw.")
+
+    def for_other(self, file: Input | None) -> Self:
+        """To read a reference or a roster: without what speaks of the log's own file."""
+        return replace(self, file=file, sheet=None, rows=None, encoding=None, order=None)

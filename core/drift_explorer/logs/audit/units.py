@@ -14,9 +14,9 @@ from drift_explorer.logs.audit.roster import Listing, read_roster
 from drift_explorer.logs.audit.settings import AuditSettings
 from drift_explorer.logs.audit.strays import strays
 from drift_explorer.logs.audit.visits import Visits, read_reference
-from drift_explorer.logs.reading.labels import natural
 from drift_explorer.logs.reading.words import folded, quoted
 from drift_explorer.result import Caution
+from drift_explorer.settings.inputs import natural
 from drift_explorer.stats import allocation
 from drift_explorer.stats.adjusted import Equivalent, weighted, weighted_sums, within_periods
 from drift_explorer.stats.intervals import Interval

@@ -11,11 +11,12 @@ from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.logs.audit.settings import AuditSettings
 from drift_explorer.logs.reading import log
-from drift_explorer.logs.reading.columns import Header
-from drift_explorer.logs.reading.labels import Labels, combined
-from drift_explorer.logs.reading.periods import periods
-from drift_explorer.logs.reading.rows import Rows, condition
-from drift_explorer.logs.reading.words import MISSING, plain
+from drift_explorer.logs.reading.columns import conditions, matching
+from drift_explorer.logs.reading.columns.conditions import Condition
+from drift_explorer.logs.reading.columns.header import Header
+from drift_explorer.logs.reading.columns.labels import Labels, combined
+from drift_explorer.logs.reading.columns.periods import periods
+from drift_explorer.logs.reading.columns.rows import Rows
 from drift_explorer.result import Caution
 
 # What databases and spreadsheets write for "no date". 1969 is 1970 in a zone or a week before it.
@@ -43,7 +44,7 @@ def read_log(settings: AuditSettings) -> Visits:
         header = opened.header
         unit = header.several("unit", settings.unit, required=True)
         outcomes = _outcomes(header, settings.found or ("found",))
-        when = header.several("period", settings.period)
+        when = header.several("period", settings.period, required=bool(settings.order))
         total = header.optional("visits", settings.visits)
         chance = header.optional("propensity", settings.propensity)
         visit = header.several("visit_id", settings.visit_id) if settings.visit_id else []
@@ -53,7 +54,9 @@ def read_log(settings: AuditSettings) -> Visits:
                 "Leave it out, or give --visits none.",
                 "visit_id",
             )
-        rows = opened.rows([*unit, *(each[0] for each in outcomes), *when, total, chance, *visit])
+        rows = opened.rows(
+            [*unit, *(each.column for each in outcomes), *when, total, chance, *visit]
+        )
 
         units = rows.labels(unit)
         rows.require(units.codes < 0, unit)
@@ -62,8 +65,8 @@ def read_log(settings: AuditSettings) -> Visits:
         if total is not None:
             fault = "is more than the row's visits. If one can find several, give --counts."
             too_many = (found > made) & ((made == 0) | (not settings.counts))
-            rows.refuse(too_many, outcomes[0][0], fault)
-        times = periods(rows, when, settings.every) if when else None
+            rows.refuse(too_many, outcomes[0].column, fault)
+        times = periods(rows, when, settings.every, settings.order) if when else None
         if times:
             rows.require(times.codes < 0, when)
             _leave_out_placeholders(rows, times)
@@ -86,7 +89,7 @@ def read_log(settings: AuditSettings) -> Visits:
             settings.counts or (total is None and bool((found > 1).any())),
             times.of(kept) if times else None,
             chances,
-            np.flatnonzero(kept) + rows.source.first_row,
+            rows.cells.row_numbers(np.flatnonzero(kept)),
             rows.account(),
             rows.warnings,
         )
@@ -137,33 +140,30 @@ def _made(rows: Rows, column: int, exposure: bool) -> Floats:
     if not exposure:
         return _whole(rows, column, " If it is an exposure, such as money, give --counts.")
     # 1,234 is a whole number, and so is 1.234 where commas are decimals. Elsewhere that is none.
-    commas = rows.source.separator == ";" or rows.cells.numbers(column, ".")[1].any()
+    commas = ";" in rows.table.separators or rows.cells.has_commas(column)
     values = rows.numbers(column, whole=bool(commas))
     rows.require(np.isnan(values), [column])
     rows.refuse(values < 0, column, "is negative. Mend it.")
     return values
 
 
-def _outcomes(header: Header, given: tuple[str, ...]) -> list[tuple[int, bool, str | None]]:
-    if len(given) == 1 and (header.has(given[0]) or "=" not in given[0]):
-        return [(header.one("found", given[0]), True, None)]
-    return [condition(header, "found", text) for text in given]
+def _outcomes(header: Header, given: tuple[str, ...]) -> list[Condition]:
+    """A column of counts is a condition with no operator."""
+    if len(given) == 1 and (header.has(given[0]) or not conditions.readings(given[0])):
+        return [Condition(header.one("found", given[0]), "", "")]
+    return [header.condition("found", text) for text in given]
 
 
-def _found(rows: Rows, outcomes: list[tuple[int, bool, str | None]], made: Floats) -> Floats:
-    if outcomes[0][2] is None:
+def _found(rows: Rows, outcomes: list[Condition], made: Floats) -> Floats:
+    if not outcomes[0].operator:
         try:
-            return _whole(rows, outcomes[0][0])
+            return _whole(rows, outcomes[0].column)
         except InputError as error:
             hint = " For a column of words, give COLUMN=VALUE." * ("not a number" in str(error))
             raise InputError(f"{error}{hint}", error.setting) from None
-    hit = np.zeros(len(made), bool)
-    for column, equal in dict.fromkeys(each[:2] for each in outcomes):
-        values = [str(each[2]) for each in outcomes if each[:2] == (column, equal)]
-        texts = rows.cells.texts(column)
-        unknown = MISSING - {"none", *map(plain, values)}  # "None" may well be a result
-        rows.require(~texts.where([plain(name) not in unknown for name in texts.names]), [column])
-        hit |= rows.matching(column, values, "found") == equal
+    for column in dict.fromkeys(each.column for each in outcomes):
+        rows.require(matching.unknown(rows, outcomes, column), [column])
+    hit: Flags = np.logical_or.reduce(matching.met(rows, outcomes, "found"))
     return hit * made
 
 
@@ -186,5 +186,5 @@ def _chances(rows: Rows, column: int, made: Floats) -> Floats:
 def read_reference(settings: AuditSettings) -> Visits:
     """Only its units and finds matter."""
     return read_log(
-        replace(settings, file=settings.reference, period="none", propensity="none", sheet=None)
+        replace(settings.for_other(settings.reference), period="none", propensity="none")
     )

@@ -1,16 +1,25 @@
-"""Opening a log for an instrument."""
+"""Opening a log for an instrument. Whatever goes wrong in it becomes a message."""
 
+import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from drift_explorer.logs.reading import opening
-from drift_explorer.logs.reading.columns import Header
-from drift_explorer.logs.reading.rows import Rows
-from drift_explorer.logs.reading.source import Source
+import duckdb
+
+from drift_explorer.errors import InputError
+from drift_explorer.logs.reading.columns.conditions import OPERATOR
+from drift_explorer.logs.reading.columns.header import Header
+from drift_explorer.logs.reading.columns.rows import Rows
+from drift_explorer.logs.reading.files.file import File
+from drift_explorer.logs.reading.files.unpacking import Unpacker
+from drift_explorer.logs.reading.tables import joining
+from drift_explorer.logs.reading.tables.faults import as_messages
+from drift_explorer.logs.reading.tables.table import Context, Table
 from drift_explorer.logs.reading.words import bare
 from drift_explorer.logs.settings import Column, LogSettings
+from drift_explorer.settings.inputs import Input
 from drift_explorer.settings.model import declared
 
 
@@ -18,34 +27,64 @@ from drift_explorer.settings.model import declared
 class Log:
     """First find the columns in `header`, and then read their `rows`."""
 
-    source: Source
+    table: Table
     header: Header
     settings: LogSettings
 
     def rows(self, columns: Collection[int | None]) -> Rows:
-        return Rows(self.source, self.header, self.settings, columns)
+        return Rows(self.table, self.header, self.settings, columns)
+
+
+@dataclass(frozen=True)
+class Unpacked:
+    """A log after the first step."""
+
+    given: Input
+    files: list[File]
+    unpacker: Unpacker
+    settings: LogSettings
+
+    @property
+    def only_path(self) -> Path | None:
+        return self.files[0].path if len(self.files) == 1 and not self.given.frames else None
+
+    @contextmanager
+    def opened(self) -> Iterator[Log]:
+        settings = self.settings
+        config: dict[str, str | bool | int | float | list[str]] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "temp_directory": str(self.unpacker.new_path()),
+        }
+        with duckdb.connect(config=config) as database:
+            database.execute("SET enable_progress_bar = false")
+            context = Context(database, self.unpacker, settings, _wanted(settings))
+            table = joining.table(self.given, self.files, context)
+            yield Log(table, Header(table.name, table.columns, table.habits.usual), settings)
+
+
+@contextmanager
+def unpacked(settings: LogSettings) -> Iterator[Unpacked]:
+    given = settings.file
+    if given is None:
+        raise InputError("Name a log to read. `drift-explorer example` writes one to try.", "file")
+    with as_messages(str(given)), tempfile.TemporaryDirectory(prefix="drift-explorer-") as scratch:
+        unpacker = Unpacker(given, Path(scratch), settings.encoding)
+        yield Unpacked(given, unpacker.files(), unpacker, settings)
 
 
 @contextmanager
 def opened(settings: LogSettings) -> Iterator[Log]:
-    with opening.local(settings.file) as (path, scratch), at(settings, path, scratch) as log:
+    with unpacked(settings) as files, files.opened() as log:
         yield log
 
 
-@contextmanager
-def at(settings: LogSettings, path: Path, scratch: Path) -> Iterator[Log]:
-    name = str(settings.file)
-    source = opening.opened(name, path, scratch, settings.sheet, _wanted(settings))
-    with source.database:
-        yield Log(source, Header(name, source.columns), settings)
-
-
 def _wanted(settings: LogSettings) -> set[str]:
-    """The names that would mark a row as the header."""
-    wanted = set()
+    """The bare names of the columns that the settings may mean."""
+    texts = list(settings.where or ())
     for name, spec in declared(type(settings)).items():
         if isinstance(spec.kind, Column):
             given = getattr(settings, name) or name
-            for text in given if isinstance(given, tuple) else [given]:
-                wanted |= {bare(part) for part in text.partition("=")[0].rstrip("!").split(",")}
-    return wanted - {""}
+            texts += given if isinstance(given, tuple) else [given]
+    names = (part for text in texts for part in (text, *OPERATOR.split(text)[0].split(",")))
+    return set(map(bare, names)) - {""}

@@ -22,6 +22,7 @@ MISSING = frozenset(
         "?",
     )
 )
+UNCALCULATED = "#UNCALCULATED"  # stands for a workbook's formula that has no value yet
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff\u00ad"))
 
 

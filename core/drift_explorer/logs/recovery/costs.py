@@ -9,12 +9,13 @@ from drift_explorer.arrays import Floats, Integers
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.logs.reading import log
-from drift_explorer.logs.reading.columns import Header
-from drift_explorer.logs.reading.labels import Labels, natural
-from drift_explorer.logs.reading.rows import Rows
+from drift_explorer.logs.reading.columns.header import Header
+from drift_explorer.logs.reading.columns.labels import Labels
+from drift_explorer.logs.reading.columns.rows import Rows
 from drift_explorer.logs.reading.words import bare
 from drift_explorer.logs.recovery.settings import RecoverySettings
 from drift_explorer.result import Caution
+from drift_explorer.settings.inputs import natural
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def read(settings: RecoverySettings) -> Costs:
             policies,
             groups,
             _in_order(slices) if slices else None,
-            np.flatnonzero(kept) + rows.source.first_row,
+            rows.row_numbers,
             header.names[priced[fixed]] if picks else None,
             table if picks else None,
             picks,
@@ -121,7 +122,7 @@ def _leave_out_sum(rows: Rows, table: Floats) -> None:
     last = table[:, kept[-1]]
     if len(kept) > 3 and last.all() and np.allclose(table.sum(axis=1, where=rows.kept), 2 * last):
         rows.leave_out([int(kept[-1])], "a total")
-        message = f"{rows.source.place(kept[-1])} is the sum of the rows above it, and is left out."
+        message = f"{rows.cells.place(kept[-1])} is the sum of the rows above it, and is left out."
         rows.warnings.append(Caution("rows_left_out", message))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from drift_explorer.arrays import Array, Floats, sums_by
 from drift_explorer.engine.streams import stream
 from drift_explorer.errors import InputError
-from drift_explorer.logs.reading.labels import compact
+from drift_explorer.logs.reading.columns.labels import compact
 from drift_explorer.logs.recovery import costs, findings
 from drift_explorer.logs.recovery.settings import RecoverySettings
 from drift_explorer.result import Cell, Estimate, Key, Result

@@ -1,21 +1,21 @@
 """A log of plans read in periods: a row for each reading, or a matrix."""
 
 import math
-import re
 from collections import defaultdict
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
-from drift_explorer.logs.reading import order
-from drift_explorer.logs.reading.labels import Labels, combined
+from drift_explorer.logs.reading.columns import order
+from drift_explorer.logs.reading.columns.header import Header
+from drift_explorer.logs.reading.columns.labels import Labels, combined
+from drift_explorer.logs.reading.columns.periods import AS_IN_FILE, labels_listed, periods, spelled
+from drift_explorer.logs.reading.columns.rows import Rows
 from drift_explorer.logs.reading.log import Log
-from drift_explorer.logs.reading.periods import periods, spelled
-from drift_explorer.logs.reading.rows import Rows
 from drift_explorer.logs.reading.words import plain, quoted
+from drift_explorer.logs.split import deployment
 from drift_explorer.logs.split.gathering import Gathering, ItemColumns, errors_in
 from drift_explorer.logs.split.grid import Grid, Place
 from drift_explorer.logs.split.guards import check_size, refuse_twins
@@ -33,10 +33,15 @@ def a_row_a_reading(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round
     evaluator = header.several("evaluator", settings.evaluator)
     error = header.optional("score_error", settings.score_error)
     columns = ItemColumns.of(header, settings)
-    flag = None if settings.score == "deployed" else header.optional("deployed", settings.deployed)
+    flag, listed = None, None
+    if _lists_plans(header, settings.deployed):
+        listed = settings.deployed
+    elif settings.score != "deployed":
+        flag = header.optional("deployed", settings.deployed)
     rows = log.rows([*when, *plan, score, *evaluator, error, flag, *columns.all])
 
-    values, times, plans = rows.numbers(score), periods(rows, when), rows.labels(plan)
+    values, plans = rows.numbers(score), rows.labels(plan)
+    times = periods(rows, when, stated=settings.order)
     rulers = rows.labels(evaluator) if evaluator else Labels(np.zeros_like(times.codes), [""])
     for labels, at in ((times, when), (plans, plan), (rulers, evaluator)):
         if at:
@@ -56,19 +61,20 @@ def a_row_a_reading(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round
     gathered = Gathering.of(rows, places.codes, columns, settings)
     found = zip(places.names, gathered.readings(values, errors_in(rows, error)), strict=True)
     readings = {Place(*place): reading for place, reading in found if reading}
-    return rows, _gridded(rows, times.names, readings, flagged=flag is not None)
+    return rows, _gridded(rows, times.names, readings, flag is not None, listed)
+
+
+def _lists_plans(header: Header, deployed: str | None) -> bool:
+    """Where it is neither a column nor a condition on one."""
+    return "," in (deployed or "") and not (
+        header.has(str(deployed)) or header.is_condition(str(deployed))
+    )
 
 
 def matrix(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]:
     refuse_columns(settings, "A matrix")
-    names = log.header.names
-    try:
-        places = order.places(names[1:], settings.dates)
-    except order.UnorderedError as error:
-        message = (
-            f"A matrix has a period at the top of each column, but {quoted(error.culprit)} {error}"
-        )
-        raise InputError(message, "matrix") from None
+    names = log.header.names[: len(log.table.parts[0].columns)]
+    places = _places_of_columns(names[1:], settings)
     rows = log.rows(range(len(names)))
     log.header.used |= {"plan": names[:1], "period": names[1:]}
     plans = rows.labels([0])
@@ -86,50 +92,43 @@ def matrix(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]:
         if not math.isnan(value)
     }
     labels = [spelled(places[column], names[column + 1]) for column in columns]
-    return rows, _gridded(rows, labels, readings, flagged=False)
+    return rows, _gridded(rows, labels, readings, False, settings.deployed)
+
+
+def _places_of_columns(names: list[str], settings: SplitSettings) -> list[Any]:
+    if settings.order and plain(settings.order) == AS_IN_FILE:
+        return [(place,) for place in range(len(names))]
+    if settings.order:
+        stated = labels_listed(names, settings.order, "order", settings.keep_case)
+        if unlisted := [name for name in names if name not in stated]:
+            raise InputError(f"--order lacks {few(map(quoted, unlisted))}. List all.", "order")
+        return [(stated.index(name),) for name in names]
+    try:
+        return order.places(names, settings.dates)
+    except order.UnorderedError as error:
+        start = "A matrix has a period at the top of each column"
+        raise InputError(f"{start}, but {quoted(error.culprit)} {error}", "matrix") from None
 
 
 def _gridded(
-    rows: Rows, labels: list[Any], readings: dict[Place, Reading], flagged: bool
+    rows: Rows, labels: list[Any], readings: dict[Place, Reading], flagged: bool, listed: str | None
 ) -> list[Round]:
-    deployed = defaultdict(list)
-    own_plan = (
-        {}
-        if flagged
-        else _namesakes(labels, {place.plan for place in readings}, rows.settings.dates)
-    )
+    read: list[set[str]] = [set() for _ in labels]
     for place in readings:
-        if place.official if flagged else own_plan.get(place.plan) == place.period:
+        read[place.period].add(place.plan)
+    plans: dict[int, set[str]] = {}
+    if listed and not flagged and "," in listed:
+        plans = deployment.as_listed(rows, labels, read, listed)
+    elif not flagged:
+        plans = deployment.inferred(rows, labels, read)
+    deployed = defaultdict(list)
+    for place in readings:
+        if place.official or place.plan in plans.get(place.period, ()):
             deployed[place.period].append(place)
     if not deployed:
-        raise InputError(
-            "No row is marked as deployed. Mark each period's official reading as true."
-            if flagged
-            else "No plan is labelled like a period, so the log does not say which was deployed. "
-            "Name a true/false column with --deployed.",
-            "deployed",
-        )
+        message = "No row is marked as deployed. Mark each period's official reading as true."
+        raise InputError(message, "deployed")
     if skipped := [label for period, label in enumerate(labels) if period not in deployed]:
         message = f"No deployed plan was read in {few(skipped)}, which the split passes over."
         rows.warnings.append(Caution("periods_skipped", message))
     return Grid(labels, readings, deployed).rounds()
-
-
-def _namesakes(labels: list[Any], plans: set[str], dates: str) -> dict[str, int | None]:
-    """The period that each plan is named after, however it is spelled: 2015 / 01 is 2015-1."""
-
-    def words(label: Any) -> tuple[Any, ...]:
-        parts = re.findall(r"\d{1,30}|[^\W\d]+", plain(str(label)))
-        return tuple(int(part) if part.isdecimal() else part for part in parts)
-
-    periods_by_name = {words(label): period for period, label in enumerate(labels)}
-    names = sorted(plans)
-    respelled: list[Any] = names
-    with suppress(order.UnorderedError):
-        respelled = list(map(spelled, order.places(names, dates), names))
-
-    def period(name: str, other: Any) -> int | None:
-        spellings = (words(other), words(name), words(name)[::-1])
-        return next((periods_by_name[each] for each in spellings if each in periods_by_name), None)
-
-    return dict(zip(names, map(period, names, respelled), strict=True))

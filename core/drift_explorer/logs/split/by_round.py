@@ -3,10 +3,10 @@
 import numpy as np
 
 from drift_explorer.arrays import Integers
-from drift_explorer.logs.reading.labels import Labels
+from drift_explorer.logs.reading.columns.labels import Labels
+from drift_explorer.logs.reading.columns.periods import AS_IN_FILE, periods
+from drift_explorer.logs.reading.columns.rows import Rows
 from drift_explorer.logs.reading.log import Log
-from drift_explorer.logs.reading.periods import periods
-from drift_explorer.logs.reading.rows import Rows
 from drift_explorer.logs.reading.words import MISSING, plain
 from drift_explorer.logs.split.gathering import Gathering, ItemColumns, errors_in
 from drift_explorer.logs.split.guards import check_size, gaps, refuse_twins
@@ -18,7 +18,8 @@ READINGS = ("score", "rescore", "frozen", "bridge")
 
 def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]:
     header = log.header
-    when = header.several("round", settings.round, required=True)
+    in_file_order = plain(settings.order or "") == AS_IN_FILE
+    when = header.several("round", settings.round, required=not in_file_order)
     score = header.one("score", settings.score)
     measured: dict[str, int | None] = {"score": score}
     for name in (*READINGS[1:], "score_error", "rescore_error"):
@@ -29,15 +30,21 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]
     columns = ItemColumns.of(header, settings)
     rows = log.rows([*when, *measured.values(), *plan, *evaluator, *columns.all])
 
-    times = periods(rows, when)
-    rows.require(times.codes < 0, when)
-    check_size(times.names)
     nothing = np.full(len(rows.kept), np.nan)
     values = {
         name: nothing if (at := measured[name]) is None else rows.numbers(at) for name in READINGS
     }
     score_errors = errors_in(rows, measured["score_error"])
     rescore_errors = errors_in(rows, measured["rescore_error"])
+    unscored = np.isnan(values["score"])
+    if not when:
+        rows.require(unscored, [score])
+    times = periods(rows, when, stated=settings.order)
+    rows.require(times.codes < 0, when)
+    # An item with no score still counts in the re-score, so that its absence is noticed.
+    in_scored_round = np.isin(times.codes, times.codes[rows.kept & ~unscored])
+    rows.require(unscored & (np.isnan(values["rescore"]) | ~in_scored_round), [score])
+    check_size(rows.live(times))
     rows_in_round = np.bincount(times.codes[rows.kept])
     if not columns.item and (rows_in_round > 1).sum() <= (rows_in_round == 1).sum():
         # Repeats come in most rounds. An odd second row is a slip.
@@ -46,10 +53,6 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[Round]]
     elif (rows_in_round > 1).any():
         columns.require(rows, settings)
     (plans, plan_names), (rulers, _) = _named(rows, plan), _named(rows, evaluator)
-    # An item with no score still counts in the re-score, so that its absence is noticed.
-    unscored = np.isnan(values["score"])
-    in_scored_round = np.isin(times.codes, times.codes[rows.kept & ~unscored])
-    rows.require(unscored & (np.isnan(values["rescore"]) | ~in_scored_round), [score])
 
     present, places = np.unique(times.codes[rows.kept], return_inverse=True)
     gathering = Gathering.of(rows, places, columns, settings)

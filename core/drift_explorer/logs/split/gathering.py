@@ -8,9 +8,9 @@ import numpy as np
 from drift_explorer.arrays import Floats, Integers
 from drift_explorer.display.spelling import plural
 from drift_explorer.errors import InputError
-from drift_explorer.logs.reading.columns import Header
-from drift_explorer.logs.reading.labels import compact
-from drift_explorer.logs.reading.rows import Rows
+from drift_explorer.logs.reading.columns.header import Header
+from drift_explorer.logs.reading.columns.labels import compact
+from drift_explorer.logs.reading.columns.rows import Rows
 from drift_explorer.logs.split.readings import Reading
 from drift_explorer.logs.split.settings import SplitSettings
 from drift_explorer.logs.split.stated import pass_rate

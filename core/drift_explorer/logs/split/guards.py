@@ -7,7 +7,7 @@ import numpy as np
 
 from drift_explorer.arrays import Integers
 from drift_explorer.errors import InputError
-from drift_explorer.logs.reading.rows import Rows
+from drift_explorer.logs.reading.columns.rows import Rows
 
 MOST_ROUNDS = 50_000
 FIRST_DATE = 190_001  # from here on, a number may be a date: 202412 is followed by 202501
@@ -28,8 +28,9 @@ def refuse_twins(rows: Rows, keys: Integers, what: str, remedy: str) -> None:
     by_key = np.argsort(keys, kind="stable")
     if (twins := np.flatnonzero(np.diff(keys[by_key]) == 0)).size:
         first, second = np.flatnonzero(rows.kept)[by_key[twins[0] : twins[0] + 2]].tolist()
-        place, other = rows.source.place(second), first + rows.source.first_row
-        raise InputError(f"{place} has the same {what} as row {other}. {remedy}", "file")
+        place, other = rows.cells.place(second), rows.cells.place(first)
+        other = other.removeprefix(f"{rows.table.name}, ")
+        raise InputError(f"{place} has the same {what} as {other}. {remedy}", "file")
 
 
 def gaps(labels: Sequence[Any]) -> list[bool]:

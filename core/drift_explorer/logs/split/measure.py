@@ -2,7 +2,7 @@
 
 from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
-from drift_explorer.logs.reading import log, opening
+from drift_explorer.logs.reading import log
 from drift_explorer.logs.split import findings, from_ledger, layouts, stated, verdict
 from drift_explorer.logs.split.judgement import Judgement
 from drift_explorer.logs.split.settings import SplitSettings
@@ -45,11 +45,11 @@ def judged(request: Request[SplitSettings], read: layouts.Read) -> Result:
 
 
 def _read(settings: SplitSettings) -> layouts.Read:
-    with opening.local(settings.file) as (path, scratch):
-        if entries.is_ledger(path):
+    with log.unpacked(settings) as unpacked:
+        if (path := unpacked.only_path) and entries.is_ledger(path):
             if settings.where:
                 raise InputError("A ledger is read whole. Leave out --where; see --last.", "where")
             stated.refuse_columns(settings, "A ledger")
             return from_ledger.read(str(settings.file), path)
-        with log.at(settings, path, scratch) as opened:
+        with unpacked.opened() as opened:
             return layouts.read(opened, settings)

@@ -6,11 +6,23 @@ from dataclasses import dataclass
 from typing import Self
 
 from drift_explorer.errors import InputError
-from drift_explorer.logs.settings import Layout, LogSettings, column, option
+from drift_explorer.logs.settings import Layout, LogSettings, column, option, order_option
 from drift_explorer.settings.kinds import Choice, Margin, Number, Switch, Text
 
 SAMPLE_SIZES = Number(1, 10**12, whole=True)
-TIMES = ("date", "day", "week", "month", "iteration", "step", "epoch", "time", "year")
+TIMES = (
+    "date",
+    "day",
+    "week",
+    "month",
+    "iteration",
+    "step",
+    "epoch",
+    "time",
+    "year",
+    "created",
+    "file",
+)
 
 
 def _periods_across(columns: Sequence[str]) -> bool:
@@ -42,7 +54,7 @@ class SplitSettings(LogSettings):
         joins=True,
     )
     score: str | None = column(
-        "The reading of the round's deployed plan, or of the row's plan.",
+        "The reading of the round's deployed plan, or of the row's plan. A condition gives 1 or 0.",
         *("deployed", "accuracy", "score", "metric", "reward", "auc", "value", "loss"),
     )
     rescore: str | None = column(
@@ -74,7 +86,10 @@ class SplitSettings(LogSettings):
     fresh: bool = option(
         False, Switch(), "Every score was read after its plan was chosen, and took no part in that."
     )
-    deployed: str | None = column("True on the rows that were a period's official reading.")
+    deployed: str | None = column(
+        "The deployed plans in order, as a,b,c; or a column or condition that marks their rows."
+    )
+    order: str | None = order_option()
     lower_is_better: bool = option(False, Switch(), "Turns the verdict round, not the signs.")
     last: int | None = option(
         None, Number(1, 10**6, whole=True), "The check looks at this many last rounds, not all."

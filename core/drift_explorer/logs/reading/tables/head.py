@@ -13,7 +13,7 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 RECORDS = 200
 
 
-class Layout(NamedTuple):
+class Head(NamedTuple):
     separator: str
     above: int  # rows above the header
     lines: int  # lines of text up to the end of the header
@@ -22,12 +22,12 @@ class Layout(NamedTuple):
     fit: tuple[int, int]
 
 
-def find(head: str, wanted: Collection[str], separators: str = "".join(SEPARATORS)) -> Layout:
+def find(head: str, wanted: Collection[str], separators: str = "".join(SEPARATORS)) -> Head:
     """`wanted` are bare names of columns that are looked for. A row with them is the header."""
     return max((_under(head, each, wanted) for each in separators), key=lambda found: found.fit)
 
 
-def _under(head: str, separator: str, wanted: Collection[str]) -> Layout:
+def _under(head: str, separator: str, wanted: Collection[str]) -> Head:
     lines = (found[0] for found in re.finditer(r".*\n|.+", head))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
     records, ends = [], []
@@ -38,7 +38,7 @@ def _under(head: str, separator: str, wanted: Collection[str]) -> Layout:
     except csv.Error:  # under a wrong separator, a quote may never close
         pass
     if not any(map(_extent, records)):
-        return Layout(separator, 0, 0, [], [], (-1, 0))
+        return Head(separator, 0, 0, [], [], (-1, 0))
     named = [len({bare(cell) for cell in record} & set(wanted)) for record in records]
     above = named.index(max(named)) if max(named) > 1 else _first_full(records)
     filled = [record for record in records[above:] if _extent(record)]
@@ -47,7 +47,7 @@ def _under(head: str, separator: str, wanted: Collection[str]) -> Layout:
     whole = sum(len(record) == 1 for record in filled[:-1])
     header = records[above][: max(_extent(record[:width]) for record in filled)]
     fit = (named[above] * (width > 1), alike - 2 * whole * (width > 1))
-    return Layout(separator, above, ends[above], header, filled[1:], fit)
+    return Head(separator, above, ends[above], header, filled[1:], fit)
 
 
 def _extent(record: Sequence[str]) -> int:

@@ -1,6 +1,5 @@
 """Columns of labels, as codes."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -63,9 +62,3 @@ def combined(parts: Sequence[Labels]) -> Labels:
             present, codes[whole] = compact(pairs[whole], len(names) * size)
         names = [(*names[pair // size], part.names[pair % size]) for pair in present.tolist()]
     return Labels(codes, names)
-
-
-def natural(name: str) -> tuple[Any, ...]:
-    """A sort key that puts "unit 9" before "unit 10"."""
-    parts = re.split(r"(\d{1,30})", name.casefold())
-    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts))

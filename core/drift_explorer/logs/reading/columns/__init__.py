@@ -1,0 +1,1 @@
+"""Step 3: from a table of text to typed columns."""

@@ -1,0 +1,180 @@
+"""The columns in use, as a table of text in DuckDB."""
+
+import bisect
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from drift_explorer.arrays import Array, Flags, Floats, Integers
+from drift_explorer.errors import InputError
+from drift_explorer.logs.reading.columns.labels import Labels
+from drift_explorer.logs.reading.tables import table as tables
+from drift_explorer.logs.reading.tables.faults import explained
+from drift_explorer.logs.reading.tables.table import END, Table
+from drift_explorer.logs.reading.words import tidy
+
+SAMPLE = 2_000
+_TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|[A-Z]{3,4}|[+-][\d:]+))*"
+# Cuts off a time of day. The first two branches are the common cases, and much faster.
+_DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN left({0}, 10)
+    WHEN {0} LIKE '__/__/____ %' OR {0} LIKE '__.__.____ %' THEN left({0}, 10)
+    WHEN contains({0}, ':') THEN regexp_replace({0}, '{1}', '') ELSE {0} END"""
+# Money, percentages and groups of thousands, as most files write them. The rest is read in Python.
+_DRESSED = r"-?[$€£]?(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d+)?( ?[%€])?"
+
+
+class Cells:
+    """Rows and columns are numbered from 0. Arrays have a place for each row.
+
+    `seals` are the rows of our own that end each delimited file but the last.
+    """
+
+    def __init__(self, table: Table, columns: Sequence[int]) -> None:
+        self._table, self._database, self._columns = table, table.database, columns
+        self._coded: dict[str, Labels] = {}
+        self._numbers: dict[tuple[int, str], tuple[Floats, Flags]] = {}
+        self._starts: list[int] = []  # each part's first row
+        self.seals: list[int] = []
+        self.count = 0
+        names = ", ".join(f"c{index} VARCHAR" for index in columns)
+        self._database.execute(f"BEGIN; CREATE TABLE log ({names}, beyond VARCHAR)")
+        for index in range(len(table.parts)):
+            self._load(index)
+        self._database.execute("COMMIT")
+        self._check_ends()
+
+    def _load(self, index: int) -> None:
+        part = self._table.parts[index]
+        cells, texts = self._table.selection(index, self._columns)
+        part.weigh(cells)
+        room = tables.MOST_ROWS + len(self.seals) - self.count
+        # With a limit DuckDB reads on one thread.
+        limit = f"LIMIT {room + 2}" if part.most_rows > room else ""
+        query = f"INSERT INTO log SELECT {', '.join(cells)}, {part.beyond} FROM {part.relation}"
+        try:
+            ((loaded,),) = self._database.execute(f"{query} {limit}", texts).fetchall()
+        except duckdb.Error as error:
+            raise InputError(explained(part.name, error), "file") from None
+        self._starts.append(self.count)
+        self.count += loaded
+        if part.separator:
+            self.seals.append(self.count - 1)
+        tables.refuse_too_many_rows(self._table.name, self.count - len(self.seals))
+
+    def _check_ends(self) -> None:
+        query = "SELECT rowid, beyond FROM log WHERE beyond IS NOT NULL AND trim(beyond) <> ''"
+        beyond = dict(self._database.execute(query).fetchall()) if self.seals else {}
+        for row in self.seals:
+            if beyond.pop(row, None) != END:
+                place = self.place(max(row, 0))
+                raise InputError(f"{place} has a quote that does not close. Close it.", "file")
+        if beyond:
+            raise InputError(
+                f"{self.place(min(beyond))} has more cells than there are names. Put cells that "
+                "hold the separator in quotes, or name the extra column (R's row names have none).",
+                "file",
+            )
+        if self.seals and self.seals[-1] == self.count - 1:
+            self.count = self.seals.pop()
+            self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
+
+    def place(self, row: int) -> str:
+        """Where a user finds a row."""
+        part = self._table.parts[bisect.bisect_right(self._starts, row) - 1]
+        return f"{part.name}, row {self.row_numbers(np.array([row]))[0]}"
+
+    def row_numbers(self, rows: Integers) -> Integers:
+        """As a spreadsheet would number them, each in its own file."""
+        parts = self._table.parts
+        shifts = np.array([part.first_row for part in parts]) - self._starts
+        if len(parts) == 1:
+            return rows + int(shifts[0])
+        numbers: Integers = rows + shifts[np.searchsorted(self._starts, rows, "right") - 1]
+        return numbers
+
+    def last_rows(self) -> list[range]:
+        """Of each delimited file, from its end backward."""
+        ends = [*self._starts[1:], self.count + 1]
+        spans = zip(self._table.parts, self._starts, ends, strict=True)
+        return [
+            range(end - 2, max(start, end - 40) - 1, -1)
+            for part, start, end in spans
+            if part.separator
+        ]
+
+    def rows_at(self, rows: Sequence[int]) -> dict[int, list[str]]:
+        """The cells of a few rows."""
+        cells = ", ".join(f"coalesce(c{column}, '')" for column in self._columns)
+        query = f"SELECT rowid, {cells} FROM log WHERE rowid >= ? AND rowid IN (SELECT unnest(?))"
+        found = self._database.execute(query, [min(rows), list(rows)]).fetchall() if rows else []
+        return {row: texts for row, *texts in found}
+
+    def at(self, row: int, column: int) -> str:
+        return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
+
+    def empty_rows(self, columns: Sequence[int]) -> list[int]:
+        tests = (f"(c{at} IS NULL OR c{at} < '!' AND trim(c{at}) = '')" for at in columns)
+        return self._rows_where(" AND ".join(tests))
+
+    def rows_with(self, texts: Mapping[int, str]) -> list[int]:
+        return self._rows_where(" AND ".join(f"c{at} = ?" for at in texts), list(texts.values()))
+
+    def marked(self, column: int) -> list[tuple[int, str]]:
+        """The first rows that have a point or a comma in this column, with their cells."""
+        query = f"""SELECT rowid, c{column} FROM log
+            WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"""
+        return [(row, text) for row, text in self._database.execute(query).fetchall()]
+
+    def texts(self, column: int, *, day_only: bool = False) -> Labels:
+        """A column's tidied cells."""
+        cell = _DAY.format(f"c{column}", _TIME) if day_only else f"c{column}"
+        if cell not in self._coded:
+            kind = f"texts{len(self._coded)}"
+            self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT coalesce({cell}, '') FROM log)")
+            listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
+            names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
+            codes = self._array(f"enum_code(coalesce({cell}, '')::{kind})")
+            self._coded[cell] = Labels(codes, names).renamed([tidy(name) or None for name in names])
+        return self._coded[cell]
+
+    def has_commas(self, column: int) -> bool:
+        return bool(self._row(f"SELECT 1 FROM log WHERE contains(c{column}, ',') LIMIT 1"))
+
+    def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
+        """What DuckDB can read with this decimal mark, and the rows that need a closer look."""
+        if (column, mark) not in self._numbers:
+            self._numbers[column, mark] = self._read_numbers(column, mark)
+        return self._numbers[column, mark]
+
+    def _read_numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
+        cell = f"c{column}"
+        spelled = cell if mark == "." else f"replace(replace({cell}, '.', '_._'), ',', '.')"
+        group = "," if mark == "." else "."
+        dressed = _DRESSED.format(group=re.escape(group), mark=re.escape(mark))
+        undressed = f"trim(replace({cell}, '{group}', ''), '$€£% ')"
+        if mark == ",":
+            undressed = f"replace({undressed}, ',', '.')"
+        values = self._array(
+            f"""coalesce(TRY_CAST({spelled} AS DOUBLE), CASE
+                WHEN {cell} IS NULL THEN 'nan'::DOUBLE
+                WHEN regexp_full_match({cell}, '{dressed}')
+                    THEN TRY_CAST({undressed} AS DOUBLE) / if(suffix({cell}, '%'), 100, 1)
+            END, '-inf'::DOUBLE)"""
+        )
+        failed = values == -np.inf
+        values[failed] = np.nan
+        return values, failed
+
+    def _rows_where(self, test: str, values: Sequence[str] = ()) -> list[int]:
+        found = self._database.execute(f"SELECT rowid FROM log WHERE {test}", values)
+        return [row for (row,) in found.fetchall()]
+
+    def _row(self, query: str) -> tuple[Any, ...]:
+        return next(iter(self._database.execute(query).fetchall()), ())
+
+    def _array(self, expression: str) -> Array:
+        found = self._database.sql(f"SELECT {expression} AS cells FROM log")
+        return np.asarray(found.fetchnumpy()["cells"])

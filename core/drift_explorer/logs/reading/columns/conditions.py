@@ -1,0 +1,82 @@
+"""Conditions on a column, such as grade=F or loss<0.5, and the labels that meet them."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from drift_explorer.logs.reading.columns import numbers
+from drift_explorer.logs.reading.words import MISSING, folded, plain, tidy
+
+OPERATOR = re.compile(r"(!=|==|>=|<=|=|>|<|~)")
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+}
+_WORDS = {"yes": "true", "no": "false"}
+_LETTERS = {"y": "true", "t": "true", "n": "false", "f": "false"}
+_DIGITS = {"1": "true", "0": "false"}
+LONGEST_NUMBER = 15  # digits that a float keeps; longer ones are names
+
+
+class Condition(NamedTuple):
+    column: int
+    operator: str
+    value: str
+
+
+def readings(text: str) -> list[tuple[str, str, str]]:
+    """Each way to take a text as a column, an operator and a value. That at its first = leads."""
+    found = [
+        (text[: each.start()], each[0], text[each.end() :]) for each in OPERATOR.finditer(text)
+    ]
+    if at_equals := re.fullmatch(r"(.+?)(!=|==|=)(.*)", text, re.DOTALL):
+        found.insert(0, (at_equals[1], at_equals[2], at_equals[3]))
+    return [
+        (name.strip(), sign.replace("==", "="), value.strip())
+        for name, sign, value in found
+        if name.strip()
+    ]
+
+
+def equal(names: Sequence[str], value: str, keep_case: bool) -> list[bool]:
+    """Which of a column's labels are this value.
+
+    They compare as labels do. They compare by what they stand for only if all of them are yes and
+    no, or all are numbers, and that would not make two of them one.
+    """
+
+    def label(text: str) -> str:
+        spelled = re.sub(r"^(-?\d+)\.0+$", r"\1", tidy(text) if keep_case else folded(tidy(text)))
+        return _WORDS.get(plain(text), spelled)
+
+    labels, wanted = [label(name) for name in names], label(value)
+    present = {each for each in labels if plain(each) not in MISSING}
+    for meaning in (_truth, _number):
+        meanings = {each: meaning(each) for each in (*present, wanted)}
+        if None in meanings.values():
+            continue
+        distinct = {meanings[each] for each in present}
+        if len(distinct) == len(present) or distinct == {"true", "false"}:
+            return [each in present and meanings[each] == meanings[wanted] for each in labels]
+    if plain(value) in MISSING - {"none"}:
+        return [plain(each) in MISSING - {"none"} for each in labels]
+    return [each == wanted for each in labels]
+
+
+def _truth(label: str) -> str | None:
+    spelled = plain(label)
+    return spelled if spelled in _WORDS.values() else (_LETTERS | _DIGITS).get(spelled)
+
+
+def _number(label: str) -> float | None:
+    if len(label) > LONGEST_NUMBER or not re.search(r"\d", label):
+        return None
+    return numbers.parse(label, ".")
+
+
+def containing(names: Sequence[str], value: str, keep_case: bool) -> list[bool]:
+    spelled = tidy if keep_case else plain
+    return [spelled(value) in spelled(name) for name in names]

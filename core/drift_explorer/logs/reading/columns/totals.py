@@ -1,0 +1,71 @@
+"""Rows of totals among the data. One is dropped only if its label and its numbers both say so."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from drift_explorer.arrays import Flags, Floats
+from drift_explorer.logs.reading.columns.labels import Labels
+from drift_explorer.logs.reading.words import plain
+
+_SUM = r"(grand |sub-?)?totals?|sum|summe|gesamt|insgesamt|all|overall"
+_MEAN = r"average|avg|mean|overall|mittelwert"
+_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b.*|(?P<of>.*) (sub-?)?total", re.DOTALL)
+_BARE_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b:?( ?\(.*\))?")
+MOST_SUSPECTS = 500  # each takes a pass over the rows; the rest are kept, with a warning
+ROUNDING = 0.005  # of a total, as it may be printed
+
+
+def is_like_a_total(label: str) -> bool:
+    return bool(_TOTAL.fullmatch(plain(label)))
+
+
+def says_only_total(label: str) -> bool:
+    return bool(_BARE_TOTAL.fullmatch(plain(label)))
+
+
+def suspects(labels: Labels) -> list[int]:
+    """The places of the labels that are like a total's."""
+    quick = re.compile(r"tot|sum|samt|all|av|me|mitt", re.IGNORECASE)  # there may be a million
+    return [
+        place
+        for place, name in enumerate(labels.names)
+        if quick.search(name) and is_like_a_total(name)
+    ]
+
+
+def adds_up(labels: Labels, place: int, data: Flags, own: Flags, numbers: Sequence[Floats]) -> bool:
+    """Whether the rows `own`, which have this label, are the sum or the mean of their `data`.
+
+    Where they stand in each period, they are compared all together.
+    """
+    label = plain(labels.names[place])
+    found = _TOTAL.fullmatch(label)
+    parts = [plain(name) == found["of"] for name in labels.names] if found and found["of"] else []
+    least = 2 * own.sum()
+    if any(parts):  # "North total"
+        data, least = data & labels.where(parts), own.sum()
+    given = [values for values in numbers if not np.isnan(values[own]).all()]
+    if not own.any() or data.sum() < least or not numbers:
+        return False
+    if given and not any(np.nansum(values[own]) for values in given):
+        return False  # zeros add up by chance
+    is_sum = [_close(_sum(each[own]), _sum(each[data])) for each in given]
+    is_mean = [_close(_mean(each[own]), _mean(each[data])) for each in given]
+    # Beside a sum may stand the mean of a rate. But means alone need a label that says so.
+    may_be_mean = any(is_sum) or bool(re.match(_MEAN, label)) or says_only_total(label)
+    return all(a or (b and may_be_mean) for a, b in zip(is_sum, is_mean, strict=True))
+
+
+def _sum(values: Floats) -> float:
+    return float(np.nansum(values))
+
+
+def _mean(values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if known.size else np.nan
+
+
+def _close(total: float, expected: float) -> bool:
+    return abs(total - expected) <= ROUNDING * abs(expected)

@@ -1,0 +1,58 @@
+"""Bytes as text."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import chardet
+import numpy as np
+
+from drift_explorer.errors import InputError
+
+HEAD = 1 << 20
+CHUNK = 1 << 18  # stays in the cache
+# With other Latin code pages among them, small Western files would be taken for those.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs"),
+)
+
+
+def encoding_of(path: Path, name: str) -> str:
+    data = path.read_bytes()
+    found = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=ENCODINGS)
+    if found["encoding"] is None:
+        raise InputError(f"{name} is not a table or text. Save it as CSV in UTF-8.", "file")
+    return found["encoding"]
+
+
+def head_of(path: Path, encoding: str) -> str:
+    with path.open(encoding=encoding, errors="replace") as file:
+        return (file.read(HEAD) + file.readline(HEAD)).removeprefix("\ufeff")
+
+
+class Body(NamedTuple):
+    lines: int
+    quotes: bool
+
+
+def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: str = "") -> Body:
+    """Copy all but the first lines, and then `last_line`.
+
+    An empty line gets a space, so that it still counts when a message names a row.
+    """
+    lines, quotes, ended = 0, False, True
+    with path.open(encoding=encoding) as source, target.open("wb") as copy:
+        for _ in range(skipped):
+            source.readline()
+        while text := source.read(CHUNK) + source.readline():
+            chunk = text.removeprefix("\ufeff").removesuffix("\x1a").encode()
+            breaks = np.frombuffer(b"\n" + chunk, np.uint8) == ord("\n")  # far quicker than find
+            if (breaks[1:] & breaks[:-1]).any():
+                chunk = re.sub(rb"(?m)^\n", b" \n", chunk)
+            lines += int(np.count_nonzero(breaks))
+            quotes, ended = quotes or b'"' in chunk, bool(breaks[-1])
+            copy.write(chunk)
+        if last_line:
+            copy.write(b"\n" * (not ended) + f"{last_line}\n".encode())
+    return Body(lines, quotes)

@@ -1,0 +1,1 @@
+"""Step 2: from plain files to one table of text."""

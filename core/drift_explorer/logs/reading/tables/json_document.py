@@ -1,0 +1,82 @@
+"""One JSON object with the rows inside it, or with a table as pandas writes it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.logs.reading.tables.records import Records, leaves
+from drift_explorer.logs.reading.words import bare
+
+Row = dict[str, Any]
+
+
+def records(name: str, document: Row, wanted: set[str]) -> Records:
+    """Without a flag: the only list of records, or the only one with the wanted columns."""
+    if rows := _of_pandas(document, wanted):
+        return Records("JSON by pandas", rows)
+    lists = _lists(document)
+    fits = {path: _fit(rows, wanted) for path, rows in lists.items()}
+    best = [path for path, fit in fits.items() if fit == max(fits.values())]
+    if not lists or _fit([document], wanted) > max(fits.values()):
+        return Records("JSON", [document])
+    if len(best) > 1:
+        message = f"{name} has several lists of records: {few(best, 8)}. Name one with --rows."
+        raise InputError(message, "rows")
+    return Records(f"JSON, rows from {best[0]}", lists[best[0]])
+
+
+def named_rows(name: str, documents: Iterable[Row], path: str) -> Records:
+    rows: list[Row] = []
+    seen: dict[str, list[Row]] = {}
+    for document in documents:
+        seen |= (lists := _lists(document))
+        rows += next((each for key, each in lists.items() if bare(key) == bare(path)), [])
+    if not rows:
+        there = f"It has {few(seen, 8)}." if seen else "Leave out --rows."
+        raise InputError(f"{name} has no list of records {path!r}. {there}", "rows")
+    return Records(f"JSON, rows from {path}", rows)
+
+
+def _lists(document: Mapping[str, Any]) -> dict[str, list[Row]]:
+    return {
+        ".".join(keys): value
+        for keys, value in leaves(document)
+        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value)
+    }
+
+
+def _fit(rows: list[Row], wanted: set[str]) -> int:
+    return len({bare(".".join(keys)) for row in rows[:200] for keys, _ in leaves(row)} & wanted)
+
+
+def _of_pandas(document: Row, wanted: set[str]) -> list[Row]:
+    """By column, by index, split, or as lists of equal length."""
+    values = list(document.values())
+    if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:
+        if not all(isinstance(each, list) for each in (*values, *document["data"])):
+            return []
+        names = list(map(str, document["columns"]))
+        rows = [dict(zip(names, row, strict=False)) for row in document["data"]]
+        return _indexed(document.get("index", range(len(rows))), rows)
+    if values and all(isinstance(each, list) and len(each) == len(values[0]) for each in values):
+        if any(isinstance(cell, dict) for each in values for cell in each[:1]):
+            return []
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    if len(values) < 2 or not all(isinstance(each, dict) for each in values):
+        return []
+    labels = list(values[0])
+    if not labels or any(each.keys() != values[0].keys() for each in values):
+        return []
+    outer, inner = ({bare(key) for key in keys} & wanted for keys in (document, labels))
+    if len(inner) > len(outer) or all(key.isdecimal() for key in document):
+        return _indexed(document, values)
+    return _indexed(labels, [{name: document[name][at] for name in document} for at in labels])
+
+
+def _indexed(labels: Iterable[Any], rows: list[Row]) -> list[Row]:
+    """With the index as a first column, unless it only counts the rows."""
+    labels = list(labels)
+    if list(map(str, labels)) == list(map(str, range(len(rows)))):
+        return rows
+    return [{"index": label} | row for label, row in zip(labels, rows, strict=False)]

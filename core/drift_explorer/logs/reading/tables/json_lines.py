@@ -1,0 +1,89 @@
+"""JSON Lines, or a JSON array. DuckDB reads them, since they may have millions of rows."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from drift_explorer.logs.reading.files import text
+from drift_explorer.logs.reading.files.file import File
+from drift_explorer.logs.reading.tables import records
+from drift_explorer.logs.reading.tables.table import Context, Part, literal
+from drift_explorer.logs.reading.words import bare, tidy
+
+FIRST_RECORDS = 200
+LARGEST_RECORD = 64_000_000  # bytes
+_BETWEEN = re.compile(r"[\s,\[\]]*")
+Keys = tuple[str, ...]
+
+
+def read(file: File, context: Context) -> Part:
+    text.copy_body(file.path, file.encoding, 0, body := context.unpacker.new_path())
+    cut_short = file.head.lstrip().startswith("{") and _drop_unfinished_line(body)
+    largest = min(LARGEST_RECORD, body.stat().st_size + 100)
+    relation = f"read_json_objects({literal(body)}, maximum_object_size = {largest}, format = auto)"
+    first = list(itertools.islice(objects(file.head), FIRST_RECORDS))
+    paths = dict.fromkeys(keys for record in first for keys, _ in records.leaves(record))
+    seen_all = len(first) == len(file.head.split("\n")) - 1 and file.path.stat().st_size < text.HEAD
+    if not seen_all:
+        context.database.execute(f"CREATE TABLE records_{body.name} AS FROM {relation}")
+        relation = f"records_{body.name}"
+        parents = {keys[:depth] for keys in paths for depth in range(1, len(keys))}
+        paths |= dict.fromkeys(_late_keys(relation, (), parents, context))
+    # Keys that differ only in case or spacing are one column.
+    columns: dict[str, tuple[str, list[str]]] = {}
+    for keys in paths:
+        name = ".".join(keys)
+        cell = f"json_extract_string(json, {_pointer(keys)})"
+        columns.setdefault(bare(name), (tidy(name), []))[1].append(cell)
+    cells = {name: f"coalesce({', '.join(each)})" for name, each in columns.values()}
+    names = records.within_limit(list(cells), context.wanted)
+    in_use = [cells[name] for name in names]
+    return Part(file.name, "JSON", relation, names, in_use, cut_short=cut_short)
+
+
+def objects(json_text: str) -> Iterator[dict[str, Any]]:
+    """Those that stand whole at the start of a text."""
+    decoder, end = json.JSONDecoder(), 0
+    with suppress(ValueError, RecursionError):
+        while between := _BETWEEN.match(json_text, end):
+            record, end = decoder.raw_decode(json_text, between.end())
+            if isinstance(record, dict):
+                yield record
+
+
+def _pointer(keys: Keys) -> str:
+    """In SQL, as hexadecimal digits, so that no key can be taken for SQL."""
+    pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
+    return f"decode(unhex('{pointer.encode(errors='replace').hex()}'))"
+
+
+def _late_keys(relation: str, above: Keys, parents: set[Keys], context: Context) -> Iterator[Keys]:
+    """All keys at the top, and those below that lead to a wanted column, wherever they appear."""
+    inside = f", {_pointer(above)}" if above else ""
+    query = f"SELECT DISTINCT unnest(json_keys(json{inside})) AS key FROM {relation} ORDER BY key"
+    for (key,) in context.database.execute(query).fetchall():
+        keys = (*above, key)
+        start = bare(".".join(keys)) + "."
+        if len(keys) <= records.DEEPEST and any(name.startswith(start) for name in context.wanted):
+            yield from _late_keys(relation, keys, parents, context)
+        if keys not in parents:
+            yield keys
+
+
+def _drop_unfinished_line(path: Path) -> bool:
+    """A writer that was killed, or is still at work, leaves half a line at the end."""
+    with path.open("r+b") as file:
+        start = file.seek(max(0, path.stat().st_size - text.HEAD))
+        before, newline, last = file.read().rpartition(b"\n")
+        if not newline or not last.startswith(b"{"):
+            return False
+        try:
+            json.loads(last)
+        except (ValueError, RecursionError):
+            file.truncate(start + len(before))
+            return True
+        return False
