@@ -25,10 +25,10 @@ def preview(request: Request[Any]) -> Result:
 
 def _seen(opened: log.Log) -> dict[str, Any]:
     table = opened.table
-    cells, texts = table.selection(0, range(min(SHOWN_COLUMNS, len(table.columns))))
+    cells = table.selection(0, range(min(SHOWN_COLUMNS, len(table.columns))))
     starts = ", ".join(f"left({cell}, 80)" for cell in cells) or "NULL"
     query = f"SELECT {starts} FROM {table.parts[0].relation} LIMIT {ROWS}"
-    rows = table.database.execute(query, texts).fetchall()
+    rows = table.database.execute(query).fetchall()
     return {
         "read_as": table.description,
         "columns": opened.header.names,

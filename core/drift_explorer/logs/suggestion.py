@@ -1,5 +1,6 @@
 """From the names of a log's columns to the layout and the settings that are worth a first try."""
 
+import difflib
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -73,8 +74,13 @@ def command_to_try(request: Request[Any], error: MissingColumnError) -> str | No
     }
     if error.likeliest and request.settings()[setting]:  # a slip of the pen
         given[setting] = error.likeliest[0]
+    for name, value in given.items():
+        is_name = isinstance(request.declared[name].kind, Column) and isinstance(value, str)
+        if is_name and not (header.has(value) or header.is_condition(value) or "," in value):
+            given[name] = next(iter(difflib.get_close_matches(value, error.columns, 1, 0.8)), value)
     found = suggested(request.model, error.columns, given, error.usual)
-    settings = found.settings | given
+    needed = {*found.layout.needs, found.layout.switch}
+    settings = {name: guess for name, guess in found.settings.items() if name in needed} | given
     for name in found.missing:
         likely = error.likeliest[:1] if name == setting else []
         settings[name] = "none" if name == "rescore" else next(iter(likely), "COLUMN")

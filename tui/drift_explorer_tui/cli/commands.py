@@ -29,9 +29,17 @@ SWEEPS = "A setting takes a value, a list (0.04,0.16) or a range (0:0.6:0.05: fi
 
 
 def run(arguments: list[str]) -> int:
-    for name in ("SIGTERM", "SIGHUP"):  # an exit that unwinds, and so removes the copy of a log
+    interrupted_code = INTERRUPTED
+
+    def interrupt(number: int, frame: object) -> None:
+        """As Ctrl-C does: that unwinds, and so removes the copy of a log and ends any child."""
+        nonlocal interrupted_code
+        interrupted_code = 128 + number
+        raise KeyboardInterrupt
+
+    for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), lambda number, frame: sys.exit(128 + number))
+            signal.signal(getattr(signal, name), interrupt)
     if not arguments or (
         arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")
     ):
@@ -42,7 +50,7 @@ def run(arguments: list[str]) -> int:
         error.show()
         return BAD_INPUT
     except click.Abort:
-        return INTERRUPTED
+        return interrupted_code
     except (InputError, WorkerError) as error:
         click.echo(f"Error: {printable(str(error))}", err=True)
         return BAD_INPUT if isinstance(error, InputError) else WORKERS_FAILED

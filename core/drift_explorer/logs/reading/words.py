@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 MISSING = frozenset(
     (
@@ -43,6 +44,7 @@ def folded(label: str) -> str:
     return (label.lower() if label.isascii() else plain(label)).removesuffix(".")
 
 
+@lru_cache(maxsize=1 << 14)
 def bare(name: str) -> str:
     """A column's name, whatever its case and spacing."""
     return re.sub(r"[\s_\-]+", "", plain(name))

@@ -11,17 +11,8 @@ from drift_explorer.settings.kinds import Choice, Margin, Number, Switch, Text
 
 SAMPLE_SIZES = Number(1, 10**12, whole=True)
 TIMES = (
-    "date",
-    "day",
-    "week",
-    "month",
-    "iteration",
-    "step",
-    "epoch",
-    "time",
-    "year",
-    "created",
-    "file",
+    *("date", "day", "week", "month", "iteration", "step", "created", "epoch"),
+    *("time", "year", "file"),
 )
 
 
@@ -55,7 +46,7 @@ class SplitSettings(LogSettings):
     )
     score: str | None = column(
         "The reading of the round's deployed plan, or of the row's plan. A condition gives 1 or 0.",
-        *("deployed", "accuracy", "score", "metric", "reward", "auc", "value", "loss"),
+        *("deployed", "accuracy", "acc", "score", "metric", "reward", "auc", "value", "loss"),
     )
     rescore: str | None = column(
         "Last round's plan, read in this round. `none` if the log has no such reading.",

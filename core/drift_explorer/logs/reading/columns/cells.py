@@ -48,14 +48,14 @@ class Cells:
 
     def _load(self, index: int) -> None:
         part = self._table.parts[index]
-        cells, texts = self._table.selection(index, self._columns)
+        cells = self._table.selection(index, self._columns)
         part.weigh(cells)
         room = tables.MOST_ROWS + len(self.seals) - self.count
         # With a limit DuckDB reads on one thread.
         limit = f"LIMIT {room + 2}" if part.most_rows > room else ""
         query = f"INSERT INTO log SELECT {', '.join(cells)}, {part.beyond} FROM {part.relation}"
         try:
-            ((loaded,),) = self._database.execute(f"{query} {limit}", texts).fetchall()
+            ((loaded,),) = self._database.execute(f"{query} {limit}").fetchall()
         except duckdb.Error as error:
             raise InputError(explained(part.name, error), "file") from None
         self._starts.append(self.count)
@@ -141,6 +141,8 @@ class Cells:
         return self._coded[cell]
 
     def has_commas(self, column: int) -> bool:
+        if all(part.separator == "," and not part.has_quotes for part in self._table.parts):
+            return False
         return bool(self._row(f"SELECT 1 FROM log WHERE contains(c{column}, ',') LIMIT 1"))
 
     def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
@@ -154,15 +156,20 @@ class Cells:
         spelled = cell if mark == "." else f"replace(replace({cell}, '.', '_._'), ',', '.')"
         group = "," if mark == "." else "."
         dressed = _DRESSED.format(group=re.escape(group), mark=re.escape(mark))
-        undressed = f"trim(replace({cell}, '{group}', ''), '$€£% ')"
+        undressed = cell
+        for sign in (group, "$", "€", "£", "%"):  # this is much quicker than trim
+            undressed = f"replace({undressed}, '{sign}', '')"
         if mark == ",":
             undressed = f"replace({undressed}, ',', '.')"
+        of_dressed = f"""CASE WHEN regexp_full_match({cell}, '{dressed}')
+            THEN TRY_CAST({undressed} AS DOUBLE) / if(suffix({cell}, '%'), 100, 1) END"""
+        # A cast that fails is slow, so the way that suits the first cells is tried first.
+        ways = [f"TRY_CAST({spelled} AS DOUBLE)", of_dressed]
+        first_cells = f"(SELECT {cell} FROM log LIMIT {SAMPLE})"
+        if self._row(f"SELECT count({ways[0]}) < count({cell}) / 2 FROM {first_cells}")[0]:
+            ways.reverse()
         values = self._array(
-            f"""coalesce(TRY_CAST({spelled} AS DOUBLE), CASE
-                WHEN {cell} IS NULL THEN 'nan'::DOUBLE
-                WHEN regexp_full_match({cell}, '{dressed}')
-                    THEN TRY_CAST({undressed} AS DOUBLE) / if(suffix({cell}, '%'), 100, 1)
-            END, '-inf'::DOUBLE)"""
+            f"coalesce({', '.join(ways)}, if({cell} IS NULL, 'nan', '-inf')::DOUBLE)"
         )
         failed = values == -np.inf
         values[failed] = np.nan

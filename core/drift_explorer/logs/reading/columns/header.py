@@ -125,7 +125,7 @@ class Header:
     def _missing(self, setting: str, name: str) -> MissingColumnError:
         free = [each for each in self.names if not any(each in u for u in self.used.values())]
         containing = [each for each in free if bare(name) and bare(name) in bare(each)]
-        similar = difflib.get_close_matches(name, free, 3, cutoff=0.6)
+        similar = difflib.get_close_matches(name, free, 3, cutoff=0.7)
         likeliest = list(dict.fromkeys([*self.usual(setting), *containing, *similar]))[:3]
         if len(self.names) <= FEW_COLUMNS or not likeliest:
             there = f"It has {few(map(quoted, self.names), FEW_COLUMNS)}."

@@ -33,7 +33,8 @@ def head_of(path: Path, encoding: str) -> str:
 
 class Body(NamedTuple):
     lines: int
-    quotes: bool
+    has_quotes: bool
+    has_broken_cells: bool  # a line ends within quotes
 
 
 def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: str = "") -> Body:
@@ -41,7 +42,7 @@ def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: 
 
     An empty line gets a space, so that it still counts when a message names a row.
     """
-    lines, quotes, ended = 0, False, True
+    lines, quotes, broken, ended = 0, False, False, True
     with path.open(encoding=encoding) as source, target.open("wb") as copy:
         for _ in range(skipped):
             source.readline()
@@ -51,8 +52,16 @@ def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: 
             if (breaks[1:] & breaks[:-1]).any():
                 chunk = re.sub(rb"(?m)^\n", b" \n", chunk)
             lines += int(np.count_nonzero(breaks))
-            quotes, ended = quotes or b'"' in chunk, bool(breaks[-1])
+            ended = bool(breaks[-1])
+            if b'"' in chunk:
+                quotes, broken = True, broken or _ends_a_line_in_quotes(chunk)
             copy.write(chunk)
         if last_line:
             copy.write(b"\n" * (not ended) + f"{last_line}\n".encode())
-    return Body(lines, quotes)
+    return Body(lines, quotes, broken)
+
+
+def _ends_a_line_in_quotes(chunk: bytes) -> bool:
+    characters = np.frombuffer(chunk + b"\n", np.uint8)
+    quotes, ends = (np.flatnonzero(characters == ord(each)) for each in '"\n')
+    return bool((np.searchsorted(quotes, ends) % 2).any())

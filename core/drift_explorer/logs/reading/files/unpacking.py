@@ -24,7 +24,7 @@ else:
     from backports import zstd
     from backports.zstd import zipfile
 
-__all__ = ["DAMAGED", "Unpacker", "zipfile"]
+__all__ = ["DAMAGED", "Unpacker", "zipfile", "zstd"]
 MOST_BYTES = 2_000_000_000
 MOST_NESTING = 3  # containers within each other
 CHUNK = 1 << 20

@@ -27,7 +27,9 @@ def read(file: File, context: Context, description: str = "") -> Part:
         message = f"{file.name} has over {MOST_COLUMNS:,} columns, the limit. Drop some."
         raise InputError(message, "file")
     body, seal = context.unpacker.new_path(), found.separator * width + END
-    lines, has_quotes = text.copy_body(file.path, file.encoding, found.lines, body, seal)
+    lines, has_quotes, has_broken_cells = text.copy_body(
+        file.path, file.encoding, found.lines, body, seal
+    )
     names = [f"c{index}" for index in range(max([width, *map(len, found.rows)]) + SPARE_COLUMNS)]
     cells, quote = names, '"'
     if has_quotes and found.separator == "\t" and _quotes_are_text(file.name, body, width):
@@ -40,11 +42,12 @@ def read(file: File, context: Context, description: str = "") -> Part:
     return Part(
         file.name,
         description,
-        relation(body, names, found.separator, quote, parallel=not has_quotes),
+        relation(body, names, found.separator, quote, parallel=not has_broken_cells),
         [tidy(cell) for cell in found.header],
         cells[:width],
         first_row=found.above + 2,
         separator=found.separator,
+        has_quotes=has_quotes,
         beyond=f"coalesce({', '.join(cells[width:])})",
         head=found.rows,
         most_rows=lines,

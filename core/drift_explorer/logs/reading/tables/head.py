@@ -24,7 +24,8 @@ class Head(NamedTuple):
 
 def find(head: str, wanted: Collection[str], separators: str = "".join(SEPARATORS)) -> Head:
     """`wanted` are bare names of columns that are looked for. A row with them is the header."""
-    return max((_under(head, each, wanted) for each in separators), key=lambda found: found.fit)
+    present = [each for each in separators if each in head] or [separators[0]]
+    return max((_under(head, each, wanted) for each in present), key=lambda found: found.fit)
 
 
 def _under(head: str, separator: str, wanted: Collection[str]) -> Head:

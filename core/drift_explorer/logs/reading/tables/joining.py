@@ -44,7 +44,7 @@ def table(given: Input, files: Sequence[File], context: Context) -> Table:
     habits = _habits(parts, columns)
     warnings = _of_encodings(files)
     if skipped:
-        names = few(sorted(PurePath(name).name for name in skipped))
+        names = few(sorted({PurePath(name).name for name in skipped}))
         warnings.append(Caution("files_skipped", f"Passed over, as no logs of this kind: {names}."))
     return Table(
         str(given), description, context.database, columns, parts, sources, habits, warnings

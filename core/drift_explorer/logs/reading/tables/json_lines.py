@@ -11,7 +11,7 @@ from typing import Any
 from drift_explorer.logs.reading.files import text
 from drift_explorer.logs.reading.files.file import File
 from drift_explorer.logs.reading.tables import records
-from drift_explorer.logs.reading.tables.table import Context, Part, literal
+from drift_explorer.logs.reading.tables.table import Context, Part, literal, spelled_out
 from drift_explorer.logs.reading.words import bare, tidy
 
 FIRST_RECORDS = 200
@@ -56,9 +56,7 @@ def objects(json_text: str) -> Iterator[dict[str, Any]]:
 
 
 def _pointer(keys: Keys) -> str:
-    """In SQL, as hexadecimal digits, so that no key can be taken for SQL."""
-    pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys)
-    return f"decode(unhex('{pointer.encode(errors='replace').hex()}'))"
+    return spelled_out("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
 
 
 def _late_keys(relation: str, above: Keys, parents: set[Keys], context: Context) -> Iterator[Keys]:

@@ -52,6 +52,7 @@ class Part:
     cells: list[str]
     first_row: int = 1
     separator: str = ""
+    has_quotes: bool = False
     beyond: str = "NULL::VARCHAR"  # what stands to the right of the last column
     head: list[list[str]] = field(default_factory=list)
     cut_short: bool = False
@@ -87,17 +88,21 @@ class Table:
             cells += [row[at] for row in part.head for at in places if at < len(row)]
         return cells
 
-    def selection(self, index: int, columns: Sequence[int]) -> tuple[list[str], list[str]]:
-        """The SQL for these columns of one part, and the texts for its question marks."""
-        cells, texts = [], []
+    def selection(self, index: int, columns: Sequence[int]) -> list[str]:
+        """The SQL for these columns of one part."""
+        cells = []
         for column in columns:
             source = self.sources[index][column]
             if isinstance(source, str):
-                cells.append("?::VARCHAR")
-                texts.append(source)
+                cells.append(spelled_out(source))
             else:
                 cells.append("NULL::VARCHAR" if source is None else self.parts[index].cells[source])
-        return cells, texts
+        return cells
+
+
+def spelled_out(text: str) -> str:
+    """A user's text in SQL, as hexadecimal digits, so that it can never be taken for SQL."""
+    return f"decode(unhex('{text.encode(errors='replace').hex()}'))"
 
 
 def literal(path: Path) -> str:
