@@ -3,7 +3,7 @@
 The names listed here are the whole public API. Everything else may change.
 """
 
-from drift_explorer.api import audit, load, recovery, run, split, stream
+from drift_explorer.api import audit, load, recovery, run, split, stream, versus
 from drift_explorer.errors import InputError, WorkerError
 from drift_explorer.logs.ledger import Ledger
 from drift_explorer.result import Result
@@ -21,4 +21,5 @@ __all__ = [
     "run",
     "split",
     "stream",
+    "versus",
 ]

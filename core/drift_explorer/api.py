@@ -53,6 +53,11 @@ def recovery(log: Any, /, **settings: Any) -> Result:
     return _measure("recovery", log, settings)
 
 
+def versus(log: Any, /, **settings: Any) -> Result:
+    """Is the plan that scored best the best? `log` is paths or data frames."""
+    return _measure("versus", log, settings)
+
+
 def load(path: str | os.PathLike[str], /) -> Result:
     """A Result that was saved as JSON."""
     from drift_explorer.export.saved import read

@@ -19,6 +19,7 @@ INSTRUMENTS = {
     "split": "drift_explorer.logs.split.instrument",
     "audit": "drift_explorer.logs.audit.instrument",
     "recovery": "drift_explorer.logs.recovery.instrument",
+    "versus": "drift_explorer.logs.versus.instrument",
 }
 _ALL = {
     **STUDIES,

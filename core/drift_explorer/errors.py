@@ -1,5 +1,7 @@
 """The failures that users see as a message, never as a traceback."""
 
+from collections.abc import Sequence
+
 
 class InputError(ValueError):
     """A setting or a file cannot be used. The message names the cause and the remedy."""
@@ -7,6 +9,14 @@ class InputError(ValueError):
     def __init__(self, message: str, setting: str | None = None) -> None:
         super().__init__(message)
         self.setting = setting
+
+
+class CommandError(InputError):
+    """A command of the user's gave no score. `output` has its last lines."""
+
+    def __init__(self, message: str, output: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.output = output
 
 
 class WorkerError(RuntimeError):

@@ -6,11 +6,17 @@ from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from typing import Any
 
+import numpy as np
+
 from drift_explorer import catalog
+from drift_explorer.engine.streams import stream
 from drift_explorer.studies.controller import log as controller
 from drift_explorer.studies.drift import model as drift
+from drift_explorer.studies.drift.draws import draws
+from drift_explorer.studies.drift.terrain import Terrain
 from drift_explorer.studies.inspection import model as inspection
 
+PLANS, ITEMS, HAIR = 21, 30, 0.001
 FIRST_DAY = date(2025, 1, 1)
 # On the published terrain one run often scores next to nothing, which makes a poor example.
 LEGIBLE_DRIFT = {
@@ -40,6 +46,18 @@ def _visits(settings: Any) -> Rows:
             yield FIRST_DAY + timedelta(index), f"district {number}", made, found
 
 
+def _scores(settings: Any) -> Rows:
+    """Plans a hair apart on one bump of a still terrain, each read many times with noise."""
+    luck, random = draws(settings, 0), stream(settings.seed, "example")
+    terrain = Terrain(luck.centres[..., :1], luck.heights[:, :1], settings.width)
+    steps = HAIR * random.standard_normal((PLANS, settings.dimensions, 1))
+    truths = np.exp(terrain.log_scores(luck.centres[0, :, :1] + steps))
+    scores = truths + settings.noise * random.standard_normal((PLANS, ITEMS))
+    yield "plan", "item", "score"
+    for plan, own in enumerate(scores.round(4).tolist()):
+        yield from ((f"plan {plan}", item, score) for item, score in enumerate(own, 1))
+
+
 def _costs(settings: Any) -> Rows:
     yield controller.COLUMNS
     yield from controller.rows(settings)
@@ -50,6 +68,7 @@ EXAMPLES: dict[str, tuple[str, Callable[[Any], Rows], dict[str, Any]]] = {
     "audit": ("inspection", _visits, {"rule": "greedy", "rates": "0.08,0.1,0.1,0.12,0.14,0.16"}),
     # The published test split has too few episodes to say much.
     "recovery": ("controller", _costs, {"corpus": 4}),
+    "versus": ("drift", _scores, {"delta": 0, "noise": 0.05}),
 }
 
 

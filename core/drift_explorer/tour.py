@@ -1,4 +1,7 @@
-"""The guided tour. Each scene is a preset; its answer and its words come from the run itself."""
+"""The guided tour. A scene is a study's preset or an instrument's example.
+
+Its answer and its words come from the run itself.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -79,6 +82,20 @@ def _controller_told(view: View[Any]) -> str:
     return (
         f"It recovered {offline} of the oracle's gain offline, and {online} online. Online, its "
         "own errors make its next inputs."
+    )
+
+
+def _like_the_winner(view: View[Any]) -> int:
+    return sum(cell.notes["status"] == "like the winner" for cell in view.result.cells)
+
+
+def _winner_told(view: View[Any]) -> str:
+    winner = next(cell for cell in view.result.cells if cell.notes["status"] == "winner")
+    read, left = number(winner.estimate("gain").value, "signed"), view.result.summary["best_gain"]
+    return (
+        f"The winner read {read}, but {_like_the_winner(view)} others cannot be told from it, and "
+        f"its gain may be as low as {number(left.low, 'signed')}. Among twenty equals, someone has "
+        "to come first."
     )
 
 
@@ -219,17 +236,33 @@ SCENES = (
         ready=lambda view: _recovery(view, "online").value is not None,
         plays=False,
     ),
+    Scene(
+        "versus",
+        "best-of-twenty",
+        "The best of twenty",
+        "Now a log, as you might have one. Twenty challengers and a baseline are in truth all but "
+        "equal. Each is scored on 30 noisy items, and the best challenger is named the winner."
+        "\n\nHow many of the other 19 could, for all this log shows, be as good as the winner?",
+        ("Under 5", "5 to 14", "15 or more"),
+        _like_the_winner,
+        (5, 15),
+        _winner_told,
+        ("ranking",),
+        "The best of many is partly lucky. Judge it as the best of many.",
+        ready=lambda view: bool(view.result.cells),
+        plays=False,
+    ),
 )
 
 
-# Another name for the last scene. With no app it runs its own preset, of twelve trainings.
+# Another name for the controller's scene. With no app it runs its own preset, of twelve trainings.
 POOLED = "quarter"
 
 
 def place_of(name: str) -> int:
     names = [scene.preset for scene in SCENES]
     if name.lower() == POOLED:
-        return len(names) - 1
+        return names.index("offline-online")
     for place, preset in enumerate(names):
         if name.lower() in (preset, str(place + 1)):
             return place

@@ -13,6 +13,8 @@ PARTS = [
     logs.logs,
     logs.cells,
     logs.files,
+    logs.versus,
+    logs.track,
     app.app,
     app.tour,
     app.scrolling,

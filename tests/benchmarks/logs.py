@@ -1,5 +1,6 @@
 """The instruments on a million rows, against DuckDB reading the same file."""
 
+import subprocess
 import tempfile
 import time
 from functools import partial
@@ -9,6 +10,7 @@ import duckdb
 
 import drift_explorer
 from tests.benchmarks.measuring import Figure, medians, peak_megabytes
+from tests.terminal import COMMAND
 
 UNIFORM = "(hash(i, {}) % 1000000 / 1e6)".format
 COLUMNS = {
@@ -95,3 +97,29 @@ def files():
                 Path(folder, f"{index}.{ending}").write_bytes(first.read_bytes())
             (seconds,) = medians(partial(drift_explorer.audit, folder), clock=time.perf_counter)
             yield Figure(f"a thousand small files, {ending}", seconds, "s", most=5)
+
+
+def versus():
+    with tempfile.TemporaryDirectory() as folder:
+        for plans in (2, 1_000):
+            path, items = str(Path(folder, f"{plans}.csv")), 10**6 // plans
+            columns = f"'plan ' || i // {items} AS plan, i % {items} AS item, {UNIFORM(1)} AS score"
+            duckdb.sql(f"SELECT {columns} FROM range(1000000) AS numbers(i)").to_csv(path)
+            calls = partial(read, path), partial(drift_explorer.versus, path)
+            reading, ours = medians(*calls, clock=time.perf_counter, repeats=5)
+            yield Figure(f"versus, {plans:,} plans: against reading", ours / reading, "×", most=3)
+
+
+def track():
+    with tempfile.TemporaryDirectory() as folder:
+        for index in range(2_000):
+            path = Path(folder, f"package{index % 40}", f"file{index}.py")
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(f"value = {index}\n" * 200)
+        git = "git -c user.name=a -c user.email=a@example.org"
+        run = partial(subprocess.run, shell=True, cwd=folder, check=True, capture_output=True)
+        run(f"git init; git add .; {git} commit -m first; {COMMAND} track -- echo 1")
+        for name, flags in (("a round", ""), ("--against", "--against HEAD")):
+            line = f"date +%N > changed; {COMMAND} track {flags} -- echo 1"
+            (seconds,) = medians(partial(run, line), clock=time.perf_counter, repeats=5)
+            yield Figure(f"track, {name}, in 2,000 files", seconds, "s", most=1)

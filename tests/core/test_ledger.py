@@ -3,6 +3,8 @@ import re
 import runpy
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -193,3 +195,63 @@ def test_a_line_may_be_cut_in_any_kind_of_value():
     plan = {"a": [True, None, -1.5e-30, 'é😀\n\x01"'], "b": {}}
     line = entries.Entry(1, 12, "score", plan, {"q": -0.25}, "v").line().strip()
     assert all(list(entries.parsed("", [line[:end]])) == [1] for end in range(1, len(line)))
+
+
+def test_a_thread_pool_spends_the_budget_exactly():
+    calls = []
+
+    def slow(plan):
+        calls.append(plan)
+        time.sleep(0.01)
+        return plan
+
+    with Ledger("l.jsonl", slow, budget=12).round() as today, ThreadPoolExecutor(8) as pool:
+        futures = [pool.submit(today.evaluate, plan) for plan in range(30)]
+        assert sum(future.exception() is None for future in futures) == 11
+        today.deploy(0)
+    assert len(calls) == len(Path("l.jsonl").read_text().splitlines()) == 12
+
+
+def test_a_file_that_is_moved_away_stops_the_spending():
+    calls = []
+    ledger = Ledger("l.jsonl", lambda plan: calls.append(plan) or plan, budget=5)
+    with ledger.round() as today:
+        today.evaluate(1)
+        Path("l.jsonl").rename("moved.jsonl")
+        with pytest.raises(InputError, match="was moved or changed"):
+            today.evaluate(2)
+        assert (calls, Path("l.jsonl").exists()) == ([1], False)
+        Path("moved.jsonl").rename("l.jsonl")
+        today.deploy(1)
+
+
+def test_there_is_a_way_on_when_the_first_plan_or_the_evaluator_is_gone():
+    scores = {"a": 1, "b": 2, "c": 4, "d": 8}
+    for plan in "ab":
+        with Ledger("l.jsonl", scores.__getitem__).round() as today:
+            today.deploy(plan)
+    del scores["a"]
+    with (
+        pytest.raises(KeyError, match="frozen=False"),
+        Ledger("l.jsonl", scores.__getitem__).round(),
+    ):
+        pass
+    newer = Ledger("l.jsonl", scores.__getitem__, evaluator="2", bridge=False, frozen=False)
+    with pytest.raises(InputError, match="restart=True"), newer.round():
+        pass
+    with newer.round(restart=True) as today:
+        today.deploy("c")
+    with newer.round() as today:
+        today.deploy("d")
+    assert split("l.jsonl", noise=0).summary["learning_total"].value == 7
+
+
+def test_a_reading_is_synced_before_it_is_returned(monkeypatch):
+    synced = []
+    monkeypatch.setattr(
+        "os.fsync", lambda _: synced.append(Path("l.jsonl").read_text().count("\n"))
+    )
+    with Ledger("l.jsonl", float).round() as today:
+        today.evaluate(1)
+        assert synced == [1]
+        today.deploy(1)

@@ -60,11 +60,12 @@ def test_the_proofs_judge_as_the_public_functions_do(log, monkeypatch):
         compared.append(name)
         return ours
 
-    for name in ("split", "audit", "recovery"):
+    for name in ("split", "audit", "recovery", "versus"):
         monkeypatch.setattr(instruments, name, partial(both, name, getattr(instruments, name)))
     for real in (False, True):
         FIRST_OF_EACH[log].trial(np.random.default_rng(0), real)
-    assert compared or log == "Checked every round"  # which judges each look without a table
+    # These two are judged without a table.
+    assert compared or log in ("Checked every round", "Equal plans on a drifting machine")
 
 
 @pytest.mark.parametrize("case", intervals.RATES)

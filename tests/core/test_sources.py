@@ -396,3 +396,33 @@ def test_a_trackers_failed_runs_are_left_out_unless_a_flag_names_them(names, sta
     assert split(log, where=f"{status}!=other", **flags).summary["naive_total"].value == -0.25
     put("runs.csv", f"{'a,' * (names.count(',') + 1)}{status},round,acc\n{rows}")
     assert split(log, **flags).summary["naive_total"].value == -0.25
+
+
+def test_each_command_of_the_manuals_page_on_tools(capsys):
+    for run, prompt in enumerate(("base", "cot"), 1):
+        for data in ("v1", "v2"):
+            header, samples = inspect_log(run)
+            header["eval"] |= {"task_args": {"prompt": prompt}, "dataset": {"name": data}}
+            put(f"logs/{prompt}{data}.json", header | {"samples": samples})
+            results = [
+                {"prompt": {"label": prompt}, "vars": {"n": at}, "score": run} for at in "ab"
+            ]
+            summary = {"version": 3, "results": results, "stats": {}}
+            put(
+                f"results/{prompt}{data}.json",
+                {"results": summary, "config": {"description": data}},
+            )
+        sample = {"doc_id": 0, "doc": {}, "filter": "strict-match", "metrics": ["acc"], "acc": run}
+        put(f"output/{prompt}/samples_t_2025-01-0{run}T10-00-00.jsonl", sample)
+    history = [{"step": step, "eval_accuracy": step / 10} for step in (1, 2)]
+    put("run/trainer_state.json", {"global_step": 2, "log_history": history})
+    put("results.csv", "n,[echo] base,[echo] cot\n1,[FAIL] no,[PASS] yes\n")
+    rows = "a,1,ok,2025-01-01,0.5,\nb,1,ok,2025-01-02,0.6,0.5\n"
+    put("runs.csv", f"run_id,experiment_id,status,start_time,metrics.acc,metrics.old_acc\n{rows}")
+    put("export.csv", f"Name,Runtime,State,Created,acc,old_acc\n{rows}")
+    put("trials.csv", "number,value,state\n0,0.5,COMPLETE\n1,0.6,COMPLETE\n")
+    page = (Path(__file__).parents[2] / "docs" / "tools.md").read_text()
+    lines = re.findall(r"`drift-explorer (.*?)`", page)
+    assert len(lines) == 14
+    for line in lines:
+        assert commands.run(shlex.split(line)) == 0, capsys.readouterr().err

@@ -1,9 +1,12 @@
 """The instruments on simulated logs, whose truth is known. Run: make proofs"""
 
-from tests.proofs import audit, recovery, split
+from tests.proofs import audit, recovery, split, track, versus
 
-ALL = [
-    (name, claim)
-    for name, module in (("split", split), ("audit", audit), ("recovery", recovery))
-    for claim in module.claims()
-]
+INSTRUMENTS = {
+    "split": split,
+    "audit": audit,
+    "recovery": recovery,
+    "versus": versus,
+    "track": track,
+}
+ALL = [(name, claim) for name, module in INSTRUMENTS.items() for claim in module.claims()]

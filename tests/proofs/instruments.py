@@ -16,8 +16,9 @@ from drift_explorer.logs.recovery import measure as recovery_measure
 from drift_explorer.logs.recovery.costs import Costs
 from drift_explorer.logs.split import measure as split_measure
 from drift_explorer.logs.split.guards import gaps
-from drift_explorer.logs.split.layouts import Read
-from drift_explorer.logs.split.readings import Reading, Round
+from drift_explorer.logs.split.readings import Read, Reading, Round
+from drift_explorer.logs.versus import measure as versus_measure
+from drift_explorer.logs.versus.plans import Plans, Scored
 
 
 @cache
@@ -98,3 +99,16 @@ def recovery(table, **settings):
     fixed, rows = "weak" if picks else None, np.arange(len(baseline)) + 1
     costs = Costs(baseline, oracle, policies, None, slices, rows, fixed, actions, picks, {}, [])
     return recovery_measure.judged(request("recovery", **settings), costs)
+
+
+def versus(table, **settings):
+    """`table` is sorted by plan and item."""
+    names, starts = np.unique(table["plan"], return_index=True)
+    readings = {}
+    for name, rows in zip(names, np.split(np.arange(len(table["plan"])), starts[1:]), strict=True):
+        scores = table["score"][rows]
+        has_items = "item" in table
+        reading = Reading.of_rows(table["item"][rows], scores) if has_items else Reading(scores[0])
+        readings[str(name)] = reading
+    read = Plans(readings, lambda plan: Scored(np.zeros(0), {}), {}, [])
+    return versus_measure.judged(request("versus", **settings), read)

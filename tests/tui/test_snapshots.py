@@ -33,6 +33,7 @@ JOURNEYS = {
     "logs": ("split", {}, []),
     "split": ("split", {"file": "split.csv"}, []),
     "audit": ("audit", {"file": "audit.csv"}, []),
+    "versus": ("versus", {"file": "versus.csv"}, []),
     "saved-recovery": ("saved", {}, []),
     "help": ("split", {}, ["?"]),
     "files": ("split", {}, ["o"]),
@@ -49,6 +50,7 @@ def example_logs():
     return {
         "split.csv": examples.log("split", published=True, runs=100, rounds=6),
         "audit.csv": examples.log("audit"),
+        "versus.csv": examples.log("versus"),
     }
 
 

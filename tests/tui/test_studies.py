@@ -227,8 +227,11 @@ async def test_the_tour_asks_plays_and_tells(start):
         await user.press("t", "escape")
         assert not user.app.tour.active
         await user.app.guide.play(len(SCENES) - 1)
-        await user.pilot.press("enter", "t")
-        await user.until(lambda: "You predicted 1 of 2." in user.text)
+        await user.press("enter")
+        await user.until(lambda: "The winner read" in user.text)
+        assert "┏ Against plan 0" in user.text
+        await user.press("t")
+        await user.until(lambda: "You predicted 1 of 3." in user.text)
         await user.pilot.press("enter")
         await user.until(lambda: "[4 Your logs]" in user.text)
 
@@ -238,11 +241,11 @@ async def test_the_tour_goes_back_and_resumes_after_a_restart(start):
         await user.press("b")
         assert user.app.tour.place == 1
         await user.press("enter", "b", "enter")
-        assert "1 of 8 · A score that rises" in user.text
+        assert "1 of 9 · A score that rises" in user.text
     async with start(runs=10) as user:
         assert "resume tour" in user.text
         await user.press("t", "enter")
-        assert "2 of 8 · A score that falls" in user.text
+        assert "2 of 9 · A score that falls" in user.text
 
 
 @pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.preset)
@@ -250,11 +253,12 @@ def test_each_scene_tells_two_sentences_of_its_own_run(scene):
     from drift_explorer import catalog
 
     saved = Path(__file__).parents[1] / "format-1" / "controller.json"
-    result = (
-        load(saved)
-        if scene.study == "controller"
-        else run(scene.study, preset=scene.preset, runs=200)
-    )
+    if scene.study == "controller":
+        result = load(saved)
+    elif scene.study == "versus":
+        result = commands._of_example(scene.study)
+    else:
+        result = run(scene.study, preset=scene.preset, runs=200)
     view = catalog.subject(scene.study).view(result)
     assert scene.told(view).count(". ") == 1
     assert 0 <= scene.answer(view) < len(scene.options) == len(scene.cuts) + 1

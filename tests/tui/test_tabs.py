@@ -2,6 +2,7 @@
 
 import queue
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -24,7 +25,8 @@ class Desk:
 
     def __init__(self, kind, name, **given):
         self._calls = queue.Queue()
-        self.tab = kind(catalog.subject(name), given, Workers(InProcess(), self._calls.put))
+        more = [Path.cwd()] if kind is LogTab else []
+        self.tab = kind(catalog.subject(name), given, Workers(InProcess(), self._calls.put), *more)
         self.tab.start()
         self.settle()
 

@@ -15,7 +15,7 @@ from textual.screen import Screen
 from drift_explorer import catalog
 from drift_explorer.display.spelling import printable
 from drift_explorer.tour import SCENES
-from drift_explorer_tui import themes
+from drift_explorer_tui import config, themes
 from drift_explorer_tui.config import Config
 from drift_explorer_tui.guide import Guide
 from drift_explorer_tui.opening import Opening
@@ -24,7 +24,7 @@ from drift_explorer_tui.screens.study import StudyScreen
 from drift_explorer_tui.screens.tab import Shared, TabScreen
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.study import StudyTab
-from drift_explorer_tui.state.tab import saved
+from drift_explorer_tui.state.tab import Tab, saved
 
 if TYPE_CHECKING:
     from drift_explorer_tui.state.log import LogTab
@@ -45,7 +45,7 @@ class DriftExplorer(App[None]):
         super().__init__()
         self.opening, self.config = opening or Opening(), Config.load()
         self.tour = self.config.tour
-        self.guide = Guide(self, self.config, self.show_study)
+        self.guide = Guide(self, self.config, self._show_scene)
         self.copied = ""
         self._runs_on = Workers(executor, self.call_later)
         self._shared = Shared(self.config, self.opening.saved is not None)
@@ -79,7 +79,7 @@ class DriftExplorer(App[None]):
             from drift_explorer_tui.screens.logs import LogScreen
             from drift_explorer_tui.state.log import LogTab
 
-            tab = LogTab(catalog.subject(name), self._given(name), self._runs_on)
+            tab = LogTab(catalog.subject(name), self._given(name), self._runs_on, config.folder())
             self._logs[name] = tab
             tab.following = self.opening.follow and name == self.opening.tab
             tab.start()
@@ -130,6 +130,12 @@ class DriftExplorer(App[None]):
         while len(self.screen_stack) > 1:
             await self.pop_screen()
         return tab
+
+    async def _show_scene(self, name: str) -> Tab:
+        if name in catalog.STUDIES:
+            return await self.show_study(name)
+        await self.action_tab(name)
+        return self._logs[name]
 
     async def load(self, name: str, given: Mapping[str, Any]) -> None:
         (await self.show_study(name)).load(given)

@@ -7,16 +7,16 @@ from textual.app import App
 
 from drift_explorer.tour import SCENES
 from drift_explorer_tui.config import Config
-from drift_explorer_tui.state.study import StudyTab
+from drift_explorer_tui.state.tab import Tab
 
 
 class Guide:
-    """`show_study` brings a study's tab to the front."""
+    """`show_tab` brings a scene's tab to the front."""
 
     def __init__(
-        self, app: App[None], config: Config, show_study: Callable[[str], Awaitable[StudyTab]]
+        self, app: App[None], config: Config, show_tab: Callable[[str], Awaitable[Tab]]
     ) -> None:
-        self._app, self._config, self._show_study = app, config, show_study
+        self._app, self._config, self._show_tab = app, config, show_tab
         self._tour = config.tour
 
     async def go_on(self) -> None:
@@ -40,12 +40,12 @@ class Guide:
         tour, scene = self._tour, SCENES[place]
         tour.place, tour.active, self._config.toured = place, True, True
         tour.outcomes.pop(scene.preset, None)
-        tab = await self._show_study(scene.study)
+        tab = await self._show_tab(scene.study)
         tab.prepare(scene)
         question = QuestionScreen(scene, place + 1, len(SCENES))
         self._app.push_screen(question, partial(self._answered, tab))
 
-    def _answered(self, tab: StudyTab, answer: int | str | None) -> None:
+    def _answered(self, tab: Tab, answer: int | str | None) -> None:
         """`answer` is a guess, "back", or None to leave."""
         tab.unveil(answer if isinstance(answer, int) else None)
         if answer == "back":

@@ -22,7 +22,7 @@ KEYS = (
     Key("comma", ",", "next_run(-1)", "", "Show the previous run"),
     Key("o", "o", "choose_file", "open", "Open a log"),
     Key("x", "x", "example", "example", "Try the instrument on a log that its study writes"),
-    Key("i", "i", "next_instrument", "instrument", "Switch between split, audit and recovery"),
+    Key("i", "i", "next_instrument", "instrument", "Switch to the next instrument"),
     Key("u", "u", "use_rates", "simulate", "Take this log's rates into the inspection study"),
     Key("space", "space", "play", "play", "Play or pause the rounds, days or steps"),
     Key("left", "←", "move(-1, 0)", "", "Step back in time, or move on a map"),

@@ -1,7 +1,9 @@
 """A ledger's file, what it says so far, and the rules for adding to it."""
 
+import os
+import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,8 @@ class Book:
     def __init__(self, path: Path, budget: int | None) -> None:
         self._path, self.budget = path, budget
         self._bytes = self._lines = 0
+        self._last_line = b""  # that was read: it shows that the file is still the same one
+        self.turn = threading.RLock()  # a search may evaluate from several threads
         self._readings: dict[Role, dict[int, Entry]] = defaultdict(dict)
         self._rulers: dict[int, str] = {}
         self.searches: dict[int, list[Entry]] = defaultdict(list)  # of unfinished rounds
@@ -26,6 +30,16 @@ class Book:
     def deployed(self, pick: Callable[..., Any], before: float = float("inf")) -> Entry | None:
         scores = self._readings["score"]
         return scores.get(pick((each for each in scores if each < before), default=None))
+
+    @property
+    def unused_round(self) -> int:
+        return max(self.spent, default=0) + 1
+
+    @property
+    def open_round(self) -> int:
+        """The one that was left unfinished last, or else the next."""
+        last = self.deployed(max)
+        return max(self.unused_round - 1, last.round + 1 if last else 1)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -50,17 +64,25 @@ class Book:
 
     def catch_up(self) -> bytes:
         """Take in the lines added since the last look. Returns a last line that has no end."""
-        if not self._path.exists():
-            return b""
-        with self._path.open("rb") as file:
-            file.seek(self._bytes)
-            whole, newline, rest = file.read().rpartition(b"\n")
+        seen = b""
+        if self._path.exists():
+            with self._path.open("rb") as file:
+                file.seek(self._bytes - len(self._last_line))
+                seen = file.read()
+        if not seen.startswith(self._last_line):
+            raise InputError(
+                f"{self._path} was moved or changed while it was open. Put it back, or go on with "
+                "a new Ledger(…)."
+            )
+        whole, newline, rest = seen.removeprefix(self._last_line).rpartition(b"\n")
         lines = whole.split(b"\n") if newline else []
         for entry in list(entries.parsed(str(self._path), lines, self._lines + 1)):
             if isinstance(entry, Entry):
                 self._take(entry)
         self._bytes += len(whole + newline)
         self._lines += len(lines)
+        if lines:
+            self._last_line = lines[-1] + b"\n"
         return rest
 
     def _take(self, entry: Entry) -> None:
@@ -78,10 +100,20 @@ class Book:
         if self._rulers.get(round_, evaluator) != evaluator:
             raise InputError(
                 f"Round {round_} was begun with the evaluator {self._rulers[round_]!r}, not "
-                f"{evaluator!r}. Finish it with the same one."
+                f"{evaluator!r}. Finish it with the same one, or leave it for a new "
+                "round with ledger.round(restart=True)."
             )
 
     def append(self, entry: Entry) -> None:
+        with self.turn:
+            self._check(entry)
+            self._write(entry.line())
+
+    def append_all(self, round_: Sequence[Entry]) -> None:
+        """A whole round, in one write."""
+        self._write(b"".join(entry.line() for entry in round_))
+
+    def _check(self, entry: Entry) -> None:
         if entry.role != "bridge":
             self.check_ruler(entry.round, entry.evaluator)
         if self.reading(entry.round, entry.role):
@@ -99,9 +131,12 @@ class Book:
                     f"A {entry.role} in round {entry.round} reads the plan of round {meant.round}, "
                     f"{meant.plan!r:.60}. Read that one."
                 )
-        self._write(entry.line())
 
     def _write(self, data: bytes) -> None:
+        """What was paid for is on the disk before anyone hears of it."""
+        self.catch_up()
         with self._path.open("ab") as file:
             file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
         self.catch_up()

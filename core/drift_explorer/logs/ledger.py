@@ -14,6 +14,12 @@ from drift_explorer.logs.book import Book
 from drift_explorer.logs.entries import Entry, Role, as_plan, as_score, identity
 
 Evaluate = Callable[[Any], Any]
+WAYS_ON = {
+    "rescore": "The incumbent could not be read. If it is gone for good, close this round with "
+    "ledger.record(new_plan, its_score, round=ledger.next_round).",
+    "frozen": "The first plan could not be read. If it is gone, give Ledger(frozen=False).",
+    "bridge": "The old evaluator failed. If it is gone for good, give Ledger(bridge=False).",
+}
 
 
 class Ledger:
@@ -24,7 +30,8 @@ class Ledger:
     them. After a change of evaluator, `bridge` is the old `evaluate`, or False if that is gone.
 
     `holdout` is a second such function, on items that the search never sees. If it is given, it
-    takes the official readings, and `evaluate` serves the search alone.
+    takes the official readings, and `evaluate` serves the search alone. With `frozen=False`, the
+    first plan is not read again in each round.
     """
 
     def __init__(
@@ -36,6 +43,7 @@ class Ledger:
         budget: int | None = None,
         bridge: Evaluate | Literal[False] | None = None,
         holdout: Evaluate | None = None,
+        frozen: bool = True,
     ) -> None:
         if holdout is not None and not callable(holdout):
             raise InputError("holdout takes a function that reads a plan, as evaluate does.")
@@ -45,30 +53,36 @@ class Ledger:
             raise InputError(f"{path} is a folder. Name a file for the ledger.")
         self._book = Book(Path(path).expanduser().resolve(), budget)
         self._evaluate, self._evaluator, self._bridge = evaluate, str(evaluator), bridge
-        self._holdout = holdout
+        self._holdout, self._frozen = holdout, frozen
 
     @property
     def incumbent(self) -> Any:
         """The plan that was deployed last, or None."""
-        self._book.catch_up()
+        with self._book.turn:
+            self._book.catch_up()
         last = self._book.deployed(max)
         return copy.deepcopy(last.plan) if last else None
 
     @property
     def next_round(self) -> int:
         """The number of the round that `round()` would open."""
-        self._book.catch_up()
-        last = self._book.deployed(max)
-        return last.round + 1 if last else 1
+        with self._book.turn:
+            self._book.catch_up()
+        return self._book.open_round
 
     @contextmanager
-    def round(self) -> Iterator["Round"]:
-        """Open the next round, or the one that a killed process left unfinished."""
+    def round(self, *, restart: bool = False) -> Iterator["Round"]:
+        """Open the next round, or the one that a killed process left unfinished.
+
+        With `restart`, an unfinished round stays as it is, and a new one is opened.
+        """
         if self._evaluate is None:
             raise InputError("A round needs Ledger(path, evaluate). Without it, use record.")
         with self._book.writing():
             official = self._evaluate if self._holdout is None else self._holdout
-            today = Round(self._book, self._evaluate, official, self._evaluator, self._bridge)
+            number = self._book.unused_round if restart else self._book.open_round
+            today = Round(self._book, number, self._evaluate, official, self._evaluator)
+            today._read_what_is_owed(self._bridge, self._frozen)
             try:
                 yield today
             finally:
@@ -113,20 +127,25 @@ class Round:
     def __init__(
         self,
         book: Book,
+        number: int,
         evaluate: Evaluate,
         official: Evaluate,
         evaluator: str,
-        bridge: Evaluate | Literal[False] | None,
     ) -> None:
         self._book, self._evaluate, self._evaluator, self._open = book, evaluate, evaluator, True
         self._official = official
-        last, first = book.deployed(max), book.deployed(min)
-        self.number: int = last.round + 1 if last else 1
+        self._running = 0  # evaluations that other threads have begun
+        last = book.deployed(max)
+        self.number: int = number
         self.incumbent: Any = copy.deepcopy(last.plan) if last else None
         book.check_ruler(self.number, evaluator)
         self._paid: dict[str, deque[float]] = defaultdict(deque)
         for entry in book.searches[self.number]:
             self._paid[identity(entry.plan)].append(entry.mean)
+
+    def _read_what_is_owed(self, bridge: Evaluate | Literal[False] | None, frozen: bool) -> None:
+        book = self._book
+        last, first = book.deployed(max), book.deployed(min if frozen else max)
         owed = list(self._owed(last, first, bridge)) if last and first else []
         owed = [each for each in owed if not book.reading(self.number, each[0])]
         if book.budget is not None and book.spent[self.number] + len(owed) >= book.budget:
@@ -136,7 +155,11 @@ class Round:
                 f"Raise it to {needed} or more."
             )
         for role, plan, read, name in owed:
-            self._read(role, plan, read, name)
+            try:
+                self._read(role, plan, read, name)
+            except Exception as error:  # it stays the user's own, which their code may catch
+                error.add_note(WAYS_ON[role])
+                raise
 
     def _owed(
         self, last: Entry, first: Entry, bridge: Evaluate | Literal[False] | None
@@ -157,7 +180,10 @@ class Round:
     def remaining(self) -> int | None:
         """Evaluations left for the search, or None without a budget. One is held for `deploy`."""
         budget = self._book.budget
-        return None if budget is None else max(0, budget - self._book.spent[self.number] - 1)
+        if budget is None:
+            return None
+        with self._book.turn:
+            return max(0, budget - self._book.spent[self.number] - self._running - 1)
 
     @property
     def tried(self) -> list[tuple[Any, float]]:
@@ -166,12 +192,26 @@ class Round:
 
     def evaluate(self, plan: Any) -> float:
         """A plan's mean score. What a killed process already paid for comes from the file."""
-        self._check_open()
-        if paid := self._paid[identity(as_plan(plan))]:
-            return paid.popleft()
-        if self.remaining == 0:
-            raise InputError(f"Round {self.number}'s budget is spent. Deploy a plan, or raise it.")
-        return self._read("search", plan, self._evaluate, self._evaluator)
+        stored = as_plan(plan)
+        with self._book.turn:
+            self._check_open()
+            self._book.catch_up()  # before it pays, it must know that the file is still there
+            if paid := self._paid[identity(stored)]:
+                return paid.popleft()
+            if self.remaining == 0:
+                raise InputError(
+                    f"Round {self.number}'s budget is spent. Deploy a plan, or raise it."
+                )
+            self._running += 1
+        entry = None
+        try:
+            entry = self._measured("search", stored, self._evaluate, self._evaluator)
+        finally:
+            with self._book.turn:
+                self._running -= 1
+                if entry:
+                    self._book.append(entry)
+        return entry.mean
 
     def deploy(self, plan: Any) -> float:
         """Make this the round's plan, and return its fresh reading."""
@@ -183,8 +223,12 @@ class Round:
             raise InputError(f"Round {self.number} is over. Open the next with ledger.round().")
 
     def _read(self, role: Role, plan: Any, evaluate: Evaluate, evaluator: str) -> float:
-        stored = as_plan(plan)
-        score = as_score(evaluate(copy.deepcopy(stored)))  # as it will be read tomorrow
-        entry = Entry(entries.FORMAT, self.number, role, stored, score, evaluator, role == "score")
+        with self._book.turn:
+            self._book.catch_up()
+        entry = self._measured(role, as_plan(plan), evaluate, evaluator)
         self._book.append(entry)
         return entry.mean
+
+    def _measured(self, role: Role, plan: Any, evaluate: Evaluate, evaluator: str) -> Entry:
+        score = as_score(evaluate(copy.deepcopy(plan)))  # as it will be read tomorrow
+        return Entry(entries.FORMAT, self.number, role, plan, score, evaluator, role == "score")

@@ -50,7 +50,7 @@ def in_layout(
     for name, kind in kinds.items():
         if name in given or header.has(name) or layout.switch:
             continue
-        own = [each for each in usual.get(name, ()) if each in free]
+        own = [each for each in usual.get(name) or usual.get(f"{name}s", ()) if each in free]
         if guess := next(iter(own), None) or _hinted(kind.hints, free):
             settings[name] = guess
             free.remove(guess)

@@ -3,9 +3,10 @@
 import shlex
 import signal
 import sys
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, chdir
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,10 @@ from click.shell_completion import get_completion_class
 from drift_explorer import __version__, catalog, load, tour
 from drift_explorer.display.spelling import printable
 from drift_explorer.engine.workers import WORKERS, InProcess, Processes, executor_for
-from drift_explorer.errors import InputError, WorkerError
+from drift_explorer.errors import CommandError, InputError, WorkerError
 from drift_explorer.result import Result
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input, inputs_in
+from drift_explorer.settings.model import declared
 from drift_explorer_tui.cli import INTERRUPTED, headless, options
 from drift_explorer_tui.cli.headless import Destination
 from drift_explorer_tui.opening import Opening
@@ -53,6 +55,10 @@ def run(arguments: list[str]) -> int:
         return interrupted_code
     except (InputError, WorkerError) as error:
         click.echo(f"Error: {printable(str(error))}", err=True)
+        if isinstance(error, CommandError):
+            for line in error.output:
+                click.echo(f"  | {printable(line)}", err=True)
+            click.echo("The readings so far are kept. Run it again to go on.", err=True)
         return BAD_INPUT if isinstance(error, InputError) else WORKERS_FAILED
 
 
@@ -83,7 +89,10 @@ def _subject_command(name: str) -> click.Command:
 
 def _measure(name: str, **parsed: Any) -> int:
     subject = catalog.subject(name)
-    given = {**subject.preset(parsed.get("preset")), **options.given(subject, parsed)}
+    given = {
+        **subject.preset(parsed.get("preset")),
+        **options.given(declared(subject.model).values(), parsed),
+    }
     request = subject.request(given)
     subject.work(request, None)  # it may refuse the settings, before an app is opened on them
     choice = request.shown_by(parsed.get("show", ()))
@@ -162,11 +171,22 @@ def _tour(scene: str | None, **parsed: Any) -> int:
         return _app(Opening(found.study, scene=place), parsed)
     subject = catalog.subject(found.study)
     destination = Destination.checked(parsed["export"], parsed["output"], [])
-    request = subject.request({}, tour.preset_of(scene or "1"))
-    with _executor(parsed) as executor:
-        result = headless.computed(subject.work(request, None), executor)
+    if found.study in catalog.INSTRUMENTS:
+        result = _of_example(found.study)
+    else:
+        request = subject.request({}, tour.preset_of(scene or "1"))
+        with _executor(parsed) as executor:
+            result = headless.computed(subject.work(request, None), executor)
     destination.send(result, parsed["check"])
     return _exit_code(result, parsed["check"])
+
+
+def _of_example(instrument: str) -> Result:
+    from drift_explorer import examples
+
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        Path(name := f"example-{instrument}.csv").write_text(examples.log(instrument), "utf-8")
+        return catalog.computed(instrument, {"file": name})
 
 
 def _example(instrument: str, output: Path | None) -> None:
@@ -237,12 +257,16 @@ class _Commands(click.Group):
     subjects = (*catalog.STUDIES, *catalog.INSTRUMENTS, "reproduce")
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*self.subjects, *self.commands]
+        return [*self.subjects, "track", *self.commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return (
-            _subject_command(cmd_name) if cmd_name in self.subjects else self.commands.get(cmd_name)
-        )
+        if cmd_name == "track":
+            from drift_explorer_tui.cli import track
+
+            return track.command(_examples(*track.EXAMPLES))
+        if cmd_name in self.subjects:
+            return _subject_command(cmd_name)
+        return self.commands.get(cmd_name)
 
 
 _GROUP = _Commands(

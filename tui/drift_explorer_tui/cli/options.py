@@ -1,6 +1,6 @@
 """Flags: those made from a settings model, and those that say where a result goes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from drift_explorer_tui.formats import FORMATS
 def of_settings(subject: Subject[Any]) -> list[click.Parameter]:
     specs = declared(subject.model).values()
     takes_word = any(spec.positional for spec in specs)
-    found = [_parameter(spec, takes_word) for spec in specs]
+    found = [of_setting(spec, takes_word) for spec in specs]
     if subject.presets:
         names = list(subject.presets)
         listed = " ".join(f"{name}: {each.about}." for name, each in subject.presets.items())
@@ -28,7 +28,7 @@ def of_settings(subject: Subject[Any]) -> list[click.Parameter]:
     return found
 
 
-def _parameter(spec: Setting, takes_word: bool) -> click.Parameter:
+def of_setting(spec: Setting, takes_word: bool) -> click.Parameter:
     kind = spec.kind
     names = list(kind.options) if isinstance(kind, Choice) else []
     complete = completing(names) if names else None
@@ -71,11 +71,11 @@ def completing(names: list[str]) -> Any:
     return lambda context, parameter, typed: [name for name in names if name.startswith(typed)]
 
 
-def given(subject: Subject[Any], parsed: Mapping[str, Any]) -> dict[str, Any]:
+def given(specs: Iterable[Setting], parsed: Mapping[str, Any]) -> dict[str, Any]:
     """What was typed. A repeated flag adds values where it can; otherwise the last counts."""
     found = {}
-    for name, spec in declared(subject.model).items():
-        value = parsed[name]
+    for spec in specs:
+        name, value = spec.name, parsed[spec.name]
         if value is not None and value != () and value is not False:
             adds = spec.sweeps or spec.positional or isinstance(spec.kind, Repeated)
             found[name] = value[-1] if isinstance(value, tuple) and not adds else value

@@ -14,7 +14,6 @@ from drift_explorer.logs.audit.handover import study_rates
 from drift_explorer.logs.settings import Columns
 from drift_explorer.settings.inputs import FOLLOW_SECONDS, Input
 from drift_explorer.studies.inspection.settings import MOST_DISTRICTS
-from drift_explorer_tui import config
 from drift_explorer_tui.screens.columns import ColumnsScreen
 from drift_explorer_tui.screens.files import FileScreen
 from drift_explorer_tui.screens.messages import LoadStudy, ShowInstrument
@@ -126,7 +125,7 @@ class LogScreen(TabScreen[LogTab]):
             self.tab.edit({name: between.join(columns)})
 
     def action_example(self) -> None:
-        self.tab.open_example(config.folder())
+        self.tab.open_example()
 
     def action_follow(self) -> None:
         self.tab.follow_or_stop()

@@ -17,16 +17,7 @@ class StudyScreen(TabScreen[StudyTab]):
             return "map" in self.tab.subject.presets
         if action == "open":
             return self.focused is self.board
-        if action == "back" and self.tour.active:
-            return True
         return super().check_action(action, parameters)
-
-    def action_back(self) -> None:
-        if super().check_action("back", ()):
-            super().action_back()
-        else:
-            self.tour.leave()
-            self.redraw()
 
     def action_open(self) -> None:
         if self.tab.view.request.axes:

@@ -159,7 +159,7 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         if action == "pin":
             return self.form is not None and (has_cells or tab.pin.request is not None)
         if action == "back":
-            return self._in_form or tab.can_go_back()
+            return self._in_form or tab.can_go_back() or self.tour.active
         return action.startswith("app.") or hasattr(self, f"action_{action}")
 
     @property
@@ -223,8 +223,11 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
     def action_back(self) -> None:
         if self._in_form:
             self.set_focus(self.board)
-        else:
+        elif self.tab.can_go_back():
             self.tab.go_back()
+        else:
+            self.tour.leave()
+            self.redraw()
 
     def action_settings(self) -> None:
         assert self.form

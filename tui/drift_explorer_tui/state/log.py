@@ -21,6 +21,7 @@ from drift_explorer.logs.views import columns_of
 from drift_explorer.result import WAITING
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input, inputs_in
 from drift_explorer.subject import Subject
+from drift_explorer.tour import Scene
 from drift_explorer_tui.state.inquiry import Filling, Inquiry, Snapshot
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.selection import Selection
@@ -48,9 +49,13 @@ class LogTab(Tab):
 
     inquiry: Inquiry
 
-    def __init__(self, subject: Subject[Any], given: Mapping[str, Any], workers: Workers) -> None:
+    def __init__(
+        self, subject: Subject[Any], given: Mapping[str, Any], workers: Workers, examples: Path
+    ) -> None:
+        """`examples` is the folder that the example is written to."""
         inquiry = Inquiry(subject, Selection(subject, given), workers)
         super().__init__(subject.name, subject, inquiry, workers)
+        self._example = examples / f"example-{subject.name}.csv"
         self.following = False
         self.log_layout: Layout | None = None  # known once the file has been previewed
         self._picked = False  # the layout, by the user
@@ -116,13 +121,12 @@ class LogTab(Tab):
 
     def _better_instrument(self) -> str | None:
         """One that finds all the columns that it needs, where this one does not."""
-        fitting = [
-            name
-            for name in catalog.INSTRUMENTS
-            if self.columns
-            and not suggested(catalog.subject(name).model, self.columns, {}, self._usual).missing
-        ]
+        fitting = [name for name in catalog.INSTRUMENTS if self.columns and self._fits(name)]
         return None if self.name in fitting else next(iter(fitting), None)
+
+    def _fits(self, instrument: str) -> bool:
+        found = suggested(catalog.subject(instrument).model, self.columns, {}, self._usual)
+        return not found.missing
 
     def pick_layout(self, layout: Layout) -> None:
         model = self.subject.model
@@ -173,8 +177,16 @@ class LogTab(Tab):
         emptied = dict.fromkeys(self.inquiry.selection.given, "")
         self.inquiry.edit(emptied, lambda _: self._run(Selection(self.subject, {"file": file})))
 
-    def open_example(self, folder: Path) -> None:
-        path, request = folder / f"example-{self.name}.csv", self.view.request
+    def _run_scene(self, scene: Scene) -> None:
+        self.inquiry.hold(Selection(self.subject, {}))
+        self.open_example()
+
+    @property
+    def _in_scene(self) -> bool:
+        return self.inquiry.selection.given == {"file": Input((str(self._example),))}
+
+    def open_example(self) -> None:
+        path, request = self._example, self.view.request
         writing = [partial(write_example, self.name, path)]
         work = Gather(request, writing, lambda _: request.result(WAITING, []))
         self.inquiry.runner.start(work, lambda _: self.open_file(Input((str(path),))))

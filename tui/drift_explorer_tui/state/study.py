@@ -1,20 +1,17 @@
 """A study, live."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from drift_explorer.display.panels import Choice, Note, Notes, Sheet
-from drift_explorer.display.view import View
+from drift_explorer.display.panels import Choice, Note, Sheet
 from drift_explorer.errors import InputError
 from drift_explorer.subject import Subject
-from drift_explorer.tour import SCENES, Scene
+from drift_explorer.tour import Scene
 from drift_explorer_tui.state.inquiry import Inquiry, Snapshot
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.selection import Selection
 from drift_explorer_tui.state.single_run import SingleRunTab
-from drift_explorer_tui.state.source import blank
 from drift_explorer_tui.state.tab import Tab
-from drift_explorer_tui.state.tour import Tour
 
 TOUR_PLAY_SECONDS = 3.5
 
@@ -37,9 +34,6 @@ class StudyTab(Tab):
         super().__init__(subject.name, subject, Inquiry(subject, selection, workers), workers)
         self._workers = workers
         self._sweep: Snapshot | None = None  # that the cell on screen was opened from
-        self._scene: Scene | None = None  # whose settings these are, and so not the user's own
-        self._guess: int | None = None
-        self._veiled = False  # it runs, but shows nothing until the user has guessed
 
     def start(self) -> None:
         self._begin(self.inquiry.selection)
@@ -55,16 +49,8 @@ class StudyTab(Tab):
         self._play_when_ready = not selection.request.axes
         self.inquiry.run(selection)
 
-    def prepare(self, scene: Scene) -> None:
-        """Run a scene behind its question, so that the answer need not be waited for."""
-        if self.pin.request:
-            self.pin_or_unpin()
-        self._scene, self._veiled = scene, True
+    def _run_scene(self, scene: Scene) -> None:
         self._begin(Selection(self.subject, self.subject.preset(scene.preset)))
-
-    def unveil(self, guess: int | None) -> None:
-        self._veiled, self._guess = False, guess
-        self._source_changed()
 
     @property
     def _in_scene(self) -> bool:
@@ -78,24 +64,11 @@ class StudyTab(Tab):
         elif self._scene and self._scene.plays:
             self.cursor.play(TOUR_PLAY_SECONDS)
 
-    def _sheet_of(self, view: View[Any]) -> Sheet:
-        return self.subject.sheet(blank(view.request, view.choice) if self._veiled else view)
-
     def sentence(self, sheet: Sheet) -> Note:
         """While time plays, the answer stays that of the end, so that it can be read."""
         if self.cursor.playing:
-            sheet = self.pin.added_to(self._sheet_of(self.view))
+            sheet = self.pin.added_to(self.subject.sheet(self.view))
         return super().sentence(sheet)
-
-    def card(self, tour: Tour) -> tuple[Notes | None, Sequence[str]]:
-        scene, guess = self._scene, self._guess
-        on_stage = tour.active and scene is SCENES[tour.place] and self._in_scene
-        if not on_stage or scene is None or guess is None or self.source.failure:
-            return None, ()
-        watched = scene.preset in tour.outcomes or not self.cursor.playing
-        if watched and scene.ready(self.view):
-            return tour.card(guess, self.view), scene.evidence
-        return tour.card(guess, None), ()
 
     def can_go_back(self) -> bool:
         return super().can_go_back() or self._sweep is not None

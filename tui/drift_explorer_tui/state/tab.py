@@ -9,12 +9,13 @@ from drift_explorer.display.panels import Choice, Note, Notes, Page, Sheet, Tabl
 from drift_explorer.display.view import View
 from drift_explorer.result import Result
 from drift_explorer.subject import Subject
+from drift_explorer.tour import SCENES, Scene
 from drift_explorer_tui.state import pin
 from drift_explorer_tui.state.cursor import Cursor
 from drift_explorer_tui.state.inquiry import Filling, Inquiry
 from drift_explorer_tui.state.runner import Failure, Runner, Workers
 from drift_explorer_tui.state.selection import Selection
-from drift_explorer_tui.state.source import Source
+from drift_explorer_tui.state.source import Source, blank
 from drift_explorer_tui.state.tour import Tour
 from drift_explorer_tui.state.wording import in_fields
 
@@ -32,6 +33,9 @@ class Tab:
         self.wide = False  # whether there is room for the wide pages
         self.animated = False  # whether anything may play by itself
         self.zoomed: str | None = None  # the panel that has the whole page
+        self._scene: Scene | None = None  # of the tour
+        self._guess: int | None = None
+        self._veiled = False  # the scene runs, but shows nothing until the user has guessed
         self._play_when_ready = False
         self._wanted_page = ""
         self._last_view = source.view
@@ -77,7 +81,10 @@ class Tab:
     # What there is to see
 
     def sheet(self) -> Sheet:
-        return self.pin.added_to(self._sheet_of(replace(self.view, position=self.cursor.position)))
+        view = replace(self.view, position=self.cursor.position)
+        if self._veiled:
+            view = blank(view.request, view.choice)
+        return self.pin.added_to(self._sheet_of(view))
 
     def _sheet_of(self, view: View[Any]) -> Sheet:
         return self.subject.sheet(view)
@@ -108,10 +115,6 @@ class Tab:
 
     def _worded(self, text: str) -> str:
         return in_fields(text, self.view.request.declared) if self.inquiry else text
-
-    def card(self, tour: Tour) -> tuple[Notes | None, Sequence[str]]:
-        """What the tour says here, and the panels that hold its evidence."""
-        return None, ()
 
     def timeline(self, sheet: Sheet) -> Sequence[str]:
         """A comparison is of the end, wherever the cursor is."""
@@ -158,6 +161,38 @@ class Tab:
     def step(self, steps: int) -> None:
         self.cursor.step(steps, self.animated)
         self.changed()
+
+    # In the tour
+
+    def prepare(self, scene: Scene) -> None:
+        """Run a scene behind its question, so that the answer need not be waited for."""
+        if self.pin.request:
+            self.pin_or_unpin()
+        self._scene, self._guess, self._veiled = scene, None, True
+        self._run_scene(scene)
+
+    def _run_scene(self, scene: Scene) -> None:
+        raise NotImplementedError
+
+    @property
+    def _in_scene(self) -> bool:
+        """Whether the settings are still those of the tour's scene."""
+        return False
+
+    def unveil(self, guess: int | None) -> None:
+        self._veiled, self._guess = False, guess
+        self._source_changed()
+
+    def card(self, tour: Tour) -> tuple[Notes | None, Sequence[str]]:
+        """What the tour says here, and the panels that hold its evidence."""
+        scene, guess = self._scene, self._guess
+        on_stage = tour.active and scene is SCENES[tour.place] and self._in_scene
+        if not on_stage or scene is None or guess is None or self.source.failure:
+            return None, ()
+        watched = scene.preset in tour.outcomes or not self.cursor.playing
+        if watched and scene.ready(self.view):
+            return tour.card(guess, self.view), scene.evidence
+        return tour.card(guess, None), ()
 
     # Where it has settings
 

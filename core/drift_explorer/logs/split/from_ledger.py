@@ -9,10 +9,9 @@ import numpy as np
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
-from drift_explorer.logs.entries import Entry, identity
+from drift_explorer.logs.entries import Entry, Score, identity
 from drift_explorer.logs.reading.words import quoted
-from drift_explorer.logs.split.layouts import Read
-from drift_explorer.logs.split.readings import Reading, Round
+from drift_explorer.logs.split.readings import Read, Reading, Round
 from drift_explorer.logs.split.searches import Searches
 from drift_explorer.result import Caution
 
@@ -59,12 +58,8 @@ def read(name: str, path: Path) -> Read:
     warnings = []
     if cut:
         warnings.append(Caution("cut_line", f"Line {few(cut)} was cut off, and is left out."))
-    if finished and (metrics := _unlike_metrics(finished[-1]["score"])):
-        message = (
-            f"The score's items look like unlike metrics ({few(map(quoted, metrics))}), and are "
-            "averaged. Return one metric, with a value for each test item."
-        )
-        warnings.append(Caution("unlike_metrics", message))
+    if finished:
+        warnings += of_metrics(finished[-1]["score"].score)
     rounds = [
         today._replace(tried=searches.tried[today.label], repeats_search=repeats)
         for today, repeats in zip(_rounds(finished), searches.repeated(finished), strict=True)
@@ -72,14 +67,26 @@ def read(name: str, path: Path) -> Read:
     return Read(rounds, account, warnings)
 
 
-def _unlike_metrics(entry: Entry) -> list[str]:
-    names = list(entries.items(entry.score))
-    if len(names) > MOST_METRICS:
-        return []
-    kinds = [METRIC.findall(name.casefold()) for name in names]
-    metrics = [name for name, kind in zip(names, kinds, strict=True) if kind]
+def of_metrics(score: Score) -> list[Caution]:
+    """A warning, where a score's items look like unlike metrics."""
+    names = list(entries.items(score))
+    kinds = [METRIC.findall(name.casefold()) for name in names[: MOST_METRICS + 1]]
+    metrics = [name for name, kind in zip(names, kinds, strict=False) if kind]
     unlike = len({tuple(kind) for kind in kinds}) > 1
-    return names if unlike and 2 * len(metrics) >= len(names) else []
+    if len(names) > MOST_METRICS or not unlike or 2 * len(metrics) < len(names):
+        return []
+    message = (
+        f"The score's items look like unlike metrics ({few(map(quoted, metrics))}), and are "
+        "averaged. Return one metric, with a value for each test item."
+    )
+    return [Caution("unlike_metrics", message)]
+
+
+def reading_of(score: Score, codes: dict[str, int]) -> Reading:
+    """`codes` numbers the items, and gains those that are new."""
+    scores = entries.items(score)
+    items = np.array([codes.setdefault(item, len(codes)) for item in scores])
+    return Reading.of_rows(np.sort(items), np.array(list(scores.values()))[items.argsort()])
 
 
 def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
@@ -93,9 +100,7 @@ def _rounds(finished: list[dict[str, Entry]]) -> list[Round]:
             or entry.evaluator != by.evaluator
         ):
             return None
-        scores = entries.items(entry.score)
-        items = np.array([codes.setdefault(item, len(codes)) for item in scores])
-        return Reading.of_rows(np.sort(items), np.array(list(scores.values()))[items.argsort()])
+        return reading_of(entry.score, codes)
 
     rounds = []
     for index, day in enumerate(finished):

@@ -12,7 +12,7 @@ from drift_explorer.logs.reading.columns.header import Header
 from drift_explorer.logs.reading.columns.labels import compact
 from drift_explorer.logs.reading.columns.rows import Rows
 from drift_explorer.logs.split.readings import Reading
-from drift_explorer.logs.split.settings import SplitSettings
+from drift_explorer.logs.split.settings import ComparingSettings
 from drift_explorer.logs.split.stated import pass_rate
 from drift_explorer.result import Caution
 
@@ -25,11 +25,13 @@ class ItemColumns(NamedTuple):
     size: int | None
 
     @classmethod
-    def of(cls, header: Header, settings: SplitSettings) -> "ItemColumns":
+    def of(
+        cls, header: Header, settings: ComparingSettings, rows_are_items: bool = False
+    ) -> "ItemColumns":
         item = header.several("item", settings.item)
         # A column that is merely called "group" counts only where there are items.
         group = header.several("group", settings.group) if item or settings.group else []
-        if group and not item:
+        if group and not (item or rows_are_items):
             raise InputError(
                 "--group gathers items, and this log has none. Name the column of items with "
                 "--item, or leave out --group.",
@@ -44,7 +46,7 @@ class ItemColumns(NamedTuple):
     def all(self) -> list[int | None]:
         return [*self.item, *self.group, self.size]
 
-    def require(self, rows: Rows, settings: SplitSettings) -> None:
+    def require(self, rows: Rows, settings: ComparingSettings) -> None:
         """Leave out the rows that lack an item, or a group that was asked for."""
         if self.item:
             rows.require(rows.labels(self.item).codes < 0, self.item)
@@ -65,7 +67,12 @@ class Gathering:
 
     @classmethod
     def of(
-        cls, rows: Rows, places: Integers, columns: ItemColumns, settings: SplitSettings
+        cls,
+        rows: Rows,
+        places: Integers,
+        columns: ItemColumns,
+        settings: ComparingSettings,
+        rows_are_items: bool = False,
     ) -> "Gathering":
         """`places` numbers the readings from 0, for each row in use."""
         kept = np.flatnonzero(rows.kept)
@@ -84,12 +91,13 @@ class Gathering:
             order = np.argsort(keys, kind="stable")
             kept, places, items, keys = kept[order], places[order], items[order], keys[order]
             clusters = None if clusters is None else clusters[order]
-        alike = keys if columns.item else places
+        named = bool(columns.item) or rows_are_items
+        alike = keys if named else places
         repeats = int(np.count_nonzero(alike[1:] == alike[:-1]))
         if repeats:
             rows.warnings.append(_repeats_averaged(repeats, bool(columns.item)))
         sizes = None if columns.size is None else _sizes(rows, columns.size)[kept]
-        return cls(kept, places, items, clusters, sizes, bool(columns.item))
+        return cls(kept, places, items, clusters, sizes, named)
 
     def readings(self, values: Floats, errors: Floats | None = None) -> list[Reading | None]:
         """One for each place, from arrays with a value for each row of the table."""
@@ -133,7 +141,7 @@ def _repeats_averaged(repeats: int, of_items: bool) -> Caution:
 
 
 def _groups(
-    rows: Rows, columns: ItemColumns, items: Integers, settings: SplitSettings
+    rows: Rows, columns: ItemColumns, items: Integers, settings: ComparingSettings
 ) -> Integers | None:
     if not columns.group:
         return None

@@ -7,7 +7,7 @@ from functools import cached_property
 from drift_explorer.logs.split.mixes import Mix
 from drift_explorer.logs.split.noise import estimate_of, noise_of, variance_of
 from drift_explorer.logs.split.selection import Learning, Selection, selection
-from drift_explorer.logs.split.settings import SplitSettings
+from drift_explorer.logs.split.settings import ComparingSettings, SplitSettings
 from drift_explorer.logs.split.terms import Terms
 from drift_explorer.result import Estimate
 from drift_explorer.stats.evidence import above, at_least, below, size_needed
@@ -21,7 +21,7 @@ class Judgement:
 
     learning: Learning
     selection: Selection | None
-    settings: SplitSettings
+    settings: ComparingSettings
 
     @classmethod
     def of(cls, whole_log: Terms, settings: SplitSettings) -> tuple["Judgement", "Judgement"]:
@@ -143,7 +143,7 @@ class Judgement:
         distance = found.value - self.line
         effect = self.line if self.line > 0 else distance
         needed = size_needed(size, variance.error, effect)
-        if needed is None or needed <= size or self.settings.interval == "sequential":
+        if needed is None or needed <= size or self.learning.tail != TAIL:
             # The interval is wider than its standard error suggests, or the line is close.
             needed = size_needed(size, (found.high - found.low) / 2 / Z, distance)
         return None if needed is None else (noun, max(needed, size + 1))

@@ -1,19 +1,10 @@
 """Telling which layout a log has."""
 
-from typing import Any, NamedTuple
-
 from drift_explorer.logs.reading.log import Log
 from drift_explorer.logs.split.by_reading import a_row_a_reading, matrix
 from drift_explorer.logs.split.by_round import a_row_a_round
-from drift_explorer.logs.split.readings import Round
+from drift_explorer.logs.split.readings import Read
 from drift_explorer.logs.split.settings import SplitSettings
-from drift_explorer.result import Caution
-
-
-class Read(NamedTuple):
-    rounds: list[Round]
-    account: dict[str, Any]
-    warnings: list[Caution]
 
 
 def read(log: Log, settings: SplitSettings) -> Read:

@@ -2,9 +2,9 @@
 
 from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
-from drift_explorer.logs.reading import log
-from drift_explorer.logs.split import findings, from_ledger, layouts, stated, verdict
+from drift_explorer.logs.split import findings, from_ledger, stated, verdict
 from drift_explorer.logs.split.judgement import Judgement
+from drift_explorer.logs.split.readings import Read
 from drift_explorer.logs.split.settings import SplitSettings
 from drift_explorer.logs.split.terms import Terms
 from drift_explorer.result import Check, Result, Verdict
@@ -16,9 +16,11 @@ def measure(request: Request[SplitSettings]) -> Result:
     return judged(request, _read(settings))
 
 
-def judged(request: Request[SplitSettings], read: layouts.Read) -> Result:
+def judged(request: Request[SplitSettings], read: Read) -> Result:
     (settings,) = request.cells
     rounds, warnings = stated.applied(read.rounds, settings)
+    if settings.fresh:
+        rounds = [each._replace(fresh=True) for each in rounds]
     warnings += read.warnings
     if len(rounds) < 2:
         text = f"This log cannot tell yet: a change needs two rounds, and it has {len(rounds)}."
@@ -44,7 +46,11 @@ def judged(request: Request[SplitSettings], read: layouts.Read) -> Result:
     )
 
 
-def _read(settings: SplitSettings) -> layouts.Read:
+def _read(settings: SplitSettings) -> Read:
+    # A ledger that `track` has just written needs no table library.
+    from drift_explorer.logs.reading import log
+    from drift_explorer.logs.split import layouts
+
     with log.unpacked(settings) as unpacked:
         if (path := unpacked.only_path) and entries.is_ledger(path):
             if settings.where:

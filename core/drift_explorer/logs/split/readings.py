@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.result import Caution
 from drift_explorer.stats.variances import influences
 
 MOST_GRADES = 11  # as on a scale from 0 to 10
@@ -120,3 +121,9 @@ class Round(NamedTuple):
     repeats_search: bool = False  # the score is the very reading by which its plan was chosen
     after_gap: bool = False  # the re-score may be of a plan from a round that the log lacks
     plan: str = ""  # its name, where the log has one
+
+
+class Read(NamedTuple):
+    rounds: list[Round]
+    account: dict[str, Any]
+    warnings: list[Caution]

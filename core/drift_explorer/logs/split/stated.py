@@ -7,16 +7,14 @@ import numpy as np
 
 from drift_explorer.errors import InputError
 from drift_explorer.logs.split.readings import Reading, Round
-from drift_explorer.logs.split.settings import SplitSettings
+from drift_explorer.logs.split.settings import ComparingSettings, SplitSettings
 from drift_explorer.result import Caution
 from drift_explorer.stats.variances import of_pass_rate
 
 ROLES = ("score", "rescore", "frozen", "bridge", "rejudged", "early")
 
 
-def applied(rounds: list[Round], settings: SplitSettings) -> tuple[list[Round], list[Caution]]:
-    if settings.fresh:
-        rounds = [each._replace(fresh=True) for each in rounds]
+def applied(rounds: list[Round], settings: ComparingSettings) -> tuple[list[Round], list[Caution]]:
     if size := settings.fixed_sample_size:
         rounds = _changed(rounds, lambda reading: pass_rate(reading, size))
     noise = settings.noise

@@ -17,6 +17,7 @@ from drift_explorer.logs.reading.tables.table import END, Table
 from drift_explorer.logs.reading.words import tidy
 
 SAMPLE = 2_000
+MANY_PARTS = 100
 _TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|[A-Z]{3,4}|[+-][\d:]+))*"
 # Cuts off a time of day. The first two branches are the common cases, and much faster.
 _DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN left({0}, 10)
@@ -40,10 +41,12 @@ class Cells:
         self.seals: list[int] = []
         self.count = 0
         names = ", ".join(f"c{index} VARCHAR" for index in columns)
+        if len(table.parts) >= MANY_PARTS:  # for small ones, to wake a thread takes the longest
+            self._database.execute("SET threads = 1")
         self._database.execute(f"BEGIN; CREATE TABLE log ({names}, beyond VARCHAR)")
         for index in range(len(table.parts)):
             self._load(index)
-        self._database.execute("COMMIT")
+        self._database.execute("COMMIT; RESET threads")
         self._check_ends()
 
     def _load(self, index: int) -> None:

@@ -114,6 +114,12 @@ class Header:
             raise self._missing(setting, name)
         return Condition(self.one(setting, name), operator, value)
 
+    def name_of(self, column: int) -> str:
+        test = self.tests.get(column)
+        return (
+            f"{self.names[test.column]}{test.operator}{test.value}" if test else self.names[column]
+        )
+
     def under(self, column: int) -> int:
         """The file's own column: this one, or the one that it tests."""
         return self.tests[column].column if column in self.tests else column

@@ -60,7 +60,7 @@ class File:
 
     @cached_property
     def encoding(self) -> str:
-        return self.stated_encoding or text.encoding_of(self.path, self.name)
+        return self.stated_encoding or text.encoding_of(self.path)
 
     @cached_property
     def head(self) -> str:

@@ -7,8 +7,6 @@ from typing import NamedTuple
 import chardet
 import numpy as np
 
-from drift_explorer.errors import InputError
-
 HEAD = 1 << 20
 CHUNK = 1 << 18  # stays in the cache
 # With other Latin code pages among them, small Western files would be taken for those.
@@ -18,12 +16,10 @@ ENCODINGS = (
 )
 
 
-def encoding_of(path: Path, name: str) -> str:
+def encoding_of(path: Path) -> str:
     data = path.read_bytes()
     found = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=ENCODINGS)
-    if found["encoding"] is None:
-        raise InputError(f"{name} is not a table or text. Save it as CSV in UTF-8.", "file")
-    return found["encoding"]
+    return found["encoding"] or "utf-8"  # it takes text with control characters for binary
 
 
 def head_of(path: Path, encoding: str) -> str:

@@ -26,7 +26,7 @@ def as_messages(name: str) -> Iterator[None]:
         culprit, cause = error.filename or name, error.strerror or error
         raise InputError(f"Cannot read {culprit}: {cause}. Check the path.", "file") from None
     except UnicodeError:
-        message = f"{name} is not in one known encoding. Name it with --encoding, or save as UTF-8."
+        message = f"{name} is no text in a known encoding. Give --encoding, or save it as UTF-8."
         raise InputError(message, "encoding") from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply. Export it flat.", "file") from None

@@ -12,7 +12,7 @@ from drift_explorer.logs.reading.tables.records import Records
 from drift_explorer.logs.reading.tables.table import Habits
 
 ERROR = 2  # a failureReason: the provider gave no answer, so there is nothing to score
-HABITS = Habits(usual={"plans": ["provider", "prompt"]})
+HABITS = Habits(usual={"plans": ["prompt", "provider", "description"]})
 _PROMPT_COLUMN = re.compile(r"\[([^\]]+)\] (.*)", re.DOTALL)
 _GRADED_CELL = re.compile(r"\[(PASS|FAIL|ERROR)\](?: \((-?[\d.]+)[,)])?")  # in earlier versions
 Json = dict[str, Any]

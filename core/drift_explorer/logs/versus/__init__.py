@@ -1,0 +1,1 @@
+"""`versus`: several plans on one test set."""

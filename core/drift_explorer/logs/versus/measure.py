@@ -1,0 +1,77 @@
+"""`versus`, from a log to a Result."""
+
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.logs.reading.columns import conditions
+from drift_explorer.logs.reading.words import quoted
+from drift_explorer.logs.split import stated
+from drift_explorer.logs.split.mixes import Mix
+from drift_explorer.logs.split.noise import estimate_of
+from drift_explorer.logs.split.readings import Round
+from drift_explorer.logs.versus import findings
+from drift_explorer.logs.versus.contest import Contest
+from drift_explorer.logs.versus.plans import Plans
+from drift_explorer.logs.versus.settings import VersusSettings
+from drift_explorer.result import Cell, Estimate, Result
+from drift_explorer.settings.request import Request
+
+
+def measure(request: Request[VersusSettings]) -> Result:
+    # `track` comes in at `judged`, and needs no table library.
+    from drift_explorer.logs.reading import log
+    from drift_explorer.logs.versus import reading
+
+    (settings,) = request.cells
+    with log.opened(settings) as opened:
+        read = reading.read(opened, settings)
+    return judged(request, read)
+
+
+def judged(request: Request[VersusSettings], read: Plans) -> Result:
+    (settings,) = request.cells
+    if len(read.readings) < 2:
+        message = f"The log has only {few(map(quoted, read.readings))}. Check --plan or --score."
+        raise InputError(f"It takes two plans to compare. {message}", "plan")
+    as_rounds = [Round(name, reading) for name, reading in read.readings.items()]
+    rounds, warnings = stated.applied(as_rounds, settings)
+    contest = Contest(
+        {each.label: each.score for each in rounds}, _baseline(read, settings), settings
+    )
+    summary = {"best_gain": contest.best_gain, "luck": Estimate(contest.luck)}
+    if needed := contest.needed:
+        summary[f"{needed[0]}_needed"] = Estimate(float(needed[1]))
+    moved = findings.moved(read.rows_of(contest.winner), read.rows_of(contest.baseline))
+    return request.result(
+        findings.verdict(contest),
+        _cells(contest),
+        summary=summary,
+        checks=[findings.check(contest)],
+        warnings=[*findings.warnings(contest), *warnings, *read.warnings],
+        input=read.account
+        | {"baseline": contest.baseline, "winner": contest.winner, "moved": moved},
+    )
+
+
+def _baseline(read: Plans, settings: VersusSettings) -> str:
+    names = list(read.readings)
+    if settings.baseline is None or settings.baseline in names:
+        return settings.baseline or names[0]
+    matches = conditions.equal(names, settings.baseline, settings.keep_case)
+    if not any(matches):
+        there = few(map(quoted, names), 8)
+        message = f"No plan is called {quoted(settings.baseline)}. There are {there}."
+        raise InputError(message, "baseline")
+    return names[matches.index(True)]
+
+
+def _cells(contest: Contest) -> list[Cell]:
+    statuses = dict.fromkeys(contest.like_the_winner, "like the winner")
+    statuses |= {contest.winner: "winner", contest.baseline: "baseline"}
+    cells = []
+    for name in contest.ranking:
+        reading = contest.readings[name]
+        gain = contest.leads[name].mix if name in contest.leads else Mix()
+        metrics = {"score": estimate_of(Mix.of(reading)), "gain": estimate_of(gain)}
+        notes = {"status": statuses.get(name, "")}
+        cells.append(Cell({"plan": name}, reading.size or 1, metrics, notes=notes))
+    return cells

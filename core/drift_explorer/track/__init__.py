@@ -1,0 +1,1 @@
+"""`track`: running a command on two plans, side by side."""

@@ -1,0 +1,246 @@
+"""Setting a plan up in a place of its own, and reading it there."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from drift_explorer.errors import CommandError, InputError
+from drift_explorer.logs.entries import Score
+from drift_explorer.result import Caution
+from drift_explorer.track import git, process, scores
+from drift_explorer.track.leaks import Leaks
+from drift_explorer.track.settings import TrackSettings
+from drift_explorer.track.store import DIGITS, Store, files_in
+
+TREE = "working tree"
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish")
+_COPY = re.compile(rf"(?P<name>[^/]+)@(?P<digest>[0-9a-f]{{{DIGITS}}})", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where and how the command reads one plan."""
+
+    words: Sequence[str]
+    folder: Path
+    environment: dict[str, str]
+
+
+class Bench:
+    """A plan is a name, or "name@hash" for a copy in the store. A ruler is a hash, or empty."""
+
+    def __init__(
+        self, settings: TrackSettings, command: Sequence[str], store: Store, scratch: Path
+    ) -> None:
+        self._settings, self._command, self._store, self._scratch = (
+            settings,
+            command,
+            store,
+            scratch,
+        )
+        self._here = Path.cwd().resolve()
+        self._ledger = Path(settings.ledger).expanduser().resolve()
+        self._rulers = [Path(path).expanduser().resolve() for path in settings.ruler or ()]
+        self._places: dict[tuple[str, str], Place] = {}
+        if missing := [path for path in self._rulers if not path.exists()]:
+            raise InputError(f"There is no ruler {missing[0]}. Check the path.")
+        uses_plan = any("{plan}" in word for word in command)
+        if settings.plan and not uses_plan:
+            raise InputError(
+                "The command has no {plan}, so it would read the same for any. Add it."
+            )
+        if uses_plan and not settings.plan:
+            raise InputError("The command has {plan}, and nothing stands for it. Give --plan.")
+        self._root = self._here if settings.plan else git.root_of(self._here)
+
+    def _of_plan(self, root: Path, names: Sequence[str]) -> list[str]:
+        """Without the rulers, and without what `track` itself keeps."""
+        rulers, ledger = [f"{path}/" for path in self._rulers], str(self._ledger)
+        starts = (*rulers, ledger)
+        return [name for name in names if not f"{root}/{name}/".startswith(starts)]
+
+    @cached_property
+    def _tree_files(self) -> list[str]:
+        return self._of_plan(self._root, git.working_files(self._root))
+
+    @cached_property
+    def _leaks(self) -> Leaks:
+        return Leaks(self._root, self._tree_files, self._command)
+
+    def warnings(self) -> list[Caution]:
+        if self._settings.plan or self._settings.setup or not self._leaks.editable:
+            return []
+        message = (
+            "An editable install points at the working tree. PYTHONPATH was turned to each copy. "
+            "But if the command ignores that, or needs a build, both plans ran today's code. Then "
+            "install each copy with --setup."
+        )
+        return [Caution("editable_install", message)]
+
+    def today(self) -> str:
+        if self._settings.plan is None:
+            return f"{TREE}@{self._store.keep(self._root, self._tree_files)}"
+        return self._named(self._settings.plan)
+
+    def _named(self, given: str) -> str:
+        if not os.path.lexists(os.path.expanduser(given)):  # noqa: PTH111  (never raises)
+            return given
+        path = Path(given).expanduser().resolve()
+        return self._kept(path.parent, path.name)
+
+    def _kept(self, root: Path, name: str) -> str:
+        return f"{name}@{self._store.keep(root, self._of_plan(root, files_in(root, name)))}"
+
+    def other(self, given: str) -> str:
+        """What --against names: a plan like today's, or else today's as it is in a revision."""
+        plan = self._settings.plan
+        if plan and (os.path.lexists(given) or not os.path.lexists(plan)):
+            return self._named(given)
+        root, copy = git.root_of(self._here), self._new_folder()
+        git.check_out(root, given, copy)
+        if plan is None:
+            names = self._of_plan(root, files_in(copy, "."))
+            return f"{TREE}@{self._store.keep(copy, names)}"
+        path = copy / os.path.relpath(Path(plan).resolve(), root)
+        if not Path(plan).resolve().is_relative_to(root) or not path.exists():
+            raise InputError(f"{given} has no {plan}. Name another file or revision.")
+        return self._kept(path.parent, path.name)
+
+    @cached_property
+    def ruler(self) -> str:
+        """Today's. Each of its parts is kept under its place in the list."""
+        if not self._rulers:
+            return ""
+        gathered = self._new_folder()
+        for index, path in enumerate(self._rulers):
+            for name in files_in(path.parent, path.name):
+                (copy := gathered / str(index) / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path.parent / name, copy)
+        return self._store.keep(gathered, files_in(gathered, "."))
+
+    def can_use(self, ruler: str) -> bool:
+        """An earlier one, if it was kept and can stand where today's does."""
+        found = [path.is_relative_to(self._root) for path in self._rulers]
+        return self._store.has(ruler) and bool(found) and all(found)
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._scratch))
+
+    def prepare(self, plan: Any, ruler: str) -> Place:
+        text = plan if isinstance(plan, str) else json.dumps(plan)
+        if (text, ruler) not in self._places:
+            place = self._places[text, ruler] = self._placed(text, ruler)
+            if setup := self._settings.setup:
+                process.run(["sh", "-c", setup], place.folder, place.environment, None)
+        return self._places[text, ruler]
+
+    def _placed(self, plan: str, ruler: str) -> Place:
+        copy = _COPY.fullmatch(plan)
+        if copy and not self._store.has(copy["digest"]) and plan != self._settings.plan:
+            raise InputError(
+                f"The copy of {plan} is gone from {self._settings.ledger}.plans. Bring it back, or "
+                "start a new --ledger."
+            )
+        if bool(copy and copy["name"] == TREE) != (self._settings.plan is None):
+            raise InputError(
+                f"The last plan, {plan}, is of another kind than today's. Give --plan as before, "
+                "or start a new --ledger."
+            )
+        if copy and self._settings.plan is None:
+            return self._in_a_tree(copy["digest"], ruler)
+        if copy and self._store.has(copy["digest"]):
+            self._store.restore(copy["digest"], folder := self._new_folder())
+            plan = str(folder / copy["name"])
+        else:
+            self._refuse_to_run(plan)
+        here = self._here
+        if ruler != self.ruler:
+            here = self._new_folder()
+            self._mirror(self._here, here)
+            self._put_rulers(ruler, here)
+        words = [word.replace("{plan}", plan) for word in self._command]
+        return Place(words, here, dict(os.environ))
+
+    def _refuse_to_run(self, name: str) -> None:
+        """A name may come from the ledger, and nothing in a ledger is run as a command."""
+        scripts = [
+            word
+            for before, word in zip(self._command, self._command[1:], strict=False)
+            if re.fullmatch(r"-[a-z]*[ce]", before) and "{plan}" in word
+        ]
+        in_shell = Path(self._command[0]).name in SHELLS
+        if "{plan}" in self._command[0] or (scripts and in_shell and shlex.quote(name) != name):
+            raise InputError(
+                f"The plan {name!r} is a name, and would be run as a command. Pass it as an "
+                """argument of its own, as in: sh -c 'evaluate "$1"' sh {plan}"""
+            )
+
+    def _in_a_tree(self, digest: str, ruler: str) -> Place:
+        self._store.restore(digest, copy := self._new_folder())
+        self._put_rulers(ruler, copy)
+        self._leaks.relink(copy)
+        (here := copy / self._here.relative_to(self._root)).mkdir(parents=True, exist_ok=True)
+        program, *arguments = self._command
+        name = os.path.relpath(self._here / program, self._root)
+        is_ours = name in self._tree_files or not self._of_plan(self._root, [name])
+        if (
+            "/" in program
+            and not is_ours
+            and (self._here / program).exists()
+            and not self._settings.setup
+        ):
+            program = str(self._here / program)  # git ignores it, as it does .venv/bin/python
+        return Place([program, *arguments], here, self._leaks.environment(copy))
+
+    def _mirror(self, folder: Path, target: Path) -> None:
+        """Links to all that is there, but for the rulers."""
+        for path in folder.iterdir():
+            if path in self._rulers:
+                continue
+            if any(ruler.is_relative_to(path) for ruler in self._rulers):
+                (target / path.name).mkdir()
+                self._mirror(path, target / path.name)
+            else:
+                (target / path.name).symlink_to(path)
+
+    def _put_rulers(self, ruler: str, root: Path) -> None:
+        if not ruler:
+            return
+        self._store.restore(ruler, kept := self._new_folder())
+        for index, path in enumerate(self._rulers):
+            own = kept / str(index) / path.name
+            if path.is_relative_to(self._root) and own.exists():
+                (place := root / path.relative_to(self._root)).parent.mkdir(
+                    exist_ok=True, parents=True
+                )
+                if place.is_dir():  # the plan was kept before this was named a ruler
+                    shutil.rmtree(place)
+                own.replace(place)
+
+    def read(self, plan: Any, ruler: str) -> Score:
+        place, settings, out = self.prepare(plan, ruler), self._settings, self._new_folder()
+        words = [word.replace("{out}", str(out / "out")) for word in place.words]
+        try:
+            finished = process.run(words, place.folder, place.environment, settings.timeout)
+            if settings.time:
+                return finished.seconds
+            if words != list(place.words):
+                return scores.written(out, finished, settings)
+            return scores.printed(finished, settings)
+        except CommandError as error:
+            hint = ""
+            if settings.plan is None:
+                hint = (
+                    " A copy lacks what git ignores: name data in --ruler, or make it in --setup."
+                )
+            raise CommandError(f"Reading {plan}: {error}{hint}", error.output) from None
+        finally:
+            shutil.rmtree(out, ignore_errors=True)

@@ -1,0 +1,106 @@
+"""Reading plans side by side, in a balanced order, and keeping each reading as it is paid for."""
+
+import hashlib
+import json
+import os
+import random
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from drift_explorer.display.spelling import plural
+from drift_explorer.logs.entries import Score, items
+
+STALE_SECONDS = 3_600  # half a pair that is older was not read side by side with the rest
+Tell = Callable[[str], None]
+
+
+class Side(NamedTuple):
+    label: str
+    plan: Any
+    ruler: str
+
+
+def balanced(pairs: int, sides: int, chance: random.Random) -> list[list[int]]:
+    """For each pair, the order of its sides: as often forward as backward, and else at random."""
+    forward = list(range(sides))
+    ways = chance.sample([forward, forward[::-1]], 2)
+    orders = [ways[pair % 2] for pair in range(pairs)]
+    chance.shuffle(orders)
+    return orders
+
+
+class Paid:
+    """The readings of one job. They are on disk from when they end until the job is done."""
+
+    def __init__(self, path: Path, job: object) -> None:
+        self._path, self._job = path, name_of(job)
+        self._lines: list[dict[str, Any]] = []
+        for line in path.read_bytes().splitlines() if path.exists() else ():
+            with suppress(ValueError, KeyError, TypeError):  # cut off by a kill
+                if (record := json.loads(line))["job"] == self._job:
+                    self._lines.append(record)
+        self.seed: int = self._lines[0]["seed"] if self._lines else random.getrandbits(48)
+
+    def of_pair(self, pair: int, sides: int) -> dict[int, Score]:
+        lines = [line for line in self._lines if line["pair"] == pair]
+        if len({line["side"] for line in lines}) < sides:
+            lines = [line for line in lines if time.time() - line["at"] < STALE_SECONDS]
+        return {line["side"]: line["score"] for line in lines}
+
+    def add(self, pair: int, side: int, score: Score) -> None:
+        facts = {"job": self._job, "seed": self.seed, "at": time.time(), "pair": pair, "side": side}
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write("\n" + json.dumps(facts | {"score": score}))
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def name_of(job: object) -> str:
+    return hashlib.sha256(json.dumps(job).encode()).hexdigest()[:16]
+
+
+def read(
+    sides: Sequence[Side], pairs: int, paid: Paid, measure: Callable[[Any, str], Score], tell: Tell
+) -> list[list[Score]]:
+    """For each side, its score in each pair."""
+    found = [paid.of_pair(pair, len(sides)) for pair in range(pairs)]
+    total, done = pairs * len(sides), sum(map(len, found))
+    if done:
+        tell(f"Going on after {plural(done, 'reading')} from before.")
+    seconds: list[float] = []
+    for pair, order in enumerate(balanced(pairs, len(sides), random.Random(paid.seed))):
+        for side in (side for side in order if side not in found[pair]):
+            label, plan, ruler = sides[side]
+            left = f", about {_spelled(fmean(seconds) * (total - done))} left" if seconds else ""
+            tell(f"Reading {done + 1:,} of {total:,}: {label}{left}")
+            began = time.monotonic()
+            found[pair][side] = measure(plan, ruler)
+            paid.add(pair, side, found[pair][side])
+            seconds.append(time.monotonic() - began)
+            done += 1
+    return [[scores[side] for scores in found] for side in range(len(sides))]
+
+
+def _spelled(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+
+
+def as_readings(by_side: Sequence[Sequence[Score]], prefix: str) -> list[Score]:
+    """The pair is the unit. But repeats that give the same items again add nothing to them."""
+    has_items = all(len(items(scores[0])) > 1 for scores in by_side)
+    are_copies = all(score == scores[0] for scores in by_side for score in scores)
+    if len(by_side[0]) == 1 or (has_items and are_copies):
+        return [scores[0] for scores in by_side]
+    readings: list[dict[str, float]] = [{} for _ in by_side]
+    for pair, scores in enumerate(zip(*by_side, strict=True), 1):
+        # An item that one side lacks must not move the difference.
+        shared = set.intersection(*(set(items(score)) for score in scores))
+        for reading, score in zip(readings, scores, strict=True):
+            values = [value for item, value in items(score).items() if item in shared or not shared]
+            reading[f"{prefix}pair {pair}"] = fmean(values)
+    return list(readings)

@@ -1,0 +1,92 @@
+"""Running the user's command once. One that fails, hangs or floods its output gives no score."""
+
+import os
+import shlex
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from drift_explorer.errors import CommandError
+
+MOST_OUTPUT = 500_000_000  # bytes
+KEPT_OUTPUT = 32_000_000  # of its end: the last line may have a score for each item
+SHOWN_LINES, SHOWN_WIDTH = 12, 200
+
+
+class Finished(NamedTuple):
+    output: bytes
+    errors: bytes
+    seconds: float
+
+    def ending(self) -> list[str]:
+        """The last lines of both streams, to show."""
+        lines = []
+        for stream in (self.output, self.errors):
+            lines += stream[-100_000:].decode(errors="replace").splitlines()[-SHOWN_LINES:]
+        return [line[:SHOWN_WIDTH] for line in lines]
+
+
+def run(
+    words: Sequence[str], folder: Path, environment: Mapping[str, str], timeout: float | None
+) -> Finished:
+    began = time.perf_counter()
+    try:
+        process = subprocess.Popen(
+            words,
+            cwd=folder,
+            env={**environment, "PWD": str(folder)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # so that its children can be ended with it
+        )
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise CommandError(f"Cannot run {shlex.quote(words[0])}: {cause}.") from None
+    faults: list[str] = []
+
+    def end(fault: str = "") -> None:
+        if fault:
+            faults.append(fault)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+    def drain(stream: IO[bytes], kept: bytearray) -> None:
+        total = 0
+        with stream:
+            while chunk := os.read(stream.fileno(), 1 << 20):
+                kept += chunk
+                if len(kept) > 2 * KEPT_OUTPUT:
+                    del kept[:-KEPT_OUTPUT]
+                if (total := total + len(chunk)) > MOST_OUTPUT:
+                    return end(f"wrote over {MOST_OUTPUT // 10**6} MB, and was ended")
+        return None
+
+    output, errors = bytearray(), bytearray()
+    streams = (process.stdout, output), (process.stderr, errors)
+    readers = [threading.Thread(target=drain, args=each, daemon=True) for each in streams]
+    # Waiting with a timeout would poll, and so round the time up.
+    watch = threading.Timer(timeout or 0, end, [f"took over {timeout or 0:g} s, and was ended"])
+    try:
+        for reader in readers:
+            reader.start()
+        if timeout:
+            watch.start()
+        code = process.wait()
+        seconds = time.perf_counter() - began
+    finally:
+        watch.cancel()
+        end()
+        process.wait()
+    for reader in readers:
+        reader.join(2)  # a child that left its group may hold the stream open
+    finished = Finished(bytes(output), bytes(errors), seconds)
+    if code:
+        fault = next(iter(faults), f"exited with {code}" if code > 0 else f"died of signal {-code}")
+        raise CommandError(f"{shlex.quote(Path(words[0]).name)} {fault}.", finished.ending())
+    return finished

@@ -1,0 +1,173 @@
+"""One call of `track`: a new round in a ledger, or a comparison that keeps none."""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from drift_explorer import catalog
+from drift_explorer.errors import InputError
+from drift_explorer.logs import entries
+from drift_explorer.logs.book import Book
+from drift_explorer.logs.entries import Entry, Role, Score, identity
+from drift_explorer.logs.split import from_ledger
+from drift_explorer.logs.split import measure as split
+from drift_explorer.logs.versus import measure as versus
+from drift_explorer.logs.versus import plans
+from drift_explorer.result import Caution, Result
+from drift_explorer.settings.request import Request
+from drift_explorer.track import pairs
+from drift_explorer.track.bench import TREE, Bench
+from drift_explorer.track.pairs import Paid, Side, Tell
+from drift_explorer.track.settings import TrackSettings
+from drift_explorer.track.store import Store
+
+JUDGING = ("noise", "sample_size", "min_effect", "tolerance")
+MORE_REPEATS = "Give --repeats 10 to measure the noise, or --noise 0 if the score is exact."
+
+
+def track(request: Request[TrackSettings], command: Sequence[str], tell: Tell) -> Result:
+    (settings,) = request.cells
+    if not command:
+        raise InputError("Name the command that scores a plan, after --.")
+    if settings.against and settings.keep_if_better:
+        raise InputError("--against keeps no ledger, and so no plan. Leave out --keep-if-better.")
+    if settings.sample_size and not settings.fixed_sample_size:
+        raise InputError("Here --sample-size takes a number.")
+    try:
+        with tempfile.TemporaryDirectory(
+            prefix="drift-explorer-", ignore_cleanup_errors=True
+        ) as at:
+            call = _Call(settings, command, Path(at).resolve(), tell)
+            if settings.against:
+                result = call.against(settings.against)
+                repeat = f"{request.command()} -- {shlex.join(command)}"
+                result = msgspec.structs.replace(result, command=repeat)
+            else:
+                result = call.new_round()
+    except OSError as error:
+        raise InputError(f"Cannot use {error.filename}: {error.strerror}. Check it.") from None
+    verdict = result.verdict
+    if verdict.code == "cannot_tell" and "--noise" in (verdict.next or ""):
+        verdict = msgspec.structs.replace(verdict, next=MORE_REPEATS)
+    warnings = [*call.warnings, *call.bench.warnings(), *result.warnings]
+    return msgspec.structs.replace(result, verdict=verdict, warnings=warnings)
+
+
+class _Call:
+    def __init__(
+        self, settings: TrackSettings, command: Sequence[str], scratch: Path, tell: Tell
+    ) -> None:
+        self._settings, self._command, self._scratch, self._tell = settings, command, scratch, tell
+        self._ledger = Path(settings.ledger).expanduser().resolve()
+        store = scratch / "store" if settings.against else Path(f"{self._ledger}.plans")
+        self.bench = Bench(settings, command, Store(store), scratch)
+        self.warnings: list[Caution] = []
+
+    def _request(self, instrument: str, file: str, **more: Any) -> Request[Any]:
+        settings = self._settings
+        given = {name: getattr(settings, name) for name in JUDGING}
+        given |= {"file": file, "lower_is_better": settings.lower_is_better or settings.time}
+        return catalog.subject(instrument).request(given | more)
+
+    def _job(self, sides: Sequence[Side], occasion: str) -> list[Any]:
+        """All that decides what a reading is."""
+        own = self._settings
+        how = own.time, own.setup, own.score, own.item, own.group, own.where
+        return [occasion, str(Path.cwd()), list(self._command), how, sides]
+
+    def _read(self, sides: Sequence[Side], paid_in: Path, occasion: str) -> list[Score]:
+        for side in sides:  # whatever cannot be set up fails before anything is paid for
+            self.bench.prepare(side.plan, side.ruler)
+        paid = Paid(paid_in, self._job(sides, occasion))
+        scores = pairs.read(sides, self._settings.repeats, paid, self.bench.read, self._tell)
+        for score in (each[0] for each in scores if self._settings.against):
+            self.warnings += set(from_ledger.of_metrics(score)) - set(self.warnings)
+        return pairs.as_readings(scores, occasion)
+
+    def against(self, given: str) -> Result:
+        bench, today = self.bench, self._settings.plan or TREE
+        if today == given:
+            today += " (today)"
+        sides = [
+            Side(given, bench.other(given), bench.ruler),
+            Side(today, bench.today(), bench.ruler),
+        ]
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "drift-explorer")
+        paid_in = cache / f"{pairs.name_of(self._job(sides, ''))}.pending"
+        scores = dict(zip((given, today), self._read(sides, paid_in, ""), strict=True))
+        request = self._request("versus", "the command's readings")
+        result = versus.judged(request, plans.of_scores(scores, "the command's readings"))
+        paid_in.unlink(missing_ok=True)
+        return result
+
+    def new_round(self) -> Result:
+        book, paid_in = Book(self._ledger, None), Path(f"{self._ledger}.pending")
+        if self._ledger.is_dir():
+            raise InputError(f"{self._settings.ledger} is a folder. Name a file for the ledger.")
+        with book.writing():
+            number, last = book.unused_round, book.deployed(max)
+            sides = self._sides(last)
+            lines = self._entries(sides, paid_in, number, "")
+            if self._settings.keep_if_better and "rescore" in sides:
+                result = self._judged(self._with(lines))
+                lines = self._after_the_choice(sides, lines, result, paid_in)
+                book.append_all(lines)
+            else:
+                book.append_all(lines)
+                result = self._judged(self._ledger)
+            paid_in.unlink(missing_ok=True)
+        return result
+
+    def _sides(self, last: Entry | None) -> dict[Role, Side]:
+        """A plan that has not changed is its own re-score."""
+        bench = self.bench
+        sides: dict[Role, Side] = {"score": Side("today's plan", bench.today(), bench.ruler)}
+        if last and identity(last.plan) != identity(sides["score"].plan):
+            sides["rescore"] = Side("the last plan", last.plan, bench.ruler)
+        if last and last.evaluator != bench.ruler and bench.can_use(last.evaluator):
+            sides["bridge"] = Side("the last plan with the last ruler", last.plan, last.evaluator)
+        return sides
+
+    def _entries(
+        self, sides: dict[Role, Side], paid_in: Path, number: int, turn: str
+    ) -> list[Entry]:
+        """The score comes last, since it closes a round."""
+        scores = self._read(list(sides.values()), paid_in, f"round {number} {turn}")
+        lines = [
+            Entry(entries.FORMAT, number, role, side.plan, score, side.ruler, role == "score")
+            for (role, side), score in zip(sides.items(), scores, strict=True)
+        ]
+        return lines[::-1]
+
+    def _with(self, lines: Sequence[Entry]) -> Path:
+        """The ledger as it would be with these."""
+        path = self._scratch / "ledger"
+        path.write_bytes(self._ledger.read_bytes() + b"".join(each.line() for each in lines))
+        return path
+
+    def _judged(self, path: Path) -> Result:
+        settings = self._settings
+        window: dict[str, Any] = {"last": settings.last}
+        if settings.interval == "sequential":  # it follows the total from the first round
+            window = {"interval": settings.interval}
+        request = self._request("split", settings.ledger, **window)
+        return split.judged(request, from_ledger.read(settings.ledger, path))
+
+    def _after_the_choice(
+        self, sides: dict[Role, Side], lines: list[Entry], trial: Result, paid_in: Path
+    ) -> list[Entry]:
+        """The readings that decided were a search. They may not also be the gain on record."""
+        by_role = {each.role: each for each in lines}
+        tried = msgspec.structs.replace(by_role["score"], role="search", fresh=False)
+        if all(check.held for check in trial.checks if check.required):
+            message = "Today's plan is the incumbent now. The ledger has a second, fresh reading."
+            self.warnings.append(Caution("plan_kept", message))
+            return [tried, *self._entries(sides, paid_in, tried.round, "afresh ")]
+        self.warnings.append(Caution("plan_not_kept", "The last plan stays the incumbent."))
+        stays = msgspec.structs.replace(by_role["rescore"], role="score", fresh=True)
+        return [tried, *(each for each in lines if each.role == "bridge"), stays]

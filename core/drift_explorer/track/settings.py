@@ -1,0 +1,35 @@
+"""The settings of `track`. Those that it shares with `split` go on to it."""
+
+from dataclasses import dataclass
+
+from drift_explorer.logs.settings import column, option
+from drift_explorer.logs.split.settings import ComparingSettings, interval_option
+from drift_explorer.settings.kinds import Number, Repeated, Switch, Text
+
+
+@dataclass(frozen=True)
+class TrackSettings(ComparingSettings):
+    subject = "track"
+
+    plan: str | None = option(
+        None,
+        Text("FILE|NAME"),
+        "Today's plan, which {plan} stands for in the command. Without it: the git working tree.",
+    )
+    ledger: str = option("drift-ledger.jsonl", Text("FILE"), "Where the rounds are kept.")
+    against: str | None = option(
+        None, Text("PLAN"), "Compare with this plan or git revision, and write no ledger."
+    )
+    ruler: tuple[str, ...] | None = option(
+        None, Repeated("PATH"), "The test set or harness. Every plan is read with today's."
+    )
+    setup: str | None = option(None, Text("COMMAND"), "Runs once in each copy, untimed: a build.")
+    repeats: int = option(1, Number(1, 10_000, whole=True), "Readings of each plan, in pairs.")
+    timeout: float | None = option(None, Number(0.001, 1e7), "The seconds that one may take.")
+    time: bool = option(False, Switch(), "The score is the command's time, and lower is better.")
+    keep_if_better: bool = option(
+        False, Switch(), "Today's plan becomes the incumbent only if the check holds."
+    )
+    score: str | None = column("The score's column in {out}, or its key in the printed JSON.")
+    last: int = option(1, Number(1, 10**6, whole=True), "The check looks at this many last rounds.")
+    interval: str = interval_option()

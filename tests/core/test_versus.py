@@ -1,0 +1,132 @@
+import numpy as np
+import pandas
+import pytest
+from scipy import optimize, stats
+
+from drift_explorer import InputError, split, versus
+from drift_explorer.stats.variances import Variance
+from drift_explorer.stats.winner import Rival, value_and_floor
+from tests.core.test_sources import codes, inspect_log, put
+
+RANDOM = np.random.default_rng(0)
+WIDE = pandas.DataFrame(RANDOM.normal([0, 0.6, 0.55, -1], 0.5, (40, 4)), columns=[*"badc"])
+LONG = WIDE.reset_index(names="item").melt("item", var_name="plan", value_name="score")
+
+
+def test_one_challenger_is_the_paired_interval_and_that_of_split():
+    result = versus(LONG, where=["plan=b", "plan=a"])
+    theirs = stats.ttest_rel(WIDE["a"], WIDE["b"]).confidence_interval()
+    gain = result.summary["best_gain"]
+    assert (gain.low, gain.high) == pytest.approx(theirs)
+    assert result.summary["luck"].value == 0
+    assert (result.checks[0].name, result.checks[0].held) == ("better", True)
+    rounds = pandas.concat(
+        [
+            WIDE.assign(round=1, score=WIDE["b"]),
+            WIDE.assign(round=2, score=WIDE["a"], rescore=WIDE["b"]),
+        ]
+    )
+    assert split(rounds.reset_index(names="item")).summary["learning_total"] == gain
+
+
+@pytest.mark.parametrize("gap", [0.05, 1, 4])
+def test_the_hybrid_interval_inverts_a_truncated_normal(gap):
+    rivals, reach = [Rival(gap, 0.5), Rival(9, 0.5)], stats.norm.isf(0.005 / 6)
+
+    def chance_of_more(truth):
+        low = max(3 - 2 * gap - truth, -reach)
+        return stats.truncnorm.sf(3 - truth, low, reach)
+
+    def solved(chance):
+        return optimize.brentq(
+            lambda at: chance_of_more(at) - chance, 3 - reach + 1e-9, 3 + reach - 1e-9
+        )
+
+    expected = solved(0.5), solved(0.0225 / 0.995)
+    assert value_and_floor(3, Variance(1), 1, rivals) == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_layouts_agree_and_the_luck_is_taken_out():
+    result = versus(LONG)
+    assert [cell.key["plan"] for cell in result.cells][2:] == ["b", "c"]
+    assert [cell.notes["status"] for cell in result.cells] == [
+        "winner",
+        "like the winner",
+        "baseline",
+        "",
+    ]
+    read, left = result.cells[0].metrics["gain"], result.summary["best_gain"]
+    assert left.low < read.low
+    assert result.summary["luck"].value == pytest.approx(read.value - left.value)
+    assert result.summary["luck"].value > 0
+    folds = WIDE.T.add_prefix("fold").reset_index(names="name").assign(mean=0)
+    for other in (versus(WIDE, score="b,a,d,c"), versus(folds, plan="name", score="fold*")):
+        assert other.summary["best_gain"].low == pytest.approx(left.low)
+        assert other.verdict == result.verdict
+
+
+def test_lower_is_better_turns_the_ranking_and_not_the_signs():
+    mirrored = versus(LONG.assign(score=-LONG["score"]), lower_is_better=True)
+    ours, theirs = mirrored.summary["best_gain"], versus(LONG).summary["best_gain"]
+    assert (ours.value, ours.high) == pytest.approx((-theirs.value, -theirs.low))
+    assert mirrored.checks[0].held
+    assert versus(LONG, lower_is_better=True).input["winner"] == "c"
+
+
+def test_a_loss_fails_and_a_tolerance_may_allow_it():
+    flags = {"where": ["plan=b", "plan=a"], "baseline": "A"}
+    assert versus(LONG, **flags).verdict.code == "worse"
+    assert versus(LONG, tolerance=2, **flags).checks[0].held
+    assert versus(LONG, tolerance="1%", **flags).checks[0].held is False
+
+
+def test_a_copy_of_the_winner_is_no_luck():
+    twice = pandas.concat([LONG, LONG[LONG["plan"] == "a"].assign(plan="a again")])
+    result = versus(twice, where=["plan=b", "plan=a", "plan=a again"])
+    assert result.summary["luck"].value == 0
+
+
+def test_items_that_one_plan_lacks_can_turn_the_answer():
+    worst = WIDE.index[(WIDE["a"] - WIDE["b"]).argsort()[:15]]
+    result = versus(LONG[~((LONG["plan"] == "a") & LONG["item"].isin(worst))])
+    assert result.checks[0].held is None
+    assert "items_differ" in codes(result)
+
+
+def test_what_moved_most_and_how_many_items_would_settle_it():
+    result = versus(LONG.assign(group=LONG["item"] // 4), where=["plan=a", "plan=d"])
+    changes = WIDE["d"] - WIDE["a"]
+    items = [int(each["name"]) for each in result.input["moved"] if each["kind"] == "item"]
+    assert (items[0], items[-1]) == (changes.argmax(), changes.argmin())
+    groups = [int(each["name"]) for each in result.input["moved"] if each["kind"] == "group"]
+    assert groups[0] == changes.groupby(changes.index // 4).mean().argmax()
+    plain = versus(LONG, where=["plan=a", "plan=d"])
+    needed = 7.84 * changes.var() / changes.mean() ** 2
+    assert plain.summary["items_needed"].value == pytest.approx(needed, abs=1)
+
+
+def test_one_number_a_plan_cannot_tell_until_the_noise_is_known(write):
+    log = write("plan,score\nbase,1\nx,3\ny,2\nz,0\nw,-1\n")
+    result = versus(log)
+    assert (result.checks[0].held, result.summary["luck"].value) == (None, None)
+    assert "Run 'x', 'y', 'z', 'base' again" in result.verdict.next
+    assert versus(log, noise=0).checks[0].held
+    assert versus(log, noise=0.1).checks[0].held
+    assert versus(log, noise=1).checks[0].held is None
+
+
+def test_a_tools_log_needs_no_flag_and_its_epochs_are_no_items():
+    for run in (1, 2):
+        header, samples = inspect_log(run)
+        put(f"logs/{run}.json", header | {"samples": samples})
+    result = versus("logs")
+    assert (result.summary["best_gain"].value, result.cells[0].n) == (0.375, 4)
+
+
+@pytest.mark.parametrize(
+    ("flags", "says"),
+    [({"baseline": "e"}, "No plan is called"), ({"where": "plan=a"}, "two plans")],
+)
+def test_refusals(flags, says):
+    with pytest.raises(InputError, match=says):
+        versus(LONG, **flags)

@@ -1,0 +1,53 @@
+"""The command `track`."""
+
+from typing import Any
+
+import click
+
+from drift_explorer.display.spelling import printable
+from drift_explorer.settings.inputs import Input
+from drift_explorer.settings.model import declared
+from drift_explorer.settings.request import Request
+from drift_explorer.track.settings import TrackSettings
+from drift_explorer_tui.cli import headless, options
+
+HELP = """Run your command on today's plan and on the last one, and say what your change earned.
+
+The score is the number, or the JSON list or object of a number for each item, on the last line
+that the command prints. With {out} in the command, it is read from that file."""
+EXAMPLES = (
+    "track --plan 0.5 --noise 0 -- echo {plan}",
+    "track --plan 0.7 --noise 0 --check -- echo {plan}",
+    "track --plan 0.01 --against 0.02 --time --repeats 6 -- sleep {plan}",
+)
+SPECS = [spec for spec in declared(TrackSettings).values() if not spec.positional]
+
+
+def command(epilog: str) -> click.Command:
+    return click.Command(
+        "track",
+        params=[
+            *(options.of_setting(spec, takes_word=True) for spec in SPECS),
+            *options.of_output(),
+            click.Argument(["command"], nargs=-1, type=click.UNPROCESSED, metavar="-- COMMAND…"),
+        ],
+        callback=_track,
+        help=HELP,
+        short_help="Take the re-score for me.",
+        epilog=epilog,
+        context_settings={"allow_interspersed_args": False},
+    )
+
+
+def _track(command: tuple[str, ...], **parsed: Any) -> int:
+    from drift_explorer.track.rounds import track
+
+    request = Request(TrackSettings, options.given(SPECS, parsed))
+    (settings,) = request.cells
+    read = [
+        Input((name,)) for name in (settings.ledger, settings.plan, *(settings.ruler or ())) if name
+    ]
+    destination = headless.Destination.checked(parsed["export"], parsed["output"], read)
+    result = track(request, command, lambda line: click.echo(printable(line), err=True))
+    destination.send(result, parsed["check"] and not settings.against)
+    return headless.exit_code(result) if parsed["check"] else 0
