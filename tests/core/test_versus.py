@@ -130,3 +130,15 @@ def test_a_tools_log_needs_no_flag_and_its_epochs_are_no_items():
 def test_refusals(flags, says):
     with pytest.raises(InputError, match=says):
         versus(LONG, **flags)
+
+
+@pytest.mark.parametrize("spelled", ["q{}", "Q{}", "q{} "])
+def test_very_many_items_pair_as_few_do(spelled):
+    old = np.random.default_rng(1).normal(size=25_000)
+    new = old + np.random.default_rng(2).normal(0.01, 0.1, len(old))
+    ids = [*map("q{}".format, range(len(old))), *map(spelled.format, reversed(range(len(old))))]
+    log = pandas.DataFrame({"plan": np.repeat(["a", "b"], len(old)), "item": ids})
+    result = versus(log.assign(score=[*old, *new[::-1]]))
+    gain = result.summary["best_gain"]
+    assert (gain.low, gain.high) == pytest.approx(stats.ttest_rel(new, old).confidence_interval())
+    assert result.input["moved"][0]["name"].lower() == f"q{(new - old).argmax()}"

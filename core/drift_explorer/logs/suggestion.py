@@ -50,7 +50,11 @@ def in_layout(
     for name, kind in kinds.items():
         if name in given or header.has(name) or layout.switch:
             continue
-        own = [each for each in usual.get(name) or usual.get(f"{name}s", ()) if each in free]
+        # All that sets a tool's plans apart, or two that differ would count as one.
+        if name == "plan" and (parts := [each for each in usual.get("plans", ()) if each in free]):
+            settings[name] = ",".join(parts)
+            continue
+        own = [each for each in usual.get(name, ()) if each in free]
         if guess := next(iter(own), None) or _hinted(kind.hints, free):
             settings[name] = guess
             free.remove(guess)

@@ -65,7 +65,7 @@ class _Call:
         self._settings, self._command, self._scratch, self._tell = settings, command, scratch, tell
         self._ledger = Path(settings.ledger).expanduser().resolve()
         store = scratch / "store" if settings.against else Path(f"{self._ledger}.plans")
-        self.bench = Bench(settings, command, Store(store), scratch)
+        self.bench = Bench(settings, command, Store(store, lasting=not settings.against), scratch)
         self.warnings: list[Caution] = []
 
     def _request(self, instrument: str, file: str, **more: Any) -> Request[Any]:

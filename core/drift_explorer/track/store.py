@@ -20,8 +20,10 @@ MOST_BYTES, MOST_FILES = 5_000_000_000, 200_000  # of one copy
 class Store:
     """A copy is a list of files, each with its kind (file, program or link) and its content."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, lasting: bool) -> None:
+        """One that is not `lasting` leaves the files where they are until they are restored."""
+        self._folder, self._lasting = folder, lasting
+        self._sources: dict[str, str] = {}
 
     def keep(self, root: Path, names: Iterable[str]) -> str:
         """Keep these files of a folder. Gives the copy's hash."""
@@ -47,7 +49,9 @@ class Store:
             return "link", os.readlink(path)
         with open(path, "rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        if not os.path.exists(kept := f"{self._folder}/{digest}"):
+        if not self._lasting:
+            self._sources[digest] = path
+        elif not os.path.exists(kept := f"{self._folder}/{digest}"):
             shutil.copyfile(path, partial := f"{self._folder}/partial")
             os.replace(partial, kept)
         return "program" if os.access(path, os.X_OK) else "file", digest
@@ -73,7 +77,9 @@ class Store:
             if kind == "link":
                 Path(path).symlink_to(content)
                 continue
-            shutil.copyfile(f"{self._folder}/{content}", path)
+            source = self._sources.get(content, f"{self._folder}/{content}")
+            with open(source, "rb", buffering=0) as kept, open(path, "wb") as copy:
+                shutil.copyfileobj(kept, copy)  # for small files, twice as quick as copyfile
             if kind == "program":
                 Path(path).chmod(0o755)
 

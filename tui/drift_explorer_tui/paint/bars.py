@@ -1,5 +1,7 @@
 """Bars that lie to each side of a line, and take the width that their words leave."""
 
+import itertools
+
 from rich.cells import cell_len
 
 from drift_explorer.display.panels import Bar, BarChart
@@ -49,6 +51,8 @@ class BarPainter(Painter):
         empty = [Span(" " * self._indent), *self._drawn(range(0), " ", "faint")]
         for bar, value in zip(self._chart.bars, self._values, strict=True):
             thickness, drawn = max(1, each - 1), self._bar(bar)
+            if each < 2:  # its interval has no line of its own, and shows where the bar is not
+                drawn = _over(drawn, self._interval(bar))
             for line in range(thickness):
                 words = self._words(bar, value) if line == (thickness - 1) // 2 else empty[:1]
                 lines.append([*words, *drawn])
@@ -105,3 +109,14 @@ class BarPainter(Painter):
             Span("│", "faint"),
             Span(cells[self._left :], tone),
         ]
+
+
+def _over(upper: Spans, lower: Spans) -> Spans:
+    """Two lines whose spans are equally long. The lower shows through the blanks of the upper."""
+    cells = [
+        (below.tone, behind) if glyph == " " else (above.tone, glyph)
+        for above, below in zip(upper, lower, strict=True)
+        for glyph, behind in zip(above.text, below.text, strict=True)
+    ]
+    runs = itertools.groupby(cells, key=lambda cell: cell[0])
+    return [Span("".join(glyph for _, glyph in run), tone) for tone, run in runs]

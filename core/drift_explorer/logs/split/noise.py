@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -89,7 +90,7 @@ def grades_in(mix: Mix) -> list[float]:
 
 def step_of(marks: Sequence[float]) -> float:
     """One step of a scale. Where all items have one mark, it is taken to be 1."""
-    return grain(np.array(marks)) or 1.0
+    return min((higher - lower for lower, higher in pairwise(sorted(marks))), default=1.0)
 
 
 def _of_passes(mix: Mix) -> Estimate | None:

@@ -23,8 +23,7 @@ def measure(request: Request[VersusSettings]) -> Result:
 
     (settings,) = request.cells
     with log.opened(settings) as opened:
-        read = reading.read(opened, settings)
-    return judged(request, read)
+        return judged(request, reading.read(opened, settings))
 
 
 def judged(request: Request[VersusSettings], read: Plans) -> Result:

@@ -2,8 +2,9 @@
 
 import bisect
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, cast
 
 import duckdb
 import numpy as np
@@ -17,7 +18,10 @@ from drift_explorer.logs.reading.tables.table import END, Table
 from drift_explorer.logs.reading.words import tidy
 
 SAMPLE = 2_000
-MANY_PARTS = 100
+MANY_PARTS, MANY_IDS = 100, 20_000
+# It has a digit, so it is no word for a missing value; and no point, so it is no 3.0.
+_PLAIN_ID = r"([\w:/#-]+ )*[\w:/#-]*\d[\w:/#-]*"
+_ODD_ID = r"(?i)^(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
 _TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|[A-Z]{3,4}|[+-][\d:]+))*"
 # Cuts off a time of day. The first two branches are the common cases, and much faster.
 _DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN left({0}, 10)
@@ -25,6 +29,19 @@ _DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN left({0}, 10)
     WHEN contains({0}, ':') THEN regexp_replace({0}, '{1}', '') ELSE {0} END"""
 # Money, percentages and groups of thousands, as most files write them. The rest is read in Python.
 _DRESSED = r"-?[$€£]?(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d+)?( ?[%€])?"
+
+
+class _LookedUp:
+    """Names that are fetched when they are asked for, while the log is open."""
+
+    def __init__(self, cell_at: Callable[[int], str], rows: Integers) -> None:
+        self._cell_at, self._rows = cell_at, rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, code: int) -> str:
+        return self._cell_at(self._rows[code])
 
 
 class Cells:
@@ -37,6 +54,7 @@ class Cells:
         self._table, self._database, self._columns = table, table.database, columns
         self._coded: dict[str, Labels] = {}
         self._numbers: dict[tuple[int, str], tuple[Floats, Flags]] = {}
+        self._identities: dict[int, Labels | None] = {}
         self._starts: list[int] = []  # each part's first row
         self.seals: list[int] = []
         self.count = 0
@@ -142,6 +160,36 @@ class Cells:
             codes = self._array(f"enum_code(coalesce({cell}, '')::{kind})")
             self._coded[cell] = Labels(codes, names).renamed([tidy(name) or None for name in names])
         return self._coded[cell]
+
+    def identities(self, column: int) -> Labels | None:
+        """The labels of a column of very many plain ids, in no order. None for any other column.
+
+        It spares Python a look at each of them, so it is only for ids that none would change.
+        """
+        if column not in self._identities:
+            self._identities[column] = self._read_identities(f"c{column}", column)
+        return self._identities[column]
+
+    def _read_identities(self, cell: str, column: int) -> Labels | None:
+        first = f"(SELECT {cell} FROM log LIMIT {4 * MANY_IDS})"
+        if (
+            self.count < MANY_IDS
+            or self._row(f"SELECT count(DISTINCT {cell}) FROM {first}")[0] < MANY_IDS
+        ):
+            return None
+        is_plain = (
+            f"regexp_full_match({cell}, '{_PLAIN_ID}') AND NOT regexp_matches({cell}, '{_ODD_ID}')"
+        )
+        hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
+        if not hashes.all():
+            return None
+        _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
+        has_capitals = self._row(f"SELECT 1 FROM log WHERE {cell} <> lower({cell}) LIMIT 1")
+        if has_capitals and self._row(f"SELECT count(DISTINCT lower({cell})) FROM log")[0] < len(
+            rows
+        ):
+            return None
+        return Labels(codes, cast(list[Any], _LookedUp(partial(self.at, column=column), rows)))
 
     def has_commas(self, column: int) -> bool:
         if all(part.separator == "," and not part.has_quotes for part in self._table.parts):

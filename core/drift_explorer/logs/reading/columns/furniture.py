@@ -31,6 +31,13 @@ def _used_as(rows: Readable, settings: tuple[str, ...]) -> list[int]:
     return [column for column in rows.loaded if rows.header.names[column] in names]
 
 
+def item_ids(rows: Readable, column: int) -> Labels | None:
+    """If this column names the items and nothing else, and they are very many plain ids."""
+    name, used = rows.header.names[column], rows.header.used
+    uses = [setting for setting, names in used.items() if name in names]
+    return rows.cells.identities(column) if uses == ["item"] and len(used["item"]) == 1 else None
+
+
 def _below_the_table(rows: Readable, own: list[int]) -> Labels:
     """Leave out notes there. Gives the labels of totals that stand in a column of no labels."""
     ends, times, labels = rows.cells.last_rows(), _used_as(rows, TIMES), _used_as(rows, LABELS)
@@ -62,7 +69,8 @@ def _below_the_table(rows: Readable, own: list[int]) -> Labels:
 
 
 def _leave_out_totals(rows: Readable, below: Labels) -> None:
-    columns = [below, *map(rows.cells.texts, _used_as(rows, LABELS))]
+    labelled = [column for column in _used_as(rows, LABELS) if not item_ids(rows, column)]
+    columns = [below, *map(rows.cells.texts, labelled)]
     suspects = [(labels, totals.suspects(labels)) for labels in columns]
     suspects = [(labels, places) for labels, places in suspects if places]
     if not suspects:

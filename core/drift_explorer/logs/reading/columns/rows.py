@@ -94,6 +94,8 @@ class Rows:
 
     def labels(self, columns: Sequence[int], *, warn: bool = True) -> Labels:
         """Names of things. Spellings that differ only in case, or as 12 and 12.0, are one."""
+        if len(columns) == 1 and (identities := furniture.item_ids(self, columns[0])):
+            return identities
         for column in columns:
             if column not in self._labels:
                 self._labels[column] = self._merged(column)

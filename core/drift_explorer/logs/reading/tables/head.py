@@ -52,7 +52,10 @@ def _under(head: str, separator: str, wanted: Collection[str]) -> Head:
 
 
 def _extent(record: Sequence[str]) -> int:
-    return max((index + 1 for index, cell in enumerate(record) if cell.strip()), default=0)
+    extent = len(record)
+    while extent and not record[extent - 1].strip():
+        extent -= 1
+    return extent
 
 
 def _first_full(records: Sequence[Sequence[str]]) -> int:
