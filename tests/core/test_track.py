@@ -286,3 +286,11 @@ def test_the_manuals_ci_recipe(repository):
     for line in re.findall(r"run: (.*)", recipe):
         subprocess.run(line, shell=True, cwd="../ci", env=environment, check=True)
     assert "**Verdict.**" in Path("../summary.md").read_text()
+
+
+def test_what_would_settle_it_is_said_in_repeats(track):
+    put("old", "10\n10\n10\n"), put("new", "9\n11\n12\n")
+    next_line = ["sh", "-c", 'head -1 "$1"; sed -i 1d "$1"', "sh", "{plan}"]
+    result = track("--plan new --against old --repeats 3", next_line)
+    needed = result["summary"]["items_needed"]["value"]
+    assert result["verdict"]["next"].startswith(f"About --repeats {needed:.0f} ")

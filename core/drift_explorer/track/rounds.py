@@ -54,6 +54,9 @@ def track(request: Request[TrackSettings], command: Sequence[str], tell: Tell) -
     verdict = result.verdict
     if verdict.code == "cannot_tell" and "--noise" in (verdict.next or ""):
         verdict = msgspec.structs.replace(verdict, next=MORE_REPEATS)
+    elif call.pairs_are_items and (needed := result.summary.get("items_needed")):
+        advice = f"About --repeats {needed.value:.0f} would settle it, if the gap is as read."
+        verdict = msgspec.structs.replace(verdict, next=advice)
     warnings = [*call.warnings, *call.bench.warnings(), *result.warnings]
     return msgspec.structs.replace(result, verdict=verdict, warnings=warnings)
 
@@ -67,6 +70,7 @@ class _Call:
         store = scratch / "store" if settings.against else Path(f"{self._ledger}.plans")
         self.bench = Bench(settings, command, Store(store, lasting=not settings.against), scratch)
         self.warnings: list[Caution] = []
+        self.pairs_are_items = False  # in the readings that are judged
 
     def _request(self, instrument: str, file: str, **more: Any) -> Request[Any]:
         settings = self._settings
@@ -87,7 +91,9 @@ class _Call:
         scores = pairs.read(sides, self._settings.repeats, paid, self.bench.read, self._tell)
         for score in (each[0] for each in scores if self._settings.against):
             self.warnings += set(from_ledger.of_metrics(score)) - set(self.warnings)
-        return pairs.as_readings(scores, occasion)
+        readings = pairs.as_readings(scores, occasion)
+        self.pairs_are_items = readings[0] != scores[0][0]
+        return readings
 
     def against(self, given: str) -> Result:
         bench, today = self.bench, self._settings.plan or TREE

@@ -36,7 +36,11 @@ def _told(contest: Contest) -> str:
 def verdict(contest: Contest) -> Verdict:
     judged = contest.judged
     tolerant = judged.allowed_loss is not None
-    if judged.held is None:
+    if judged.held is None and tolerant and judged.got_worse:
+        code, opening = "cannot_tell", "It is worse, but perhaps within the tolerance"
+    elif judged.held is None and tolerant:
+        code, opening = "cannot_tell", "This log cannot tell whether a loss is within the tolerance"
+    elif judged.held is None:
         code, opening = "cannot_tell", "This log cannot tell"
     elif judged.held and judged.learned:
         code, opening = "better", "It is better"
