@@ -131,7 +131,9 @@ class Inputs(Kind):
         for each in given if isinstance(given, list | tuple) else [given]:
             if isinstance(each, str | os.PathLike):
                 names.append(Text().parse(each))
-            elif any(hasattr(each, name) for name in ("columns", "__arrow_c_stream__", "scanner")):
+            elif any(
+                hasattr(type(each), name) for name in ("columns", "__arrow_c_stream__", "scanner")
+            ):
                 names.append(FRAME)
                 frames.append(each)
             else:
