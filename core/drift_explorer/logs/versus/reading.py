@@ -70,9 +70,7 @@ def _in_the_logs_order(plans: Labels) -> Labels:
     if len(plans.names) > MOST_PLANS:
         message = f"The log has over {MOST_PLANS:,} plans, the limit. Check --plan, or use --where."
         raise InputError(message, "plan")
-    first_rows = np.zeros(len(plans.names), int)
-    first_rows[plans.codes[::-1]] = np.arange(len(plans.codes))[::-1]  # the last one written stays
-    order = first_rows.argsort()
+    order = plans.first_rows(np.arange(len(plans.codes))).argsort()
     return Labels(order.argsort()[plans.codes], [plans.names[code] for code in order.tolist()])
 
 

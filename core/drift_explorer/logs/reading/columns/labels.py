@@ -32,6 +32,13 @@ class Labels(NamedTuple):
         """The rows whose label is one of the wanted."""
         return np.array([*wanted, False], bool)[self.codes]
 
+    def first_rows(self, among: Integers) -> Integers:
+        """For each name, the first of these rows that has it, or 0 if none has."""
+        backwards = among[::-1]
+        first = np.zeros(len(self.names) + 1, int)  # the last place is for rows with no label
+        first[self.codes[backwards]] = backwards  # of repeated places, the last assignment stays
+        return first[:-1]
+
 
 def compact(codes: Integers, size: int) -> tuple[Integers, Integers]:
     """The distinct codes below `size`, sorted, and each row's place among them."""

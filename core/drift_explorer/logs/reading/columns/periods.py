@@ -49,10 +49,8 @@ def _live(rows: Rows, texts: Labels) -> list[str]:
 
 
 def _in_file_order(rows: Rows, texts: Labels, live: list[str]) -> list[str]:
-    kept = np.flatnonzero(rows.kept)[::-1]
-    first_rows = np.zeros(len(texts.names) + 1, int)
-    first_rows[texts.codes[kept]] = kept  # of repeated places, the last assignment stays
-    first_row = dict(zip(texts.names, first_rows.tolist(), strict=False))
+    first_rows = texts.first_rows(np.flatnonzero(rows.kept))
+    first_row = dict(zip(texts.names, first_rows.tolist(), strict=True))
     return sorted(live, key=first_row.__getitem__)
 
 
