@@ -302,3 +302,18 @@ def test_a_ledger_of_unknown_noise_asks_for_repeats(track):
         if plan != 1:  # at first for lack of any spread, and then in place of more rounds
             assert result["verdict"]["next"].startswith("Give --repeats 10 ")
     assert "rounds_needed" in result["summary"]
+
+
+def test_a_ruler_is_never_put_through_a_link(repository, track):
+    shared = repository.parent / "shared"
+    for name in ("test/1", "test/2", "test/3", "other"):
+        put(shared / name, "")
+    Path("data").symlink_to(shared)
+    put("count.sh", "test -e data/other && ls data/test | wc -l")
+    git("add", "."), git("commit", "-m", "link")
+    Path("data").unlink(), put("data/test/small", ""), put("data/other", "")
+    git("add", ".")
+    before = everything(shared)
+    result = track("--against HEAD --ruler data/test --noise 0", "sh count.sh")
+    assert [cell["metrics"]["score"]["value"] for cell in result["cells"]] == [1, 1]
+    assert everything(shared) == before

@@ -16,6 +16,7 @@ from drift_explorer.errors import CommandError, InputError
 from drift_explorer.logs.entries import Score
 from drift_explorer.result import Caution
 from drift_explorer.track import git, process, scores
+from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.isolation import Isolation
 from drift_explorer.track.settings import TrackSettings
 from drift_explorer.track.store import DIGITS, Store, files_in
@@ -228,11 +229,7 @@ class PlanRunner:
         for index, path in enumerate(self._rulers):
             own = kept / str(index) / path.name
             if path.is_relative_to(self._root) and own.exists():
-                place = root / path.relative_to(self._root)
-                place.parent.mkdir(parents=True, exist_ok=True)
-                if place.is_dir():  # the plan was kept before this was named a ruler
-                    shutil.rmtree(place)
-                own.replace(place)
+                own.replace(OwnFolder(root).cleared(str(path.relative_to(self._root))))
 
     def read(self, plan: Any, ruler: str) -> Score:
         settings = self._settings
