@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from drift_explorer import __version__, run
+from drift_explorer import Ledger, __version__, run
 from drift_explorer_tui.cli import commands
 from tests.terminal import COMMAND, FIRST_NUMBERS, Terminal
 
@@ -78,6 +78,58 @@ def test_check_sets_the_exit_code(command, write, rescore, code):
     assert command("split log.csv --noise 0 --check")[0] == code
     assert command("split log.csv --check")[0] == 3
     assert command("split log.csv")[0] == 0
+
+
+def in_shell(line):
+    path = f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path}
+    return subprocess.run(["bash", "-c", line], capture_output=True, text=True, env=environment)
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("drift-explorer split - --output log.csv < log.csv", "may be the piped input"),
+        ("cat log.csv | drift-explorer split - --output log.csv", "may be the piped input"),
+        ("drift-explorer split <(cat log.csv) --output log.csv", "may be the piped input"),
+        ("drift-explorer split /dev/stdin --output log.csv < log.csv", "is an input"),
+        ("drift-explorer example split --output log.csv", "is not this example"),
+        ("drift-explorer split log.csv --export json --output a.jsonl", "is a ledger"),
+        ("drift-explorer drift --export json --output a.jsonl", "is a ledger"),
+        ("drift-explorer split log.csv --output a.jsonl.plans/0.json", "among the plans"),
+    ],
+)
+def test_an_output_replaces_no_input_ledger_or_plan(line, says, write):
+    write("round,score,rescore\n1,1,\n2,2,1\n")
+    Ledger("a.jsonl").record("a", 1, round=1)
+    Path("a.jsonl.plans").mkdir()
+    write("[]", "a.jsonl.plans/0.json")
+    before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    done = in_shell(line)
+    assert (done.returncode, says in done.stderr) == (2, True)
+    assert {path: path.read_bytes() for path in before} == before
+
+
+@pytest.mark.parametrize("ending", ["json", "html", "md", "csv", "txt"])
+def test_an_earlier_report_is_replaced_even_after_a_pipe(ending, command, write):
+    write("round,score,rescore\n1,1,\n2,2,1\n")
+    assert command(f"split log.csv --output a.{ending}")[0] == 0
+    first = Path(f"a.{ending}").read_bytes()
+    assert (
+        in_shell(f"drift-explorer split - --noise 1 --output a.{ending} < log.csv").returncode == 0
+    )
+    assert Path(f"a.{ending}").read_bytes() != first
+
+
+def test_an_example_may_be_written_twice(command):
+    assert [command("example split --output a.csv")[0] for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("stream", ["/dev/stdout >> log", "/dev/fd/5 5>> log"])
+def test_an_open_file_is_added_to(stream, command, write):
+    write("earlier\n", "log")
+    assert in_shell(f"drift-explorer example split --output {stream}").returncode == 0
+    assert Path("log").read_text() == "earlier\n" + command("example split")[1]
 
 
 def test_version_and_completion(command):

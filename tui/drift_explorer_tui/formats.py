@@ -1,6 +1,6 @@
 """The formats that a Result can be written in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from drift_explorer.display.panels import Choice
 from drift_explorer.errors import InputError
 from drift_explorer.export.report import Report
 from drift_explorer.result import Result
-from drift_explorer.settings.inputs import Input
 
 
 class Format(NamedTuple):
@@ -48,9 +47,3 @@ def rendered(
     if name == "csv":
         return str(import_module("drift_explorer.export.long_table").text(result))
     return str(import_module(_REPORTERS[name]).text(Report.of(result, choice, flags)))
-
-
-def refuse_input(path: Path, read: Iterable[Input]) -> None:
-    """`read` is what the result comes from."""
-    if any(each.holds(path) for each in read):
-        raise InputError(f"{path} is an input, and inputs are never changed. Choose another name.")

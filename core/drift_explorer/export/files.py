@@ -6,14 +6,17 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from drift_explorer.errors import InputError
+
+MOST_LINKS = 8
 
 
 def check_writable(path: Path) -> None:
     """Fail now, and not after a long run, if that can be known."""
     with _explained(path):
-        if _is_stream(path):
+        if is_stream(path):
             return
         if path.is_dir() or (path.exists() and not os.access(path, os.W_OK)):
             path.open("a").close()  # raises the error that fits
@@ -23,8 +26,9 @@ def check_writable(path: Path) -> None:
 
 def write(path: Path, text: str) -> None:
     with _explained(path):
-        if _is_stream(path):
-            path.write_bytes(text.encode())
+        if is_stream(path):
+            with _opened(path) as stream:
+                stream.write(text.encode())
             return
         with _beside(path) as draft:
             with draft.open("wb") as file:
@@ -36,8 +40,34 @@ def write(path: Path, text: str) -> None:
             draft.replace(path.resolve())
 
 
-def _is_stream(path: Path) -> bool:
-    return path.is_char_device() or path.is_fifo()
+def has_nothing_but(path: Path, text: str) -> bool:
+    """Whether to write this text there would lose nothing."""
+    with _explained(path):
+        size = path.stat().st_size if path.exists() else 0
+        return not size or (size == len(text.encode()) and path.read_bytes() == text.encode())
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is written to, and not replaced."""
+    return path.is_char_device() or path.is_fifo() or _descriptor_named(path) is not None
+
+
+def _opened(stream: Path) -> BinaryIO:
+    descriptor = _descriptor_named(stream)
+    if descriptor is None:
+        return stream.open("wb")
+    return os.fdopen(os.dup(descriptor), "wb")
+
+
+def _descriptor_named(path: Path) -> int | None:
+    """The open file that a name like /dev/stdout stands for. To open it again would empty it."""
+    for _ in range(MOST_LINKS):
+        if path.name.isdigit() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
 
 
 @contextmanager

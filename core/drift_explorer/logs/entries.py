@@ -13,6 +13,7 @@ from drift_explorer.errors import InputError
 
 FORMAT = 1
 LONGEST_NAME = 60
+LOCK_ENDING, STORE_ENDING = ".lock", ".plans"  # of what is kept beside a ledger
 Role = Literal["score", "rescore", "frozen", "bridge", "search"]
 Score = float | list[float] | dict[str, float]
 _OPENING = b'{"format":'

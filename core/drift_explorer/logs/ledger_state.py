@@ -54,7 +54,11 @@ class LedgerState:
     def writing(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(f"{self._path}.lock", blocking=False)
+        lock_file = Path(f"{self._path}{entries.LOCK_ENDING}")
+        # Such as poetry.lock: to lock a file may empty it.
+        if not self._path.exists() and lock_file.is_file() and lock_file.stat().st_size:
+            raise InputError(f"{lock_file} is in use for something else. Rename the ledger.")
+        lock = FileLock(lock_file, blocking=False)
         try:
             lock.acquire()
         except Timeout:

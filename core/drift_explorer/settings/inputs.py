@@ -79,6 +79,11 @@ class Input:
         """Whether this file is one of those that are read."""
         return path.is_file() and any(path.samefile(name) for name, *_ in self.stamp())
 
+    @property
+    def is_piped(self) -> bool:
+        """Whether some of it comes through a stream, so that no name shows its source."""
+        return any(name == STANDARD_INPUT or _path(name).is_fifo() for name in self.names)
+
 
 def _path(name: str) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111  (unlike Path's, it never raises)

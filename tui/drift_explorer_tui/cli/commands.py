@@ -18,6 +18,7 @@ from drift_explorer import __version__, catalog, load, tour
 from drift_explorer.display.spelling import printable
 from drift_explorer.engine.workers import WORKERS, InProcess, Processes, executor_for, usable_cores
 from drift_explorer.errors import CommandError, InputError, WorkerError
+from drift_explorer.export import files, protected
 from drift_explorer.result import Result
 from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
@@ -208,7 +209,11 @@ def _of_example(instrument: str) -> Result:
 def _example(instrument: str, output: Path | None) -> None:
     from drift_explorer import examples
 
-    Destination.checked("csv", output, []).write(examples.log(instrument))
+    destination, text = Destination.checked("csv", output, []), examples.log(instrument)
+    path = destination.replaced
+    if path and not files.has_nothing_but(path, text):
+        raise protected.refusal(path, "there already, and is not this example")
+    destination.write(text)
 
 
 def _completion(shell: str) -> None:

@@ -15,7 +15,7 @@ from drift_explorer.display.panels import Choice
 from drift_explorer.display.spelling import printable
 from drift_explorer.engine.loop import Work, finish, updates
 from drift_explorer.errors import InputError
-from drift_explorer.export import files
+from drift_explorer.export import files, protected
 from drift_explorer.result import Result
 from drift_explorer.settings.inputs import FOLLOW_SECONDS, Input
 from drift_explorer_tui import formats
@@ -34,9 +34,15 @@ class Destination:
         if path is None or str(path) == "-":
             return cls(export or "table", None)
         found = cls(export or formats.implied_by(path), path)
-        formats.refuse_input(path, read)
         files.check_writable(path)
+        if found.replaced:
+            protected.refuse_kept(path, read)
         return found
+
+    @property
+    def replaced(self) -> Path | None:
+        """The file that the output will take the place of. A stream has none."""
+        return None if self.path is None or files.is_stream(self.path) else self.path
 
     def send(self, result: Result, gated: bool, choice: Choice | None = None) -> bool:
         flags = ["--check"] if gated else []

@@ -14,7 +14,7 @@ from textual.widgets import Input, OptionList, Static
 from drift_explorer.display.panels import Choice
 from drift_explorer.display.spelling import printable
 from drift_explorer.errors import InputError
-from drift_explorer.export import files
+from drift_explorer.export import files, protected
 from drift_explorer.result import Result
 from drift_explorer.settings import inputs
 from drift_explorer_tui import formats
@@ -58,7 +58,7 @@ class ExportScreen(Dialog[None]):
         try:
             name = formats.implied_by(path)
             files.check_writable(path)
-            formats.refuse_input(path, self._read)
+            protected.refuse_kept(path, self._read)
         except InputError as error:
             self._status.update(f"✗ {printable(str(error))}")
             return
