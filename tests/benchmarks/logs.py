@@ -118,8 +118,14 @@ def track():
             path.write_text(f"value = {index}\n" * 200)
         git = "git -c user.name=a -c user.email=a@example.org"
         run = partial(subprocess.run, shell=True, cwd=folder, check=True, capture_output=True)
-        run(f"git init; git add .; {git} commit -m first; {COMMAND} track -- echo 1")
-        for name, flags in (("a round", ""), ("--against", "--against HEAD")):
-            line = f"date +%N > changed; {COMMAND} track {flags} -- echo 1"
+        run("git init; echo 1 > score; git add .")
+        run(f"{git} commit -m first; {COMMAND} track -- cat score")
+        change = "date +%N > score"
+        for name, before, flags in (
+            ("a round", change, ""),
+            ("a round of a commit", f"{change}; {git} commit -am next", ""),
+            ("--against", change, "--against HEAD"),
+        ):
+            line = f"{before}; {COMMAND} track {flags} -- cat score"
             tracking = by_the_clock(partial(run, line))
             yield from in_yardsticks(f"track, {name}, in 2,000 files", tracking, most=1, turns=5)

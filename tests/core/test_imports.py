@@ -44,6 +44,12 @@ def test_to_read_a_file_loads_no_pandas(write):
     assert "pandas" not in modules
 
 
+def test_track_loads_no_heavy_library():
+    line = "track --plan {} --noise 0 -- echo {{plan}}"
+    calls = "; ".join(f"run({line.format(plan)!r}.split())" for plan in (1, 2))
+    assert not loaded_by(f"from drift_explorer_tui.cli.commands import run; {calls}") & HEAVY
+
+
 def test_the_app_loads_no_table_library_even_for_logs():
     code = "import drift_explorer_tui.app, drift_explorer_tui.screens.logs\n"
     code += "import drift_explorer.logs.audit.instrument"

@@ -27,6 +27,8 @@ class LedgerEntry(Struct, frozen=True, omit_defaults=True):
     score: Score
     evaluator: str
     fresh: bool = False  # read after the plan was chosen, so free of the winner's curse
+    passed: bool | None = None  # whether `track` judges later plans against it; None if unchecked
+    name: str = ""  # what to call the plan, where the plan itself says little
 
     @property
     def mean(self) -> float:

@@ -27,6 +27,11 @@ class LedgerState:
     def reading(self, round_: int, role: Role) -> LedgerEntry | None:
         return self._readings[role].get(round_)
 
+    def deployed(self) -> list[LedgerEntry]:
+        """The score of each finished round, in order."""
+        scores = self._readings["score"]
+        return [scores[number] for number in sorted(scores)]
+
     def first_deployed(self, before: float = math.inf) -> LedgerEntry | None:
         """The score of the first finished round, among those before this one."""
         scores = self._readings["score"]

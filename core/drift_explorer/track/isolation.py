@@ -1,79 +1,154 @@
-"""Keeping a command that runs in a copy of the tree from reaching the working tree's code."""
+"""Turning every way that leads to today's code, so that it leads to a side's own copy."""
 
+import marshal
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+import time
+import tomllib
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from drift_explorer.errors import InputError
+from drift_explorer.errors import CommandError, InputError
+from drift_explorer.track import git, process, startup
+from drift_explorer.track.copies import Copy
+from drift_explorer.track.paths import (
+    in_environment,
+    is_under,
+    name_in,
+    names_inside,
+    possible_paths,
+)
+from drift_explorer.track.project import Project
+
+NEVER_TURNED = ("HOME", "PWD", "OLDPWD", "TMPDIR", "_")
+MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "Cargo.toml", "package.json")
 
 
-class Isolation:
-    """`files` are the plan's, named from `root`."""
+def refuse_paths_into_the_tree(project: Project, words: Sequence[str]) -> None:
+    """A whole path in a command may be meant for the user's own files, so it is not turned."""
+    root = project.repository.root
+    allowed = names_inside(root, project.shared)
+    for path in possible_paths(words):
+        name = name_in(root, path) if path.startswith("/") else None
+        if name is not None and not is_under(name, allowed) and not in_environment(root, name):
+            raise InputError(
+                f"{path} is in the working tree, so both plans would use today's. Write it "
+                "relative to here. If it is the test set or harness, name it in --ruler; if it is "
+                "other data, in --data."
+            )
 
-    def __init__(self, root: Path, files: Collection[str], command: Sequence[str]) -> None:
-        self._root = root
-        folders = {name.rpartition("/")[0] for name in files}
-        self._own = {*files, *folders, *(str(up) for each in folders for up in Path(each).parents)}
-        self.editable = list(dict.fromkeys(self._editable_installs(command[0])))
-        for word in command:
-            path = word.partition("=")[2] if word.startswith("-") else word
-            if self._inside(path) is not None:
-                raise InputError(
-                    f"{path} is in the working tree, so both plans would use today's. Write it "
-                    "relative to here; or name it in --ruler, if it is the test set or harness."
-                )
 
-    def _inside(self, path: str) -> str | None:
-        """Its name in the plan, if it is a whole path to a part of the plan."""
-        with suppress(ValueError, OSError):
-            if Path(path).is_absolute():
-                name = str(Path(path).resolve().relative_to(self._root))
-                return name if name in self._own else None
-        return None
+def program_for(project: Project, copy: Copy, program: str) -> str:
+    """A program that the copy lacks may be the user's only if it is an installed tool."""
+    if "/" not in program or not project.is_tree or (copy.here / program).exists():
+        return program
+    root, users = project.repository.root, project.here / program
+    name = name_in(root, users)
+    return str(users) if name is None or in_environment(root, name) else program
 
-    def _editable_installs(self, program: str) -> Iterator[str]:
-        """The folders of the plan that an installed Python imports from."""
-        for found in filter(None, map(shutil.which, (program, "python", "python3"))):
-            packages = Path(found).absolute().parent.parent.glob("lib/python*/site-packages")
-            for folder in packages:
-                for pointer in (*folder.glob("*.pth"), *folder.glob("__editable__*.py")):
-                    text = pointer.read_text(errors="replace")
-                    paths = [line.strip() for line in text.splitlines()]
-                    paths += [str(Path(each).parent) for each in re.findall(r": '(/[^']+)'", text)]
-                    yield from (path for path in paths if self._inside(path) is not None)
 
-    def environment(self, copy: Path) -> dict[str, str]:
-        """With each search path that leads into the plan turned to the copy."""
-        found = dict(os.environ)
-        # A git hook sets these, and they would lead the command's own git to the user's index.
-        found.pop("GIT_DIR", None)
-        found.pop("GIT_INDEX_FILE", None)
-        if self.editable:
-            given = [found["PYTHONPATH"]] if found.get("PYTHONPATH") else []
-            found["PYTHONPATH"] = os.pathsep.join([*given, *self.editable])
-        for name in ("PATH", "PYTHONPATH", "NODE_PATH"):
-            if name in found:
-                paths = found[name].split(os.pathsep)
-                found[name] = os.pathsep.join(self._in_copy(path, copy) for path in paths)
-        return found
+class Surroundings:
+    """The variables under which one side's set-up and command run."""
 
-    def _in_copy(self, path: str, copy: Path) -> str:
-        """The same place in the copy. A path that leads out of the plan stays as it is."""
-        name = self._inside(path)
-        return path if name is None else str(copy / name)
+    def __init__(self, project: Project, copy: Copy) -> None:
+        self._project = project
+        self._copy = copy
+        self._layer: str | None = None
+        self.variables = dict(os.environ)
+        self.lacking: list[str] = []  # the variables that were turned to something that is missing
+        is_folder = copy.plan is not None and copy.plan.is_dir()
+        origin = project.origin if is_folder else None
+        if origin and copy.plan:
+            self._turn(origin, copy.plan)
+        if project.is_tree:  # or the command's own git could find the user's repository
+            self.variables = git.without_location(self.variables)
+            self.variables["GIT_CEILING_DIRECTORIES"] = str(copy.folder.path)
+        if origin or project.settings.setup or copy.here != project.here:
+            self._add_startup(origin)
 
-    def relink(self, copy: Path) -> None:
-        """A link must lead where it did: to the copy's own file, or to one outside the plan."""
-        for parent, folders, files in os.walk(copy):
-            for name in (*folders, *files):
-                if os.path.islink(f"{parent}/{name}"):  # noqa: PTH114  (quicker)
-                    link = Path(parent, name)
-                    home = self._root / link.parent.relative_to(copy)
-                    target = Path(os.path.normpath(home / link.readlink()))
-                    inner = copy / os.path.relpath(target, self._root)
-                    is_own = target.is_relative_to(self._root) and os.path.lexists(inner)
-                    link.unlink()
-                    link.symlink_to(inner if is_own else target)
+    def _turn(self, origin: Path, copy: Path) -> None:
+        for variable, value in self.variables.items():
+            if variable in NEVER_TURNED or "/" not in value:
+                continue
+            paths = value.split(os.pathsep)
+            for index, path in enumerate(paths):
+                name = name_in(origin, path) if path.startswith("/") else None
+                if name is None or in_environment(origin, name):
+                    continue
+                paths[index] = str(copy / name)
+                if (origin / name).exists() and not (copy / name).exists():
+                    self.lacking.append(f"{variable} ({name})")
+            self.variables[variable] = os.pathsep.join(paths)
+
+    def _add_startup(self, origin: Path | None) -> None:
+        folder = self._copy.folder
+        paths = [each.path for each in self._copy.files.values()]
+        facts = {
+            "began": time.time(),
+            "origin": str(origin or ""),
+            "copy": str(self._copy.plan),
+            "projects": [startup.plain_name(name) for name in project_names(paths)],
+        }
+        modules = [path for path in paths if path.endswith(".py")]
+        # Every version of Python reads this version of marshal's format.
+        folder.write(f"startup/{startup.FACTS}", marshal.dumps(facts, 2))
+        folder.write(f"startup/{startup.MODULES}", marshal.dumps(modules, 2))
+        folder.write("startup/sitecustomize.py", Path(startup.__file__).read_bytes())
+        self._put_first("PYTHONPATH", f"{folder.path}/startup")
+
+    def _put_first(self, variable: str, path: str) -> None:
+        others = self.variables.get(variable)
+        self.variables[variable] = f"{path}{os.pathsep}{others}" if others else path
+
+    def set_up(self, setup: str) -> None:
+        """Run the set-up in a layer, which the command then gets if anything was installed."""
+        plain = dict(self.variables)
+        if self._layer is None:
+            self._layer = self._new_layer()
+        if self._layer:
+            self._put_first("PATH", f"{self._layer}/bin")
+            self.variables["VIRTUAL_ENV"] = self._layer
+            if "--system" in setup or "UV_SYSTEM_PYTHON" in plain:  # uv would pass the layer by
+                self.variables["UV_PYTHON"] = f"{self._layer}/bin/python"
+        self.run(["sh", "-c", setup], None)
+        if not (self._layer and startup.has_installs(self._layer)):
+            self.variables = plain
+
+    def _new_layer(self) -> str | None:
+        """Over the Python that the set-up would find. None where there is none that works."""
+        path = self.variables.get("PATH")
+        python = shutil.which("python3", path=path) or shutil.which("python", path=path)
+        words = [python or "python", f"{self._copy.folder.path}/startup/sitecustomize.py"]
+        try:
+            return os.fsdecode(self.run(words, None).output).splitlines()[-1]
+        except CommandError:
+            return None
+
+    def run(self, words: Sequence[str], timeout: float | None) -> process.Finished:
+        refusal = self._copy.folder.path / startup.REFUSAL
+        try:
+            return process.run(words, self._copy.here, self.variables, timeout)
+        finally:
+            if refusal.exists():
+                raise InputError(refusal.read_text("utf-8")) from None
+
+
+def project_names(paths: Iterable[str]) -> set[str]:
+    """The names that the manifests among these files give to what they build."""
+    manifests = (Path(path) for path in paths if path.rpartition("/")[2] in MANIFESTS)
+    return {name for path in manifests if (name := _project_name(path))}
+
+
+def _project_name(manifest: Path) -> str | None:
+    with suppress(OSError, ValueError, AttributeError):
+        text = manifest.read_text("utf-8")
+        if manifest.suffix == ".toml":
+            tables = tomllib.loads(text)
+            poetry = tables.get("tool", {}).get("poetry", {})
+            own = tables.get("project") or tables.get("package") or poetry
+            return str(own.get("name") or "")
+        found = re.search(r"""\bname["']?\s*[=:]\s*["']?([\w.-]+)""", text.rpartition("setup(")[2])
+        return found[1] if found else None
+    return None

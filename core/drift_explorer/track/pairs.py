@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -13,9 +12,11 @@ from typing import Any, NamedTuple
 
 from drift_explorer.display.spelling import plural
 from drift_explorer.logs.entries import Score, items
+from drift_explorer.track.folders import OwnFolder
+from drift_explorer.track.git import Tell
 
 STALE_SECONDS = 3_600  # half a pair that is older was not read side by side with the rest
-Tell = Callable[[str], None]
+LARGEST_HASHED = 10_000_000  # bytes
 
 
 class Side(NamedTuple):
@@ -34,17 +35,26 @@ def balanced(pairs: int, sides: int, chance: random.Random) -> list[list[int]]:
 
 
 class PendingReadings:
-    """The readings of one job. They are on disk from when they end until the job is done."""
+    """The readings of one job. They are on disk from when they end until the job is done.
 
-    def __init__(self, path: Path, job: object) -> None:
-        self._path, self._job = path, name_of(job)
+    They are dropped once one of the `files` that the command names has been edited.
+    """
+
+    def __init__(self, folder: OwnFolder, name: str, job: object, files: Sequence[str]) -> None:
+        self._folder, self._name, self._job = folder, name, name_of(job)
+        self._stamps = {path: _stamp(path) for path in files}
         self._lines: list[dict[str, Any]] = []
-        written = path.read_bytes() if path.exists() else b""
-        for line in written.splitlines():
+        path = folder.path / name
+        for line in path.read_bytes().splitlines() if path.exists() else ():
             with suppress(ValueError, KeyError, TypeError):  # cut off by a kill
                 record = json.loads(line)
                 if record["job"] == self._job:
                     self._lines.append(record)
+        now = set(self._stamps.values())
+        self.outdated = not all(now.issuperset(line["files"]) for line in self._lines)
+        if self.outdated:
+            self._lines = []
+            folder.clear(name)
         self.seed: int = self._lines[0]["seed"] if self._lines else random.getrandbits(48)
 
     def of_pair(self, pair: int, sides: int) -> dict[int, Score]:
@@ -54,29 +64,42 @@ class PendingReadings:
         return {line["side"]: line["score"] for line in lines}
 
     def add(self, pair: int, side: int, score: Score) -> None:
+        before, self._stamps = self._stamps, {path: _stamp(path) for path in self._stamps}
+        # A file that changed during the evaluation is one that the command writes.
+        files = [stamp for path, stamp in before.items() if stamp == self._stamps[path]]
         facts = {"job": self._job, "seed": self.seed, "at": time.time(), "pair": pair, "side": side}
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write("\n" + json.dumps(facts | {"score": score}))
-            file.flush()
-            os.fsync(file.fileno())
+        line = json.dumps(facts | {"files": files, "score": score})
+        self._folder.append(self._name, f"\n{line}".encode())
+
+
+def _stamp(path: str) -> str:
+    """Differs once the file has changed. It shows nothing of a word of the command."""
+    try:
+        status = Path(path).stat()
+        if status.st_size > LARGEST_HASHED:
+            return name_of([path, status.st_size, status.st_mtime_ns])
+        return name_of([path, hashlib.sha256(Path(path).read_bytes()).hexdigest()])
+    except OSError:
+        return ""
 
 
 def name_of(job: object) -> str:
     return hashlib.sha256(json.dumps(job).encode()).hexdigest()[:16]
 
 
-def read(
+def read_in_pairs(
     sides: Sequence[Side],
     pairs: int,
     pending: PendingReadings,
-    measure: Callable[[Any, str], Score],
+    measure: Callable[[Side], Score],
     tell: Tell,
 ) -> list[list[Score]]:
     """For each side, its score in each pair."""
     found = [pending.of_pair(pair, len(sides)) for pair in range(pairs)]
     total = pairs * len(sides)
     done = sum(map(len, found))
+    if pending.outdated:
+        tell("A file that the command names has changed, so the readings from before are dropped.")
     if done:
         tell(f"Going on after {plural(done, 'reading')} from before.")
     seconds: list[float] = []
@@ -84,11 +107,10 @@ def read(
         for side in order:
             if side in found[pair]:
                 continue
-            label, plan, ruler = sides[side]
             left = f", about {_spelled(fmean(seconds) * (total - done))} left" if seconds else ""
-            tell(f"Reading {done + 1:,} of {total:,}: {label}{left}")
+            tell(f"Reading {done + 1:,} of {total:,}: {sides[side].label}{left}")
             began = time.monotonic()
-            found[pair][side] = measure(plan, ruler)
+            found[pair][side] = measure(sides[side])
             pending.add(pair, side, found[pair][side])
             seconds.append(time.monotonic() - began)
             done += 1

@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import psutil
+
 from drift_explorer.errors import CommandError
 
 MOST_OUTPUT = 500_000_000  # bytes
@@ -53,8 +55,7 @@ def run(
     def end(fault: str = "") -> None:
         if fault:
             faults.append(fault)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+        _kill_all(process)
 
     def drain(stream: IO[bytes], kept: bytearray) -> None:
         total = 0
@@ -85,7 +86,7 @@ def run(
         end()
         process.wait()
     for reader in readers:
-        reader.join(2)  # a child that left its group may hold the stream open
+        reader.join(2)  # a daemon that it started may hold the stream open
     finished = Finished(bytes(output), bytes(errors), seconds)
     if code:
         if faults:
@@ -96,3 +97,26 @@ def run(
             fault = f"died of signal {-code}"
         raise CommandError(f"{shlex.quote(Path(words[0]).name)} {fault}.", finished.ending())
     return finished
+
+
+def _kill_all(process: subprocess.Popen[bytes]) -> None:
+    """Kill its descendants, and all in its session: a child may have a group of its own."""
+    found = set()
+    if process.returncode is None:
+        with suppress(psutil.Error):
+            found = {each.pid for each in psutil.Process(process.pid).children(recursive=True)}
+    killed: set[int] = set()
+    while new := (found | _in_session(process.pid)) - killed:  # one may just have started another
+        for pid in new:
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(pid, signal.SIGKILL)
+        killed |= new
+
+
+def _in_session(session: int) -> set[int]:
+    members = set()
+    for pid in psutil.pids():
+        with suppress(ProcessLookupError, PermissionError):
+            if os.getsid(pid) == session:
+                members.add(pid)
+    return members

@@ -1,191 +1,195 @@
-"""One call of `track`: a new round in a ledger, or a comparison that keeps none."""
+"""A new round in a ledger."""
 
-import os
-import shlex
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
-from drift_explorer import catalog
-from drift_explorer.errors import InputError
 from drift_explorer.logs import entries
 from drift_explorer.logs.entries import LedgerEntry, Role, Score, identity
 from drift_explorer.logs.ledger_state import LedgerState
 from drift_explorer.logs.split import from_ledger
 from drift_explorer.logs.split import measure as split
-from drift_explorer.logs.versus import measure as versus
-from drift_explorer.logs.versus import plans
+from drift_explorer.logs.split.readings import RoundLog
 from drift_explorer.result import Caution, Result
-from drift_explorer.settings.request import Request
-from drift_explorer.track import pairs
-from drift_explorer.track.pairs import PendingReadings, Side, Tell
-from drift_explorer.track.runner import TREE, PlanRunner
-from drift_explorer.track.settings import TrackSettings
-from drift_explorer.track.store import Store
+from drift_explorer.track import gate
+from drift_explorer.track.folders import OwnFolder
+from drift_explorer.track.misuse import OldRulerUnusedError
+from drift_explorer.track.pairs import Side
+from drift_explorer.track.project import Project
+from drift_explorer.track.scoring import MORE_REPEATS, Scorer, request_for
+from drift_explorer.track.store import PENDING
 
-JUDGING = ("noise", "sample_size", "min_effect", "tolerance")
-MORE_REPEATS = "Give --repeats 10 to measure the noise, or --noise 0 if the score is exact."
-
-
-def track(request: Request[TrackSettings], command: Sequence[str], tell: Tell) -> Result:
-    (settings,) = request.cells
-    if not command:
-        raise InputError("Name the command that scores a plan, after --.")
-    if settings.against and settings.keep_if_better:
-        raise InputError("--against keeps no ledger, and so no plan. Leave out --keep-if-better.")
-    if settings.sample_size and not settings.fixed_sample_size:
-        raise InputError("Here --sample-size takes a number.")
-    try:
-        with tempfile.TemporaryDirectory(
-            prefix="drift-explorer-", ignore_cleanup_errors=True
-        ) as at:
-            call = _Call(settings, command, Path(at).resolve(), tell)
-            if settings.against:
-                result = call.against(settings.against)
-                repeat = f"{request.command()} -- {shlex.join(command)}"
-                result = msgspec.structs.replace(result, command=repeat)
-            else:
-                result = call.new_round()
-    except OSError as error:
-        raise InputError(f"Cannot use {error.filename}: {error.strerror}. Check it.") from None
-    verdict = result.verdict
-    needed = result.summary.get("items_needed")
-    if needed and call.pairs_are_items:
-        advice = f"About --repeats {needed.value:.0f} would settle it, if the gap is as read."
-        verdict = msgspec.structs.replace(verdict, next=advice)
-    warnings = [*call.warnings, *call.runner.warnings(), *result.warnings]
-    return msgspec.structs.replace(result, verdict=verdict, warnings=warnings)
+BASELINE = "baseline"  # the one side whose score the ledger has no role for
 
 
-class _Call:
+class _Trial(NamedTuple):
+    lines: dict[Role, LedgerEntry]  # the score comes last, since it closes a round
+    result: Result
+
+
+class NewRound:
+    """Make it while `state` is open for writing. `checked` says that --check was given."""
+
     def __init__(
-        self, settings: TrackSettings, command: Sequence[str], scratch: Path, tell: Tell
+        self,
+        project: Project,
+        scorer: Scorer,
+        ledger: Path,
+        state: LedgerState,
+        store: OwnFolder,
+        checked: bool,
     ) -> None:
-        self._settings = settings
-        self._command = command
-        self._scratch = scratch
-        self._tell = tell
-        self._ledger = Path(settings.ledger).expanduser().resolve()
-        store = scratch / "store" if settings.against else Path(f"{self._ledger}.plans")
-        self.runner = PlanRunner(
-            settings, command, Store(store, lasting=not settings.against), scratch
-        )
-        self.warnings: list[Caution] = []
-        self.pairs_are_items = False  # in the readings that are judged
+        self._project = project
+        self._settings = project.settings
+        self._scorer = scorer
+        self._state = state
+        self._store = store
+        self._earlier = ledger.read_bytes().splitlines() if ledger.exists() else []
+        self._number = state.unused_round
+        self._last = state.last_deployed()
+        self._today = Side("today's plan", project.todays_plan(), scorer.shared.ruler)
+        self._commit = project.todays_commit()
+        self._warnings: list[Caution] = []
+        is_held_back = self._last is not None and self._last.passed is False
+        self._is_gated = checked or is_held_back
+        self.baseline = self._earlier_baseline()
+        self._sides = self._sides_to_score()
 
-    def _request(self, instrument: str, file: str, **more: Any) -> Request[Any]:
-        settings = self._settings
-        given = {name: getattr(settings, name) for name in JUDGING}
-        given |= {"file": file, "lower_is_better": settings.lower_is_better or settings.time}
-        return catalog.subject(instrument).request(given | more)
+    def _earlier_baseline(self) -> LedgerEntry | None:
+        """The plan to judge against, where that is not the last one."""
+        if self._last is None or not self._is_gated:
+            return None
+        baseline = gate.baseline_for(self._today.plan, self._state.deployed())
+        return None if _is_same(baseline.plan, self._last.plan) else baseline
 
-    def _job(self, sides: Sequence[Side], occasion: str) -> list[Any]:
-        """All that decides what a reading is."""
-        own = self._settings
-        how = own.time, own.setup, own.score, own.item, own.group, own.where
-        return [occasion, str(Path.cwd()), list(self._command), how, sides]
-
-    def _read(self, sides: Sequence[Side], pending_file: Path, occasion: str) -> list[Score]:
-        for side in sides:  # whatever cannot be set up fails before anything is paid for
-            self.runner.prepare(side.plan, side.ruler)
-        pending = PendingReadings(pending_file, self._job(sides, occasion))
-        scores = pairs.read(sides, self._settings.repeats, pending, self.runner.read, self._tell)
-        if self._settings.against:  # a ledger gives this warning when it is read
-            for of_side in scores:
-                for warning in from_ledger.of_metrics(of_side[0]):
-                    if warning not in self.warnings:
-                        self.warnings.append(warning)
-        readings = pairs.as_readings(scores, occasion)
-        self.pairs_are_items = readings[0] != scores[0][0]
-        return readings
-
-    def against(self, given: str) -> Result:
-        runner = self.runner
-        today = self._settings.plan or TREE
-        if today == given:
-            today += " (today)"
-        sides = [
-            Side(given, runner.other_plan(given), runner.ruler),
-            Side(today, runner.todays_plan(), runner.ruler),
-        ]
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "drift-explorer")
-        pending_file = cache / f"{pairs.name_of(self._job(sides, ''))}.pending"
-        scores = dict(zip((given, today), self._read(sides, pending_file, ""), strict=True))
-        request = self._request("versus", "the command's readings")
-        read = plans.of_scores(scores, "the command's readings")
-        result = versus.judged(request, read, noise_advice=MORE_REPEATS)
-        pending_file.unlink(missing_ok=True)
-        return result
-
-    def new_round(self) -> Result:
-        state = LedgerState(self._ledger, budget=None)
-        pending_file = Path(f"{self._ledger}.pending")
-        if self._ledger.is_dir():
-            raise InputError(f"{self._settings.ledger} is a folder. Name a file for the ledger.")
-        with state.writing():
-            sides = self._sides(state.last_deployed())
-            lines = self._entries(sides, pending_file, state.unused_round, "")
-            if self._settings.keep_if_better and "rescore" in sides:
-                result = self._judged(self._with(lines))
-                lines = self._after_the_choice(sides, lines, result, pending_file)
-                state.append_all(lines)
-            else:
-                state.append_all(lines)
-                result = self._judged(self._ledger)
-            pending_file.unlink(missing_ok=True)
-        return result
-
-    def _sides(self, last: LedgerEntry | None) -> dict[Role, Side]:
+    def _sides_to_score(self) -> dict[str, Side]:
         """A plan that has not changed is its own re-score."""
-        runner = self.runner
-        sides: dict[Role, Side] = {
-            "score": Side("today's plan", runner.todays_plan(), runner.ruler)
-        }
-        if last and identity(last.plan) != identity(sides["score"].plan):
-            sides["rescore"] = Side("the last plan", last.plan, runner.ruler)
-        if last and last.evaluator != runner.ruler and runner.can_use(last.evaluator):
+        today, last, baseline = self._today, self._last, self.baseline
+        sides = {"score": today}
+        if last and not _is_same(last.plan, today.plan):
+            sides["rescore"] = Side("the last plan", last.plan, today.ruler)
+        if baseline and not _is_same(baseline.plan, today.plan):
+            sides[BASELINE] = Side("the last plan that passed", baseline.plan, today.ruler)
+        if last and last.evaluator != today.ruler and self._scorer.shared.can_use(last.evaluator):
             sides["bridge"] = Side("the last plan with the last ruler", last.plan, last.evaluator)
         return sides
 
-    def _entries(
-        self, sides: dict[Role, Side], pending_file: Path, number: int, turn: str
-    ) -> list[LedgerEntry]:
-        """The score comes last, since it closes a round."""
-        scores = self._read(list(sides.values()), pending_file, f"round {number} {turn}")
-        lines = [
-            LedgerEntry(entries.FORMAT, number, role, side.plan, score, side.ruler, role == "score")
-            for (role, side), score in zip(sides.items(), scores, strict=True)
-        ]
-        return lines[::-1]
+    def play(self) -> Result:
+        """Score the sides, add them to the ledger, and judge them."""
+        trial = self._trial("")
+        if self._settings.keep_if_better and "rescore" in self._sides:
+            lines, result = self._keep_if_better(trial)
+        else:
+            lines, result = self._marked(trial, self._is_gated), trial.result
+        self._state.append_all(lines)
+        self._store.clear(PENDING)
+        result = gate.with_loss_since_best(result, self._log_with(lines), self._settings)
+        if self._settings.accept:
+            result = gate.as_accepted(result)
+        elif self.baseline:
+            name = self.baseline.name or entries.plan_name(self.baseline.plan)
+            message = (
+                f"Today's plan is judged against {name} of round {self.baseline.round}, since no "
+                "plan has passed after it. To go on from today's all the same, give --accept."
+            )
+            self._warnings.append(Caution("earlier_baseline", message))
+        return self._scorer.finished(result, self._warnings)
 
-    def _with(self, lines: Sequence[LedgerEntry]) -> Path:
-        """The ledger as it would be with these."""
-        path = self._scratch / "ledger"
-        path.write_bytes(self._ledger.read_bytes() + b"".join(each.line() for each in lines))
-        return path
+    def _marked(self, trial: _Trial, is_gated: bool) -> list[LedgerEntry]:
+        """The trial's lines, where the score says whether later plans are judged against it."""
+        score = trial.lines["score"]
+        if self._settings.accept:
+            score = replace(score, passed=True)
+        elif is_gated and self._last:
+            score = replace(score, passed=gate.has_passed(trial.result))
+        return list((trial.lines | {"score": score}).values())
 
-    def _judged(self, path: Path) -> Result:
+    def _keep_if_better(self, first: _Trial) -> tuple[list[LedgerEntry], Result]:
+        """The lines to record, and the result. The scores that chose a plan are only its search.
+
+        Among many equal candidates one passes by luck, but hardly twice.
+        """
+        trials = [first]
+        if gate.has_passed(first.result):
+            trials.append(self._trial("afresh "))
+        final = trials[-1]
+        tried = [replace(each.lines["score"], role="search", fresh=False) for each in trials]
+        if gate.has_passed(final.result):
+            message = "Today's plan is the incumbent now. It passed twice, the second time afresh."
+            self._warnings.append(Caution("plan_kept", message))
+            return [tried[0], *self._marked(final, is_gated=True)], final.result
+        message = "The last plan stays the incumbent."
+        if len(trials) > 1:
+            message += " Today's passed once, but not when both were scored afresh."
+        self._warnings.append(Caution("plan_not_kept", message))
+        assert self._last
+        stays = replace(self._last, round=self._number, evaluator=self._today.ruler, fresh=True)
+        bridge = [each for each in final.lines.values() if each.role == "bridge"]
+        return [*tried, *bridge, replace(stays, score=final.lines["rescore"].score)], final.result
+
+    def _trial(self, turn: str) -> _Trial:
+        scores = self._scores(f"round {self._number} {turn}")
+        roles: tuple[Role, ...] = "bridge", "rescore", "score"
+        lines = {role: self._line(role, role, scores) for role in roles if role in scores}
+        if self.baseline is None:
+            result = self._result_of(self._log_with(lines.values()))
+        else:
+            result = self._result_against(self.baseline, lines["score"], scores)
+        if self._is_name_against_itself(lines["score"]):
+            result = gate.with_nothing_compared(result, self._today.plan)
+        return _Trial(lines, result)
+
+    def _scores(self, occasion: str) -> dict[str, Score]:
+        sides = list(self._sides.values())
+        try:
+            found = self._scorer.readings(self._today, sides, occasion, self._store, PENDING)
+        except OldRulerUnusedError as error:
+            self._warnings.append(Caution("old_ruler_unused", str(error)))
+            del self._sides["bridge"]
+            return self._scores(occasion)
+        return dict(zip(self._sides, found, strict=True))
+
+    def _line(self, role: Role, key: str, scores: dict[str, Score]) -> LedgerEntry:
+        side = self._sides[key]
+        line = LedgerEntry(entries.FORMAT, self._number, role, side.plan, scores[key], side.ruler)
+        return replace(line, fresh=True, name=self._commit) if role == "score" else line
+
+    def _is_name_against_itself(self, score: LedgerEntry) -> bool:
+        other = self.baseline or self._last
+        if other is None or self._project.origin or not _is_same(other.plan, score.plan):
+            return False
+        is_put_back = self.baseline is not None and score.score == other.score
+        return not is_put_back
+
+    def _result_against(
+        self, baseline: LedgerEntry, score: LedgerEntry, scores: dict[str, Score]
+    ) -> Result:
+        """The verdict as if the rounds after the baseline's had not been."""
+        earlier = entries.parsed(self._settings.ledger, self._earlier)
+        lines = [each for each in earlier if not isinstance(each, int)]
+        lines = [each for each in lines if each.round <= baseline.round]
+        if BASELINE in scores:
+            lines.append(self._line("rescore", BASELINE, scores))
+        log = from_ledger.read(self._settings.ledger, [each.line() for each in (*lines, score)])
+        result = self._result_of(log)
+        warnings = [each for each in result.warnings if each.code != "rounds_missing"]
+        return replace(result, warnings=warnings)
+
+    def _log_with(self, lines: Iterable[LedgerEntry]) -> RoundLog:
+        """The ledger as it is once it has these lines."""
+        whole: Sequence[bytes] = [*self._earlier, *(each.line() for each in lines)]
+        return from_ledger.read(self._settings.ledger, whole)
+
+    def _result_of(self, log: RoundLog) -> Result:
         settings = self._settings
         window: dict[str, Any] = {"last": settings.last}
         if settings.interval == "sequential":  # it follows the total from the first round
             window = {"interval": settings.interval}
-        request = self._request("split", settings.ledger, **window)
-        read = from_ledger.read(settings.ledger, path)
-        return split.judged(request, read, noise_advice=MORE_REPEATS)
+        request = request_for("split", settings, settings.ledger, **window)
+        return split.judged(request, log, noise_advice=MORE_REPEATS)
 
-    def _after_the_choice(
-        self, sides: dict[Role, Side], lines: list[LedgerEntry], trial: Result, pending_file: Path
-    ) -> list[LedgerEntry]:
-        """The lines to record. The readings that chose the plan count only as its search."""
-        by_role = {each.role: each for each in lines}
-        tried = msgspec.structs.replace(by_role["score"], role="search", fresh=False)
-        if all(check.held for check in trial.checks if check.required):
-            message = "Today's plan is the incumbent now. The ledger has a second, fresh reading."
-            self.warnings.append(Caution("plan_kept", message))
-            return [tried, *self._entries(sides, pending_file, tried.round, "afresh ")]
-        self.warnings.append(Caution("plan_not_kept", "The last plan stays the incumbent."))
-        stays = msgspec.structs.replace(by_role["rescore"], role="score", fresh=True)
-        return [tried, *(each for each in lines if each.role == "bridge"), stays]
+
+def _is_same(plan: Any, other: Any) -> bool:
+    return identity(plan) == identity(other)

@@ -1,186 +1,91 @@
-"""Setting a plan up in a place of its own, and reading it there."""
+"""Setting a plan up in a place of its own, and scoring it there."""
 
 import json
 import os
 import re
 import shlex
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from drift_explorer.display.spelling import few
 from drift_explorer.errors import CommandError, InputError
-from drift_explorer.logs.entries import Score
+from drift_explorer.logs.entries import Score, identity
 from drift_explorer.result import Caution
-from drift_explorer.track import git, process, scores
-from drift_explorer.track.folders import OwnFolder
-from drift_explorer.track.isolation import Isolation
-from drift_explorer.track.settings import TrackSettings
-from drift_explorer.track.store import DIGITS, Store, files_in
+from drift_explorer.track import isolation, misuse, scores
+from drift_explorer.track.copies import Copy, copy_named_files, write_copy
+from drift_explorer.track.isolation import Surroundings
+from drift_explorer.track.pairs import Side
+from drift_explorer.track.paths import in_environment, name_in, possible_paths, real
+from drift_explorer.track.project import Project
+from drift_explorer.track.shared import SharedFiles
+from drift_explorer.track.watch import Watch
 
-TREE = "working tree"
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish")
-_COPY = re.compile(rf"(?P<name>[^/]+)@(?P<digest>[0-9a-f]{{{DIGITS}}})", re.DOTALL)
+LARGEST_SCRIPT = 10_000_000  # bytes
 
 
-@dataclass(frozen=True)
-class PlanSetup:
-    """Where and how the command reads one plan."""
+@dataclass
+class _Stage:
+    """Where and how the command scores one side."""
 
-    words: Sequence[str]
-    folder: Path
-    environment: dict[str, str]
+    side: Side
+    copy: Copy
+    words: list[str]
+    surroundings: Surroundings
+    watch: Watch | None = None  # until an evaluation has shown that it uses its own copy
+    setup_read_a_change: bool | None = False
 
 
 class PlanRunner:
-    """A plan is a name, or "name@hash" for a copy in the store. A ruler is a hash, or empty."""
-
-    def __init__(
-        self, settings: TrackSettings, command: Sequence[str], store: Store, scratch: Path
-    ) -> None:
-        self._settings = settings
+    def __init__(self, project: Project, command: Sequence[str]) -> None:
+        self._project = project
+        self._settings = project.settings
         self._command = command
-        self._store = store
-        self._scratch = scratch
-        self._here = Path.cwd().resolve()
-        self._ledger = Path(settings.ledger).expanduser().resolve()
-        self._rulers = [Path(path).expanduser().resolve() for path in settings.ruler or ()]
-        self._setups: dict[tuple[str, str], PlanSetup] = {}
-        if missing := [path for path in self._rulers if not path.exists()]:
-            raise InputError(f"There is no ruler {missing[0]}. Check the path.")
-        uses_plan = any("{plan}" in word for word in command)
-        if settings.plan and not uses_plan:
-            raise InputError(
-                "The command has no {plan}, so it would read the same for any. Add it."
-            )
-        if uses_plan and not settings.plan:
-            raise InputError("The command has {plan}, and nothing stands for it. Give --plan.")
-        self._root = self._here if settings.plan else git.root_of(self._here)
+        self._stages: dict[tuple[str, str], _Stage] = {}
+        self.shared = SharedFiles(project)
+        self.warnings: list[Caution] = []
+        self._named = possible_paths([*command, self._settings.setup or ""])
+        if project.is_tree:
+            isolation.refuse_paths_into_the_tree(project, [*command, self._settings.setup or ""])
 
-    def _plan_files(self, root: Path, names: Sequence[str]) -> list[str]:
-        """These files, without the rulers and without what `track` itself keeps."""
-        rulers = [f"{path}/" for path in self._rulers]
-        starts = (*rulers, str(self._ledger))
-        return [name for name in names if not f"{root}/{name}/".startswith(starts)]
+    def named_files(self) -> list[str]:
+        """The files that the command and its set-up name, also as a program or a module."""
+        paths = [*self._named, *(f"{each.replace('.', '/')}.py" for each in self._named)]
+        paths.append(shutil.which(self._command[0]) or "")
+        return [path for path in paths if os.path.isfile(path)]
 
-    @cached_property
-    def _tree_files(self) -> list[str]:
-        return self._plan_files(self._root, git.working_files(self._root))
+    def prepare(self, today: Side, sides: Sequence[Side]) -> None:
+        """Whatever cannot be set up fails here, before an evaluation is paid for."""
+        new = {_key(side): side for side in (today, *sides) if _key(side) not in self._stages}
+        self._stages |= {key: self._staged(side) for key, side in new.items()}
+        for key in new:
+            stage = self._stages[key]
+            stage.watch = self._watch_for(stage, self._stages[_key(today)])
+            if self._settings.setup:
+                self._set_up(stage, self._settings.setup)
 
-    @cached_property
-    def _isolation(self) -> Isolation:
-        return Isolation(self._root, self._tree_files, self._command)
-
-    def warnings(self) -> list[Caution]:
-        if self._settings.plan or self._settings.setup or not self._isolation.editable:
-            return []
-        message = (
-            "An editable install points at the working tree. PYTHONPATH was turned to each copy. "
-            "But if the command ignores that, or needs a build, both plans ran today's code. Then "
-            "install each copy with --setup."
-        )
-        return [Caution("editable_install", message)]
-
-    def todays_plan(self) -> str:
-        if self._settings.plan is None:
-            return f"{TREE}@{self._store.keep(self._root, self._tree_files)}"
-        return self._named(self._settings.plan)
-
-    def _named(self, given: str) -> str:
-        if not os.path.lexists(os.path.expanduser(given)):  # noqa: PTH111  (never raises)
-            return given
-        path = Path(given).expanduser().resolve()
-        return self._kept(path.parent, path.name)
-
-    def _kept(self, root: Path, name: str) -> str:
-        return f"{name}@{self._store.keep(root, self._plan_files(root, files_in(root, name)))}"
-
-    def other_plan(self, given: str) -> str:
-        """What --against names: a plan like today's, or else today's as it is in a revision."""
-        plan = self._settings.plan
-        if plan and (os.path.lexists(given) or not os.path.lexists(plan)):
-            return self._named(given)
-        root = git.root_of(self._here)
-        copy = self._new_folder()
-        git.check_out(root, given, copy)
-        if plan is None:
-            names = self._plan_files(root, files_in(copy, "."))
-            return f"{TREE}@{self._store.keep(copy, names)}"
-        path = copy / os.path.relpath(Path(plan).resolve(), root)
-        if not Path(plan).resolve().is_relative_to(root) or not path.exists():
-            raise InputError(f"{given} has no {plan}. Name another file or revision.")
-        return self._kept(path.parent, path.name)
-
-    @cached_property
-    def ruler(self) -> str:
-        """The hash of today's ruler. Each of its parts is kept under its place in the list."""
-        if not self._rulers:
-            return ""
-        gathered = self._new_folder()
-        for index, path in enumerate(self._rulers):
-            for name in files_in(path.parent, path.name):
-                copy = gathered / str(index) / name
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(path.parent / name, copy)
-        return self._store.keep(gathered, files_in(gathered, "."))
-
-    def can_use(self, ruler: str) -> bool:
-        """Whether an earlier ruler was kept, and can stand where today's does."""
-        found = [path.is_relative_to(self._root) for path in self._rulers]
-        return self._store.has(ruler) and bool(found) and all(found)
-
-    def _new_folder(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self._scratch))
-
-    def _restored(self, digest: str) -> Path:
-        """A new folder with a copy from the store."""
-        folder = self._new_folder()
-        self._store.restore(digest, folder)
-        return folder
-
-    def prepare(self, plan: Any, ruler: str) -> PlanSetup:
-        text = plan if isinstance(plan, str) else json.dumps(plan)
-        if (text, ruler) not in self._setups:
-            place = self._set_up(text, ruler)
-            self._setups[text, ruler] = place
-            if setup := self._settings.setup:
-                process.run(["sh", "-c", setup], place.folder, place.environment, None)
-        return self._setups[text, ruler]
-
-    def _set_up(self, plan: str, ruler: str) -> PlanSetup:
-        copy = _COPY.fullmatch(plan)
-        if copy and not self._store.has(copy["digest"]) and plan != self._settings.plan:
-            raise InputError(
-                f"The copy of {plan} is gone from {self._settings.ledger}.plans. Bring it back, or "
-                "start a new --ledger."
-            )
-        is_tree = copy is not None and copy["name"] == TREE
-        today_is_tree = self._settings.plan is None
-        if is_tree != today_is_tree:
-            raise InputError(
-                f"The last plan, {plan}, is of another kind than today's. Give --plan as before, "
-                "or start a new --ledger."
-            )
-        if copy and is_tree:
-            return self._in_a_tree(copy["digest"], ruler)
-        if copy and self._store.has(copy["digest"]):
-            folder = self._restored(copy["digest"])
-            plan = str(folder / copy["name"])
-        else:
-            self._refuse_to_run(plan)
-        here = self._here
-        if ruler != self.ruler:
-            here = self._new_folder()
-            self._mirror(self._here, here)
-            self._put_rulers(ruler, here)
+    def _staged(self, side: Side) -> _Stage:
+        project = self._project
+        copy = write_copy(project, self.shared, project.stored(side.plan), side.ruler)
+        if copy.here != project.here and not project.is_tree:
+            copy_named_files(project, copy, self._scripts_here())
+        plan = str(copy.plan) if copy.plan else self._as_argument(side.plan)
         words = [word.replace("{plan}", plan) for word in self._command]
-        return PlanSetup(words, here, dict(os.environ))
+        return _Stage(side, copy, words, Surroundings(project, copy))
 
-    def _refuse_to_run(self, name: str) -> None:
+    def _scripts_here(self) -> list[str]:
+        here = self._project.here
+        files = [Path(each) for each in self.named_files() if not each.startswith("/")]
+        small = [each for each in files if each.stat().st_size < LARGEST_SCRIPT]
+        names = [name_in(here, here / each) for each in small if not each.is_symlink()]
+        return [name for name in names if name and not in_environment(here, name)]
+
+    def _as_argument(self, plan: Any) -> str:
         """A name may come from the ledger, and nothing in a ledger is run as a command."""
+        name = plan if isinstance(plan, str) else json.dumps(plan)
         scripts = [
             word
             for before, word in zip(self._command, self._command[1:], strict=False)
@@ -192,63 +97,89 @@ class PlanRunner:
                 f"The plan {name!r} is a name, and would be run as a command. Pass it as an "
                 """argument of its own, as in: sh -c 'evaluate "$1"' sh {plan}"""
             )
+        return name
 
-    def _in_a_tree(self, digest: str, ruler: str) -> PlanSetup:
-        copy = self._restored(digest)
-        self._put_rulers(ruler, copy)
-        self._isolation.relink(copy)
-        here = copy / self._here.relative_to(self._root)
-        here.mkdir(parents=True, exist_ok=True)
-        program, *arguments = self._command
-        name = os.path.relpath(self._here / program, self._root)
-        is_ours = name in self._tree_files or not self._plan_files(self._root, [name])
-        if (
-            "/" in program
-            and not is_ours
-            and (self._here / program).exists()
-            and not self._settings.setup
-        ):
-            program = str(self._here / program)  # git ignores it, as it does .venv/bin/python
-        return PlanSetup([program, *arguments], here, self._isolation.environment(copy))
+    def _watch_for(self, stage: _Stage, today: _Stage) -> Watch | None:
+        """None where the side has nothing of its own that could be passed by."""
+        project = self._project
+        watched = [project.origin] if project.origin and stage.copy.plan else []
+        if stage.side.ruler != today.side.ruler and not project.is_tree:
+            watched += map(real, project.rulers)
+        watch = Watch(stage.copy, today.copy, watched, project.shared)
+        return watch if watched and watch.differing else None
 
-    def _mirror(self, folder: Path, target: Path) -> None:
-        """Links to all that is there, but for the rulers."""
-        for path in folder.iterdir():
-            if path in self._rulers:
-                continue
-            if any(ruler.is_relative_to(path) for ruler in self._rulers):
-                (target / path.name).mkdir()
-                self._mirror(path, target / path.name)
-            else:
-                (target / path.name).symlink_to(path)
-
-    def _put_rulers(self, ruler: str, root: Path) -> None:
-        if not ruler:
-            return
-        kept = self._restored(ruler)
-        for index, path in enumerate(self._rulers):
-            own = kept / str(index) / path.name
-            if path.is_relative_to(self._root) and own.exists():
-                own.replace(OwnFolder(root).cleared(str(path.relative_to(self._root))))
-
-    def read(self, plan: Any, ruler: str) -> Score:
-        settings = self._settings
-        place = self.prepare(plan, ruler)
-        out = self._new_folder()
-        words = [word.replace("{out}", str(out / "out")) for word in place.words]
+    def _set_up(self, stage: _Stage, setup: str) -> None:
         try:
-            finished = process.run(words, place.folder, place.environment, settings.timeout)
+            if stage.watch and self._project.is_tree:
+                with stage.watch.watching():
+                    stage.surroundings.set_up(setup)
+                misuse.refuse_todays_files(stage.watch, "the set-up", stage.side.label, True)
+                stage.setup_read_a_change = stage.watch.read_a_change()
+            else:
+                stage.surroundings.set_up(setup)
+        except CommandError as error:
+            message = f"Setting up {stage.side.label}: {error}{self._hint(stage)}"
+            raise CommandError(message, error.output) from None
+
+    def score(self, side: Side) -> Score:
+        """One evaluation. That of an old plan counts only if it was seen to use its own copy."""
+        stage = self._stages[_key(side)]
+        watch = stage.watch
+        if watch is None:
+            return self._evaluate(stage)
+        for _ in range(2):  # an editor or a backup may have opened the file, but hardly twice
+            with watch.watching():
+                score = self._evaluate(stage)
+            if not watch.todays:
+                break
+        self._refuse_misuse(stage, watch)
+        stage.watch = None
+        return score
+
+    def _refuse_misuse(self, stage: _Stage, watch: Watch) -> None:
+        if stage.side.ruler != self.shared.ruler:
+            misuse.refuse_todays_ruler(watch)
+            return
+        label, is_tree = stage.side.label, self._project.is_tree
+        misuse.refuse_todays_files(watch, "the command", label, is_tree)
+        if not is_tree:
+            return
+        path = stage.surroundings.variables.get("PATH")
+        misuse.refuse_unused_copy(watch, label, stage.words, path)
+        if watch.read_a_change() is False and stage.setup_read_a_change is False:
+            message = (
+                "The command read none of the files that differ between the plans. If the change "
+                "should show, build each copy with --setup, and run what that makes."
+            )
+            self.warnings.append(Caution("change_unread", message))
+
+    def _evaluate(self, stage: _Stage) -> Score:
+        settings, folder = self._settings, stage.copy.folder
+        out = folder.make_folder("out")
+        words = [word.replace("{out}", str(out / "out")) for word in stage.words]
+        writes_score = words != stage.words
+        words[0] = isolation.program_for(self._project, stage.copy, words[0])
+        try:
+            finished = stage.surroundings.run(words, settings.timeout)
             if settings.time:
                 return finished.seconds
-            if words != list(place.words):
+            if writes_score:
                 return scores.written(out, finished, settings)
             return scores.printed(finished, settings)
         except CommandError as error:
-            hint = ""
-            if settings.plan is None:
-                hint = (
-                    " A copy lacks what git ignores: name data in --ruler, or make it in --setup."
-                )
-            raise CommandError(f"Reading {plan}: {error}{hint}", error.output) from None
+            message = f"Scoring {stage.side.label}: {error}{self._hint(stage)}"
+            raise CommandError(message, error.output) from None
         finally:
-            shutil.rmtree(out, ignore_errors=True)
+            folder.clear("out")
+
+    def _hint(self, stage: _Stage) -> str:
+        if not self._project.is_tree:
+            return ""
+        hint = " A copy lacks what git ignores: build programs with --setup; name data in --data."
+        if lacking := stage.surroundings.lacking:
+            hint += f" These variables lead to such a path: {few(lacking)}."
+        return hint
+
+
+def _key(side: Side) -> tuple[str, str]:
+    return identity(side.plan), side.ruler

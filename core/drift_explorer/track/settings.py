@@ -23,12 +23,20 @@ class TrackSettings(ComparingSettings):
     ruler: tuple[str, ...] | None = option(
         None, Repeated("PATH"), "The test set or harness. Every plan is read with today's."
     )
+    data: tuple[str, ...] | None = option(
+        None,
+        Repeated("PATH"),
+        "Data that every plan gets as it is today. Its change is the world's.",
+    )
     setup: str | None = option(None, Text("COMMAND"), "Runs once in each copy, untimed: a build.")
     repeats: int = option(1, Number(1, 10_000, whole=True), "Readings of each plan, in pairs.")
     timeout: float | None = option(None, Number(0.001, 1e7), "The seconds that one may take.")
     time: bool = option(False, Switch(), "The score is the command's time, and lower is better.")
     keep_if_better: bool = option(
         False, Switch(), "Today's plan becomes the incumbent only if the check holds."
+    )
+    accept: bool = option(
+        False, Switch(), "Take today's plan as the one to judge against, whatever the check says."
     )
     score: str | None = column("The score's column in {out}, or its key in the printed JSON.")
     last: int = option(1, Number(1, 10**6, whole=True), "The check looks at this many last rounds.")

@@ -1,100 +1,152 @@
 """Copies of plans and rulers, beside the ledger. Each file is kept once, under its hash."""
 
-
-# pathlib would double the time that a large tree takes.
-# ruff: noqa: PTH105, PTH110, PTH114, PTH115, PTH118, PTH123
-
 import hashlib
 import json
 import os
-import shutil
-from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+import re
+import stat
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 from drift_explorer.errors import InputError
+from drift_explorer.track.folders import OwnFolder
 
 DIGITS = 16
 MOST_BYTES, MOST_FILES = 5_000_000_000, 200_000  # of one copy
+PARTIAL, PENDING = "partial", "pending"
+_OWN_NAME = re.compile(rf"[0-9a-f]{{64}}|[0-9a-f]{{{DIGITS}}}\.json|{PARTIAL}|{PENDING}")
+
+
+class ListedFile(NamedTuple):
+    kind: str  # "file", "program" or "link"
+    content: str  # its hash, or a link's target
+
+
+Listing = dict[str, ListedFile]
+
+
+def claimed_store(path: Path) -> OwnFolder:
+    names = [each.name for each in path.glob("[!.]*")]
+    if names and not any(map(_OWN_NAME.fullmatch, names)):
+        raise InputError(f"{path} has other files, and plans would be kept there. Rename --ledger.")
+    return OwnFolder.claimed(path)
 
 
 class Store:
-    """A copy is a list of files, each with its kind (file, program or link) and its content."""
+    """Without a folder it lasts for one call, and leaves the files where they are."""
 
-    def __init__(self, folder: Path, lasting: bool) -> None:
-        """One that is not `lasting` leaves the files where they are until they are restored."""
-        self._folder, self._lasting = folder, lasting
-        self._sources: dict[str, str] = {}
+    def __init__(self, folder: OwnFolder | None) -> None:
+        self._folder = folder
+        self._sources: dict[str, str] = {}  # where each content was seen in this call
+        self._hashes: dict[str, str] = {}
+        self._listings: dict[str, Listing] = {}
+        self._began = time.time_ns()
 
-    def keep(self, root: Path, names: Iterable[str]) -> str:
-        """Keep these files of a folder. Gives the copy's hash."""
-        self._folder.mkdir(parents=True, exist_ok=True)
-        (self._folder / ".gitignore").write_text("*\n")
-        paths = {name: os.path.join(root, name) for name in sorted(names)}
-        size = sum(os.lstat(path).st_size for path in paths.values())
+    def listed(self, paths: Mapping[str, str], origin: Path) -> Listing:
+        """What is at each name's path. A file is hashed once in a call."""
+        statuses = {name: os.lstat(path) for name, path in paths.items()}
+        size = sum(status.st_size for status in statuses.values())
         if size > MOST_BYTES or len(paths) > MOST_FILES:
             raise InputError(
-                f"A copy of {root} would pass {MOST_BYTES // 10**9} GB or {MOST_FILES:,} files, "
-                "the limit. Let git ignore its data, or give --plan a name."
+                f"A copy of {origin} would pass {MOST_BYTES // 10**9} GB or {MOST_FILES:,} files, "
+                "the limit. Keep large data outside it, or give --plan a name."
             )
-        listing = [[name, *self._kept(path)] for name, path in paths.items()]
-        text = json.dumps(listing).encode()
+        return {name: self._listed(path, statuses[name].st_mode) for name, path in paths.items()}
+
+    def _listed(self, path: str, mode: int) -> ListedFile:
+        if stat.S_ISLNK(mode):
+            return ListedFile("link", os.readlink(path))
+        if path not in self._hashes:
+            self._hashes[path] = _hash_of(path)
+        content = self._hashes[path]
+        self._sources[content] = path
+        return ListedFile("program" if mode & stat.S_IXUSR else "file", content)
+
+    def keep(self, listing: Listing) -> str:
+        """Keep the files of a listing, and give its hash."""
+        text = json.dumps([[name, *listing[name]] for name in sorted(listing)]).encode()
         digest = hashlib.sha256(text).hexdigest()[:DIGITS]
-        partial = self._folder / "partial"
-        partial.write_bytes(text)
-        partial.replace(self._folder / f"{digest}.json")
+        self._listings[digest] = listing
+        if self._folder:
+            for kind, content in listing.values():
+                if kind != "link" and not os.path.exists(f"{self._folder.path}/{content}"):
+                    self._save(content, self._folder)
+            self._folder.write(PARTIAL, text)
+            self._folder.rename(PARTIAL, f"{digest}.json")
         return digest
 
-    def _kept(self, path: str) -> tuple[str, str]:
-        if os.path.islink(path):
-            return "link", os.readlink(path)
-        with open(path, "rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        kept = f"{self._folder}/{digest}"
-        if not self._lasting:
-            self._sources[digest] = path
-        elif not os.path.exists(kept):
-            partial = f"{self._folder}/partial"
-            shutil.copyfile(path, partial)
-            os.replace(partial, kept)
-        kind = "program" if os.access(path, os.X_OK) else "file"
-        return kind, digest
+    def _save(self, content: str, folder: OwnFolder) -> None:
+        with folder.created(PARTIAL) as copy:
+            self._copy_source(content, copy)
+        folder.rename(PARTIAL, content)
 
-    def has(self, digest: str) -> bool:
-        return digest.isalnum() and (self._folder / f"{digest}.json").is_file()
+    def _copy_source(self, content: str, copy: BinaryIO) -> None:
+        source = self._sources[content]
+        if _hash_of(source, copy) != content:
+            raise InputError(f"{source} changed while it was being copied. Run it again.")
 
-    def restore(self, digest: str, root: Path) -> None:
-        """Links come last, so that no file is written through one."""
-        listing = json.loads((self._folder / f"{digest}.json").read_bytes())
-        made = set()
-        for name, kind, content in sorted(listing, key=lambda entry: entry[1] == "link"):
-            if (
-                name.startswith("/")
-                or ".." in name.split("/")
-                or not (kind == "link" or content.isalnum())
-            ):
-                raise InputError(f"{self._folder} is damaged. Start a new ledger.")
-            parent = name.rpartition("/")[0]
-            if parent not in made:
-                (root / PurePosixPath(parent)).mkdir(parents=True, exist_ok=True)
-                made.add(parent)
-            path = f"{root}/{name}"
+    def listing(self, digest: str) -> Listing | None:
+        """The listing with this hash, if it was kept."""
+        if digest not in self._listings and self._folder and digest.isalnum():
+            path = self._folder.path / f"{digest}.json"
+            if path.is_file():
+                text = path.read_bytes()
+                if hashlib.sha256(text).hexdigest()[:DIGITS] != digest:
+                    raise _damaged(str(path), "a list of files")
+                entries = json.loads(text)
+                self._listings[digest] = {name: ListedFile(*rest) for name, *rest in entries}
+        return self._listings.get(digest)
+
+    def restore(self, listing: Listing, target: OwnFolder) -> None:
+        """Write the files, each checked against its hash. All get one time, as `make` minds it."""
+        for name, (kind, content) in listing.items():
             if kind == "link":
-                Path(path).symlink_to(content)
+                target.link(name, content)
                 continue
-            source = self._sources.get(content, f"{self._folder}/{content}")
-            with open(source, "rb", buffering=0) as kept, open(path, "wb") as copy:
-                shutil.copyfileobj(kept, copy)  # for small files, twice as quick as copyfile
-            if kind == "program":
-                Path(path).chmod(0o755)
+            with target.created(name, 0o755 if kind == "program" else 0o644) as copy:
+                self._copy(name, content, copy)
+                copy.flush()
+                os.utime(copy.fileno(), ns=(self._began, self._began))
+
+    def _copy(self, name: str, content: str, copy: BinaryIO) -> None:
+        kept = f"{self._folder.path}/{content}" if self._folder else ""
+        is_kept = bool(kept) and content.isalnum() and os.path.exists(kept)
+        if is_kept and _hash_of(kept, copy) == content:
+            return
+        if content not in self._sources:
+            raise _damaged(kept, f"the copy of {Path(name).name}")
+        if self._folder and is_kept:  # today's file mends a copy that was edited
+            self._save(content, self._folder)
+            copy.seek(0)
+            copy.truncate()
+        self._copy_source(content, copy)
 
 
-def files_in(root: Path, name: str) -> list[str]:
-    """A file, or all in a folder, named from `root`. What Python and git keep there is left out."""
-    if not (root / name).is_dir():
-        return [name]
-    found = []
-    for parent, folders, files in os.walk(root / name):
-        folders[:] = [each for each in folders if each not in (".git", "__pycache__")]
-        links = [each for each in folders if Path(parent, each).is_symlink()]
-        found += [str(Path(parent, each).relative_to(root)) for each in (*files, *links)]
-    return found
+def _hash_of(path: str, copy: BinaryIO | None = None) -> str:
+    """The hash of a file, which is written to `copy` on the way."""
+    digest = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:
+        while chunk := file.read(1 << 16):
+            digest.update(chunk)
+            if copy:
+                copy.write(chunk)
+    return digest.hexdigest()
+
+
+def _damaged(path: str, what: str) -> InputError:
+    return InputError(
+        f"The stored plan is damaged: {what} was edited or removed, as by a search and replace. "
+        f"Put {path} back as it was, or start a new --ledger."
+    )
+
+
+def rooted(listing: Listing) -> Listing:
+    """The files without the first part of their names. A lone file is then called ""."""
+    return {name.partition("/")[2]: file for name, file in listing.items()}
+
+
+def placed(listing: Listing, place: str) -> Listing:
+    """The files with a start to their names, which undoes `rooted`."""
+    return {f"{place}/{name}" if name else place: file for name, file in listing.items()}

@@ -13,7 +13,9 @@ OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 def main() -> None:
     # Workers are the parallelism. Set before numpy loads, this also shortens every start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # But `track` has no workers, and the user's command would inherit it.
+    if sys.argv[1:2] != ["track"]:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may have no δ, and must not crash
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)

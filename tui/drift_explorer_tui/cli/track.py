@@ -1,10 +1,14 @@
 """The command `track`."""
 
+import os
+import sys
 from typing import Any
 
 import click
 
 from drift_explorer.display.spelling import printable
+from drift_explorer.errors import InputError
+from drift_explorer.export import protected
 from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import Input
 from drift_explorer.settings.request import Request
@@ -40,14 +44,22 @@ def command(epilog: str) -> click.Command:
 
 
 def _track(command: tuple[str, ...], **parsed: Any) -> int:
-    from drift_explorer.track.rounds import track
+    if sys.platform == "win32":
+        raise InputError("track cannot keep a command apart on Windows. Run it under WSL.")
+    from drift_explorer.track.call import track
 
     request = Request(TrackSettings, options.given(SPECS, parsed))
     (settings,) = request.cells
-    read = [
-        Input((name,)) for name in (settings.ledger, settings.plan, *(settings.ruler or ())) if name
-    ]
+    names = settings.plan, settings.against, *(settings.ruler or ()), *(settings.data or ())
+    read = [Input((name,)) for name in names if name and os.path.lexists(name)]
     destination = headless.Destination.checked(parsed["export"], parsed["output"], read)
-    result = track(request, command, lambda line: click.echo(printable(line), err=True))
-    destination.send(result, parsed["check"] and not settings.against)
+    if destination.replaced:
+        protected.refuse_all_but_a_report(destination.replaced, "a file that your command reads")
+    result = track(request, command, _tell, parsed["check"], destination.replaced)
+    ends_in_users_command = result.command.startswith("drift-explorer track ")
+    destination.send(result, parsed["check"] and not ends_in_users_command)
     return headless.exit_code(result) if parsed["check"] else 0
+
+
+def _tell(line: str) -> None:
+    click.echo(printable(line), err=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -22,21 +22,20 @@ METRIC = re.compile(
 )
 
 
-def read(name: str, path: Path) -> RoundLog:
+def read(name: str, lines: Iterable[bytes]) -> RoundLog:
     by_round: dict[int, dict[str, LedgerEntry]] = defaultdict(dict)
     searches = Searches()
     cut = []
-    with path.open("rb") as file:
-        for entry in entries.parsed(name, file):
-            if isinstance(entry, int):
-                cut.append(entry)
-            elif entry.role == "search":
-                searches.add(entry, by_round[entry.round].get("score"))
-            elif by_round[entry.round].setdefault(entry.role, entry) != entry:
-                message = f"{name} has two {entry.role} lines for round {entry.round}. Remove one."
-                raise InputError(message, "file")
-            elif entry.role == "score":
-                searches.close(entry)
+    for entry in entries.parsed(name, lines):
+        if isinstance(entry, int):
+            cut.append(entry)
+        elif entry.role == "search":
+            searches.add(entry, by_round[entry.round].get("score"))
+        elif by_round[entry.round].setdefault(entry.role, entry) != entry:
+            message = f"{name} has two {entry.role} lines for round {entry.round}. Remove one."
+            raise InputError(message, "file")
+        elif entry.role == "score":
+            searches.close(entry)
     finished = [by_round[number] for number in sorted(by_round) if "score" in by_round[number]]
     used = sum(map(len, finished))
     left_out = {
@@ -128,7 +127,7 @@ def _rounds(finished: list[dict[str, LedgerEntry]]) -> list[LoggedRound]:
                 new_ruler=today.evaluator != before.evaluator,
                 bridge=reading(by_role.get("bridge"), before, before),
                 fresh=today.fresh,
-                plan=entries.plan_name(today.plan),
+                plan=entries.plan_name(today.name or today.plan),
             )
         )
     return rounds

@@ -1,13 +1,15 @@
 """What no layout may have: too many rounds, one of them twice, or gaps that go unsaid."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from drift_explorer.arrays import Integers
 from drift_explorer.errors import InputError
-from drift_explorer.logs.reading.columns.rows import Rows
+
+if TYPE_CHECKING:  # it loads the table library, which a ledger does not need
+    from drift_explorer.logs.reading.columns.rows import Rows
 
 MOST_ROUNDS = 50_000
 FIRST_DATE = 190_001  # from here on, a number may be a date: 202412 is followed by 202501
@@ -23,7 +25,7 @@ def check_size(labels: Sequence[Any]) -> None:
         )
 
 
-def refuse_twins(rows: Rows, keys: Integers, what: str, remedy: str) -> None:
+def refuse_twins(rows: "Rows", keys: Integers, what: str, remedy: str) -> None:
     """The keys of the kept rows must all differ."""
     by_key = np.argsort(keys, kind="stable")
     twins = np.flatnonzero(np.diff(keys[by_key]) == 0)

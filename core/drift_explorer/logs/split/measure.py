@@ -59,6 +59,7 @@ def _read(settings: SplitSettings) -> RoundLog:
             if settings.where:
                 raise InputError("A ledger is read whole. Leave out --where; see --last.", "where")
             stated.refuse_columns(settings, "A ledger")
-            return from_ledger.read(str(settings.file), path)
+            with path.open("rb") as file:
+                return from_ledger.read(str(settings.file), file)
         with unpacked.opened() as opened:
             return layouts.read(opened, settings)

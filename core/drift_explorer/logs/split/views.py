@@ -51,6 +51,12 @@ TERMS = (
         "The last plan minus the first, both on the last period.",
         "signed",
     ),
+    Term(
+        "since_best",
+        "since the best plan",
+        "Learning summed since the best plan so far, which track reports.",
+        "signed",
+    ),
     Term("frozen_end", "frozen end", "The first plan's last score minus its first.", "signed"),
     Term(
         "learning_reversed",

@@ -1,10 +1,8 @@
 """`track`, with real commands in real repositories."""
 
-import json
 import os
 import random
 import re
-import shlex
 import shutil
 import signal
 import subprocess
@@ -13,58 +11,15 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import psutil
 import pytest
 
 from drift_explorer import Ledger, split
 from drift_explorer.track import pairs, process
-from drift_explorer_tui.cli import commands
 from tests.core.test_sources import put
 from tests.terminal import COMMAND
+from tests.track.helpers import ROOT, commit, everything, git, has_ended, put_program, terms
 
-ROOT = Path(__file__).parents[2]
 PLAN_TIMES_WORLD = ["sh", "-c", 'echo $(( $(cat "$1") * $(cat world) ))', "sh", "{plan}"]
-
-
-@pytest.fixture
-def track(capsys):
-    """Gives the result, or where there is none, the message."""
-
-    def tracked(flags, command, code=0):
-        words = shlex.split(command) if isinstance(command, str) else command
-        assert (
-            commands.run(["track", "--export", "json", *shlex.split(flags), "--", *words]) == code
-        )
-        printed = capsys.readouterr()
-        return json.loads(printed.out) if printed.out else printed.err
-
-    return tracked
-
-
-def terms(result):
-    names = ("environment", "learning", "ruler")
-    return [result["cells"][-1]["metrics"][name]["value"] for name in names]
-
-
-def git(*words):
-    identity = "-c", "user.name=a", "-c", "user.email=a@example.org"
-    return subprocess.check_output(["git", *identity, *words], text=True, stderr=subprocess.PIPE)
-
-
-@pytest.fixture
-def repository(monkeypatch, tmp_path):
-    """Its committed score is 1, and its working tree's is 5."""
-    (root := tmp_path / "my project").mkdir()
-    monkeypatch.chdir(root)
-    git("init", "-b", "main")
-    put(".gitignore", "ignored\n")
-    put("sub dir/score", "0")
-    git("add", ".")
-    git("commit", "-m", "first")
-    put("sub dir/score", "1")
-    git("commit", "-am", "second")
-    put("sub dir/score", "5")
-    return root
 
 
 def test_a_file_plan_is_kept_and_read_again_in_todays_world(track):
@@ -92,14 +47,6 @@ def test_a_new_ruler_is_seen_and_bridged(track, in_git):
     track(flags, command)
     put("world", "7"), put("plan", "3")
     assert terms(track(flags, command)) == [0, 7, -6]
-
-
-def everything(root):
-    return {
-        path: (path.read_bytes(), path.stat().st_mtime_ns)
-        for path in root.rglob("*")
-        if path.is_file() and "drift-ledger" not in str(path)
-    }
 
 
 @pytest.mark.parametrize(
@@ -140,11 +87,8 @@ def test_an_uncommitted_round_outlives_gc_and_has_the_untracked_files(repository
     assert terms(track("", command))[:2] == [0, 0]  # the ledger is no part of the plan
 
 
-def test_what_cannot_be_copied_or_would_run_todays_code_is_named(repository, track):
-    assert "--ruler" in track("--against main", ["cat", str(repository / "sub dir/score")], 2)
+def test_a_missing_revision_is_named(repository, track):
     assert "fetch it first" in track("--against nowhere", "echo 1", 2)
-    git("clone", ".", "inner")
-    assert "inner/ is a submodule" in track("", "echo 1", 2)
 
 
 def test_a_link_into_the_tree_leads_to_the_copy(repository, track):
@@ -152,18 +96,6 @@ def test_a_link_into_the_tree_leads_to_the_copy(repository, track):
     git("add", "link")
     git("commit", "-m", "link")
     assert track("--against main", "cat link")["summary"]["best_gain"]["value"] == 4
-
-
-def test_an_editable_install_is_turned_to_the_copy_and_said(repository, track):
-    put("src/model.py", "print(1)")
-    git("add", "src")
-    git("commit", "-m", "model")
-    put("src/model.py", "print(3)")
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "ignored"], check=True)
-    put(next(Path("ignored/lib").glob("*/site-packages")) / "model.pth", str(repository / "src"))
-    result = track("--against main", "ignored/bin/python -m model")
-    assert result["summary"]["best_gain"]["value"] == 2
-    assert "--setup" in result["warnings"][0]["message"]
 
 
 def test_setup_runs_once_in_each_copy(repository, track):
@@ -189,14 +121,6 @@ def test_a_bad_command_is_never_a_score(script, says, track, monkeypatch):
     assert not Path("drift-ledger.jsonl").exists()
     if Path("child").exists():
         assert has_ended(int(Path("child").read_text()))
-
-
-def has_ended(pid):
-    for _ in range(200):
-        if not psutil.pid_exists(pid) or psutil.Process(pid).status() == "zombie":
-            return True
-        time.sleep(0.02)
-    return False
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
@@ -238,6 +162,29 @@ def test_a_format_1_ledger_is_continued(track):
     assert Path("old.jsonl").read_bytes().startswith(stored)
 
 
+@pytest.mark.parametrize("kind", ["folder", "tree"])
+def test_a_released_plan_store_is_continued(kind, track, empty_repository):
+    """Its last plan has the weight 2, and its ruler says 10."""
+    shutil.copytree(ROOT / "tests/format-1/track", "../kept")
+    put("cases", "7")
+    if kind == "folder":
+        put_program("model/run", "echo $(( 3 * $(cat cases) ))")
+        flags, command = "--plan model", "{plan}/run"
+    else:
+        put("alias", "3")
+        flags, command = "", ["sh", "-c", "echo $(( $(cat alias) * $(cat cases) ))"]
+    flags += f" --ledger ../kept/{kind}.jsonl --ruler cases --noise 0 --check"
+    result = track(flags, command)
+    assert [cell["metrics"]["learning"]["value"] for cell in result["cells"]] == [10, 7]
+    assert terms(result) == [0, 7, -6]
+
+
+def test_windows_is_refused_before_anything_runs(track, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert "WSL" in track("--plan made", "touch {plan}", 2)
+    assert not Path("made").exists()
+
+
 def test_out_may_be_any_log_and_its_items_give_the_interval(track):
     put("a.csv", "id,acc\n" + "".join(f"{at},{at % 4 == 0}\n" for at in range(40)))
     put("b.csv", "id,acc\n" + "".join(f"{at},{at % 2 == 0}\n" for at in range(40)))
@@ -273,18 +220,28 @@ def test_the_order_is_balanced_and_random(count):
     assert {order[0][0] for order in orders} == {0, 1}
 
 
-def test_the_manuals_ci_recipe(repository):
+@pytest.mark.parametrize(("seconds", "code"), [(0, 0), (0.3, 1)])
+def test_the_manuals_ci_recipe(seconds, code, empty_repository):
+    """Main has moved since the branch began, and a built program lies about."""
     recipe = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/track.md").read_text(), re.DOTALL)[1]
-    git("stash")
-    git("clone", "--depth", "1", repository.as_uri(), "../ci")
-    Path(put("benchmark", "#!/bin/sh\nsleep 0.2\n")).chmod(0o755)
-    git("add", ".")
-    git("commit", "-m", "slow")
-    Path(put("../ci/benchmark", "#!/bin/sh\n")).chmod(0o755)
+    put(".gitignore", "benchmark\n")
+    put("Makefile", "benchmark: source\n\tcp source benchmark; chmod +x benchmark\n")
+    put("source", "#!/bin/sh\nsleep 0.1\n")
+    commit()
+    git("checkout", "-b", "branch")
+    put("source", f"#!/bin/sh\nsleep {seconds}\n")
+    commit()
+    git("checkout", "main")
+    put("notes", "")
+    commit()
+    git("merge", "branch")
+    depth = re.search(r"fetch-depth: (\d+)", recipe)[1]
+    git("clone", "--depth", depth, empty_repository.as_uri(), "../ci")
+    subprocess.run(["make"], cwd="../ci", check=True)
     path = f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "GITHUB_STEP_SUMMARY": "../summary.md"}
-    for line in re.findall(r"run: (.*)", recipe):
-        subprocess.run(line, shell=True, cwd="../ci", env=environment, check=True)
+    line = " ".join(recipe.partition("run: >")[2].split())
+    assert subprocess.run(line, shell=True, cwd="../ci", env=environment).returncode == code
     assert "**Verdict.**" in Path("../summary.md").read_text()
 
 
@@ -302,18 +259,3 @@ def test_a_ledger_of_unknown_noise_asks_for_repeats(track):
         if plan != 1:  # at first for lack of any spread, and then in place of more rounds
             assert result["verdict"]["next"].startswith("Give --repeats 10 ")
     assert "rounds_needed" in result["summary"]
-
-
-def test_a_ruler_is_never_put_through_a_link(repository, track):
-    shared = repository.parent / "shared"
-    for name in ("test/1", "test/2", "test/3", "other"):
-        put(shared / name, "")
-    Path("data").symlink_to(shared)
-    put("count.sh", "test -e data/other && ls data/test | wc -l")
-    git("add", "."), git("commit", "-m", "link")
-    Path("data").unlink(), put("data/test/small", ""), put("data/other", "")
-    git("add", ".")
-    before = everything(shared)
-    result = track("--against HEAD --ruler data/test --noise 0", "sh count.sh")
-    assert [cell["metrics"]["score"]["value"] for cell in result["cells"]] == [1, 1]
-    assert everything(shared) == before

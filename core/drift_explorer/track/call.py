@@ -1,0 +1,93 @@
+"""One call of `track`: a new round in a ledger, or a comparison that keeps none."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from drift_explorer.errors import InputError
+from drift_explorer.logs.entries import LOCK_ENDING, STORE_ENDING
+from drift_explorer.logs.ledger_state import LedgerState
+from drift_explorer.result import Result
+from drift_explorer.settings.request import Request
+from drift_explorer.track.against import compare
+from drift_explorer.track.folders import OwnFolder, scratch_folder
+from drift_explorer.track.git import Tell
+from drift_explorer.track.paths import absolute, real
+from drift_explorer.track.project import Project
+from drift_explorer.track.rounds import NewRound
+from drift_explorer.track.scoring import Scorer, public_command
+from drift_explorer.track.settings import TrackSettings
+from drift_explorer.track.store import Store, claimed_store
+
+
+def track(
+    request: Request[TrackSettings],
+    command: Sequence[str],
+    tell: Tell,
+    checked: bool,
+    output: Path | None,
+) -> Result:
+    """`checked` says that the result is a gate. `output` is the file that its report replaces."""
+    (settings,) = request.cells
+    _refuse_contradictions(settings, command)
+    ledger = real(absolute(settings.ledger))
+    store = Path(f"{ledger}{STORE_ENDING}")
+    own = [absolute(settings.ledger), Path(f"{ledger}{LOCK_ENDING}"), store]
+    if output:
+        if any(real(output).is_relative_to(real(path)) for path in own):
+            raise InputError(f"{output} is the ledger, or belongs to it. Choose another name.")
+        own.append(output.absolute())
+    try:
+        with scratch_folder() as scratch:
+            if not settings.against:
+                return _new_round(request, command, own, scratch, tell, checked)
+            project = Project(settings, own, Store(None), scratch, tell)
+            result = compare(project, Scorer(project, command), settings.against)
+            return replace(result, command=public_command(request, command))
+    except OSError as error:
+        what = error.filename or "the disk"
+        raise InputError(f"Cannot use {what}: {error.strerror}. Check it.") from None
+
+
+def _new_round(
+    request: Request[TrackSettings],
+    command: Sequence[str],
+    own: Sequence[Path],
+    scratch: OwnFolder,
+    tell: Tell,
+    checked: bool,
+) -> Result:
+    (settings,) = request.cells
+    ledger = real(absolute(settings.ledger))
+    if ledger.is_dir():
+        raise InputError(f"{settings.ledger} is a folder. Name a file for the ledger.")
+    state = LedgerState(ledger, budget=None)
+    with state.writing():
+        store = claimed_store(Path(f"{ledger}{STORE_ENDING}"))
+        project = Project(settings, own, Store(store), scratch, tell)
+        today = NewRound(project, Scorer(project, command), ledger, state, store, checked)
+        result = today.play()
+    if today.baseline:  # then `split` on the ledger would not repeat it
+        return replace(result, command=public_command(request, command))
+    return result
+
+
+def _refuse_contradictions(settings: TrackSettings, command: Sequence[str]) -> None:
+    if not command:
+        raise InputError("Name the command that scores a plan, after --.")
+    for flag, is_given in (
+        ("--keep-if-better", settings.keep_if_better),
+        ("--accept", settings.accept),
+    ):
+        if is_given and settings.against:
+            raise InputError(f"--against keeps no ledger, and so no plan. Leave out {flag}.")
+    if settings.accept and settings.keep_if_better:
+        raise InputError("--accept keeps today's plan in any case. Leave out --keep-if-better.")
+    if settings.sample_size and not settings.fixed_sample_size:
+        raise InputError("Here --sample-size takes a number.")
+    uses_plan = any("{plan}" in word for word in command)
+    if settings.plan and not uses_plan:
+        raise InputError("The command has no {plan}, so it would read the same for any. Add it.")
+    if uses_plan and not settings.plan:
+        raise InputError("The command has {plan}, and nothing stands for it. Give --plan.")

@@ -1,0 +1,73 @@
+"""Refusing an old plan's evaluation that was seen to pass its own copy by."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.track.copies import Copy
+from drift_explorer.track.isolation import project_names
+from drift_explorer.track.paths import is_under, name_in, possible_paths
+from drift_explorer.track.watch import Watch, is_code
+
+COMPILED = (".c", ".cc", ".cpp", ".go", ".rs")
+
+
+class OldRulerUnusedError(InputError):
+    """An evaluation with the last ruler did not use it."""
+
+
+def refuse_todays_ruler(watch: Watch) -> None:
+    was_read = watch.read is None or any(is_under(path, watch.copy.shared) for path in watch.read)
+    if watch.todays or not was_read:
+        raise OldRulerUnusedError(
+            "The command did not use the old ruler that was put in its way, so what the new one "
+            "did is not measured. Let it open the ruler by a relative path."
+        )
+
+
+def refuse_todays_files(watch: Watch, what: str, label: str, is_tree: bool) -> None:
+    if watch.todays:
+        way = "a relative path" if is_tree else "the path in {plan}"
+        raise InputError(
+            f"While {what} ran for {label}, today's {few(watch.todays, 2)} was opened, and not "
+            f"that plan's own. Let {what} reach it by {way}, or name it in --data if both plans "
+            "are to share it. If another program opened it, run it again."
+        )
+
+
+def refuse_unused_copy(watch: Watch, label: str, words: Sequence[str], path: str | None) -> None:
+    """`path` is the search path on which the command's program was found."""
+    if watch.read is None:
+        return
+    read = [each for each in watch.read if not is_under(each, watch.copy.shared)]
+    program = Path(words[0]).name
+    if not any(map(is_code, read)) and _is_installed_build(watch.copy, words[0], path):
+        cause = f"{program} is installed from this project, and ran no code of the copy"
+    elif not read and not _names_a_file(watch.copy, words):
+        cause = f"{program} read nothing in the copy of {label}"
+    else:
+        return
+    raise InputError(
+        f"{cause}, so both plans would measure the same thing. Build the program in each copy "
+        "with --setup, and run it by a relative path."
+    )
+
+
+def _names_a_file(copy: Copy, words: Sequence[str]) -> bool:
+    """A command such as `stat` uses a file without reading it."""
+    paths = [os.path.normpath(f"{copy.here}/{each}") for each in possible_paths(words)]
+    return any(os.path.isfile(path) and not is_under(path, copy.shared) for path in paths)
+
+
+def _is_installed_build(copy: Copy, program: str, path: str | None) -> bool:
+    """Whether the program lies outside the copy, and is called as one that the copy builds."""
+    found = shutil.which(program, path=path)
+    if not found or not found.startswith("/") or name_in(copy.folder.path, found):
+        return False
+    paths = [each.path for each in copy.files.values()]
+    sources = [Path(each) for each in paths if each.endswith(COMPILED)]
+    names = {name for source in sources for name in (source.stem, source.parent.name)}
+    return Path(found).name in names | project_names(paths)
