@@ -88,7 +88,7 @@ def run(
     for reader in readers:
         reader.join(2)  # a daemon that it started may hold the stream open
     finished = Finished(bytes(output), bytes(errors), seconds)
-    if code:
+    if code or faults:
         if faults:
             fault = faults[0]
         elif code > 0:
@@ -105,6 +105,9 @@ def _kill_all(process: subprocess.Popen[bytes]) -> None:
     if process.returncode is None:
         with suppress(psutil.Error):
             found = {each.pid for each in psutil.Process(process.pid).children(recursive=True)}
+    # Its own group goes first and at once, or a script would go on after its child has died.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
     killed: set[int] = set()
     while new := (found | _in_session(process.pid)) - killed:  # one may just have started another
         for pid in new:
