@@ -253,6 +253,13 @@ def test_what_would_settle_it_is_said_in_repeats(track):
     assert result["verdict"]["next"].startswith(f"About --repeats {needed:.0f} ")
 
 
+def test_a_gap_near_the_line_asks_for_no_absurd_number(track):
+    put("old", "10\n10\n10\n"), put("new", "9\n10.01\n11\n")
+    next_line = ["sh", "-c", 'head -1 "$1"; sed -i 1d "$1"', "sh", "{plan}"]
+    result = track("--plan new --against old --repeats 3", next_line)
+    assert "--repeats 12 would halve" in result["verdict"]["next"]
+
+
 def test_a_ledger_of_unknown_noise_asks_for_repeats(track):
     for plan in (1, 3, 2, 4):
         result = track(f"--plan {plan} --last 3", "echo {plan}")

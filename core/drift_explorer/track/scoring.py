@@ -22,6 +22,7 @@ from drift_explorer.track.settings import TrackSettings
 JUDGING = ("noise", "sample_size", "min_effect", "tolerance")
 MORE_REPEATS = "Give --repeats 10 to measure the noise, or --noise 0 if the score is exact."
 LEFT_OUT = "…"
+MOST_GROWTH = 50  # times the present repeats
 
 
 def request_for(instrument: str, settings: TrackSettings, file: str, **more: Any) -> Request[Any]:
@@ -75,8 +76,13 @@ class Scorer:
     def finished(self, result: Result, warnings: Sequence[Caution]) -> Result:
         """The result with these warnings, and with its advice in terms of --repeats."""
         verdict, needed = result.verdict, result.summary.get("items_needed")
-        if needed and self._pairs_are_items:
-            advice = f"About --repeats {needed.value:.0f} would settle it, if the gap is as read."
-            verdict = replace(verdict, next=advice)
+        if needed and needed.value and self._pairs_are_items:
+            verdict = replace(verdict, next=_more_repeats(needed.value, self._project.settings))
         warnings = [*warnings, *dict.fromkeys(self._runner.warnings), *result.warnings]
         return replace(result, verdict=verdict, warnings=warnings)
+
+
+def _more_repeats(needed: float, settings: TrackSettings) -> str:
+    if needed > MOST_GROWTH * settings.repeats:  # then the gap is too close to the line to go by
+        return f"It lies near the line. --repeats {4 * settings.repeats} would halve the interval."
+    return f"About --repeats {needed:.0f} would settle it, if the gap is as read."
