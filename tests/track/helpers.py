@@ -13,7 +13,7 @@ GATE = "--against HEAD --noise 0 --tolerance 5% --check"
 
 
 def git(*words):
-    return subprocess.check_output(["git", *words], text=True, stderr=subprocess.PIPE)
+    return os.fsdecode(subprocess.check_output(["git", *words], stderr=subprocess.PIPE))
 
 
 def commit(subject="change"):

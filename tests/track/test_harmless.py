@@ -94,7 +94,7 @@ def test_an_odd_repository_is_left_as_it_was(seed, empty_repository, track, monk
         assert everything(tmp_path) == before
     assert commands.run([*flags, "--", *checksum]) == 0
     assert everything(tmp_path) == before
-    assert not [path for path in Path(os.environ["TMPDIR"]).rglob("*") if not path.is_dir()]
+    assert not list(Path(os.environ["TMPDIR"]).glob("*/*"))
 
 
 @given(

@@ -11,6 +11,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.track.paths import real
 
 Tell = Callable[[str], None]  # shows the user a line while the work goes on
+SHOWN_LINES = 5  # of an error
 # A hook inherits these, and they mean something only in the folder where it began.
 LOCATING = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"),
@@ -43,7 +44,7 @@ def run(
         raise InputError("git is not installed. Install it, or name a --plan.") from None
     said = done.stderr.decode(errors="replace").strip().splitlines()
     if done.returncode:
-        raise RefusedError(" ".join(said[:3]))
+        raise RefusedError(" ".join(" ".join(said[:SHOWN_LINES]).split()))
     for line in said:
         tell(f"git: {line}")
     return os.fsdecode(done.stdout)
