@@ -53,44 +53,45 @@ FAULTS = {
         ("exposure * (1 - own_share)", "exposure"),
         ("squared = weights**2", "squared = weights"),
     ],
-    "logs/split/noise.py": [
+    "evidence/noise.py": [
         ("ddof=1", "ddof=0"),
         ("len(each) - 1) for each in influences", "len(each)) for each in influences"),
         ("weight * sample.influence", "abs(weight) * sample.influence"),
         ("max(spread / 2, rounding)", "spread / 2"),
         ("min(map(len, units)) - 1", "len(places)"),
     ],
-    "logs/split/pairing.py": [("(lowest - only_old)", "(highest - only_old)")],
-    "logs/split/selection.py": [
+    "evidence/contrast.py": [("(lowest - only_old)", "(highest - only_old)")],
+    "questions/split/selection.py": [
         ("(found.value - line) / 2", "found.value - line"),
         ("_lasting(log) < found.value - half", "False"),
         ("low / len(leads)", "low"),
         ("FEWEST_GATED = 3", "FEWEST_GATED = 4"),
     ],
-    "logs/split/judgement.py": [
+    "questions/split/judgement.py": [
         ("down, up = -up, -down", "pass"),
         ("self.terms.moved - self.learning.mix", "self.terms.moved"),
         ("0.0 - self.allowed_loss", "self.allowed_loss"),
     ],
-    "logs/split/findings.py": [("below(turned(last))", "below(last)")],
-    "logs/audit/lock_in.py": [
+    "questions/split/findings.py": [("below(turned(last))", "below(last)")],
+    "questions/audit/lock_in.py": [
         ("ABANDONED = 0.3", "ABANDONED = 0.45"),
         ("PERSISTENT = 0.8", "PERSISTENT = 0.5"),
         ("rates(found, visits, counts).high", "rates(found, visits, counts).value"),
         (" and excess > BEYOND_LUCK * luck", ""),
     ],
-    "logs/audit/strays.py": [("served = ordinary & ", "served = ")],
-    "logs/audit/findings.py": [("if found is None or found.turnover", "if found is None")],
-    "logs/recovery/findings.py": [
+    "questions/audit/strays.py": [("served = ordinary & ", "served = ")],
+    "questions/audit/findings.py": [("if found is None or found.turnover", "if found is None")],
+    "questions/recovery/findings.py": [
         ("above(_joint(cell), line)", 'above(cell.estimate("recovery"), line)'),
         ("student(groups - 1)", "student(groups - 1, 0.05)"),
     ],
 }
 TESTS = {
     "stats": ["stats", "evidence", "recovery", "audit", "audit_evidence", "split_evidence"],
-    "logs/split": ["split", "split_evidence"],
-    "logs/audit": ["audit", "audit_evidence"],
-    "logs/recovery": ["recovery"],
+    "evidence": ["split", "split_evidence"],
+    "questions/split": ["split", "split_evidence"],
+    "questions/audit": ["audit", "audit_evidence"],
+    "questions/recovery": ["recovery"],
 }
 
 

@@ -8,10 +8,10 @@ import textwrap
 from pathlib import Path
 
 from drift_explorer import catalog
-from drift_explorer.logs.settings import ColumnName
 from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import Inputs
 from drift_explorer.settings.kinds import Margin, Number, OneOf, Repeated, Switch, Text, Vector
+from drift_explorer.sources.settings import ColumnName
 
 FOLDER = Path(__file__).parents[1] / "core/drift_explorer/api"
 NOTICE = "`make signatures` writes this file from the settings. Change them, and not this."

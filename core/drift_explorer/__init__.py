@@ -7,7 +7,7 @@ from drift_explorer.api.calls import load
 from drift_explorer.api.instruments import audit, recovery, split, versus
 from drift_explorer.api.studies import run, stream
 from drift_explorer.errors import InputError, WorkerError
-from drift_explorer.logs.ledger import Ledger
+from drift_explorer.ledger.writer import Ledger
 from drift_explorer.result import Result
 from drift_explorer.version import __version__
 

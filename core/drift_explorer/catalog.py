@@ -19,10 +19,10 @@ STUDIES = {
     "controller": "drift_explorer.studies.controller.study",
 }
 INSTRUMENTS = {
-    "split": "drift_explorer.logs.split.instrument",
-    "audit": "drift_explorer.logs.audit.instrument",
-    "recovery": "drift_explorer.logs.recovery.instrument",
-    "versus": "drift_explorer.logs.versus.instrument",
+    "split": "drift_explorer.questions.split.instrument",
+    "audit": "drift_explorer.questions.audit.instrument",
+    "recovery": "drift_explorer.questions.recovery.instrument",
+    "versus": "drift_explorer.questions.versus.instrument",
 }
 _WITHOUT_A_TAB = {"reproduce": "drift_explorer.reproduce"}
 _WITHOUT_A_COMMAND = {"compare": "drift_explorer.compare.subject"}

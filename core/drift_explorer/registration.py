@@ -13,9 +13,9 @@ from drift_explorer.display.panels import Panel, Plot, Sheet, Tone, panel_names
 from drift_explorer.display.view import blank
 from drift_explorer.engine.metrics import Metric, Statistic
 from drift_explorer.errors import DeclarationError, InputError
-from drift_explorer.logs.settings import LogSettings
 from drift_explorer.settings.declaring import Setting, Settings, StudySettings, declared
 from drift_explorer.settings.kinds import Kind, OneOf, Switch
+from drift_explorer.sources.settings import LogSettings
 from drift_explorer.subject import Instrument, Study, Subject
 from drift_explorer.terms import Style, Term
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
@@ -106,11 +106,16 @@ class Check(Struct, frozen=True):
     detail: str
 
 
-class Caution(Struct, frozen=True):
-    """Something to know before trusting the numbers."""
+class Caution(Struct, frozen=True, omit_defaults=True):
+    """Something to know before trusting the numbers.
+
+    One that `doubts` a "pass", or any "answer", turns it into "cannot tell". `remedy` settles it.
+    """
 
     code: str
     message: str
+    doubts: Literal["", "pass", "answer"] = ""
+    remedy: str = ""
 
 
 class Verdict(Struct, frozen=True):
@@ -157,6 +162,12 @@ class Result(Struct, frozen=True, kw_only=True):
     checks: list[Check] = []
     warnings: list[Caution] = []
     input: dict[str, Any] | None = None
+
+    @property
+    def passed(self) -> bool:
+        """True only if the result is complete, has a required check, and every such check held."""
+        answers = [check.held for check in self.checks if check.required]
+        return self.complete and bool(answers) and all(answers)
 
     def cell(self, **key: Any) -> Cell:
         """The one cell whose key has these values, as in `cell(delta=0.48, direction="adverse")`.

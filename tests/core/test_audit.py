@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from drift_explorer import InputError, audit, examples, run
-from drift_explorer.logs.audit.handover import study_rates
+from drift_explorer.questions.audit.handover import study_rates
 
 
 def totals(rows):

@@ -52,7 +52,7 @@ def test_track_loads_no_heavy_library():
 
 def test_the_app_loads_no_table_library_even_for_logs():
     code = "import drift_explorer_tui.app, drift_explorer_tui.screens.logs\n"
-    code += "import drift_explorer.logs.audit.instrument"
+    code += "import drift_explorer.questions.audit.instrument"
     assert loaded_by(code) & HEAVY == {"textual"}
 
 

@@ -13,8 +13,8 @@ import pandas
 import pytest
 
 from drift_explorer import InputError, Ledger, split
-from drift_explorer.logs import entries
-from drift_explorer.logs.ledger import Round
+from drift_explorer.ledger import entries
+from drift_explorer.ledger.writer import Round
 
 FILE = Path("rounds.jsonl")
 

@@ -8,7 +8,7 @@ import pandas
 import pytest
 
 import drift_explorer
-from drift_explorer.logs.split.judgement import Judgement
+from drift_explorer.questions.split.judgement import Judgement
 from tests.proofs import ALL, instruments, intervals
 from tests.proofs.claims import Claim, Figures, Outcome, failures, measured
 

@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drift_explorer import InputError, audit, recovery, split
-from drift_explorer.logs.reading.columns import numbers, order
-from drift_explorer.logs.reading.files import unpacking
-from drift_explorer.logs.reading.tables import table as tables
+from drift_explorer.sources.columns import numbers, order
+from drift_explorer.sources.files import unpacking
+from drift_explorer.sources.tables import table as tables
 
 DAYS = [date(2024, 1, 25) + timedelta(3 * index) for index in range(6)]
 HEADER = ["round", "score", "rescore", "note"]

@@ -18,11 +18,11 @@ from drift_explorer.engine.replay import replayed
 from drift_explorer.engine.simulation import Findings, Simulation
 from drift_explorer.engine.workers import InProcess
 from drift_explorer.errors import DeclarationError
-from drift_explorer.logs.instrument import measuring
-from drift_explorer.logs.settings import Layout, LogSettings
+from drift_explorer.questions.instrument import measuring
 from drift_explorer.result import Verdict
 from drift_explorer.settings.declaring import Settings, StudySettings, setting
 from drift_explorer.settings.kinds import Number, OneOf, Switch
+from drift_explorer.sources.settings import Layout, LogSettings
 from drift_explorer.studies.drift.study import SIMULATION
 from drift_explorer.subject import Instrument, Preset, Study
 
@@ -124,7 +124,7 @@ def test_parts_are_checked_as_they_are_declared():
     with pytest.raises(DeclarationError, match="needs `fooled`"):
         replayed(replace(SIMULATION, fooled=None))
     with pytest.raises(DeclarationError, match="no module"):
-        measuring("drift_explorer.logs.nowhere")
+        measuring("drift_explorer.questions.nowhere")
 
 
 class Giving:

@@ -9,7 +9,7 @@ import pytest
 import drift_explorer
 from drift_explorer import InputError, Ledger, Result, catalog, examples
 from drift_explorer.api import instruments, studies
-from drift_explorer.logs.ledger import Round
+from drift_explorer.ledger.writer import Round
 from tests import signatures
 
 STALE = "The settings have changed. Run: make signatures"

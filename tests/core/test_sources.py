@@ -22,12 +22,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from drift_explorer import InputError, audit, split
-from drift_explorer.logs.audit.settings import AuditSettings
-from drift_explorer.logs.reading import log as reading
-from drift_explorer.logs.reading.files import unpacking
-from drift_explorer.logs.reading.files.unpacking import zipfile, zstd
-from drift_explorer.logs.reading.tables.table import threads_of
+from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.settings import inputs
+from drift_explorer.sources import log as reading
+from drift_explorer.sources.files import unpacking
+from drift_explorer.sources.files.unpacking import zipfile, zstd
+from drift_explorer.sources.tables.table import threads_of
 from drift_explorer_tui.cli import commands
 from tests.terminal import COMMAND
 

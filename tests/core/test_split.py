@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from drift_explorer import InputError, examples, run, split
-from drift_explorer.logs.split import example
+from drift_explorer.questions.split import example
 
 
 def totals(result, *names):

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from drift_explorer.logs.audit.history import History
-from drift_explorer.logs.audit.plan import plan
+from drift_explorer.questions.audit.history import History
+from drift_explorer.questions.audit.plan import plan
 from tests.proofs import instruments
 from tests.proofs.claims import Claim, Outcome, covers
 from tests.proofs.split import warned

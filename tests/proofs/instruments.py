@@ -8,17 +8,17 @@ from functools import cache
 import numpy as np
 
 from drift_explorer import catalog
-from drift_explorer.logs.audit import measure as audit_measure
-from drift_explorer.logs.audit.units import gathered
-from drift_explorer.logs.audit.visits import VisitLog
-from drift_explorer.logs.reading.columns.labels import Labels
-from drift_explorer.logs.recovery import measure as recovery_measure
-from drift_explorer.logs.recovery.costs import Costs
-from drift_explorer.logs.split import measure as split_measure
-from drift_explorer.logs.split.guards import gaps
-from drift_explorer.logs.split.readings import LoggedRound, Reading, RoundLog
-from drift_explorer.logs.versus import measure as versus_measure
-from drift_explorer.logs.versus.plans import Plans, Scored
+from drift_explorer.evidence.readings import LoggedRound, Reading, RoundLog
+from drift_explorer.questions.audit import measure as audit_measure
+from drift_explorer.questions.audit.units import gathered
+from drift_explorer.questions.audit.visits import VisitLog
+from drift_explorer.questions.recovery import measure as recovery_measure
+from drift_explorer.questions.recovery.costs import Costs
+from drift_explorer.questions.split import measure as split_measure
+from drift_explorer.questions.split.guards import gaps
+from drift_explorer.questions.versus import measure as versus_measure
+from drift_explorer.questions.versus.plans import Plans, Scored
+from drift_explorer.sources.columns.labels import Labels
 
 
 @cache

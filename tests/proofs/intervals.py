@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from drift_explorer.logs.split.noise import estimate_of
-from drift_explorer.logs.split.readings import LoggedRound, Reading
-from drift_explorer.logs.split.terms import Terms
+from drift_explorer.evidence.noise import estimate_of
+from drift_explorer.evidence.readings import LoggedRound, Reading
+from drift_explorer.questions.split.terms import Terms
 from drift_explorer.stats import adjusted, allocation
 from drift_explorer.stats.recovery import ratios
 from drift_explorer.studies.inspection import model

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import stats
 
 import drift_explorer
-from drift_explorer.logs.split.judgement import Judgement
-from drift_explorer.logs.split.terms import Terms
+from drift_explorer.questions.split.judgement import Judgement
+from drift_explorer.questions.split.terms import Terms
 from tests.proofs import instruments
 from tests.proofs.claims import Claim, Outcome, covers
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from drift_explorer.logs.versus import measure, plans
+from drift_explorer.questions.versus import measure, plans
 from drift_explorer.track import pairs
 from tests.proofs import instruments
 from tests.proofs.claims import Claim, Outcome, covers

@@ -104,7 +104,10 @@ def checks_panel(result: Result, title: str = "Checks") -> Callable[[], Notes]:
         for check in result.checks:
             detail = check.detail if check.required else f"{check.detail} (not required)"
             notes.append(Note(detail, *_MARKS[check.held]))
-        notes += [Note(warning.message, "!", "orange") for warning in result.warnings]
+        for warning in result.warnings:
+            is_next = warning.remedy == result.verdict.next
+            words = warning.message if is_next else f"{warning.message} {warning.remedy}".rstrip()
+            notes.append(Note(words, "?" if warning.doubts else "!", "orange"))
         if result.verdict.next:
             notes.append(Note(f"Next: {result.verdict.next}", "→", "blue"))
         nothing = "No check applies to these cells." if result.complete else "Waiting for runs…"

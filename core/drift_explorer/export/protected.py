@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from drift_explorer.errors import InputError
-from drift_explorer.logs.entries import STORE_ENDING, is_ledger
+from drift_explorer.ledger.entries import STORE_ENDING, is_ledger
 from drift_explorer.settings.inputs import Input
 
 ENDS = 1 << 16  # the bytes at each end of a file that show what it is

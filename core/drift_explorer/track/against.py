@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from drift_explorer.logs.versus import measure as versus
-from drift_explorer.logs.versus import plans
+from drift_explorer.questions.versus import measure as versus
+from drift_explorer.questions.versus import plans
 from drift_explorer.result import Result
 from drift_explorer.track import pairs
 from drift_explorer.track.folders import OwnFolder

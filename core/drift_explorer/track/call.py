@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from drift_explorer.errors import InputError
-from drift_explorer.logs.entries import LOCK_ENDING, STORE_ENDING
-from drift_explorer.logs.ledger_state import LedgerState
+from drift_explorer.ledger.entries import LOCK_ENDING, STORE_ENDING
+from drift_explorer.ledger.state import LedgerState
 from drift_explorer.result import Result
 from drift_explorer.settings.request import Request
 from drift_explorer.track.against import compare

@@ -7,10 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from drift_explorer.display.spelling import number, phrase, scale_of
-from drift_explorer.logs.entries import LedgerEntry, identity
-from drift_explorer.logs.split import measure as split
-from drift_explorer.logs.split.pairing import lead
-from drift_explorer.logs.split.readings import RoundLog
+from drift_explorer.evidence.contrast import lead
+from drift_explorer.evidence.readings import RoundLog
+from drift_explorer.ledger.entries import LedgerEntry, identity
+from drift_explorer.questions.split import measure as split
 from drift_explorer.result import Caution, Result, Verdict
 from drift_explorer.stats.evidence import all_of
 from drift_explorer.track.scoring import request_for

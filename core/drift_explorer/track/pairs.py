@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from drift_explorer.display.spelling import plural
-from drift_explorer.logs.entries import Score, items
+from drift_explorer.ledger.entries import Score, items
 from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.git import Tell
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from drift_explorer.logs import entries
-from drift_explorer.logs.entries import LedgerEntry, Role, Score, identity
-from drift_explorer.logs.ledger_state import LedgerState
-from drift_explorer.logs.split import from_ledger
-from drift_explorer.logs.split import measure as split
-from drift_explorer.logs.split.readings import RoundLog
+from drift_explorer.evidence.readings import RoundLog
+from drift_explorer.ledger import entries
+from drift_explorer.ledger.entries import LedgerEntry, Role, Score, identity
+from drift_explorer.ledger.state import LedgerState
+from drift_explorer.questions.split import from_ledger
+from drift_explorer.questions.split import measure as split
 from drift_explorer.result import Caution, Result
 from drift_explorer.track import gate
 from drift_explorer.track.folders import OwnFolder

@@ -12,7 +12,7 @@ from typing import Any
 
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import CommandError, InputError
-from drift_explorer.logs.entries import Score, identity
+from drift_explorer.ledger.entries import Score, identity
 from drift_explorer.result import Caution
 from drift_explorer.track import isolation, misuse, scores
 from drift_explorer.track.copies import Copy, copy_named_files, write_copy

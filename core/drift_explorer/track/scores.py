@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from drift_explorer.errors import CommandError, InputError
-from drift_explorer.logs.entries import Score, as_score
+from drift_explorer.ledger.entries import Score, as_score
 from drift_explorer.settings.inputs import Input
 from drift_explorer.track.process import KEPT_OUTPUT, Finished
 from drift_explorer.track.settings import TrackSettings
@@ -56,7 +56,7 @@ def written(folder: Path, finished: Finished, settings: TrackSettings) -> Score:
 
 def _of_log(settings: TrackSettings) -> Score:
     """A ledger has no groups, so with --group each group's mean is an item."""
-    from drift_explorer.logs.reading import log
+    from drift_explorer.sources import log
 
     with log.opened(settings) as opened:
         header = opened.header

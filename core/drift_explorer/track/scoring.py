@@ -8,8 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from drift_explorer import catalog
-from drift_explorer.logs.entries import Score
-from drift_explorer.logs.split import from_ledger
+from drift_explorer.ledger.entries import Score
+from drift_explorer.questions.split import from_ledger
 from drift_explorer.result import Caution, Result
 from drift_explorer.settings.request import Request
 from drift_explorer.track import pairs

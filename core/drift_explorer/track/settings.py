@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from drift_explorer.logs.settings import column, option
-from drift_explorer.logs.split.settings import ComparingSettings, interval_option
+from drift_explorer.questions.comparing import ComparingSettings
+from drift_explorer.questions.split.settings import interval_option
 from drift_explorer.settings.kinds import Number, Repeated, Switch, Text
+from drift_explorer.sources.settings import column, option
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from textual.widgets import Label, Select
 
 from drift_explorer import catalog
 from drift_explorer.errors import InputError
-from drift_explorer.logs.settings import ColumnNames
 from drift_explorer.settings.inputs import FOLLOW_SECONDS, Input
+from drift_explorer.sources.settings import ColumnNames
 from drift_explorer_tui.screens.columns import ColumnsScreen
 from drift_explorer_tui.screens.files import FileScreen
 from drift_explorer_tui.screens.messages import LoadStudy, ShowInstrument

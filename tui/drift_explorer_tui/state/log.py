@@ -13,13 +13,13 @@ from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.loop import Progress, Update
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
-from drift_explorer.logs.instrument import previewing
-from drift_explorer.logs.reading.columns.header import Header
-from drift_explorer.logs.settings import ColumnName, Layout, LogSettings
-from drift_explorer.logs.suggestion import in_layout, suggested
-from drift_explorer.logs.views import columns_of
+from drift_explorer.questions.instrument import previewing
+from drift_explorer.questions.views import columns_of
 from drift_explorer.result import WAITING
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
+from drift_explorer.sources.columns.header import Header
+from drift_explorer.sources.settings import ColumnName, Layout, LogSettings
+from drift_explorer.sources.suggestion import in_layout, suggested
 from drift_explorer.subject import Instrument
 from drift_explorer.tour import Scene
 from drift_explorer_tui.state.inquiry import Filling, Inquiry, Snapshot

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from drift_explorer.logs.instrument import TRY
+from drift_explorer.questions.instrument import TRY
 from drift_explorer.settings.declaring import Setting
 from drift_explorer.settings.kinds import OneOf
 

@@ -13,9 +13,9 @@ from textual.message import Message
 from textual.widgets import Button, Input, Label, Select
 
 from drift_explorer.display.spelling import printable
-from drift_explorer.logs.settings import ColumnName, ColumnNames
 from drift_explorer.settings.declaring import Setting
 from drift_explorer.settings.kinds import Number, OneOf, Switch
+from drift_explorer.sources.settings import ColumnName, ColumnNames
 from drift_explorer_tui.state.inquiry import Filling
 from drift_explorer_tui.state.wording import in_fields
 from drift_explorer_tui.widgets.slider import Slider

@@ -1,0 +1,70 @@
+"""Sums and differences of readings, which still know the readings that they came from."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from drift_explorer.evidence.readings import Reading, Sample
+
+ROUNDING = 1e-15
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A weighted sum of readings. One that enters twice is counted once, with its net weight."""
+
+    weights: dict[Reading, int] = field(default_factory=dict)
+    missing: bool = False
+
+    @classmethod
+    def of(cls, reading: Reading | None) -> "Quantity":
+        return cls({reading: 1}) if reading else MISSING
+
+    def __neg__(self) -> "Quantity":
+        return Quantity({each: -weight for each, weight in self.weights.items()}, self.missing)
+
+    def __add__(self, other: "Quantity") -> "Quantity":
+        return total([self, other])
+
+    def __sub__(self, other: "Quantity") -> "Quantity":
+        return total([self, -other])
+
+    @property
+    def value(self) -> float:
+        if self.missing:
+            return math.nan
+        parts = [weight * reading.value for reading, weight in self.weights.items()]
+        value = math.fsum(parts)
+        # 0.1 + 0.2 − 0.3 is nothing, and must not pass for a gain.
+        return value if abs(value) > ROUNDING * math.fsum(map(abs, parts)) else 0.0
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [each.sample for each in self.weights if each.sample]
+
+    @property
+    def noise_unknown(self) -> bool:
+        """Some of its readings do not show their noise."""
+        return any(each.noise_unknown for each in self.weights)
+
+    @property
+    def partly_known(self) -> bool:
+        """Some readings show their noise and others do not, so no one method fits."""
+        return self.noise_unknown and any(each.sample or each.error > 0 for each in self.weights)
+
+    @property
+    def exact(self) -> bool:
+        return all(each.error == 0 for each in self.weights)
+
+
+MISSING = Quantity(missing=True)
+
+
+def total(mixes: Iterable[Quantity]) -> Quantity:
+    weights: dict[Reading, int] = {}
+    missing = False
+    for mix in mixes:
+        missing |= mix.missing
+        for reading, weight in mix.weights.items():
+            weights[reading] = weights.get(reading, 0) + weight
+    return Quantity({reading: weight for reading, weight in weights.items() if weight}, missing)

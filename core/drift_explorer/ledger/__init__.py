@@ -1,0 +1,1 @@
+"""The file of readings that `Ledger` and `track` write."""

@@ -1,1 +1,0 @@
-"""The instruments: the studies' measurements, applied to a user's own log."""

@@ -1,0 +1,39 @@
+"""`audit`, put together."""
+
+from drift_explorer.questions.audit import views
+from drift_explorer.questions.audit.handover import study_settings
+from drift_explorer.questions.audit.settings import AuditSettings
+from drift_explorer.questions.instrument import measuring
+from drift_explorer.subject import Handover, Instrument
+
+ABOUT = """\
+You find things where you look. A **unit** is whatever gets visited, and a log has a row for each \
+visit, or for each total of visits. Counts of finds follow the visits, so compare units by their \
+**rate**. The **adjusted** rate also allows for when, or for which cases, a unit was visited.
+
+The log has **locked in** if the same **leaders** persist through the later half of its periods \
+*and* a **starved** unit's interval reaches above their rate; or if many units that could be \
+better are **abandoned**. Concentration alone is not lock-in. \
+A unit is **written off** if its whole interval is below the overall rate and it had no visit \
+in the last quarter of the periods.
+
+Intervals are at 95%: Wilson's, or Poisson where a visit can find several. They take the visits as \
+given: a unit that was dropped after bad luck still reads too low, which shrinkage eases.
+"""
+
+SUBJECT = Instrument[AuditSettings](
+    settings_class=AuditSettings,
+    title="Has my allocation locked in?",
+    about=ABOUT,
+    terms=views.TERMS,
+    examples=(
+        "example audit --output visits.csv",
+        "audit visits.csv",
+        "audit visits.csv --every week --next-visits 70 --export csv",
+    ),
+    work=measuring("drift_explorer.questions.audit.measure"),
+    panels=views.sheet,
+    example="drift_explorer.questions.audit.example",
+    handover=Handover("inspection", study_settings),
+    compares=lambda cell, metric: metric in ("rate", "share"),
+)

@@ -1,0 +1,35 @@
+"""Labels on a few rows that are slips, and no units."""
+
+import numpy as np
+
+from drift_explorer.arrays import Flags, sums_by
+from drift_explorer.questions.audit.history import History
+
+ORDINARY = 0.5  # of the median period's visits
+NEARLY_FAIR = 0.7  # of a fair share, since even visits vary by luck
+FEW_VISITS, FEW_OF_ALL = 10, 0.001
+MANY_LABELS, MANY_OF_ALL = 5, 0.25
+
+
+def strays(history: History, listed: Flags) -> Flags:
+    """(units,). `listed` are those that the user has named as units, by a roster or otherwise.
+
+    A stray never had a fair share of a period with ordinary traffic. A unit that had one and lost
+    it, however early, was abandoned.
+    """
+    units, traffic = len(listed), history.traffic
+    fair = traffic[history.period] / units
+    ordinary = traffic[history.period] >= ORDINARY * np.median(traffic)
+    served = ordinary & (history.visits >= np.minimum(np.floor(fair), NEARLY_FAIR * fair))
+    once_served = np.bincount(history.unit[served], minlength=units) > 0
+    visits = sums_by(history.unit, history.visits, units)
+    few = visits <= max(FEW_VISITS, FEW_OF_ALL * visits.sum())
+    seldom = np.bincount(history.unit, minlength=units) <= history.periods / 2
+    found: Flags = ~listed & ~once_served & few & seldom
+    # Many such labels are starved units. So is one among many that were abandoned, and so is the
+    # leader's only rival.
+    gone = np.bincount(history.since(history.periods // 2).unit, minlength=units) == 0
+    count = int((found | gone).sum())
+    if (count >= MANY_LABELS and count > MANY_OF_ALL * units) or units - found.sum() < 2:
+        return np.zeros(units, bool)
+    return found

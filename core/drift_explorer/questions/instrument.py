@@ -1,0 +1,46 @@
+"""The work of measuring a log. Only the process that reads it imports a table library."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from drift_explorer.engine.gather import Gather
+from drift_explorer.errors import DeclarationError, InputError
+from drift_explorer.result import Result
+from drift_explorer.settings.request import Request
+
+TRY = " Try: "  # a command follows it, to the end of the message
+
+
+def measuring(module: str) -> Callable[[Request[Any], Any], Gather]:
+    """An instrument's `work`, from the name of a module with a function `measure(request)`."""
+    if find_spec(module) is None:
+        raise DeclarationError(f"There is no module {module}. It needs `measure(request)`.")
+    return lambda request, first: _job(module, "measure", request)
+
+
+def previewing(request: Request[Any]) -> Gather:
+    return _job("drift_explorer.sources.preview", "preview", request)
+
+
+def _job(module: str, function: str, request: Request[Any]) -> Gather:
+    return Gather(request, [partial(_call, module, function, request)])
+
+
+def _call(module: str, function: str, request: Request[Any]) -> Result:
+    from drift_explorer.sources.columns.header import MissingColumnError
+    from drift_explorer.sources.suggestion import command_to_try
+
+    try:
+        result: Result = getattr(import_module(module), function)(request)
+    except MissingColumnError as error:
+        command = command_to_try(request, error)
+        message = f"{error}{TRY}{command}" if command else str(error)
+        raise InputError(message, error.setting) from None
+    if result.input is None:
+        raise DeclarationError(
+            f"{module}.{function} must say what it read: give its Result input=rows.account()."
+        )
+    return result

@@ -1,0 +1,71 @@
+"""What the names in a log suggest. A name may raise a doubt, but it never decides."""
+
+import re
+from collections.abc import Sequence
+
+MOST_METRICS = 20
+TIMES = {
+    *("latency", "duration", "elapsed", "time", "runtime", "walltime", "ttft"),
+    *("seconds", "secs", "sec", "millis", "milliseconds", "ms", "us", "ns"),
+}
+COSTS = {
+    *TIMES,
+    *("loss", "error", "errors", "err", "mae", "mape", "mse", "rmse", "wer", "cer", "regret"),
+    *("perplexity", "ppl", "nll", "logloss", "brier", "bpb", "fid", "cost", "costs", "price"),
+    *("usd", "memory", "rss"),
+}
+REWARDS = {
+    *("acc", "accuracy", "auc", "bleu", "f1", "precision", "r2", "recall", "rouge", "correct"),
+    *("reward", "rewards", "return", "revenue", "profit", "utility", "success", "throughput"),
+    *("neg", "speedup", "per", "qps", "fps", "ops"),
+}
+AMOUNTS = {"n", "count", "tokens", "steps", "epoch", "size"}
+NEWER = {"new", "candidate", "challenger", "pr", "after", "treatment", "proposed", "head", "tuned"}
+OLDER = {"old", "baseline", "main", "master", "control", "before", "champion", "incumbent", "prod"}
+
+
+def words_of(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return re.findall(r"f1|r2|[a-z]+", spaced)
+
+
+def direction_of(name: str) -> int:
+    """−1 if a metric's name suggests that lower is better, 1 if higher, and 0 if it is silent."""
+    words = words_of(name)
+    if "per" in words:  # cost per query, but queries per second
+        above, below = words[: words.index("per")], words[words.index("per") :]
+        return -1 if COSTS.intersection(above) else int(bool(TIMES.intersection(below)))
+    if "neg" in words:
+        return 1
+    return bool(REWARDS.intersection(words)) - bool(COSTS.intersection(words))
+
+
+def is_time(name: str) -> bool:
+    return direction_of(name) < 0 and bool(TIMES.intersection(words_of(name)))
+
+
+def unlike_metrics(items: Sequence[str]) -> list[str]:
+    """Those names of items that look like different metrics, if most of them do."""
+    if len(items) > MOST_METRICS:
+        return []
+    known = COSTS | REWARDS | AMOUNTS
+    kinds = {name: tuple(word for word in words_of(name) if word in known) for name in items}
+    # A sentence with "time" in it is a test's question, and no metric.
+    metrics = [name for name, kind in kinds.items() if kind and len(name.split()) <= 2]
+    if len(set(kinds.values())) < 2 or 2 * len(metrics) < len(items):
+        return []
+    return metrics
+
+
+def older_than(first: str, others: Sequence[str]) -> str | None:
+    """Another plan whose name says that it, and not the first, is the one to beat."""
+    own = set(words_of(first))
+    for other in others:
+        theirs = set(words_of(other))
+        is_base = other.lower().rpartition("/")[2] == "base"
+        is_older = is_base or bool(OLDER & (theirs - own))
+        first_is_older = first.lower().rpartition("/")[2] == "base" or bool(OLDER & (own - theirs))
+        first_is_newer = bool(NEWER & (own - theirs)) and not NEWER & theirs
+        if not first_is_older and (is_older or first_is_newer):
+            return other
+    return None

@@ -1,0 +1,141 @@
+"""A log of plans read in periods: a row for each reading, or a matrix."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.evidence.readings import LoggedRound, Reading
+from drift_explorer.questions.gathering import Gathering, ItemColumns, errors_in
+from drift_explorer.questions.split import deployment
+from drift_explorer.questions.split.grid import ReadingGrid, ReadingKey
+from drift_explorer.questions.split.guards import check_size, refuse_twins
+from drift_explorer.questions.split.settings import SplitSettings
+from drift_explorer.questions.stated import refuse_columns
+from drift_explorer.result import Caution
+from drift_explorer.sources.columns import order
+from drift_explorer.sources.columns.header import Header
+from drift_explorer.sources.columns.labels import Labels, combined
+from drift_explorer.sources.columns.periods import (
+    AS_IN_FILE,
+    labels_listed,
+    periods,
+    refuse_unlisted,
+    spelled,
+)
+from drift_explorer.sources.columns.rows import Rows
+from drift_explorer.sources.log import Log
+from drift_explorer.sources.words import normalized, quoted
+
+
+def a_row_a_reading(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedRound]]:
+    header = log.header
+    when = header.several("period", settings.period, required=True)
+    plan = header.several("plan", settings.plan, required=True)
+    score = header.one("score", settings.score)
+    evaluator = header.several("evaluator", settings.evaluator)
+    error = header.optional("score_error", settings.score_error)
+    columns = ItemColumns.of(header, settings)
+    flag, listed = None, None
+    if _lists_plans(header, settings.deployed):
+        listed = settings.deployed
+    elif settings.score != "deployed":
+        flag = header.optional("deployed", settings.deployed)
+    rows = log.rows([*when, *plan, score, *evaluator, error, flag, *columns.all])
+
+    values, plans = rows.numbers(score), rows.labels(plan)
+    times = periods(rows, when, stated=settings.order)
+    rulers = rows.labels(evaluator) if evaluator else Labels(np.zeros_like(times.codes), [""])
+    for labels, at in ((times, when), (plans, plan), (rulers, evaluator)):
+        if at:
+            rows.require(labels.codes < 0, at)
+    columns.require(rows, settings)
+    rows.require(np.isnan(values), [score])
+    times = times.of(rows.kept)
+    check_size(times.names)
+
+    period_numbers = Labels(times.codes, list(range(len(times.names))))
+    keys = [period_numbers, plans.of(rows.kept), rulers.of(rows.kept)]
+    if flag is not None:
+        official = np.nan_to_num(rows.numbers(flag))
+        rows.refuse((official != 0) & (official != 1), flag, "is not true or false. Mend it.")
+        keys.append(Labels(official[rows.kept].astype(int), [False, True]))
+    places = combined(keys)
+    gathered = Gathering.of(rows, places.codes, columns, settings)
+    found = zip(places.names, gathered.readings(values, errors_in(rows, error)), strict=True)
+    readings = {ReadingKey(*place): reading for place, reading in found if reading}
+    return rows, _gridded(rows, times.names, readings, flag is not None, listed)
+
+
+def _lists_plans(header: Header, deployed: str | None) -> bool:
+    """Whether --deployed is a list a,b,c, and neither a column nor a condition on one."""
+    if not deployed or "," not in deployed:
+        return False
+    return not header.has(deployed) and not header.is_condition(deployed)
+
+
+def matrix(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedRound]]:
+    refuse_columns(settings, "A matrix")
+    names = log.header.names[: len(log.table.parts[0].columns)]
+    places = _places_of_columns(names[1:], settings)
+    rows = log.rows(range(len(names)))
+    log.header.used |= {"plan": names[:1], "period": names[1:]}
+    plans = rows.labels([0])
+    rows.require(plans.codes < 0, [0])
+    refuse_twins(rows, plans.codes[rows.kept], "plan", "Keep one of them.")
+    columns = sorted(range(len(places)), key=places.__getitem__)
+    plan_names = [plans.names[code] for code in plans.codes[rows.kept].tolist()]
+    readings = {}
+    for period, column in enumerate(columns):
+        values = rows.numbers(column + 1)[rows.kept].tolist()
+        for plan, value in zip(plan_names, values, strict=True):
+            if not math.isnan(value):
+                readings[ReadingKey(period, plan, "")] = Reading(value)
+    labels = [spelled(places[column], names[column + 1]) for column in columns]
+    return rows, _gridded(rows, labels, readings, flagged=False, listed=settings.deployed)
+
+
+def _places_of_columns(names: list[str], settings: SplitSettings) -> list[Any]:
+    if settings.order and normalized(settings.order) == AS_IN_FILE:
+        return [(place,) for place in range(len(names))]
+    if settings.order:
+        stated = labels_listed(names, settings.order, "order", settings.keep_case)
+        refuse_unlisted(names, stated, "List all.")
+        return [(stated.index(name),) for name in names]
+    try:
+        return order.places(names, settings.dates)
+    except order.UnorderedError as error:
+        start = "A matrix has a period at the top of each column"
+        raise InputError(f"{start}, but {quoted(error.culprit)} {error}", "matrix") from None
+
+
+def _gridded(
+    rows: Rows,
+    labels: list[Any],
+    readings: dict[ReadingKey, Reading],
+    flagged: bool,
+    listed: str | None,
+) -> list[LoggedRound]:
+    """Either a column has `flagged` the deployed plans, or they are `listed`, or inferred."""
+    read: list[set[str]] = [set() for _ in labels]
+    for place in readings:
+        read[place.period].add(place.plan)
+    plans: dict[int, set[str]] = {}
+    if listed and "," in listed:
+        plans = deployment.as_listed(rows, labels, read, listed)
+    elif not flagged:
+        plans = deployment.inferred(rows, labels, read)
+    deployed = defaultdict(list)
+    for place in readings:
+        if place.official or place.plan in plans.get(place.period, ()):
+            deployed[place.period].append(place)
+    if not deployed:
+        message = "No row is marked as deployed. Mark each period's official reading as true."
+        raise InputError(message, "deployed")
+    if skipped := [label for period, label in enumerate(labels) if period not in deployed]:
+        message = f"No deployed plan was read in {few(skipped)}, which the split passes over."
+        rows.warnings.append(Caution("periods_skipped", message))
+    return ReadingGrid(labels, readings, deployed).rounds()

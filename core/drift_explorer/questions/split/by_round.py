@@ -1,0 +1,136 @@
+"""A log with a row for each round, or several: one for each item or repeat."""
+
+import numpy as np
+
+from drift_explorer.arrays import Integers
+from drift_explorer.evidence.readings import LoggedRound
+from drift_explorer.questions.gathering import Gathering, ItemColumns, errors_in
+from drift_explorer.questions.split.guards import check_size, gaps, refuse_twins
+from drift_explorer.questions.split.settings import SplitSettings
+from drift_explorer.sources.columns.labels import Labels
+from drift_explorer.sources.columns.periods import AS_IN_FILE, periods
+from drift_explorer.sources.columns.rows import Rows
+from drift_explorer.sources.log import Log
+from drift_explorer.sources.words import MISSING, normalized
+
+READINGS = ("score", "rescore", "frozen", "bridge")
+
+
+def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedRound]]:
+    header = log.header
+    in_file_order = normalized(settings.order or "") == AS_IN_FILE
+    when = header.several("round", settings.round, required=not in_file_order)
+    score = header.one("score", settings.score)
+    measured: dict[str, int | None] = {"score": score}
+    for name in (*READINGS[1:], "score_error", "rescore_error"):
+        measured[name] = header.optional(name, getattr(settings, name), required=name == "rescore")
+    plan = header.several("plan", settings.plan)
+    evaluator = header.several("evaluator", settings.evaluator)
+    columns = ItemColumns.of(header, settings)
+    rows = log.rows([*when, *measured.values(), *plan, *evaluator, *columns.all])
+
+    nothing = np.full(len(rows.kept), np.nan)
+    values = {}
+    for name in READINGS:
+        column = measured[name]
+        values[name] = nothing if column is None else rows.numbers(column)
+    score_errors = errors_in(rows, measured["score_error"])
+    rescore_errors = errors_in(rows, measured["rescore_error"])
+    unscored = np.isnan(values["score"])
+    if not when:
+        rows.require(unscored, [score])
+    times = periods(rows, when, stated=settings.order)
+    rows.require(times.codes < 0, when)
+    # An item with no score still counts in the re-score, so that its absence is noticed.
+    in_scored_round = np.isin(times.codes, times.codes[rows.kept & ~unscored])
+    rows.require(unscored & (np.isnan(values["rescore"]) | ~in_scored_round), [score])
+    check_size(rows.kept_names(times))
+    rows_in_round = np.bincount(times.codes[rows.kept])
+    if not columns.item and (rows_in_round > 1).sum() <= (rows_in_round == 1).sum():
+        # Repeats come in most rounds. An odd second row is a slip.
+        remedy = "Keep one of them, pick with --where, or use --period if a row is one reading."
+        refuse_twins(rows, times.codes[rows.kept], "round", remedy)
+    elif (rows_in_round > 1).any():
+        columns.require(rows, settings)
+    plans, plan_names = _named(rows, plan)
+    rulers = _named(rows, evaluator).codes
+
+    present, places = np.unique(times.codes[rows.kept], return_inverse=True)
+    gathering = Gathering.of(rows, places, columns, settings)
+    first_rows = gathering.order[np.searchsorted(gathering.places, np.arange(len(present)))]
+    _refuse_mixed(rows, gathering, first_rows, [(plan, plans), (evaluator, rulers)])
+    # The old plans are as noisy as the re-score, which the first round lacks.
+    old_errors = rescore_errors
+    if score_errors is not None and rescore_errors is not None:
+        old_errors = np.where(np.isnan(values["rescore"]), score_errors, rescore_errors)
+    scores = gathering.readings(values["score"], score_errors)
+    rescores = gathering.readings(values["rescore"], rescore_errors)
+    frozen = gathering.readings(values["frozen"], old_errors)
+    bridges = gathering.readings(values["bridge"], old_errors)
+
+    labels = [times.names[code] for code in present.tolist()]
+    after_gap = gaps(labels)
+    rulers = _carried_on(times.codes, rulers)[present]
+    plans = plans[first_rows]
+    rounds: list[LoggedRound] = []
+    for index, today in enumerate(scores):
+        assert today
+        # After a round with no score, the re-score is of a plan that the log never read.
+        follows = index > 0 and present[index] == present[index - 1] + 1
+        rescore = rescores[index] if follows else None
+        kept = follows and plans[index] >= 0 and plans[index] == plans[index - 1]
+        if kept and (not rescore or rescore.value == today.value):
+            rescore = today
+        if evaluator:
+            new_ruler = index > 0 and rulers[index - 1] >= 0 and rulers[index] != rulers[index - 1]
+        else:
+            new_ruler = bool(bridges[index])
+        rounds.append(
+            LoggedRound(
+                labels[index],
+                today,
+                rescore,
+                frozen[index],
+                bool(new_ruler),
+                bridges[index],
+                after_gap=after_gap[index],
+                plan=plan_names[plans[index]] if plans[index] >= 0 else "",
+            )
+        )
+    return rows, rounds
+
+
+def _named(rows: Rows, columns: list[int]) -> Labels:
+    """−1 where a name is missing. Two plans called NA are not the same plan."""
+    if not columns:
+        return Labels(np.full(len(rows.kept), -1), [])
+    labels = rows.labels(columns, warn=False)
+    nameless = MISSING - {"none"}
+    unknown = labels.where([normalized(name) in nameless for name in labels.names])
+    return Labels(np.where(unknown | ~rows.kept, -1, labels.codes), labels.names)
+
+
+def _carried_on(rounds: Integers, rulers: Integers) -> Integers:
+    """Each round's evaluator, from each row's. An empty cell means "as before"."""
+    named = (rounds >= 0) & (rulers >= 0)
+    by_round = np.full(rounds.max() + 1, -1)
+    by_round[rounds[named]] = rulers[named]
+    last_named = np.maximum.accumulate(np.where(by_round >= 0, np.arange(len(by_round)), 0))
+    return by_round[last_named]
+
+
+def _refuse_mixed(
+    rows: Rows,
+    gathering: Gathering,
+    first_rows: Integers,
+    names: list[tuple[list[int], Integers]],
+) -> None:
+    """The rows of a round are repeats only if they are of one plan, by one evaluator."""
+    for columns, codes in names:
+        own, first = codes[gathering.order], codes[first_rows][gathering.places]
+        if odd := gathering.order[(own != first) & (own >= 0) & (first >= 0)].tolist():
+            fault = (
+                "is not the only one in its round. Pick one with --where, or use --period if a "
+                "row is one reading."
+            )
+            rows.refuse(odd, columns[0], fault)

@@ -1,0 +1,73 @@
+"""Picking each round's readings out of a grid of periods, plans and evaluators."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.evidence.readings import LoggedRound, Reading
+
+
+class ReadingKey(NamedTuple):
+    period: int
+    plan: str
+    evaluator: str
+    official: bool = False
+
+
+@dataclass(frozen=True)
+class ReadingGrid:
+    labels: Sequence[Any]
+    readings: Mapping[ReadingKey, Reading]
+    deployed: Mapping[int, Sequence[ReadingKey]]  # by period: the readings of its deployed plan
+
+    def rounds(self) -> list[LoggedRound]:
+        places = self._official()
+        first = places[0]
+        rounds = [LoggedRound(self.labels[first.period], self.readings[first], plan=first.plan)]
+        for before, today in pairwise(places):
+            rounds.append(
+                LoggedRound(
+                    self.labels[today.period],
+                    self.readings[today],
+                    rescore=self._read(today.period, before.plan, today.evaluator),
+                    frozen=self._read(today.period, first.plan, today.evaluator),
+                    new_ruler=today.evaluator != before.evaluator,
+                    bridge=self._read(today.period, before.plan, before.evaluator),
+                    rejudged=self._read(before.period, before.plan, today.evaluator),
+                    early=self._read(before.period, today.plan, before.evaluator),
+                    plan=today.plan,
+                )
+            )
+        return rounds
+
+    def _read(self, period: int, plan: str, evaluator: str) -> Reading | None:
+        place = ReadingKey(period, plan, evaluator)
+        return self.readings.get(place) or self.readings.get(place._replace(official=True))
+
+    def _official(self) -> list[ReadingKey]:
+        """Where two evaluators read a plan, the one that is still in office is official."""
+        periods = sorted(self.deployed)
+        chosen: list[ReadingKey] = []
+        for index, period in enumerate(periods):
+            places = list(self.deployed[period])
+            if len({place.plan for place in places}) > 1:
+                plans = few(sorted({place.plan for place in places}))
+                message = f"{self.labels[period]} has several deployed plans: {plans}. Mark one."
+                raise InputError(message, "deployed")
+            if len(places) > 1 and chosen:
+                places = [each for each in places if each.evaluator == chosen[-1].evaluator]
+            elif len(places) > 1:
+                later = (self.deployed[each] for each in periods[index + 1 :])
+                coming = next((each[0].evaluator for each in later if len(each) == 1), None)
+                places = [each for each in places if each.evaluator != coming]
+            if len(places) != 1:
+                raise InputError(
+                    f"In {self.labels[period]} several evaluators read the deployed plan. Mark the "
+                    "official reading with --deployed, or pick one evaluator with --where.",
+                    "evaluator",
+                )
+            chosen += places
+        return chosen

@@ -1,0 +1,88 @@
+"""The settings of `split`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from drift_explorer.errors import InputError
+from drift_explorer.questions.comparing import SCORES, ComparingSettings
+from drift_explorer.settings.kinds import Number, OneOf, Switch
+from drift_explorer.sources.settings import Layout, column, option, order_option
+
+TIMES = (
+    *("date", "day", "week", "month", "iteration", "step", "created", "epoch"),
+    *("time", "year", "file"),
+)
+
+
+def _periods_across(columns: Sequence[str]) -> bool:
+    return len(columns) > 2 and all(any(map(str.isdigit, name)) for name in columns[1:])
+
+
+def interval_option() -> Any:
+    help = "sequential is wider, and stays valid if you check after every round."
+    return option("fixed", OneOf(("fixed", "sequential")), help)
+
+
+@dataclass(frozen=True)
+class SplitSettings(ComparingSettings):
+    subject = "split"
+    layouts = (
+        Layout("a matrix", (), ("noise", "lower_is_better"), switch="matrix", fits=_periods_across),
+        Layout(
+            "a row a round",
+            ("round", "score", "rescore"),
+            ("noise", "lower_is_better"),
+            ("plan", "item", "frozen", "bridge", "rescore_error"),
+        ),
+        Layout(
+            "a row a reading",
+            ("period", "plan", "score"),
+            ("item", "deployed", "lower_is_better"),
+            ("noise",),
+        ),
+    )
+
+    round: str | None = column(
+        "A row a round: the round, as a number or a date.",
+        *TIMES,
+        joins=True,
+    )
+    score: str | None = column(
+        "The reading of the round's deployed plan, or of the row's plan. A condition gives 1 or 0.",
+        *SCORES,
+    )
+    rescore: str | None = column(
+        "Last round's plan, read in this round. `none` if the log has no such reading.",
+        *("incumbent", "rescored", "previous", "champion", "old"),
+    )
+    period: str | None = column("A row a reading: when it was read.", "round", *TIMES, joins=True)
+    plan: str | None = column(
+        "Which plan was read.", "ckpt", "checkpoint", "model", "version", joins=True
+    )
+    matrix: bool = option(False, Switch(), "Plans down, periods across.")
+    frozen: str | None = column("The first plan, read in this round.")
+    evaluator: str | None = column("The version of the evaluator.", "judge", "grader", joins=True)
+    bridge: str | None = column("Last round's plan, read in this round by the previous evaluator.")
+    score_error: str | None = column("The standard error of the score.")
+    rescore_error: str | None = column("The standard error of the re-score.")
+    fresh: bool = option(
+        False, Switch(), "Every score was read after its plan was chosen, and took no part in that."
+    )
+    deployed: str | None = column(
+        "The deployed plans in order, as a,b,c; or a column or condition that marks their rows."
+    )
+    order: str | None = order_option()
+    last: int | None = option(
+        None, Number(1, 10**6, whole=True), "The check looks at this many last rounds, not all."
+    )
+    interval: str = interval_option()
+
+    def settle(self) -> Self:
+        if self.interval == "sequential" and self.last:
+            raise InputError(
+                "A sequential interval follows the total from the first round, and --last moves "
+                "its start. Leave out one of them.",
+                "interval",
+            )
+        return super().settle()

@@ -1,0 +1,120 @@
+"""The split of a log's rounds, by the drift study's own arithmetic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from drift_explorer.evidence.contrast import Lead, lead
+from drift_explorer.evidence.noise import estimate_of
+from drift_explorer.evidence.quantity import MISSING, Quantity, total
+from drift_explorer.evidence.readings import LoggedRound, Reading
+from drift_explorer.result import Cell
+from drift_explorer.stats.split import split_change
+
+
+@dataclass(frozen=True)
+class Terms:
+    """`changes` has, by name, a term for each round from the second. So has `leads`."""
+
+    rounds: Sequence[LoggedRound]
+    changes: dict[str, list[Quantity]]
+    leads: list[Lead]  # of the new plan over the previous one: its learning
+    from_start: bool = True  # it begins with the log's first round
+
+    @classmethod
+    def of(cls, rounds: Sequence[LoggedRound]) -> "Terms":
+        later = rounds[1:]
+        scores = [Quantity.of(each.score) for each in rounds]
+        rescores = [Quantity.of(each.rescore) for each in later]
+        bridges = list(map(_bridge, rounds, later))
+        terms = split_change(*(np.array(each, object) for each in (scores, rescores, bridges)))
+        leads = [lead(each.score, each.rescore) for each in later]
+        changes = {name: list(values) for name, values in terms._asdict().items()}
+        changes["learning"] = [each.mix for each in leads]
+        changes["ruler"] = [
+            MISSING if unbridged(each) else ruler
+            for each, ruler in zip(later, terms.ruler, strict=True)
+        ]
+        changes["unattributed"] = list(map(_unattributed, terms.naive, terms.learning, leads))
+        changes["learning_reversed"] = [
+            lead(today.early, before.score).mix
+            for today, before in zip(later, rounds, strict=False)
+        ]
+        return cls(rounds, changes, leads)
+
+    def last(self, count: int | None) -> "Terms":
+        """Only the last so many changes."""
+        if count is None or count >= len(self.leads):
+            return self
+        changes = {name: terms[-count:] for name, terms in self.changes.items()}
+        return Terms(self.rounds[-count - 1 :], changes, self.leads[-count:], from_start=False)
+
+    @property
+    def later(self) -> Sequence[LoggedRound]:
+        return self.rounds[1:]
+
+    @cached_property
+    def totals(self) -> dict[str, Quantity]:
+        """Over the rounds that have a re-score, but for the change and what is unattributed."""
+        totals = {}
+        for name, terms in self.changes.items():
+            if name in ("environment", "learning", "ruler"):
+                terms = [term for term, each in zip(terms, self.later, strict=True) if each.rescore]
+            totals[name] = total(terms) if terms else MISSING
+        return totals
+
+    @property
+    def moved(self) -> Quantity:
+        """What the world and the evaluator did."""
+        totals = self.totals
+        return totals["naive"] - totals["learning"] - totals["unattributed"]
+
+    @cached_property
+    def lasting_gain(self) -> Quantity:
+        last = self.rounds[-1]
+        return lead(last.score, last.frozen or self._rescore_of_first).mix
+
+    @property
+    def frozen_end(self) -> Quantity:
+        first, last = self.rounds[0], self.rounds[-1]
+        return Quantity.of(last.frozen or self._rescore_of_first) - Quantity.of(
+            first.frozen or first.score
+        )
+
+    @property
+    def _rescore_of_first(self) -> Reading | None:
+        return self.rounds[-1].rescore if self.from_start and len(self.rounds) == 2 else None
+
+    def cells(self) -> list[Cell]:
+        cells = []
+        for index, today in enumerate(self.later):
+            mixes = {name: terms[index] for name, terms in self.changes.items()}
+            mixes |= {
+                name: Quantity.of(getattr(today, name)) for name in ("score", "rescore", "frozen")
+            }
+            metrics = {name: estimate_of(mix) for name, mix in mixes.items()}
+            cells.append(Cell({"round": today.label}, today.score.size or 1, metrics))
+        return cells
+
+
+def unbridged(today: LoggedRound) -> bool:
+    return today.new_ruler and not (today.bridge or today.rejudged)
+
+
+def _bridge(before: LoggedRound, today: LoggedRound) -> Quantity:
+    """Last round's plan today, as the old evaluator would have read it."""
+    rescore = Quantity.of(today.rescore)
+    if not today.new_ruler or unbridged(today) or not today.rescore:
+        return rescore
+    if today.bridge:
+        return Quantity.of(today.bridge)
+    return rescore - (Quantity.of(today.rejudged) - Quantity.of(before.score))
+
+
+def _unattributed(naive: Quantity, as_read: Quantity, paired: Lead) -> Quantity:
+    """A change with no re-score, or what items that only one plan was read on did to it."""
+    if as_read.missing:
+        return naive
+    return as_read - paired.mix if paired.left_out else Quantity()

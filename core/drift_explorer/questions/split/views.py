@@ -1,0 +1,201 @@
+"""The panels of `split`."""
+
+from collections.abc import Callable
+
+from drift_explorer.display.panels import (
+    Bar,
+    BarChart,
+    Column,
+    Line,
+    Panel,
+    Plot,
+    Row,
+    Sheet,
+    Table,
+    Tone,
+    text,
+)
+from drift_explorer.display.spelling import barred, entry, number, scale_of
+from drift_explorer.display.view import View
+from drift_explorer.questions import views
+from drift_explorer.questions.split.settings import SplitSettings
+from drift_explorer.result import Result
+from drift_explorer.terms import Term
+
+TERMS = (
+    Term(
+        "naive_total", "change", "The last score minus the first: all a dashboard shows.", "signed"
+    ),
+    Term(
+        "environment_total",
+        "environment",
+        "What the world did to the previous plan, summed.",
+        "signed",
+    ),
+    Term(
+        "learning_total",
+        "learning",
+        "The new plan minus the previous one, both read today, summed.",
+        "signed",
+    ),
+    Term("ruler_total", "ruler", "What new evaluators did to the readings.", "signed"),
+    Term(
+        "unattributed_total",
+        "unattributed",
+        "The change in rounds that have no re-score.",
+        "signed",
+    ),
+    Term(
+        "lasting_gain",
+        "lasting gain",
+        "The last plan minus the first, both on the last period.",
+        "signed",
+    ),
+    Term(
+        "since_best",
+        "since the best plan",
+        "Learning summed since the best plan so far, which track reports.",
+        "signed",
+    ),
+    Term("frozen_end", "frozen end", "The first plan's last score minus its first.", "signed"),
+    Term(
+        "learning_reversed",
+        "learning, reversed",
+        "Learning as read on each old period instead.",
+        "signed",
+    ),
+    Term("learning_average", "both orders", "The average of learning and its reverse.", "signed"),
+    Term(
+        "learning_confirmed",
+        "confirmed",
+        "The learning that stands once the luck of choosing is taken out.",
+        "signed",
+    ),
+    Term(
+        "items_needed", "items needed", "Items in a reading that would settle the check.", "count"
+    ),
+    Term("rounds_needed", "rounds needed", "Rounds like these that would settle it.", "count"),
+    Term("repeats_needed", "repeats needed", "Readings to average that would settle it.", "count"),
+)
+TONES: dict[str, Tone] = {
+    "environment": "orange",
+    "learning": "blue",
+    "ruler": "purple",
+    "unattributed": "faint",
+}
+READINGS = "score", "rescore"
+STEPS = {
+    "environment": "the world",
+    "learning": "the system",
+    "ruler": "the ruler",
+    "unattributed": "unattributed",
+}
+
+
+def sheet(view: View[SplitSettings]) -> Sheet:
+    result = view.result
+    panels: dict[str, Callable[[Result], Panel]] = {
+        "waterfall": _waterfall,
+        "scores": _scores,
+        "rounds": _rounds,
+        "totals": _totals,
+    }
+    return views.sheet(
+        result,
+        panels,
+        wide={"Split": "waterfall scores / rounds / checks", "Totals": "totals"},
+        narrow={"Split": "waterfall / rounds / checks", "Totals": "totals / scores"},
+    )
+
+
+def _in_use(result: Result, name: str) -> bool:
+    return name in ("environment", "learning") or any(
+        cell.estimate(name).value for cell in result.cells
+    )
+
+
+def _plans(result: Result) -> list[str]:
+    """Each round's, from the first. A name is empty where the log has none."""
+    return (result.input or {}).get("plans") or [""] * (len(result.cells) + 1)
+
+
+def _waterfall(result: Result) -> BarChart:
+    """From the first score, at the line, through each term to the last."""
+    scores = result.summary["first_score"].value, result.cells[-1].estimate("score").value
+    totals = {
+        name: result.summary[f"{name}_total"]
+        for name in TONES
+        if _in_use(result, name) and f"{name}_total" in result.summary
+    }
+    change = result.summary["naive_total"]
+    scale = scale_of(each.value for each in (change, *totals.values()))
+    bars, level = [], 0.0
+    for name, found in totals.items():
+        value = entry(found, "signed", scale, TONES[name])
+        bars.append(Bar(STEPS[name], value, level, found, TONES[name]))
+        level += found.value or 0
+    bars.append(Bar("the score", entry(change, "signed", scale), 0, change, "plain"))
+    plans = _plans(result)[0], _plans(result)[-1]
+    ends = [
+        f"{plan} at {number(score, scale=scale)}" if plan else number(score, scale=scale)
+        for plan, score in zip(plans, scores, strict=True)
+    ]
+    title = f"From {ends[0]} to {ends[1]}"
+    note = "the world: environment · the system: learning"
+    return BarChart(title, bars, "signed", ("down", "up"), (0, 0), note)
+
+
+def _totals(result: Result) -> Table:
+    unused = [f"{name}_total" for name in TONES if not _in_use(result, name)]
+    shown = [term for term in TERMS if term.name in result.summary and term.name not in unused]
+    amounts = [term for term in shown if term.style != "count"]
+    scale = scale_of(result.summary[term.name].value for term in amounts)
+    rows = []
+    for term in shown:
+        found = result.summary[term.name]
+        tone = TONES.get(term.name.removesuffix("_total"), "plain")
+        value = barred(found, scale, tone, scale) if term in amounts else entry(found, "count")
+        rows.append(Row([text(term.label), value]))
+    return Table(
+        "Where the change came from", [Column("", words=True), Column("total", bars=True)], rows
+    )
+
+
+def _rounds(result: Result) -> Table:
+    names = [name for name in TONES if _in_use(result, name)]
+    scale = scale_of(
+        cell.estimate(name).value for cell in result.cells for name in ("naive", *names)
+    )
+    has_plans = any(_plans(result))
+    columns = [Column("round", words=True)]
+    if has_plans:
+        columns.append(Column("plan", words=True))
+    columns += [Column("score"), Column("old plan", spare=1), Column("change", spare=1)]
+    columns += [Column(name, bars=True) for name in names]
+    rows = []
+    for cell, plan in zip(result.cells, _plans(result)[1:], strict=True):
+        entries = [text(cell.key["round"])]
+        if has_plans:
+            entries.append(text(plan))
+        entries += [text(number(cell.estimate(name).value, scale=scale)) for name in READINGS]
+        entries.append(entry(cell.estimate("naive"), "signed", scale))
+        entries += [barred(cell.estimate(name), scale, TONES[name], scale) for name in names]
+        rows.append(Row(entries))
+    return Table("Round by round", columns, rows, "old plan: last round's, read in this one")
+
+
+def _scores(result: Result) -> Plot:
+    first, cells = result.summary["first_score"].value, result.cells
+    names = [str((result.input or {})["first_round"]), *(str(cell.key["round"]) for cell in cells)]
+    arms: tuple[tuple[str, str, Tone], ...] = (
+        ("score", "deployed", "blue"),
+        ("rescore", "previous", "green"),
+        ("frozen", "frozen", "orange"),
+    )
+    lines = []
+    for name, label, tone in arms:
+        values = [cell.estimate(name).value for cell in cells]
+        if any(value is not None for value in values):
+            start = None if name == "rescore" else first
+            lines.append(Line(label, range(len(names)), [start, *values], tone))
+    return Plot("Score of each plan", "round", lines, x_names=names)

@@ -1,0 +1,34 @@
+"""The settings of `versus`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from drift_explorer.questions.comparing import SCORES, ComparingSettings
+from drift_explorer.settings.kinds import Text
+from drift_explorer.sources.settings import ColumnNames, Layout, column, option
+
+
+def _never(columns: Sequence[str]) -> bool:
+    """No name tells a column of scores from any other, so the user picks this layout."""
+    return False
+
+
+@dataclass(frozen=True)
+class VersusSettings(ComparingSettings):
+    subject = "versus"
+    layouts = (
+        Layout("a row a reading", ("plan", "score"), ("item", "baseline", "lower_is_better")),
+        Layout(
+            "a column a plan", ("score",), ("baseline", "lower_is_better"), ("item",), fits=_never
+        ),
+    )
+
+    plan: str | None = column(
+        "Which plan was read.", "model", "prompt", "params", "ckpt", "version", joins=True
+    )
+    score: tuple[str, ...] | None = option(
+        None,
+        ColumnNames(hints=SCORES),
+        "The reading. Several columns, or a pattern, are items with --plan, and plans without.",
+    )
+    baseline: str | None = option(None, Text("NAME"), "The plan to beat; else the log's first.")

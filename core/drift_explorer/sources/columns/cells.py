@@ -1,0 +1,264 @@
+"""The columns in use, as a table of text in DuckDB."""
+
+import bisect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, cast
+
+import duckdb
+import numpy as np
+
+from drift_explorer.arrays import Array, Flags, Floats, Integers
+from drift_explorer.errors import InputError
+from drift_explorer.sources.columns.labels import Labels
+from drift_explorer.sources.tables import table as tables
+from drift_explorer.sources.tables.faults import message_for
+from drift_explorer.sources.tables.table import END, LogTable
+from drift_explorer.sources.words import without_invisibles
+
+SAMPLE = 2_000
+MANY_PARTS, MANY_IDS = 100, 20_000
+# It has a digit, so it is no word for a missing value; and no point, so it is no 3.0.
+_PLAIN_ID = r"([\w:/#-]+ )*[\w:/#-]*\d[\w:/#-]*"
+_ODD_ID = r"(?i)^(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
+_TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|[A-Z]{3,4}|[+-][\d:]+))*"
+# Cuts off a time of day. The first two branches are the common cases, and much faster.
+_DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN left({0}, 10)
+    WHEN {0} LIKE '__/__/____ %' OR {0} LIKE '__.__.____ %' THEN left({0}, 10)
+    WHEN contains({0}, ':') THEN regexp_replace({0}, '{1}', '') ELSE {0} END"""
+# Money, percentages and groups of thousands, as most files write them. The rest is read in Python.
+_DRESSED = r"-?[$€£]?(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d+)?( ?[%€])?"
+_THOUSANDS_WITH_UNDERSCORES = r"\s*[+-]?[1-9]\d{0,2}(_\d{3})+([.,]\d+)?\s*"
+
+
+def _in_hexadecimal(text: str) -> str:
+    """SQL for a user's text, with none of its characters.
+
+    For a parameter, DuckDB 1 would import pandas, and swallow a Ctrl-C that came meanwhile.
+    """
+    return f"decode(unhex('{text.encode().hex()}'))"
+
+
+class _LookedUp:
+    """Names that are fetched when they are asked for, while the log is open."""
+
+    def __init__(self, cell_at: Callable[[int], str], rows: Integers) -> None:
+        self._cell_at, self._rows = cell_at, rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, code: int) -> str:
+        return self._cell_at(self._rows[code])
+
+
+class Cells:
+    """Rows and columns are numbered from 0. Arrays have a place for each row.
+
+    `end_rows` are the rows of our own that end each delimited file but the last.
+    """
+
+    def __init__(self, table: LogTable, columns: Sequence[int]) -> None:
+        self._table, self._database, self._columns = table, table.database, columns
+        self._coded: dict[str, Labels] = {}
+        self._numbers: dict[tuple[int, str], tuple[Floats, Flags]] = {}
+        self._identities: dict[int, Labels | None] = {}
+        self._starts: list[int] = []  # each part's first row
+        self.end_rows: list[int] = []
+        self.count = 0
+        names = ", ".join(f"c{index} VARCHAR" for index in columns)
+        threads = tables.threads_of(self._database)
+        if len(table.parts) >= MANY_PARTS:  # for small ones, to wake a thread takes the longest
+            self._database.execute("SET threads = 1")
+        self._database.execute(f"BEGIN; CREATE TABLE log ({names}, beyond VARCHAR)")
+        for index in range(len(table.parts)):
+            self._load(index)
+        self._database.execute(f"COMMIT; SET threads = {threads}")
+        self._check_ends()
+
+    def _load(self, index: int) -> None:
+        part = self._table.parts[index]
+        cells = self._table.selection(index, self._columns)
+        part.weigh(cells)
+        room = tables.MOST_ROWS + len(self.end_rows) - self.count
+        # With a limit DuckDB reads on one thread.
+        limit = f"LIMIT {room + 2}" if part.most_rows > room else ""
+        query = f"INSERT INTO log SELECT {', '.join(cells)}, {part.beyond} FROM {part.relation}"
+        try:
+            ((loaded,),) = self._database.execute(f"{query} {limit}").fetchall()
+        except duckdb.Error as error:
+            raise InputError(message_for(part.name, error), "file") from None
+        self._starts.append(self.count)
+        self.count += loaded
+        if part.separator:
+            self.end_rows.append(self.count - 1)
+        tables.refuse_too_many_rows(self._table.name, self.count - len(self.end_rows))
+
+    def _check_ends(self) -> None:
+        query = "SELECT rowid, beyond FROM log WHERE beyond IS NOT NULL AND trim(beyond) <> ''"
+        beyond = dict(self._database.execute(query).fetchall()) if self.end_rows else {}
+        for row in self.end_rows:
+            if beyond.pop(row, None) != END:
+                place = self.place(max(row, 0))
+                raise InputError(f"{place} has a quote that does not close. Close it.", "file")
+        if beyond:
+            raise InputError(
+                f"{self.place(min(beyond))} has more cells than there are names. Put cells that "
+                "hold the separator in quotes, or name the extra column (R's row names have none).",
+                "file",
+            )
+        if self.end_rows and self.end_rows[-1] == self.count - 1:
+            self.count = self.end_rows.pop()
+            self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
+
+    def place(self, row: int) -> str:
+        """Where a user finds a row."""
+        part = self._table.parts[bisect.bisect_right(self._starts, row) - 1]
+        return f"{part.name}, row {self.row_numbers(np.array([row]))[0]}"
+
+    def row_numbers(self, rows: Integers) -> Integers:
+        """As a spreadsheet would number them, each in its own file."""
+        parts = self._table.parts
+        shifts = np.array([part.first_row for part in parts]) - self._starts
+        if len(parts) == 1:
+            return rows + int(shifts[0])
+        numbers: Integers = rows + shifts[np.searchsorted(self._starts, rows, "right") - 1]
+        return numbers
+
+    def last_rows(self) -> list[range]:
+        """The last rows of each delimited file, from its end backward."""
+        ends = [*self._starts[1:], self.count + 1]
+        spans = zip(self._table.parts, self._starts, ends, strict=True)
+        return [
+            range(end - 2, max(start, end - 40) - 1, -1)
+            for part, start, end in spans
+            if part.separator
+        ]
+
+    def rows_at(self, rows: Sequence[int]) -> dict[int, list[str]]:
+        """The cells of a few rows."""
+        if not rows:
+            return {}
+        cells = ", ".join(f"coalesce(c{column}, '')" for column in self._columns)
+        wanted = [int(row) for row in rows]
+        query = f"""SELECT rowid, {cells} FROM log
+            WHERE rowid >= {min(wanted)} AND rowid IN (SELECT unnest({wanted}))"""
+        return {row: texts for row, *texts in self._database.execute(query).fetchall()}
+
+    def at(self, row: int, column: int) -> str:
+        return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
+
+    def empty_rows(self, columns: Sequence[int]) -> list[int]:
+        tests = (f"(c{at} IS NULL OR c{at} < '!' AND trim(c{at}) = '')" for at in columns)
+        return self._rows_where(" AND ".join(tests))
+
+    def rows_with(self, texts: Mapping[int, str]) -> list[int]:
+        tests = (f"c{at} = {_in_hexadecimal(text)}" for at, text in texts.items())
+        return self._rows_where(" AND ".join(tests))
+
+    def marked(self, column: int) -> list[tuple[int, str]]:
+        """The first rows that have a point or a comma in this column, with their cells."""
+        query = f"""SELECT rowid, c{column} FROM log
+            WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"""
+        return [(row, text) for row, text in self._database.execute(query).fetchall()]
+
+    def texts(self, column: int, *, day_only: bool = False) -> Labels:
+        """A column's cells, without invisible characters. An empty one has no label."""
+        cell = _DAY.format(f"c{column}", _TIME) if day_only else f"c{column}"
+        if cell not in self._coded:
+            kind = f"texts{len(self._coded)}"
+            self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT coalesce({cell}, '') FROM log)")
+            listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
+            names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
+            codes = self._array(f"enum_code(coalesce({cell}, '')::{kind})")
+            self._coded[cell] = Labels(codes, names).renamed(
+                [without_invisibles(name) or None for name in names]
+            )
+        return self._coded[cell]
+
+    def identities(self, column: int) -> Labels | None:
+        """The labels of a column of very many plain ids, in no order. None for any other column.
+
+        It spares Python a look at each of them, so it is only for ids that none would change.
+        """
+        if column not in self._identities:
+            self._identities[column] = self._read_identities(f"c{column}", column)
+        return self._identities[column]
+
+    def _read_identities(self, cell: str, column: int) -> Labels | None:
+        if self.count < MANY_IDS:
+            return None
+        first = f"(SELECT {cell} FROM log LIMIT {4 * MANY_IDS})"
+        if self._row(f"SELECT count(DISTINCT {cell}) FROM {first}")[0] < MANY_IDS:
+            return None
+        is_plain = (
+            f"regexp_full_match({cell}, '{_PLAIN_ID}') AND NOT regexp_matches({cell}, '{_ODD_ID}')"
+        )
+        hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
+        if not hashes.all():
+            return None
+        _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
+        (distinct,) = self._row(f"SELECT count(DISTINCT {cell}) FROM log")
+        if len(rows) < distinct:
+            # Ids that differ in a few digits often share DuckDB's quick hash, but not their MD5.
+            hashes = self._array(f"md5_number_lower({cell})")
+            _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
+        if len(rows) < distinct:
+            return None
+        has_capitals = self._row(f"SELECT 1 FROM log WHERE {cell} <> lower({cell}) LIMIT 1")
+        if has_capitals:
+            (in_lower_case,) = self._row(f"SELECT count(DISTINCT lower({cell})) FROM log")
+            if in_lower_case < len(rows):  # some differ only in case, and must be merged
+                return None
+        return Labels(codes, cast(list[Any], _LookedUp(partial(self.at, column=column), rows)))
+
+    def has_commas(self, column: int) -> bool:
+        if all(part.separator == "," and not part.has_quotes for part in self._table.parts):
+            return False
+        return bool(self._row(f"SELECT 1 FROM log WHERE contains(c{column}, ',') LIMIT 1"))
+
+    def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
+        """What DuckDB can read with this decimal mark, and the rows that need a closer look."""
+        if (column, mark) not in self._numbers:
+            self._numbers[column, mark] = self._read_numbers(column, mark)
+        return self._numbers[column, mark]
+
+    def _read_numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
+        cell = f"c{column}"
+        spelled = cell if mark == "." else f"replace(replace({cell}, '.', '_._'), ',', '.')"
+        group = "," if mark == "." else "."
+        dressed = _DRESSED.format(group=re.escape(group), mark=re.escape(mark))
+        undressed = cell
+        for sign in (group, "$", "€", "£", "%"):  # this is much quicker than trim
+            undressed = f"replace({undressed}, '{sign}', '')"
+        if mark == ",":
+            undressed = f"replace({undressed}, ',', '.')"
+        of_dressed = f"""CASE WHEN regexp_full_match({cell}, '{dressed}')
+            THEN TRY_CAST({undressed} AS DOUBLE) / if(suffix({cell}, '%'), 100, 1) END"""
+        # DuckDB skips an underscore between any two digits, and so would read 0_5 as 5.
+        of_plain = f"""CASE WHEN contains({cell}, '_')
+            AND NOT regexp_full_match({cell}, '{_THOUSANDS_WITH_UNDERSCORES}')
+            THEN NULL ELSE TRY_CAST({spelled} AS DOUBLE) END"""
+        # A cast that fails is slow, so the way that suits the first cells is tried first.
+        ways = [of_plain, of_dressed]
+        first_cells = f"(SELECT {cell} FROM log LIMIT {SAMPLE})"
+        if self._row(f"SELECT count({ways[0]}) < count({cell}) / 2 FROM {first_cells}")[0]:
+            ways.reverse()
+        values = self._array(
+            f"coalesce({', '.join(ways)}, if({cell} IS NULL, 'nan', '-inf')::DOUBLE)"
+        )
+        failed = values == -np.inf
+        values[failed] = np.nan
+        return values, failed
+
+    def _rows_where(self, test: str) -> list[int]:
+        found = self._database.execute(f"SELECT rowid FROM log WHERE {test}")
+        return [row for (row,) in found.fetchall()]
+
+    def _row(self, query: str) -> tuple[Any, ...]:
+        return next(iter(self._database.execute(query).fetchall()), ())
+
+    def _array(self, expression: str) -> Array:
+        found = self._database.sql(f"SELECT {expression} AS cells FROM log")
+        return np.asarray(found.fetchnumpy()["cells"])

@@ -1,0 +1,93 @@
+"""Conditions on a column, such as grade=F or loss<0.5, and the labels that meet them."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from drift_explorer.sources.columns import numbers
+from drift_explorer.sources.words import MISSING, label_key, normalized, without_invisibles
+
+OPERATOR = re.compile(r"(!=|==|>=|<=|=|>|<|~)")
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+}
+_WORDS = {"yes": "true", "no": "false"}
+_LETTERS = {"y": "true", "t": "true", "n": "false", "f": "false"}
+_DIGITS = {"1": "true", "0": "false"}
+LONGEST_NUMBER = 15  # digits that a float keeps; longer ones are names
+
+
+class Condition(NamedTuple):
+    column: int
+    operator: str
+    value: str
+
+
+def parses(text: str) -> list[tuple[str, str, str]]:
+    """Each way to split a text into column, operator and value, starting with its first =."""
+    found = [
+        (text[: each.start()], each[0], text[each.end() :]) for each in OPERATOR.finditer(text)
+    ]
+    if at_equals := re.fullmatch(r"(.+?)(!=|==|=)(.*)", text, re.DOTALL):
+        found.insert(0, (at_equals[1], at_equals[2], at_equals[3]))
+    return [
+        (name.strip(), sign.replace("==", "="), value.strip())
+        for name, sign, value in found
+        if name.strip()
+    ]
+
+
+def equal(names: Sequence[str], value: str, keep_case: bool) -> list[bool]:
+    """Which of a column's labels are this value.
+
+    They compare as labels do. They compare by what they stand for only if all of them are yes and
+    no, or all are numbers, and that would not make two of them one.
+    """
+
+    def label(text: str) -> str:
+        spelled = without_invisibles(text)
+        if not keep_case:
+            spelled = label_key(spelled)
+        spelled = re.sub(r"^(-?\d+)\.0+$", r"\1", spelled)  # 3.0 is 3
+        return _WORDS.get(normalized(text), spelled)
+
+    labels, wanted = [label(name) for name in names], label(value)
+    present = {each for each in labels if normalized(each) not in MISSING}
+    for meaning in (_truth, _number):
+        meanings = {each: meaning(each) for each in (*present, wanted)}
+        if None in meanings.values():
+            continue
+        distinct = {meanings[each] for each in present}
+        if len(distinct) == len(present) or distinct == {"true", "false"}:
+            return [each in present and meanings[each] == meanings[wanted] for each in labels]
+    if normalized(value) in MISSING - {"none"}:
+        return [normalized(each) in MISSING - {"none"} for each in labels]
+    return [each == wanted for each in labels]
+
+
+def label_meant(names: Sequence[str], value: str, keep_case: bool) -> str | None:
+    """The label that a user's word names: the one spelled so, or else the first that is equal."""
+    if value in names:
+        return value
+    matches = equal(names, value, keep_case)
+    return names[matches.index(True)] if any(matches) else None
+
+
+def _truth(label: str) -> str | None:
+    spelled = normalized(label)
+    return spelled if spelled in _WORDS.values() else (_LETTERS | _DIGITS).get(spelled)
+
+
+def _number(label: str) -> float | None:
+    if len(label) > LONGEST_NUMBER or not re.search(r"\d", label):
+        return None
+    return numbers.parse(label, ".")
+
+
+def containing(names: Sequence[str], value: str, keep_case: bool) -> list[bool]:
+    spelled = without_invisibles if keep_case else normalized
+    return [spelled(value) in spelled(name) for name in names]

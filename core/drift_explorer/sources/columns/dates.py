@@ -1,0 +1,104 @@
+"""Dates as people and programs write them. The machine's own time zone plays no part."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from dateutil import parser
+
+from drift_explorer.sources.words import normalized
+
+NO_YEAR = 1904  # stands in where a date names none; a leap year
+WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +(?=\d)")
+YEAR_FIRST = re.compile(r"\d{4}([-/.]\d\d?[-/.]\d\d?(\D|$)|[-/]\d\d?$)")
+YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?![\d.])")
+_MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
+_TIME_OF_DAY = re.compile(r"\d\d?(:\d\d){0,2} ?[ap]\.?m\.?|\d\d?(:\d\d){1,2}")
+ZONE_HOURS = {
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"AKST": -9, "AKDT": -8, "HST": -10, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
+    **{"EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11},
+}
+
+
+class UnorderedError(ValueError):
+    """`culprit` is the text to point at."""
+
+    def __init__(self, culprit: str, reason: str) -> None:
+        super().__init__(reason)
+        self.culprit = culprit
+
+
+def _spelled(text: str) -> str:
+    return WEEKDAY.sub("", normalized(text))
+
+
+def looks_like_one(text: str) -> bool:
+    spelled = _spelled(text)
+    starts = YEAR_FIRST.match(spelled) or YEAR_LAST.match(spelled)
+    return bool(starts or _MONTH.search(spelled) or _TIME_OF_DAY.fullmatch(spelled))
+
+
+def interpretations(texts: Sequence[str], order: str) -> list[list[datetime]]:
+    """The dates, read in each way that is possible: none, one, or day first and month first."""
+    matches = {text: YEAR_LAST.match(_spelled(text)) for text in texts}
+    year_last = {text: found for text, found in matches.items() if found}
+    possible = {"day-first": True, "month-first": False}
+    if order in possible:
+        possible = {order: possible[order]}
+    elif all(found[2] == "." for found in year_last.values()):
+        del possible["month-first"]  # nobody writes 12.31.2024
+    for text, found in year_last.items():
+        for name, month in (("day-first", found[3]), ("month-first", found[1])):
+            if int(month) > 12:
+                possible.pop(name, None)
+        if not possible:
+            raise UnorderedError(text, "has its day and month the other way round. Mend it.")
+    try:
+        return [[_date(text, day_first) for text in texts] for day_first in possible.values()]
+    except (ValueError, OverflowError):
+        return []
+
+
+def _date(text: str, day_first: bool) -> datetime:
+    spelled = _spelled(text).upper()
+    found = None
+    if spelled[4:5] == "-":
+        with suppress(ValueError):  # this is a hundred times quicker
+            found = datetime.fromisoformat(spelled)
+    if found is None:
+        # "Jan-24" is how a spreadsheet shows a month. And dateutil would turn GMT+2 round.
+        spelled = re.sub(r"^([A-Z]+)-(\d\d)$", r"\1 20\2", spelled)
+        spelled = re.sub(r"(GMT|UTC) ?(?=[+-]\d)", "", spelled)
+        with warnings.catch_warnings(action="ignore"):
+            found = parser.parse(
+                spelled,
+                default=datetime(NO_YEAR, 1, 1),
+                dayfirst=day_first and not YEAR_FIRST.match(spelled),
+                tzinfos=_offset,
+            )
+    return found.astimezone(UTC).replace(tzinfo=None) if found.tzinfo else found
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    """A zone that is not known is left out."""
+    return 3600 * ZONE_HOURS[name] if seconds is None and name in ZONE_HOURS else seconds
+
+
+def of_number(number: float) -> datetime | None:
+    """The date that a number stands for: 20240131, time since 1970, or a spreadsheet's serial."""
+    with suppress(ValueError, OverflowError):
+        if 19000101 <= number <= 21001231:
+            return datetime.strptime(f"{number:.0f}", "%Y%m%d")
+        if per_second := ticks_a_second(number):
+            return datetime(1970, 1, 1) + timedelta(seconds=number / per_second)
+        if 30_000 <= number <= 60_000:
+            return datetime(1899, 12, 30) + timedelta(days=number)
+    return None
+
+
+def ticks_a_second(number: float) -> float | None:
+    """The unit in which a number is a time since 1970, between 1979 and 2128. None if none is."""
+    return next((each for each in (1, 1e3, 1e6, 1e9) if 3e8 <= number / each < 5e9), None)

@@ -1,0 +1,83 @@
+"""The rows that meet conditions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from drift_explorer.arrays import Flags
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.result import Caution
+from drift_explorer.sources.columns import conditions, numbers, order
+from drift_explorer.sources.columns.conditions import COMPARISONS, Condition
+from drift_explorer.sources.columns.readable import Readable
+from drift_explorer.sources.words import MISSING, normalized, quoted
+
+
+def met(rows: Readable, given: Sequence[Condition], setting: str) -> list[Flags]:
+    """For each test, the rows that pass it. The values wanted of one column make one test."""
+    tests: dict[object, list[Condition]] = defaultdict(list)
+    for each in given:
+        kind = each if each.operator in COMPARISONS else (each.column, each.operator == "!=")
+        tests[kind].append(each)
+    passed = []
+    for alternatives in tests.values():
+        flags = np.logical_or.reduce([_holding(rows, each, setting) for each in alternatives])
+        passed.append(~flags if alternatives[0].operator == "!=" else flags)
+    return passed
+
+
+def unknown(rows: Readable, given: Sequence[Condition], column: int) -> Flags:
+    """The rows that have nothing in this column to test."""
+    own = [each for each in given if each.column == column]
+    if own[0].operator in COMPARISONS and _is_number(own[0].value):
+        return np.isnan(rows.numbers(column))
+    texts = rows.cells.texts(column)
+    blanks = MISSING - {"none", *(normalized(each.value) for each in own)}  # "None" may be a result
+    return ~texts.where([normalized(name) not in blanks for name in texts.names])
+
+
+def _is_number(value: str) -> bool:
+    return bool(re.search(r"\d", value)) and numbers.parse(value, ".") is not None
+
+
+def _holding(rows: Readable, condition: Condition, setting: str) -> Flags:
+    """For !=, the rows that are equal."""
+    column, operator, value = condition
+    if operator in COMPARISONS:
+        return _compared(rows, condition, setting)
+    texts = rows.cells.texts(column)
+    test = conditions.containing if operator == "~" else conditions.equal
+    matches = test(texts.names, value, rows.settings.keep_case)
+    if value and not any(matches):
+        message = (
+            f"No row has {quoted(value)} in {quoted(rows.header.names[column])}, which holds "
+            f"{few(map(quoted, texts.names), 8)}. Check --{setting}."
+        )
+        rows.warnings.append(Caution("value_not_seen", message))
+    return texts.where(matches) if value else texts.codes < 0
+
+
+def _compared(rows: Readable, condition: Condition, setting: str) -> Flags:
+    column, operator, value = condition
+    compare = COMPARISONS[operator]
+    if _is_number(value):
+        return np.asarray(compare(rows.numbers(column), numbers.parse(value, ".")))
+    # A day with no time stands for the whole of it.
+    texts = rows.cells.texts(column, day_only=":" not in value)
+    names = [
+        name
+        for name in texts.of(rows.kept & (texts.codes >= 0)).names
+        if normalized(name) not in MISSING
+    ]
+    try:
+        *places, line = order.certain_places([*names, value], rows.settings.dates)
+    except order.UnorderedError as error:
+        raise InputError(
+            f"{operator} compares numbers, dates or versions, but {quoted(error.culprit)} {error}",
+            setting,
+        ) from None
+    passing = {name for name, place in zip(names, places, strict=True) if compare(place, line)}
+    return texts.where([name in passing for name in texts.names])

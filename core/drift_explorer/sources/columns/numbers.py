@@ -1,0 +1,51 @@
+"""Numbers as people write them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from drift_explorer.sources.words import MISSING, normalized
+
+_TRUTHS = {
+    **dict.fromkeys(("true", "yes", "y", "t"), 1.0),
+    **dict.fromkeys(("false", "no", "n", "f"), 0.0),
+}
+_DRESSED = re.compile(
+    r"(\(?)([+-]?)[$€£¥]? ?([+-]?)([\d.,' ’]*\d[.,]?)(e[+-]?\d+)? ?([%$€£¥]?)(\)?)"
+)
+_BODIES = {
+    mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ’]\d{{3}})+)(\{mark}\d*)?")
+    for mark, other in (".,", ",.")
+}
+
+
+def parse(text: str, mark: str) -> float | None:
+    """The number, NaN for a missing one, or None if this is no number. `mark` is the decimal."""
+    spelled = normalized(text).removeprefix("'")
+    if spelled in MISSING:
+        return math.nan
+    if spelled in _TRUTHS:
+        return _TRUTHS[spelled]
+    found = _DRESSED.fullmatch(spelled)
+    if not found:
+        return None
+    opened, sign, inner_sign, body, exponent, unit, closed = found.groups("")
+    if not _BODIES[mark].fullmatch(body) or len(opened) != len(closed) or (sign and inner_sign):
+        return None
+    digits = re.sub(rf"[^\d{mark}]", "", body)
+    if exponent and digits != body:  # nobody groups thousands in 1.440e3
+        return None
+    value = float(digits.replace(mark, ".") + exponent)
+    if unit == "%":
+        value /= 100
+    return -value if opened or "-" in (sign, inner_sign) else value
+
+
+def marks_shown(texts: Iterable[str]) -> set[str]:
+    """The decimal marks that these cells prove: 0,5 proves the comma, and 1,234 nothing."""
+    shown = set()
+    for text in texts:
+        possible = [mark for mark in ".," if parse(text, mark) is not None]
+        if len(possible) == 1:
+            shown.add(possible[0])
+    return shown

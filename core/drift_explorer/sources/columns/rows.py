@@ -1,0 +1,271 @@
+"""What the cells of a log mean, and which rows are left out, and why."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from drift_explorer.arrays import Array, Flags, Floats, Integers
+from drift_explorer.display.spelling import few, plural
+from drift_explorer.errors import InputError
+from drift_explorer.result import Caution
+from drift_explorer.sources.columns import furniture, matching, numbers, totals
+from drift_explorer.sources.columns.cells import Cells
+from drift_explorer.sources.columns.conditions import COMPARISONS
+from drift_explorer.sources.columns.header import Header
+from drift_explorer.sources.columns.labels import Labels, combined
+from drift_explorer.sources.settings import LogSettings
+from drift_explorer.sources.tables.table import LogTable
+from drift_explorer.sources.words import UNCALCULATED, label_key, normalized, quoted
+
+LARGEST = 1e100  # squares of sums of such numbers still fit a float
+_ZERO_DECIMALS = re.compile(r"[.,]0+$")
+_NON_LABEL = re.compile(r"(?i)#?n/?a|<na>|nan|null")  # or is NA Namibia?
+
+
+class Rows:
+    """Every array has a place for each row. `kept` says which rows still count."""
+
+    def __init__(
+        self,
+        table: LogTable,
+        header: Header,
+        settings: LogSettings,
+        columns: Collection[int | None],
+    ) -> None:
+        self.table, self.header, self.settings = table, header, settings
+        self.warnings: list[Caution] = list(table.warnings)
+        self._labels: dict[int, Labels] = {}
+        self._left_out: list[dict[str, Any]] = []
+        where = [header.condition("where", text) for text in settings.where or ()]
+        self._in_use = {header.source_of(each) for each in columns if each is not None}
+        self._in_use |= {each.column for each in where}
+        status = self._unnamed(table.habits.status)
+        loaded = self._in_use | {0}  # notes below a table stand in the first column
+        if status is not None:
+            loaded.add(status)
+        self.loaded = sorted(loaded)
+        self.cells = Cells(table, self.loaded)
+        self.kept: Flags = np.ones(self.cells.count, bool)
+        self.kept[self.cells.end_rows] = False
+
+        furniture.leave_out(self)
+        self._refuse_formulas()
+        if status is not None:
+            self._leave_out_failed(status)
+        # Text is tested first, so that a number is read only in the rows that are wanted.
+        for by_number in (False, True):
+            tests = [each for each in where if (each.operator in COMPARISONS) == by_number]
+            for passed in matching.met(self, tests, "where"):
+                self.leave_out(~passed, "not wanted by --where")
+        apart = table.habits.keep_apart
+        if self._unnamed(apart) is not None:
+            raise InputError(
+                f"{table.name} has each item once for each {apart}: {few(table.habits.values)}. "
+                f"Pick one, as with --where {apart}={table.habits.values[0]}.",
+                "where",
+            )
+
+    def _unnamed(self, name: str) -> int | None:
+        """A column of the tool's, unless a flag names it, and so the user has seen to it."""
+        column = self.header.place(name) if name else None
+        return None if column in self._in_use else column
+
+    def _leave_out_failed(self, column: int) -> None:
+        texts, name = self.cells.texts(column), self.header.names[column]
+        failed = set(map(normalized, self.table.habits.failed))
+        rows = texts.where([normalized(each) in failed for each in texts.names]) & self.kept
+        if rows.any():
+            message = (
+                f"Left out {plural(int(rows.sum()), 'row')} whose {name} is "
+                f"{few(texts.of(rows).names)}. To keep them, name {name} in --where."
+            )
+            self.warnings.append(Caution("failed_runs", message))
+            self.leave_out(rows, "of a run that did not finish")
+
+    def _refuse_formulas(self) -> None:
+        if any(part.description.startswith("xlsx") for part in self.table.parts):
+            for column in sorted(self._in_use):
+                rows = self._kept_among(self.cells.rows_with({column: UNCALCULATED}))
+                if rows.size:
+                    raise InputError(
+                        f"{self.cells.place(rows[0])}: {quoted(self.header.names[column])} has "
+                        "formulas that were never calculated. Open and save it in a spreadsheet.",
+                        "file",
+                    )
+
+    @property
+    def row_numbers(self) -> Integers:
+        """Of the rows that still count."""
+        return self.cells.row_numbers(np.flatnonzero(self.kept))
+
+    def labels(self, columns: Sequence[int], *, warn: bool = True) -> Labels:
+        """Names of things. Spellings that differ only in case, or as 12 and 12.0, are one."""
+        if len(columns) == 1 and (identities := furniture.item_ids(self, columns[0])):
+            return identities
+        for column in columns:
+            if column not in self._labels:
+                self._labels[column] = self._merged(column)
+        parts = [self._labels[column] for column in columns]
+        if warn:
+            for part in parts:
+                self._look_for_non_labels(part)
+        if len(parts) == 1:
+            return parts[0]
+        both = combined(parts)
+        return Labels(both.codes, [" / ".join(name) for name in both.names])
+
+    def _look_for_non_labels(self, labels: Labels) -> None:
+        suspects = [name for name in labels.names if _NON_LABEL.fullmatch(name)]
+        suspects += [labels.names[place] for place in totals.suspects(labels)]
+        if not suspects:
+            return
+        if odd := set(suspects).intersection(self.kept_names(labels)):
+            names = few(map(quoted, sorted(odd)))
+            message = (
+                f"{names} counts as a label like any other. If it is none, drop it with --where."
+            )
+            if Caution("odd_label", message) not in self.warnings:
+                self.warnings.append(Caution("odd_label", message))
+
+    def _merged(self, column: int) -> Labels:
+        texts = self.cells.texts(column)
+        if any(map(_ZERO_DECIMALS.search, texts.names)) and all(
+            re.fullmatch(r"-?\d+([.,]0+)?", name) for name in self.kept_names(texts)
+        ):
+            return texts.renamed([_ZERO_DECIMALS.sub("", name) for name in texts.names])
+        keys = [label_key(name) for name in texts.names]
+        if self.settings.keep_case or len(set(keys)) == len(keys):
+            return texts
+        counts = np.bincount(texts.codes + 1, minlength=len(keys) + 1)[1:]
+        commonest = {keys[index]: texts.names[index] for index in counts.argsort(kind="stable")}
+        merged = [quoted(commonest[name]) for name, count in Counter(keys).items() if count > 1]
+        message = f"{few(merged)}: near spellings count as one. --keep-case parts them."
+        self.warnings.append(Caution("case_merged", message))
+        return texts.renamed([commonest[name] for name in keys])
+
+    def kept_names(self, labels: Labels) -> list[Any]:
+        """The names on rows that still count."""
+        if self.kept.all():
+            return labels.names
+        return labels.of(self.kept & (labels.codes >= 0)).names
+
+    def numbers(self, column: int, *, whole: bool = False) -> Floats:
+        """NaN where a cell is empty or says NA. `whole` numbers read 1,234 and 1.234 alike."""
+        if test := self.header.tests.get(column):
+            setting = self._setting_of(test.column)
+            (passed,) = matching.met(self, [test], setting)
+            return np.where(matching.unknown(self, [test], test.column), np.nan, passed)
+        values, failed = self.cells.numbers(column, ".")
+        in_doubt = ";" in self.table.separators or self.settings.decimal == "comma" or whole
+        if self.table.separators != {","}:
+            head = (text for text in self.table.head_cells(self.loaded) if "," in text)
+            in_doubt |= "," in numbers.marks_shown(head)
+        mark = "."
+        if in_doubt or (failed & self.kept).any() or self.cells.has_commas(column):
+            mark = self._decimal_mark(column, whole)
+        if mark == ",":
+            values, failed = self.cells.numbers(column, ",")
+        failed = failed & self.kept
+        if failed.any():
+            texts = self.cells.texts(column)
+            failed &= texts.codes >= 0
+            odd = texts.of(failed)
+            parsed = [numbers.parse(name, mark) for name in odd.names]
+            # What is no number becomes infinite, and so is refused below.
+            by_label = np.array([np.inf if each is None else each for each in parsed])
+            values = values.copy()
+            values[failed] = by_label[odd.codes]
+        decimal = " with a decimal comma" if mark == "," else ""
+        self.refuse(
+            np.abs(values) > LARGEST, column, f"is not a number{decimal}. Mend or empty it."
+        )
+        return values
+
+    def _decimal_mark(self, column: int, whole: bool) -> str:
+        if self.settings.decimal != "auto":
+            return "." if self.settings.decimal == "point" else ","
+        marked = {
+            row: text
+            for row, text in self.cells.marked(column)
+            if self.kept[row] and re.search(r"\d[.,]\d|^[.,]\d", text)
+        }
+        shown = numbers.marks_shown(marked.values())
+        if shown or not marked:
+            return "," if shown == {","} else "."
+        comma = any("," in text for text in marked.values())
+        if whole and not all(text.endswith(".000") for text in marked.values()):
+            return "." if comma else ","
+        shown = numbers.marks_shown(self.table.head_cells(range(len(self.table.columns))))
+        if len(shown) == 1:
+            return shown.pop()
+        if comma or ";" in self.table.separators:
+            doubtful = [row for row, text in marked.items() if numbers.parse(text, ".") is not None]
+            self.refuse(doubtful, column, "can be read two ways. Give --decimal point or comma.")
+        return "."
+
+    def refuse(self, rows: Flags | list[int], column: int, fault: str) -> None:
+        """Raise for the first of these rows that counts, if there is one."""
+        culprits = self._kept_among(rows)
+        if culprits.size:
+            row, column = int(culprits[0]), self.header.source_of(column)
+            text, name = quoted(self.cells.at(row, column)), quoted(self.header.names[column])
+            message = f"{self.cells.place(row)}: {text} in {name} {fault}"
+            raise InputError(message, self._setting_of(column))
+
+    def _setting_of(self, column: int) -> str:
+        name = self.header.names[column]
+        return next((key for key, names in self.header.used.items() if name in names), "file")
+
+    def leave_out(self, rows: Flags | list[int], reason: str) -> None:
+        dropped = self._kept_among(rows)
+        if dropped.size:
+            self.kept[dropped] = False
+            first = self.cells.row_numbers(dropped[:5]).tolist()
+            self._left_out.append({"reason": reason, "rows": len(dropped), "first": first})
+
+    def require(self, missing: Flags, columns: Sequence[int]) -> None:
+        """Leave out the rows that lack a value, and warn of it."""
+        names = " or ".join(
+            quoted(self.header.names[self.header.source_of(each)]) for each in columns
+        )
+        lacking = self._kept_among(missing)
+        if lacking.size:
+            where = few(self.cells.row_numbers(lacking[:100]))
+            if len(lacking) >= 100 or len(self.table.parts) > 1:
+                where = f"the first is {self.cells.place(lacking[0])}"
+            count = plural(len(lacking), "row")
+            message = f"{self.table.name}: left out {count} with no {names} ({where})."
+            self.warnings.append(Caution("rows_left_out", message))
+        self.leave_out(missing, f"no {names}")
+        if not self.kept.any():
+            reasons = "; ".join(f"{each['rows']:,} {each['reason']}" for each in self._left_out)
+            hints = "".join(
+                f" {each.message}"
+                for each in self.warnings
+                if each.code in ("value_not_seen", "failed_runs")
+            )
+            raise InputError(
+                f"{self.table.name} has no rows to use ({reasons or 'none below the names'})."
+                + (hints or " Check the file and the columns."),
+                "where" if self.settings.where else "file",
+            )
+
+    def account(self) -> dict[str, Any]:
+        """What was read, for a Result's `input`."""
+        cut = []
+        if count := sum(part.cut_short for part in self.table.parts):
+            cut = [{"reason": "an unfinished last line", "rows": count, "first": []}]
+        return {
+            "file": self.table.name,
+            "read_as": self.table.description,
+            "columns": self.header.used,
+            "rows_used": int(self.kept.sum()),
+            "rows_left_out": self._left_out + cut,
+        }
+
+    def _kept_among(self, rows: Flags | list[int]) -> Array:
+        indices = np.array(rows, int) if isinstance(rows, list) else np.flatnonzero(rows)
+        return indices[self.kept[indices]]

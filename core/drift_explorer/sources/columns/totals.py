@@ -1,0 +1,74 @@
+"""Rows of totals among the data. One is dropped only if its label and its numbers both say so."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from drift_explorer.arrays import Flags, Floats
+from drift_explorer.sources.columns.labels import Labels
+from drift_explorer.sources.words import normalized
+
+_SUM = r"(grand |sub-?)?totals?|sum|summe|gesamt|insgesamt|all|overall"
+_MEAN = r"average|avg|mean|overall|mittelwert"
+_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b.*|(?P<of>.*) (sub-?)?total", re.DOTALL)
+_ONLY_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b:?( ?\(.*\))?")
+MOST_SUSPECTS = 500  # each takes a pass over the rows; the rest are kept, with a warning
+ROUNDING = 0.005  # of a total, as it may be printed
+
+
+def is_like_a_total(label: str) -> bool:
+    return bool(_TOTAL.fullmatch(normalized(label)))
+
+
+def says_only_total(label: str) -> bool:
+    return bool(_ONLY_TOTAL.fullmatch(normalized(label)))
+
+
+def suspects(labels: Labels) -> list[int]:
+    """The places of the labels that are like a total's."""
+    quick = re.compile(r"tot|sum|samt|all|av|me|mitt", re.IGNORECASE)  # there may be a million
+    return [
+        place
+        for place, name in enumerate(labels.names)
+        if quick.search(name) and is_like_a_total(name)
+    ]
+
+
+def adds_up(labels: Labels, place: int, data: Flags, own: Flags, numbers: Sequence[Floats]) -> bool:
+    """Whether the rows `own`, which have this label, are the sum or the mean of their `data`.
+
+    Where they stand in each period, they are compared all together.
+    """
+    label = normalized(labels.names[place])
+    found = _TOTAL.fullmatch(label)
+    least = 2 * own.sum()  # rows of data
+    if found and found["of"]:  # "North total" sums only the rows of North
+        parts = [normalized(name) == found["of"] for name in labels.names]
+        if any(parts):
+            data = data & labels.where(parts)
+            least = own.sum()
+    given = [values for values in numbers if not np.isnan(values[own]).all()]
+    if not own.any() or data.sum() < least or not numbers:
+        return False
+    if given and not any(np.nansum(values[own]) for values in given):
+        return False  # zeros add up by chance
+    is_sum = [_close(_sum(each[own]), _sum(each[data])) for each in given]
+    is_mean = [_close(_mean(each[own]), _mean(each[data])) for each in given]
+    # Beside a sum may stand the mean of a rate. But means alone need a label that says so.
+    may_be_mean = any(is_sum) or bool(re.match(_MEAN, label)) or says_only_total(label)
+    pairs = zip(is_sum, is_mean, strict=True)
+    return all(as_sum or (as_mean and may_be_mean) for as_sum, as_mean in pairs)
+
+
+def _sum(values: Floats) -> float:
+    return float(np.nansum(values))
+
+
+def _mean(values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if known.size else np.nan
+
+
+def _close(total: float, expected: float) -> bool:
+    return abs(total - expected) <= ROUNDING * abs(expected)

@@ -1,0 +1,108 @@
+"""One plain file of a log, and what kind of file it is. Its content tells, and not its name."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Any, Literal
+
+from drift_explorer.errors import InputError
+from drift_explorer.sources.files import text
+
+FileKind = Literal["parquet", "archive", "text"]
+_AS_CSV = "Export its table as CSV or Parquet."
+# How a file starts, or how its name ends: what it is, and what to do.
+_STARTS = {
+    rb"SQLite format 3": ("an SQLite database", _AS_CSV),
+    rb".{8}DUCK": ("a DuckDB database", _AS_CSV),
+    rb"\xd0\xcf\x11\xe0": ("an old or a locked workbook", "Save it as xlsx or CSV."),
+    rb"ARROW1|FEA1": ("an Arrow (Feather) file", _AS_CSV),
+    rb"ORC[\x00-\x1f]|Obj\x01": ("an ORC or Avro file", _AS_CSV),
+    rb"\x89HDF": ("an HDF5 file", _AS_CSV),
+    rb"\x93NUMPY|\x80[\x02-\x05]": ("a NumPy or pickle file", "Write it with pandas' to_csv."),
+    rb"RD[XA][23]\n|X\n\x00\x00|\$FL[23]|<stata_dta>": ("a file of R, SPSS or Stata", _AS_CSV),
+    rb"%PDF": ("a PDF", "Find the table that it was made from."),
+    rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar": ("a tar, 7z or rar archive", "Unpack it first."),
+    rb":W&B": ("a Weights & Biases run file", "Export the runs' table as CSV."),
+    rb".{12,40}brain\.Event": ("a TensorBoard event file", "Download its scalars as CSV."),
+    rb"(?i:(\s*%[^\n]*\n)*\s*@relation\s)": ("an ARFF file", _AS_CSV),
+    rb"(?i:(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table))": ("an XML or HTML file", _AS_CSV),
+}
+_YAML = ("a YAML file", "Export it as JSON or CSV.")
+
+
+@dataclass
+class File:
+    """`name` is as the user knows it, and `path` is where its unpacked bytes are."""
+
+    name: str
+    path: Path
+    stated_encoding: str | None = None
+
+    @cached_property
+    def kind(self) -> FileKind:
+        with self.path.open("rb") as file:
+            start = file.read(1 << 14)
+        if start.startswith(b"PAR1"):
+            return "parquet"
+        if start.startswith(b"PK\x03\x04"):
+            return "archive"
+        unread = [about for mark, about in _STARTS.items() if re.match(mark, start, re.DOTALL)]
+        named_as_yaml = PurePath(self.name).suffix.lower() in (".yaml", ".yml")
+        if named_as_yaml or re.match(rb"---\r?\n(- )?[\w-]+:\s", start):
+            unread.append(_YAML)
+        if unread:
+            what, remedy = unread[0]
+            raise InputError(f"{self.name} is {what}, which is not read. {remedy}", "file")
+        return "text"
+
+    @cached_property
+    def encoding(self) -> str:
+        return self.stated_encoding or text.encoding_of(self.path)
+
+    @cached_property
+    def head(self) -> str:
+        """The first whole lines."""
+        return text.head_of(self.path, self.encoding)
+
+    @property
+    def is_json(self) -> bool:
+        return self.kind == "text" and bool(re.match(r"\s*(\{|\[\s*\{)", self.head))
+
+    @cached_property
+    def first_record(self) -> dict[str, Any]:
+        """Of JSON Lines or an array: the first object, if the head holds it whole."""
+        if not self.is_json:
+            return {}
+        try:
+            record, _ = json.JSONDecoder().raw_decode(self.head, self.head.index("{"))
+        except (ValueError, RecursionError):
+            return {}
+        return dict(record)
+
+    @cached_property
+    def document(self) -> dict[str, Any] | None:
+        """The JSON object, if the file is a single one."""
+        if not self.is_json or not self.head.lstrip().startswith("{"):
+            return None
+        if self.first_record and self._has_more():
+            return None
+        try:
+            return dict(json.loads(self.path.read_text(self.encoding).removeprefix("\ufeff")))
+        except json.JSONDecodeError as error:
+            if error.msg == "Extra data":
+                return None
+            cause = f"{error.msg.removesuffix(' at').lower()} in line {error.lineno:,}"
+            message = f"{self.name} is damaged ({cause}). Mend it, or export it again."
+            raise InputError(message, "file") from None
+
+    def take_document(self) -> dict[str, Any] | None:
+        """As `document`, which then no longer stays in memory."""
+        document = self.document
+        del self.document
+        return document
+
+    def _has_more(self) -> bool:
+        _, end = json.JSONDecoder().raw_decode(self.head, self.head.index("{"))
+        return bool(self.head[end:].strip())

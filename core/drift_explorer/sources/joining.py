@@ -1,0 +1,136 @@
+"""Reading each file by its kind, and joining them all by the names of their columns."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+from urllib.parse import unquote
+
+from drift_explorer.display.spelling import few, plural
+from drift_explorer.errors import InputError
+from drift_explorer.result import Caution
+from drift_explorer.settings.inputs import FRAME, Input, without_ending
+from drift_explorer.sources import tools
+from drift_explorer.sources.files.file import File
+from drift_explorer.sources.tables import (
+    delimited,
+    json_document,
+    json_lines,
+    records,
+    typed,
+    workbook,
+)
+from drift_explorer.sources.tables.table import Context, Habits, LogTable, TablePart
+from drift_explorer.sources.words import column_key
+
+
+def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
+    skipped = context.unpacker.skipped
+    of_tools = {} if context.settings.rows else _of_tools(files, context)
+    if of_tools:  # a tool keeps its settings and its totals in the same folder
+        named = {PurePath(name) for name in given.names}
+        own = [file for file in files if file.name in of_tools or PurePath(file.name) in named]
+        skipped += sorted({file.name for file in files} - {file.name for file in own})
+        files = own
+    parts = [of_tools.get(file.name) or _part(file, context) for file in files]
+    parts += [typed.read_frame(FRAME, frame, context) for frame in given.frames]
+
+    is_several = given.is_several or len(parts) > 1
+    columns, sources = _joined(parts, is_several)
+    description = parts[0].description
+    if is_several:
+        kinds = few(dict.fromkeys(part.description for part in parts), 2)
+        description = f"{plural(len(parts), 'file')}: {kinds}"
+    habits = _habits(parts, columns)
+    warnings = _of_encodings(files)
+    if skipped:
+        names = few(sorted({PurePath(name).name for name in skipped}))
+        warnings.append(Caution("files_skipped", f"Passed over, as no logs of this kind: {names}."))
+    return LogTable(
+        str(given), description, context.database, columns, parts, sources, habits, warnings
+    )
+
+
+def _of_tools(files: Sequence[File], context: Context) -> dict[str, TablePart]:
+    parts = {}
+    for file in files:
+        if found := tools.records(file, files, context):
+            parts[file.name] = records.read(file.name, found, context)
+    return parts
+
+
+def _part(file: File, context: Context) -> TablePart:
+    if file.kind == "parquet":
+        return typed.read_parquet(file, context)
+    if file.kind == "archive":
+        return workbook.read(file, context)
+    if path := context.settings.rows:
+        if not file.is_json:
+            raise InputError(f"--rows names a list in JSON, and {file.name} is none.", "rows")
+        documents = json_lines.objects(file.path.read_text(file.encoding).removeprefix("\ufeff"))
+        return records.read(
+            file.name, json_document.named_rows(file.name, documents, path), context
+        )
+    if (document := file.take_document()) is not None:
+        inside = json_document.records(file.name, document, context.wanted)
+        return records.read(file.name, inside, context)
+    return json_lines.read(file, context) if file.is_json else delimited.read(file, context)
+
+
+def _joined(
+    parts: Sequence[TablePart], is_several: bool
+) -> tuple[list[str], list[list[int | str | None]]]:
+    """Names match whatever their case and spacing. Two of one name match in their order."""
+    names: dict[tuple[str, int], str] = {}
+    by_part = []
+    for part in parts:
+        seen = Counter[str]()
+        own: dict[tuple[str, int], int | str] = {}
+        for place, name in enumerate(part.columns):
+            key = column_key(name)
+            seen[key] += 1
+            own[key, seen[key]] = place
+            names.setdefault((key, seen[key]), name)
+        by_part.append(own)
+    for part, own in zip(parts, by_part, strict=True):
+        for name, value in _of_path(part.name, is_several).items():
+            own.setdefault((column_key(name), 1), value)
+            names.setdefault((column_key(name), 1), name)
+    return list(names.values()), [[own.get(key) for key in names] for own in by_part]
+
+
+def _of_path(name: str, is_several: bool) -> dict[str, str]:
+    """The columns that a file's place gives: its name, its folder's, and each key=value folder."""
+    if not is_several or name == FRAME:
+        return {}
+    keyed = (folder.partition("=") for folder in PurePath(name).parts[:-1] if "=" in folder[1:])
+    columns = {
+        key: unquote(value).replace("__HIVE_DEFAULT_PARTITION__", "") for key, _, value in keyed
+    }
+    path = PurePath(os.path.abspath(name))  # noqa: PTH100  (unlike resolve, it follows no link)
+    return columns | {"file": without_ending(path.name), "folder": path.parent.name}
+
+
+def _habits(parts: Sequence[TablePart], columns: Sequence[str]) -> Habits:
+    """What is known of the tools that wrote these files, merged."""
+    every = [part.habits for part in parts if part.habits != Habits()]
+    if not every:
+        return tools.habits_of_export(columns)
+    usual = {}
+    for setting in {name for habits in every for name in habits.usual}:
+        listed = [habits.usual[setting] for habits in every if setting in habits.usual]
+        usual[setting] = list(dict.fromkeys(name for names in listed for name in names))
+    return max(every, key=lambda habits: habits.keep_apart)._replace(usual=usual)
+
+
+def _of_encodings(files: Sequence[File]) -> list[Caution]:
+    guessed = [
+        f"{file.name} as {file.encoding}"
+        for file in files
+        if file.kind == "text" and not file.stated_encoding
+        if not file.encoding.lower().startswith(("utf", "ascii"))
+    ]
+    if not guessed:
+        return []
+    message = f"Read {few(guessed, 2)}, which is a guess. If labels look wrong, give --encoding."
+    return [Caution("encoding_guessed", message)]

@@ -1,0 +1,103 @@
+"""Opening a log for an instrument. Whatever goes wrong in it becomes a message."""
+
+import os
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from drift_explorer.errors import InputError
+from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.inputs import Input
+from drift_explorer.sources import joining
+from drift_explorer.sources.columns.conditions import OPERATOR
+from drift_explorer.sources.columns.header import Header
+from drift_explorer.sources.columns.rows import Rows
+from drift_explorer.sources.files.file import File
+from drift_explorer.sources.files.unpacking import Unpacker
+from drift_explorer.sources.settings import ColumnName, LogSettings
+from drift_explorer.sources.tables.faults import as_messages
+from drift_explorer.sources.tables.table import Context, LogTable, threads_of
+from drift_explorer.sources.words import column_key
+
+
+@dataclass(frozen=True)
+class Log:
+    """First find the columns in `header`, and then read their `rows`."""
+
+    table: LogTable
+    header: Header
+    settings: LogSettings
+
+    def rows(self, columns: Collection[int | None]) -> Rows:
+        return Rows(self.table, self.header, self.settings, columns)
+
+
+@dataclass(frozen=True)
+class Unpacked:
+    """A log after the first step."""
+
+    given: Input
+    files: list[File]
+    unpacker: Unpacker
+    settings: LogSettings
+
+    @property
+    def only_path(self) -> Path | None:
+        return self.files[0].path if len(self.files) == 1 and not self.given.frames else None
+
+    @contextmanager
+    def opened(self) -> Iterator[Log]:
+        settings = self.settings
+        config: dict[str, str | bool | int | float | list[str]] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "temp_directory": str(self.unpacker.new_path()),
+        }
+        with duckdb.connect(config=config) as database:
+            database.execute("SET enable_progress_bar = false")
+            _keep_to_allowed_cores(database)
+            context = Context(database, self.unpacker, settings, _wanted(settings))
+            table = joining.table(self.given, self.files, context)
+            yield Log(table, Header(table.name, table.columns, table.habits.usual), settings)
+
+
+@contextmanager
+def unpacked(settings: LogSettings) -> Iterator[Unpacked]:
+    given = settings.file
+    if given is None:
+        raise InputError("Name a log to read. `drift-explorer example` writes one to try.", "file")
+    with as_messages(str(given)), tempfile.TemporaryDirectory(prefix="drift-explorer-") as scratch:
+        unpacker = Unpacker(given, Path(scratch), settings.encoding)
+        yield Unpacked(given, unpacker.files(), unpacker, settings)
+
+
+@contextmanager
+def opened(settings: LogSettings) -> Iterator[Log]:
+    with unpacked(settings) as files, files.opened() as log:
+        yield log
+
+
+def _keep_to_allowed_cores(database: duckdb.DuckDBPyConnection) -> None:
+    """DuckDB heeds a container's limit, but not the cores that taskset leaves a process."""
+    if hasattr(os, "sched_getaffinity"):
+        allowed = len(os.sched_getaffinity(0))
+        if allowed < threads_of(database):
+            database.execute(f"SET threads = {allowed}")
+
+
+def _wanted(settings: LogSettings) -> set[str]:
+    """The `column_key` of each column that the settings may mean."""
+    texts = list(settings.where or ())
+    for name, spec in declared(type(settings)).items():
+        if isinstance(spec.kind, ColumnName):
+            given = getattr(settings, name) or name
+            texts += given if isinstance(given, tuple) else [given]
+    names = list(texts)
+    for text in texts:  # it may also be a list of columns, or a condition on one
+        before_operator = OPERATOR.split(text)[0]
+        names += before_operator.split(",")
+    return set(map(column_key, names)) - {""}

@@ -1,0 +1,86 @@
+"""CSV and its kin."""
+
+import csv
+from pathlib import Path
+
+from drift_explorer.errors import InputError
+from drift_explorer.sources.files import text
+from drift_explorer.sources.files.file import File
+from drift_explorer.sources.tables import head
+from drift_explorer.sources.tables.table import END, MOST_COLUMNS, Context, TablePart, literal
+from drift_explorer.sources.words import without_invisibles
+
+SPARE_COLUMNS = 3
+LONGEST_ROW = 8_000_000  # bytes
+# A cell that is wholly in quotes, where quotes are otherwise plain text.
+_UNQUOTED = """CASE WHEN {0} LIKE '"%"' THEN replace({0}[2:-2], '""', '"') ELSE {0} END"""
+
+
+def read(file: File, context: Context, description: str = "") -> TablePart:
+    """A `description` marks a file that we wrote ourselves, with commas."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+    separators = "," if description else "".join(head.SEPARATORS)
+    found = head.find(file.head, context.wanted, separators)
+    if not found.header:
+        raise InputError(f"{file.name} is empty. It needs a row of names, and rows below.", "file")
+    width = len(found.header)
+    if width > MOST_COLUMNS:
+        message = f"{file.name} has over {MOST_COLUMNS:,} columns, the limit. Drop some."
+        raise InputError(message, "file")
+    body = context.unpacker.new_path()
+    end_row = found.separator * width + END
+    lines, has_quotes, has_broken_cells = text.copy_body(
+        file.path, file.encoding, found.lines, body, end_row
+    )
+    widest = max([width, *map(len, found.rows)])
+    names = [f"c{index}" for index in range(widest + SPARE_COLUMNS)]
+    cells, quote = names, '"'
+    if has_quotes and found.separator == "\t" and _quotes_are_text(file.name, body, width):
+        cells, quote = [_UNQUOTED.format(name) for name in names], ""
+    if not description:
+        encoding = "UTF-8" if file.encoding == "ascii" else file.encoding.upper()
+        description = f"{head.SEPARATORS[found.separator]}, {encoding.removesuffix('-SIG')}"
+    if found.above:
+        description += f", names in row {found.above + 1}"
+    return TablePart(
+        file.name,
+        description,
+        relation(body, names, found.separator, quote, parallel=not has_broken_cells),
+        [without_invisibles(cell) for cell in found.header],
+        cells[:width],
+        first_row=found.above + 2,
+        separator=found.separator,
+        has_quotes=has_quotes,
+        beyond=f"coalesce({', '.join(cells[width:])})",
+        head=found.rows,
+        most_rows=lines,
+    )
+
+
+def relation(path: Path, names: list[str], separator: str, quote: str, parallel: bool) -> str:
+    # DuckDB sets up its buffers anew for each file, so a small file gets small ones.
+    longest = min(LONGEST_ROW, path.stat().st_size + 100)
+    return f"""read_csv(
+        {literal(path)}, sep = '{separator}', quote = '{quote}', escape = '{quote}',
+        header = false, auto_detect = false, null_padding = true, parallel = {parallel},
+        hive_partitioning = false,
+        max_line_size = {longest}, buffer_size = {4 * longest},
+        columns = {dict.fromkeys(names, "VARCHAR")})"""
+
+
+def _quotes_are_text(name: str, body: Path, width: int) -> bool:
+    """Many programs write tabs with no quoting at all. Then every line is a whole row."""
+    with body.open("rb") as lines:
+        tabs = [line.count(b"\t") for line in lines if line.strip(b" \n")][:-1]
+    if all(count == width - 1 for count in tabs):
+        return True
+    with body.open(encoding="utf-8", newline="") as text_lines:
+        for row in csv.reader(text_lines, delimiter="\t"):
+            inner_lines = (line for cell in row for line in cell.split("\n")[1:])
+            if any(line.count("\t") >= width - 1 and END not in line for line in inner_lines):
+                raise InputError(
+                    f"{name} has a quote in the row {row[0][:40]!r} that may swallow the rows "
+                    "after it. Remove it, or save the file as CSV.",
+                    "file",
+                )
+    return False

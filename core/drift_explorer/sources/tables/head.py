@@ -1,0 +1,80 @@
+"""Where the table is in a text file: its separator, and the row with the columns' names."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from drift_explorer.sources.words import column_key
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+RECORDS = 200
+
+
+class Head(NamedTuple):
+    separator: str
+    above: int  # rows above the header
+    lines: int  # lines of text up to the end of the header
+    header: list[str]
+    rows: list[list[str]]
+    fit: tuple[int, int]  # how well the separator suits: by wanted names, then by even rows
+
+
+def find(head: str, wanted: Collection[str], separators: str = "".join(SEPARATORS)) -> Head:
+    """`wanted` are the keys of the columns that are looked for. A row with them is the header."""
+    present = [each for each in separators if each in head] or [separators[0]]
+    candidates = [_split_at(head, separator, wanted) for separator in present]
+    return max(candidates, key=lambda found: found.fit)
+
+
+def _split_at(head: str, separator: str, wanted: Collection[str]) -> Head:
+    lines = (found[0] for found in re.finditer(r".*\n|.+", head))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+    records, ends = [], []
+    try:
+        for record in itertools.islice(reader, RECORDS):
+            records.append(record)
+            ends.append(reader.line_num)
+    except csv.Error:  # under a wrong separator, a quote may never close
+        pass
+    if not any(map(_extent, records)):
+        return Head(separator, 0, 0, [], [], (-1, 0))
+    named = [len({column_key(cell) for cell in record} & set(wanted)) for record in records]
+    above = named.index(max(named)) if max(named) > 1 else _first_full(records)
+    filled = [record for record in records[above:] if _extent(record)]
+    width = len(records[above])
+    header = records[above][: max(_extent(record[:width]) for record in filled)]
+    fit = (0, 0)
+    if width > 1:
+        as_wide = sum(len(record) == width for record in filled)
+        unsplit = sum(len(record) == 1 for record in filled[:-1])
+        fit = (named[above], as_wide - 2 * unsplit)
+    return Head(separator, above, ends[above], header, filled[1:], fit)
+
+
+def _extent(record: Sequence[str]) -> int:
+    """The number of cells up to the last one that is not blank."""
+    extent = len(record)
+    while extent and not record[extent - 1].strip():
+        extent -= 1
+    return extent
+
+
+def _first_full(records: Sequence[Sequence[str]]) -> int:
+    """Titles and notes are narrower than the table. An index column may have no name."""
+    extents = Counter(extent for extent in map(_extent, records) if extent)
+    usual = max(extents, key=lambda extent: (extent > 1, extents[extent], extent))
+    offset = min(
+        next(index for index, cell in enumerate(record) if cell.strip())
+        for record in records
+        if _extent(record) == usual
+    )
+    counts = [sum(bool(cell.strip()) for cell in record) for record in records]
+    needed = max(min(usual, 2), usual - offset - 1)
+    needed = min(needed, max(counts))
+    for index, record in enumerate(records):
+        if counts[index] >= needed and _extent(record) >= usual:
+            return index
+    return counts.index(max(counts))

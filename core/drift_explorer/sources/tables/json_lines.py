@@ -1,0 +1,90 @@
+"""JSON Lines, or a JSON array. DuckDB reads them, since they may have millions of rows."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from drift_explorer.sources.files import text
+from drift_explorer.sources.files.file import File
+from drift_explorer.sources.tables import records
+from drift_explorer.sources.tables.table import Context, TablePart, literal, spelled_out
+from drift_explorer.sources.words import column_key, without_invisibles
+
+FIRST_RECORDS = 200
+LARGEST_RECORD = 64_000_000  # bytes
+_BETWEEN = re.compile(r"[\s,\[\]]*")
+Keys = tuple[str, ...]
+
+
+def read(file: File, context: Context) -> TablePart:
+    body = context.unpacker.new_path()
+    text.copy_body(file.path, file.encoding, 0, body)
+    cut_short = file.head.lstrip().startswith("{") and _drop_unfinished_line(body)
+    largest = min(LARGEST_RECORD, body.stat().st_size + 100)
+    relation = f"""read_json_objects(
+        {literal(body)}, maximum_object_size = {largest}, format = 'auto',
+        hive_partitioning = false)"""
+    first = list(itertools.islice(objects(file.head), FIRST_RECORDS))
+    paths = dict.fromkeys(keys for record in first for keys, _ in records.leaves(record))
+    seen_all = len(first) == len(file.head.split("\n")) - 1 and file.path.stat().st_size < text.HEAD
+    if not seen_all:
+        context.database.execute(f"CREATE TABLE records_{body.name} AS FROM {relation}")
+        relation = f"records_{body.name}"
+        parents = {keys[:depth] for keys in paths for depth in range(1, len(keys))}
+        paths |= dict.fromkeys(_late_keys(relation, (), parents, context))
+    # Keys that differ only in case or spacing are one column.
+    first_spelling: dict[str, str] = {}
+    sources: dict[str, list[str]] = {}
+    for keys in paths:
+        spelling = ".".join(keys)
+        name = first_spelling.setdefault(column_key(spelling), without_invisibles(spelling))
+        sources.setdefault(name, []).append(f"json_extract_string(json, {_pointer(keys)})")
+    cells = {name: f"coalesce({', '.join(each)})" for name, each in sources.items()}
+    names = records.within_limit(list(cells), context.wanted)
+    in_use = [cells[name] for name in names]
+    return TablePart(file.name, "JSON", relation, names, in_use, cut_short=cut_short)
+
+
+def objects(json_text: str) -> Iterator[records.JsonObject]:
+    """The JSON objects of a text, up to the first that is cut off or damaged."""
+    decoder, end = json.JSONDecoder(), 0
+    with suppress(ValueError, RecursionError):
+        while between := _BETWEEN.match(json_text, end):
+            record, end = decoder.raw_decode(json_text, between.end())
+            if isinstance(record, dict):
+                yield record
+
+
+def _pointer(keys: Keys) -> str:
+    return spelled_out("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
+
+
+def _late_keys(relation: str, above: Keys, parents: set[Keys], context: Context) -> Iterator[Keys]:
+    """All keys at the top, and those below that lead to a wanted column, wherever they appear."""
+    inside = f", {_pointer(above)}" if above else ""
+    query = f"SELECT DISTINCT unnest(json_keys(json{inside})) AS key FROM {relation} ORDER BY key"
+    for (key,) in context.database.execute(query).fetchall():
+        keys = (*above, key)
+        start = column_key(".".join(keys)) + "."
+        if len(keys) <= records.DEEPEST and any(name.startswith(start) for name in context.wanted):
+            yield from _late_keys(relation, keys, parents, context)
+        if keys not in parents:
+            yield keys
+
+
+def _drop_unfinished_line(path: Path) -> bool:
+    """A writer that was killed, or is still at work, leaves half a line at the end."""
+    with path.open("r+b") as file:
+        start = file.seek(max(0, path.stat().st_size - text.HEAD))
+        before, newline, last = file.read().rpartition(b"\n")
+        if not newline or not last.startswith(b"{"):
+            return False
+        try:
+            json.loads(last)
+        except (ValueError, RecursionError):
+            file.truncate(start + len(before))
+            return True
+        return False

@@ -1,0 +1,167 @@
+"""Parquet files and data frames. Their columns have types, which become text like any other."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import duckdb
+
+from drift_explorer.errors import InputError
+from drift_explorer.sources.files.file import File
+from drift_explorer.sources.tables.table import (
+    Context,
+    TablePart,
+    literal,
+    refuse_too_many_rows,
+)
+
+_ZONE = re.compile(r"[A-Z][A-Za-z]+(?:/[A-Za-z0-9_+-]+)+|[+-]\d\d:\d\d")
+ANY_COLUMN = ""
+
+
+def read_parquet(file: File, context: Context) -> TablePart:
+    # DuckDB would take * and ? in a path as a pattern.
+    link = context.unpacker.new_path()
+    link.symlink_to(file.path.resolve())
+    database = context.database
+    relation = f"read_parquet({literal(link)}, hive_partitioning = false)"
+    table = database.sql(f"FROM {relation}")
+    zones = {}
+    if _has_zones(table):
+        _ignore_machines_clock(database)
+        zones = _zones_of_parquet(database, literal(link))
+    part = _part(file.name, "Parquet", relation, table, zones)
+    context.unpacker.spend(-file.path.stat().st_size)  # the columns in use count instead
+    return replace(part, weigh=partial(_weigh, part, literal(link), context))
+
+
+def _weigh(part: TablePart, path: str, context: Context, cells: Sequence[str]) -> None:
+    """Count these cells against the limits: a small file may unpack to very many rows or bytes."""
+    database = context.database
+    facts = "path_in_schema, type, num_values, total_uncompressed_size"
+    query = f"SELECT {facts} FROM parquet_metadata({path})"
+    chunks = database.execute(query).fetchall()
+    names = {name for name, cell in zip(part.columns, part.cells, strict=True) if cell in cells}
+    texts = set()
+    rows: dict[str, int] = {}
+    for path_in_schema, kind, values, size in chunks:
+        if (name := path_in_schema.replace(", ", ".")) in names:
+            context.unpacker.spend(size)
+            rows[name] = rows.get(name, 0) + values
+            # Its values stand in a dictionary. They cannot be longer than that, but may repeat.
+            if kind == "BYTE_ARRAY" and size * values > 1e6:
+                texts.add(part.cells[part.columns.index(name)])
+    refuse_too_many_rows(part.name, max(rows.values(), default=0))
+    for cell in texts:
+        query = f"SELECT sum(strlen({cell})) FROM {part.relation}"
+        context.unpacker.spend(database.execute(query).fetchall()[0][0] or 0)
+
+
+def _has_zones(table: Any) -> bool:
+    return "WITH TIME ZONE" in str(table.types)
+
+
+def _ignore_machines_clock(database: duckdb.DuckDBPyConnection) -> None:
+    """DuckDB takes its zone from the machine, and version 1.4 its calendar from the locale."""
+    database.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'")
+
+
+def _zones_of_parquet(database: duckdb.DuckDBPyConnection, path: str) -> dict[str, str]:
+    """Parquet stores instants. The writer's zone is in a note of pandas, or in Arrow's schema."""
+    query = f"SELECT key::VARCHAR, value FROM parquet_kv_metadata({path})"
+    notes = dict(database.execute(query).fetchall())
+    if "pandas" in notes:
+        columns = json.loads(notes["pandas"]).get("columns", [])
+        return {each["name"]: (each.get("metadata") or {}).get("timezone", "") for each in columns}
+    return _only_zone(database, base64.b64decode(notes.get("ARROW:schema", b"")).decode("latin-1"))
+
+
+def _only_zone(database: duckdb.DuckDBPyConnection, schema: str) -> dict[str, str]:
+    known = {
+        name for (name,) in database.execute("SELECT name FROM pg_timezone_names()").fetchall()
+    }
+    zones = {zone for zone in _ZONE.findall(schema) if zone in known or zone[0] in "+-"}
+    return {ANY_COLUMN: zones.pop()} if len(zones) == 1 else {}
+
+
+def read_frame(name: str, frame: Any, context: Context) -> TablePart:
+    path = context.unpacker.new_path()
+    if writer := getattr(frame, "sink_parquet", None) or getattr(frame, "write_parquet", None):
+        writer(str(path))  # DuckDB would need pyarrow to look into a frame of Polars
+        context.unpacker.spend(path.stat().st_size)
+        return read_parquet(File(name, path), context)
+    if hasattr(frame, "reset_index"):
+        frame = _plain_pandas(frame)
+    view = f"frame_{path.name}"
+    try:
+        context.database.register(view, frame)
+    except duckdb.InvalidInputException:
+        message = (
+            f"A log is a path or a data frame with columns. This {type(frame).__name__} is not."
+        )
+        raise InputError(message, "file") from None
+    table = context.database.table(view)
+    zones = {}
+    if _has_zones(table):
+        _ignore_machines_clock(context.database)
+        zones = _only_zone(context.database, str(getattr(frame, "schema", "")))
+    return _part(name, "data frame", view, table, zones)
+
+
+def _plain_pandas(frame: Any) -> Any:
+    """An index that holds labels becomes a column, and what DuckDB would refuse or round, text."""
+    index, columns = frame.index, frame.columns
+    is_matrix = 0 < len(index) <= len(columns) and set(map(str, index)) <= set(map(str, columns))
+    if any(index.names) or index.dtype.kind != "i" or is_matrix:
+        frame = frame.reset_index(allow_duplicates=True)
+    # "str" is the text of pandas 3, which DuckDB 1.4.0 does not know.
+    kinds = ("period", "interval", "category", "object", "str")
+    special = (
+        name
+        for name, kind in frame.dtypes.items()
+        if str(kind).startswith(kinds) or getattr(kind, "tz", None)
+    )
+    return frame.astype(dict.fromkeys(special, "string"))
+
+
+def _part(
+    name: str, description: str, source: str, table: Any, zones: Mapping[str, str]
+) -> TablePart:
+    aliases = [f"c{index}" for index in range(len(table.columns))]
+    columns, cells = [], []
+    for column, alias, kind in zip(table.columns, aliases, table.types, strict=True):
+        for leaf, cell in _leaves(column, alias, kind, zones):
+            columns.append(leaf)
+            cells.append(cell)
+    relation = f"{source} AS source({', '.join(aliases)})"
+    return TablePart(name, description, relation, columns, cells)
+
+
+def _leaves(name: str, sql: str, kind: Any, zones: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Each column's name and its cell in SQL. A struct has a column a.b for each field."""
+    if kind.id == "struct":
+        for place, (field, inner) in enumerate(kind.children, 1):
+            yield from _leaves(
+                f"{name}.{field}", f"struct_extract_at({sql}, {place})", inner, zones
+            )
+    elif kind.id == "timestamp with time zone":
+        yield name, _zoned(sql, zones.get(name, zones.get(ANY_COLUMN, "")))
+    else:
+        yield name, f"{sql}::VARCHAR"
+
+
+def _zoned(sql: str, zone: str) -> str:
+    """As the writer's clock showed it, with its offset."""
+    utc = f"make_timestamp(epoch_us({sql}))"
+    if not _ZONE.fullmatch(zone):
+        return f"{utc}::VARCHAR || 'Z'"
+    if zone[0] in "+-":
+        return f"({utc} {zone[0]} INTERVAL '{zone[1:]}:00')::VARCHAR || '{zone}'"
+    local = f"timezone('{zone}', {sql})"
+    minutes = f"date_diff('minute', {utc}, {local})"
+    offset = f"printf('%02d:%02d', abs({minutes}) // 60, abs({minutes}) % 60)"
+    return f"{local}::VARCHAR || if({minutes} < 0, '-', '+') || {offset}"
