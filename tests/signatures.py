@@ -22,22 +22,20 @@ INSTRUMENTS = f'''"""A function for each instrument.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from drift_explorer.api.calls import LogSource, measured
 from drift_explorer.result import Result
 '''
 INSTRUMENT = '''
 
-def {name}(log: LogSource, /, *, {parameters}, **others: Any) -> Result:
+def {name}(log: LogSource, /, *, {parameters}) -> Result:
     """{title}
 
     A column is found under its setting's own name, unless you name another.
 
     Args:
-        log: A path, a folder, a pattern or a data frame, or a list of them.
+        log: A path, a folder, a pattern or a data frame, or a list of them.{more}
 {arguments}
-        **others: Any other keyword raises InputError, which names the nearest setting.
 
     Returns:
         The Result, with the verdict, the estimates and the checks.
@@ -141,6 +139,9 @@ def instruments():
         specs = keywords(name)
         source += INSTRUMENT.format(
             name=name.replace("-", "_"),
+            more=" Or a dict of\n            each plan's scores, paired by position."
+            if name == "versus"
+            else "",
             title=catalog.subject(name).title,
             parameters=", ".join(f"{s.name}: {type_of(s)} = {s.default!r}" for s in specs),
             arguments="\n".join(map(described, specs)),

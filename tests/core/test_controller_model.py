@@ -7,7 +7,7 @@ import pytest
 
 from drift_explorer.arrays import taken
 from drift_explorer.studies.controller import actions, mixture, network, world
-from drift_explorer.studies.controller.decision import Decision, Moment
+from drift_explorer.studies.controller.decision import Branching, Moment
 from drift_explorer.studies.controller.features import Features, seen_in
 from drift_explorer.studies.controller.reference import BeliefGrid
 from drift_explorer.studies.controller.roots import Sampler
@@ -40,7 +40,7 @@ def state():
 
 
 def decision(belief, moment, grid=GRID):
-    return Decision(grid, 5e-6, belief, moment)
+    return Branching(grid, 5e-6, belief, moment)
 
 
 @pytest.mark.parametrize("persistence", [1.0, 0.9])

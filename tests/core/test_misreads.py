@@ -225,7 +225,7 @@ def test_the_deployed_plan_is_inferred_only_where_one_is_new(write):
         split(write(READINGS))
     result = split("log.csv", where="plan!=b")
     assert (result.input["plans"], "deployed_inferred" in codes(result)) == (["c", "a"], True)
-    for listed, says in (("c,a,b", "3 plans for 2"), ("a,c", "not read in 1"), ("c,z", "no row")):
+    for listed, says in (("c,a,b", "3 plans for 2"), ("a,c", "not scored in 1"), ("c,z", "no row")):
         with pytest.raises(InputError, match=says):
             split("log.csv", deployed=listed)
 

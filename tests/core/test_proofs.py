@@ -8,8 +8,8 @@ import pandas
 import pytest
 
 import drift_explorer
-from drift_explorer.questions.split.judgement import Judgement
-from tests.proofs import ALL, instruments, intervals
+from drift_explorer.evidence.decision import Decision
+from tests.proofs import ALL, instruments, intervals, track
 from tests.proofs.claims import Claim, Figures, Outcome, failures, measured
 
 FIRST_OF_EACH = {claim.log: claim for _, claim in reversed(ALL)}
@@ -30,7 +30,7 @@ def test_every_log_is_tried_often_enough_and_at_two_sizes():
 
 
 def test_a_product_that_can_never_tell_fails(monkeypatch):
-    monkeypatch.setattr(Judgement, "held", None)
+    monkeypatch.setattr(Decision, "held", None)
     claim = FIRST_OF_EACH["Topics"]
     assert list(failures(claim, measured(claim, 50))) == ["the twin is found in 0.0%, not 90%"]
 
@@ -64,8 +64,8 @@ def test_the_proofs_judge_as_the_public_functions_do(log, monkeypatch):
         monkeypatch.setattr(instruments, name, partial(both, name, getattr(instruments, name)))
     for real in (False, True):
         FIRST_OF_EACH[log].trial(np.random.default_rng(0), real)
-    # These two are judged without a table.
-    assert compared or log in ("Checked every round", "Equal plans on a drifting machine")
+    # These are judged without a table.
+    assert compared or log in ("Checked every round", *(each.log for each in track.claims()))
 
 
 @pytest.mark.parametrize("case", intervals.RATES)

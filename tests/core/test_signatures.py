@@ -7,7 +7,7 @@ import typing
 import pytest
 
 import drift_explorer
-from drift_explorer import InputError, Ledger, Result, catalog, examples
+from drift_explorer import Ledger, Result, catalog, examples
 from drift_explorer.api import instruments, studies
 from drift_explorer.ledger.writer import Round
 from tests import signatures
@@ -64,8 +64,7 @@ def test_every_public_argument_is_typed_and_explained(function):
             assert f"{name}:" in help or f"`{name}`" in help, name
 
 
-def test_calls_that_worked_without_signatures_still_do(write):
+def test_a_results_settings_never_lead_to_its_own_file_in_silence(write):
     result = drift_explorer.split(write(examples.log("split")), last="3")
-    assert drift_explorer.split("elsewhere.csv", **result.settings) == result  # it has `file`
-    with pytest.raises(InputError, match="Did you mean rescore"):
-        drift_explorer.split("log.csv", rescor="a")
+    with pytest.raises(TypeError, match="file"):
+        drift_explorer.split("elsewhere.csv", **result.settings)

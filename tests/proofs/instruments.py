@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 
 from drift_explorer import catalog
-from drift_explorer.evidence.readings import LoggedRound, Reading, RoundLog
+from drift_explorer.evidence.readings import Reading
+from drift_explorer.evidence.scores import Scores
 from drift_explorer.questions.audit import measure as audit_measure
 from drift_explorer.questions.audit.units import gathered
 from drift_explorer.questions.audit.visits import VisitLog
@@ -16,6 +17,7 @@ from drift_explorer.questions.recovery import measure as recovery_measure
 from drift_explorer.questions.recovery.costs import Costs
 from drift_explorer.questions.split import measure as split_measure
 from drift_explorer.questions.split.guards import gaps
+from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.versus import measure as versus_measure
 from drift_explorer.questions.versus.plans import Plans, Scored
 from drift_explorer.sources.columns.labels import Labels
@@ -37,12 +39,11 @@ def rounds_of(table):
     def reading(name, rows):
         if name not in table:
             return None
-        rows = rows[~np.isnan(table[name][rows])]
-        if not len(rows):
+        if np.isnan(table[name][rows]).all():
             return None
         if "item" in table:
             groups = table["group"][rows] if "group" in table else None
-            return Reading.of_rows(table["item"][rows], table[name][rows], groups)
+            return Reading.of(Scores(1.0 * table[name][rows], table["item"][rows], groups))
         error = table["score_error"][rows[0]] if "score_error" in table else np.nan
         return Reading(float(table[name][rows[0]]), error)
 
@@ -61,7 +62,7 @@ def rounds_of(table):
 
 
 def split(table, **settings):
-    return split_measure.judged(request("split", **settings), RoundLog(rounds_of(table), {}, []))
+    return split_measure.result_of(request("split", **settings), RoundLog(rounds_of(table), {}, []))
 
 
 def units_of(table):
@@ -106,9 +107,11 @@ def versus(table, **settings):
     names, starts = np.unique(table["plan"], return_index=True)
     readings = {}
     for name, rows in zip(names, np.split(np.arange(len(table["plan"])), starts[1:]), strict=True):
-        scores = table["score"][rows]
-        has_items = "item" in table
-        reading = Reading.of_rows(table["item"][rows], scores) if has_items else Reading(scores[0])
-        readings[str(name)] = reading
+        scores, runs = table["score"][rows], table["run"][rows] if "run" in table else None
+        if "item" in table:
+            own = Scores(scores, table["item"][rows], runs=runs, folds=settings.get("folds"))
+        else:
+            own = Scores(scores, rows, unit="rows")
+        readings[str(name)] = Reading.of(own)
     read = Plans(readings, lambda plan: Scored(np.zeros(0), {}), {}, [])
-    return versus_measure.judged(request("versus", **settings), read)
+    return versus_measure.result_of(request("versus", **settings), read)

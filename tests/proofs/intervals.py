@@ -5,7 +5,9 @@ from functools import partial
 import numpy as np
 
 from drift_explorer.evidence.noise import estimate_of
-from drift_explorer.evidence.readings import LoggedRound, Reading
+from drift_explorer.evidence.readings import Reading
+from drift_explorer.evidence.scores import Scores
+from drift_explorer.questions.split.rounds import LoggedRound
 from drift_explorer.questions.split.terms import Terms
 from drift_explorer.stats import adjusted, allocation
 from drift_explorer.stats.recovery import ratios
@@ -31,7 +33,7 @@ def split_cover(term, kind, random):
             if kind == "scores"
             else 1.0 * (random.random(count) < chance)
         )
-        return Reading.of_rows(np.arange(count), values)
+        return Reading.of(Scores(1.0 * values, np.arange(count)))
 
     rounds = [LoggedRound(index, read(SCORES[index]), read(RESCORES[index])) for index in range(6)]
     truth = {"learning": SCORES[1:] - RESCORES[1:], "environment": RESCORES[1:] - SCORES[:-1]}

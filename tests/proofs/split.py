@@ -9,6 +9,7 @@ import numpy as np
 from scipy import stats
 
 import drift_explorer
+from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.questions.split.judgement import Judgement
 from drift_explorer.questions.split.terms import Terms
 from tests.proofs import instruments
@@ -161,7 +162,7 @@ def checked_every_round(rounds, errors, random, real):
     (settings,) = instruments.request("split", interval="sequential").cells
     ever, always = False, True
     for changes in range(1, rounds + 1):
-        judged, _ = Judgement.of(Terms.of(logged[: changes + 1]), settings)
+        judged, _ = Judgement.of(Terms.of(logged[: changes + 1]), settings, ScoreMetric())
         ever |= judged.held is True
         found = judged.shown_learning
         always &= found.low is None or covers(found, gain * changes)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from tests.proofs import instruments
+from tests.proofs import instruments, runs
 from tests.proofs.claims import Claim, Outcome, covers
 
 
@@ -56,3 +56,4 @@ def claims():
     for plans, folds in ((20, 5), (50, 3)):
         trial = partial(graded, plans=plans, items=folds, lead=6 if folds > 3 else 20)
         yield Claim("A few folds", f"{plans} plans, {folds} folds", trial, 0.9)
+    yield from runs.claims()

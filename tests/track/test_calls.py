@@ -89,6 +89,7 @@ def test_an_uncommitted_round_outlives_gc_and_has_the_untracked_files(repository
 
 def test_a_missing_revision_is_named(repository, track):
     assert "fetch it first" in track("--against nowhere", "echo 1", 2)
+    assert "no file promt.txt" in track("--plan promt.txt --against HEAD", "echo {plan}", 2)
 
 
 def test_a_link_into_the_tree_leads_to_the_copy(repository, track):
@@ -249,7 +250,7 @@ def test_what_would_settle_it_is_said_in_repeats(track):
     put("old", "10\n10\n10\n"), put("new", "9\n11\n12\n")
     next_line = ["sh", "-c", 'head -1 "$1"; sed -i 1d "$1"', "sh", "{plan}"]
     result = track("--plan new --against old --repeats 3", next_line)
-    needed = result["summary"]["items_needed"]["value"]
+    needed = result["summary"]["runs_needed"]["value"]
     assert result["verdict"]["next"].startswith(f"About --repeats {needed:.0f} ")
 
 

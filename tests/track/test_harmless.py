@@ -151,6 +151,10 @@ def test_no_key_reaches_a_report_or_a_file(export, against, capsys):
     assert not any(b"FAKE" in path.read_bytes() for path in Path().rglob("*") if path.is_file())
 
 
+def test_a_key_in_place_of_the_program_is_not_shown(track):
+    assert "FAKE" not in track("--plan 1", "KEY=FAKE echo {plan}", 2)
+
+
 def test_the_store_is_its_owners_alone(empty_repository, track):
     put(".gitignore", ".env\n"), put("app/score", "1"), put("app/.env", "KEY=FAKE")
     store = Path("drift-ledger.jsonl.plans")

@@ -110,6 +110,7 @@ def test_a_setup_installs_into_a_layer_of_its_own(flag, package, activate, track
     users_pip = shutil.which("pip").replace("pip", "") + INSTALL
     assert gain(track(f"{GATE} --setup '{users_pip} {flag} .'", command, 1)) == -7
     assert gain(track(GATE, ["sh", "-c", f"{INSTALL} {flag} . && toy"], 1)) == -7
+    assert gain(track(f"{GATE} --setup 'PYTHONPATH=. {INSTALL} {flag} .'", "toy", 1)) == -7
     assert gain(track(GATE, "toy", 1)) == -7
     after = everything(site.parents[2])
     assert {path: after[path] for path in before} == before
@@ -129,7 +130,7 @@ def test_a_module_that_only_today_was_built_for_is_refused(package, activate, tr
 
 def test_a_module_that_is_new_today_is_missing_in_the_old_plan(package, activate, track):
     put(activate("../env") / "toy.pth", str(package / "src"))
-    put("src/fresh.py", "")
+    commit(), put("src/fresh.py", "")
     script = "try: import fresh; print(2)\nexcept ImportError: print(1)"
     assert gain(track(GATE, ["python", "-c", script])) == 1
 
@@ -216,8 +217,40 @@ def test_a_program_that_is_installed_elsewhere_is_refused(repository, track, mon
     monkeypatch.setenv("PATH", f"{repository.parent}/bin:{os.environ['PATH']}")
     assert "read nothing in the copy" in track(GATE, "other", 2)
     assert "tool is installed from this project" in track(GATE, "tool input", 2)
-    assert codes(track(GATE, "other input")) == ["change_unread"]
-    assert gain(track(GATE, "stat -c %s tool.c")) == 6
+    assert codes(track(GATE, "other input", 3)) == ["change_unread"]
+    assert codes(track(f"{GATE} --trust change_unread", "other input")) == ["change_unread"]
+    assert gain(track("--against HEAD", "stat -c %s tool.c")) == 6
+
+
+@pytest.mark.parametrize("changed", ["README.md", "tests/test_a.py", "src/other.py"])
+def test_a_change_that_plays_no_part_passes(changed, repository, track):
+    put("src/score.py", "print(1)"), put(changed, ""), commit(), put(changed, "# a note")
+    assert codes(track(GATE, [sys.executable, "src/score.py"])) == ["change_unread"]
+
+
+def test_a_link_from_the_data_into_the_plan_leads_to_the_copy(repository, track):
+    Path("ignored").mkdir(), Path("ignored/library").symlink_to("../sub dir")
+    assert gain(track(f"{GATE} --data ignored", "cat ignored/library/score")) == 4
+
+
+@on_linux
+def test_a_plan_that_is_imported_by_its_name_is_refused(empty_repository, track):
+    (
+        put("model.py", "print(1)"),
+        put("score.py", "import model"),
+        commit(),
+        put("model.py", "print(2)"),
+    )
+    command = [sys.executable, "score.py", "{plan}"]
+    assert "the path in {plan}" in track(f"{GATE} --plan model.py", command, 2)
+
+
+@on_linux
+def test_a_setup_builds_a_plan_that_is_a_file(repository, track):
+    flags, by_name = f"{GATE} --plan 'sub dir/score' --setup", ["sh", "-c", "cat built", "{plan}"]
+    assert "While the set-up ran" in track(f"{flags} 'cp sub*/score built'", by_name, 2)
+    assert "Let the set-up build at" in track(f"{flags} 'cp {{plan}} built'", by_name, 2)
+    assert gain(track(f"{flags} 'cp {{plan}} {{plan}}.out'", "cat {plan}.out")) == 4
 
 
 def test_the_old_ruler_is_found_beside_the_script(track):

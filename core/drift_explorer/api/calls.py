@@ -38,8 +38,7 @@ def streamed(
 def measured(instrument: str, arguments: Mapping[str, Any]) -> Result:
     """`arguments` are those of the instrument's function, by name."""
     settings = dict(arguments)
-    log, others = settings.pop("log"), settings.pop("others")
-    return catalog.computed(instrument, {"file": log, **settings, **others})
+    return catalog.computed(instrument, {"file": settings.pop("log"), **settings})
 
 
 def load(path: str | os.PathLike[str], /) -> Result:

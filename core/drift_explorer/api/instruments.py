@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from drift_explorer.api.calls import LogSource, measured
 from drift_explorer.result import Result
@@ -26,8 +25,12 @@ def split(
     noise: float | None = None,
     sample_size: str | int | None = None,
     lower_is_better: bool = False,
+    higher_is_better: bool = False,
+    unpaired: bool = False,
     min_effect: float = 0.0,
     tolerance: float | str | None = None,
+    run: str | Sequence[str] | None = None,
+    folds: int | None = None,
     round: str | Sequence[str] | None = None,
     score: str | None = None,
     rescore: str | None = None,
@@ -43,8 +46,8 @@ def split(
     deployed: str | None = None,
     order: str | Sequence[str] | None = None,
     last: int | None = None,
+    trust: str | Sequence[str] | None = None,
     interval: str = "fixed",
-    **others: Any,
 ) -> Result:
     """How much of my score change did my system earn?
 
@@ -66,8 +69,12 @@ def split(
         noise: The standard deviation of one reading; 0 if readings are exact.
         sample_size: The score is a pass rate over this many items.
         lower_is_better: Turns the verdict round, not the signs.
+        higher_is_better: Says so, where a name or a tool leaves doubt.
+        unpaired: Each plan had items of its own, drawn at random.
         min_effect: The check needs more learning than this. Default: 0.
         tolerance: The check asks only for no loss beyond this; 5% is of the old plan's score.
+        run: The seed, process or training run that a row is from.
+        folds: The items are the splits of so many folds.
         round: A row a round: the round, as a number or a date.
         score: The reading of the round's deployed plan, or of the row's plan. A condition gives 1
             or 0.
@@ -85,9 +92,10 @@ def split(
             rows.
         order: The order of time: as in the file, or as listed.
         last: The check looks at this many last rounds, not all.
+        trust: I have checked this doubt, and the log is sound: odd_scores or unlike_metrics or
+            unlike_scales or scores_missing or newest_missing.
         interval: sequential is wider, and stays valid if you check after every round. One of fixed
             or sequential. Default: fixed.
-        **others: Any other keyword raises InputError, which names the nearest setting.
 
     Returns:
         The Result, with the verdict, the estimates and the checks.
@@ -123,7 +131,6 @@ def audit(
     next_visits: int | None = None,
     floor: float = 0.1,
     seed: int = 0,
-    **others: Any,
 ) -> Result:
     """Has my allocation locked in?
 
@@ -154,7 +161,6 @@ def audit(
         next_visits: Visits to plan: an average period's, or else 100.
         floor: The share of the plan that is spread evenly. Default: 0.1.
         seed: The seed of the plan's draw. Default: 0.
-        **others: Any other keyword raises InputError, which names the nearest setting.
 
     Returns:
         The Result, with the verdict, the estimates and the checks.
@@ -187,7 +193,6 @@ def recovery(
     promote_at: float | None = None,
     interval: str = "analytic",
     seed: int = 0,
-    **others: Any,
 ) -> Result:
     """How much of the oracle's gain does my policy recover?
 
@@ -216,7 +221,6 @@ def recovery(
         interval: How 95% intervals are made: by formula, or from 2,000 resamples. One of analytic
             or bootstrap. Default: analytic.
         seed: The seed of the bootstrap. Default: 0.
-        **others: Any other keyword raises InputError, which names the nearest setting.
 
     Returns:
         The Result, with the verdict, the estimates and the checks.
@@ -243,19 +247,25 @@ def versus(
     noise: float | None = None,
     sample_size: str | int | None = None,
     lower_is_better: bool = False,
+    higher_is_better: bool = False,
+    unpaired: bool = False,
     min_effect: float = 0.0,
     tolerance: float | str | None = None,
+    run: str | Sequence[str] | None = None,
+    folds: int | None = None,
     plan: str | Sequence[str] | None = None,
     score: str | Sequence[str] | None = None,
     baseline: str | None = None,
-    **others: Any,
+    evaluator: str | Sequence[str] | None = None,
+    trust: str | Sequence[str] | None = None,
 ) -> Result:
     """It scored best. Is it the best?
 
     A column is found under its setting's own name, unless you name another.
 
     Args:
-        log: A path, a folder, a pattern or a data frame, or a list of them.
+        log: A path, a folder, a pattern or a data frame, or a list of them. Or a dict of
+            each plan's scores, paired by position.
         where: Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.
         sheet: The sheet of an xlsx file.
         rows: The list that holds the rows, in a JSON object.
@@ -270,12 +280,18 @@ def versus(
         noise: The standard deviation of one reading; 0 if readings are exact.
         sample_size: The score is a pass rate over this many items.
         lower_is_better: Turns the verdict round, not the signs.
+        higher_is_better: Says so, where a name or a tool leaves doubt.
+        unpaired: Each plan had items of its own, drawn at random.
         min_effect: The check needs more learning than this. Default: 0.
         tolerance: The check asks only for no loss beyond this; 5% is of the old plan's score.
+        run: The seed, process or training run that a row is from.
+        folds: The items are the splits of so many folds.
         plan: Which plan was read.
         score: The reading. Several columns, or a pattern, are items with `plan`, and plans without.
         baseline: The plan to beat; else the log's first.
-        **others: Any other keyword raises InputError, which names the nearest setting.
+        evaluator: The judge or the version of the test set.
+        trust: I have checked this doubt, and the log is sound: odd_scores or unlike_metrics or
+            unlike_scales or scores_missing or evaluators_differ.
 
     Returns:
         The Result, with the verdict, the estimates and the checks.

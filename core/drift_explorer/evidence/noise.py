@@ -1,20 +1,20 @@
-"""The variance and the interval of a mix of readings."""
+"""The variance and the interval of a quantity of readings."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import reduce
 from itertools import pairwise
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, Integers
 from drift_explorer.evidence.quantity import Quantity
 from drift_explorer.evidence.readings import Sample
 from drift_explorer.result import Estimate
 from drift_explorer.stats.intervals import paired_rates, wilson
 from drift_explorer.stats.quantiles import TAIL, student
 from drift_explorer.stats.variances import Variance, grain, summed
+
+MOST_STEPS = 20  # from 0 to the highest mark, as on a scale to 10 with halves
 
 
 def noise_of(differences: Sequence[Quantity]) -> Variance | None:
@@ -32,112 +32,111 @@ def noise_of(differences: Sequence[Quantity]) -> Variance | None:
     return Variance(variance, len(differences) - 1) if variance else None
 
 
-def variance_of(mix: Quantity, noise: Variance | None = None) -> Variance | None:
+def variance_of(quantity: Quantity, noise: Variance | None = None) -> Variance | None:
     """None where it is unknown. `noise` stands in for each reading whose own noise is unknown."""
-    parts = _of_samples(mix)
-    given = [(each.error, weight) for each, weight in mix.weights.items() if not each.sample]
-    parts.append(Variance(math.fsum((weight * error) ** 2 for error, weight in given if error > 0)))
-    unknown_weight = sum(weight**2 for each, weight in mix.weights.items() if each.noise_unknown)
-    if unknown_weight:
+    parts = [quantity.sampling.total]
+    by_degrees: dict[float, list[float]] = defaultdict(list)  # a pooled spread is one estimate
+    for reading, weight in quantity.weights.items():
+        if reading.error > 0:
+            by_degrees[reading.degrees].append((weight * reading.error) ** 2)
+    parts += [Variance(math.fsum(squares), degrees) for degrees, squares in by_degrees.items()]
+    unknown = sum(weight**2 for each, weight in quantity.weights.items() if each.noise_unknown)
+    if unknown:
         if noise is None:
             return None
-        parts.append(Variance(unknown_weight * noise.value, noise.degrees))
+        parts.append(Variance(unknown * noise.value, noise.degrees))
     return summed(parts)
 
 
-def _of_samples(mix: Quantity) -> list[Variance]:
-    """Independent parts. A cluster counts once across all readings, which is what pairs them."""
-    alike: dict[bytes, list[tuple[Sample, int]]] = defaultdict(list)
-    for reading, weight in mix.weights.items():
-        if reading.sample:
-            alike[reading.sample.signature].append((reading.sample, weight))
-    units: list[Integers] = []
-    influences: list[Floats] = []
-    for weighted in alike.values():
-        first, _ = weighted[0]
-        units.append(first.units)
-        parts = (weight * sample.influence for sample, weight in weighted)
-        influences.append(reduce(np.add, parts))
-    if len(units) > 1:
-        distinct, places = np.unique(np.concatenate(units), return_inverse=True)
-        if len(distinct) < len(places):  # they overlap in part
-            by_unit = np.bincount(places, np.concatenate(influences))
-            return [Variance(float(np.square(by_unit).sum()), min(map(len, units)) - 1)]
-    return [Variance(float(np.square(each).sum()), len(each) - 1) for each in influences]
-
-
-def estimate_of(mix: Quantity, noise: Variance | None = None, tail: float = TAIL) -> Estimate:
-    if mix.missing:
+def estimate_of(quantity: Quantity, noise: Variance | None = None, tail: float = TAIL) -> Estimate:
+    if quantity.missing:
         return Estimate()
-    value, variance = mix.value, variance_of(mix, noise)
+    value, variance = quantity.value, variance_of(quantity, noise)
     if variance is None:
         return Estimate(value)
-    if counted := _of_passes(mix) or _of_flips(mix, tail):
+    if counted := _of_passes(quantity) or _of_flips(quantity, tail):
         return counted
     reach = student(variance.degrees, tail) * variance.error
     low, high = value - reach, value + reach
-    if least := _narrowest(mix, variance, tail):
+    if least := _narrowest(quantity, variance, tail):
         low, high = min(low, least[0]), max(high, least[1])
     return Estimate(value, low, high)
 
 
-def grades_in(mix: Quantity) -> list[float]:
-    """The marks that its items have, in order; none unless all readings are on one short scale."""
+def grades_in(quantity: Quantity) -> list[float]:
+    """The marks that its rows have, in order; none unless all are on one short scale from 0.
+
+    The unit plays no part: 0 and 100 are as 0 and 1, and timings in whole numbers are no marks.
+    """
     marks: set[float] = set()
-    for reading in mix.weights:
-        if not reading.sample or reading.sample.grades is None:
+    for reading in quantity.weights:
+        if not reading.sample or reading.sample.marks is None:
             return []
-        marks |= reading.sample.grades
-    return sorted(marks)
+        marks |= reading.sample.marks
+    if len(marks) == sum(each.rows for each in quantity.samples):  # no two rows tie
+        return []
+    largest = max(map(abs, marks), default=0.0)
+    shares = [mark / largest for mark in marks if mark]
+    for steps in range(1, MOST_STEPS + 1):
+        if all(abs(share * steps - round(share * steps)) < 1e-9 for share in shares):
+            return sorted(marks)
+    return []
 
 
 def step_of(marks: Sequence[float]) -> float:
-    """One step of a scale. Where all items have one mark, it is taken to be 1."""
-    return min((higher - lower for lower, higher in pairwise(sorted(marks))), default=1.0)
+    """One step of a scale. Where all rows have one mark, the other is taken to be 0, or 1."""
+    gaps = [higher - lower for lower, higher in pairwise(sorted(marks))]
+    return min(gaps, default=abs(marks[0]) or 1.0)
 
 
-def _of_passes(mix: Quantity) -> Estimate | None:
+def _are_single_trials(sample: Sample) -> bool:
+    return sample.rows == len(sample.units) and sample.run_count < 2 and not sample.scored.folds
+
+
+def _of_passes(quantity: Quantity) -> Estimate | None:
     """One reading that passes or fails independent items: Wilson's interval."""
-    marks = grades_in(mix)
-    if not marks or not set(marks) <= {0, 1} or list(mix.weights.values()) != [1]:
+    marks = grades_in(quantity)
+    if not marks or not set(marks) <= {0, 1} or list(quantity.weights.values()) != [1]:
         return None
-    (sample,) = mix.samples
-    if sample.rows > len(sample.units):
+    (sample,) = quantity.samples
+    if not _are_single_trials(sample):
         return None
-    return wilson(sample.scores.sum(), sample.rows).estimate()
+    return wilson(sample.means.sum(), sample.rows).estimate()
 
 
-def _of_flips(mix: Quantity, tail: float) -> Estimate | None:
+def _of_flips(quantity: Quantity, tail: float) -> Estimate | None:
     """Two readings that pass or fail the same independent items: Bonett and Price's interval."""
-    marks = grades_in(mix)
-    if len(marks) not in (1, 2) or sorted(mix.weights.values()) != [-1, 1]:
+    marks = grades_in(quantity)
+    if len(marks) not in (1, 2) or sorted(quantity.weights.values()) != [-1, 1]:
         return None
-    old, new = (each.sample for each in sorted(mix.weights, key=mix.weights.__getitem__))
+    old, new = (each.sample for each in sorted(quantity.weights, key=quantity.weights.__getitem__))
     assert old
     assert new
-    if old.signature != new.signature or any(each.rows > len(each.units) for each in (old, new)):
+    if not np.array_equal(old.units, new.units) or not all(map(_are_single_trials, (old, new))):
         return None
-    rose, fell = (new.scores > old.scores).sum(), (new.scores < old.scores).sum()
+    rose, fell = (new.means > old.means).sum(), (new.means < old.means).sum()
     _, low, high = paired_rates(rose, fell, new.rows, tail)
     step = step_of(marks)
     return Estimate(
-        mix.value, min(mix.value, step * float(low)), max(mix.value, step * float(high))
+        quantity.value,
+        min(quantity.value, step * float(low)),
+        max(quantity.value, step * float(high)),
     )
 
 
-def _narrowest(mix: Quantity, variance: Variance, tail: float) -> tuple[float, float] | None:
+def _narrowest(quantity: Quantity, variance: Variance, tail: float) -> tuple[float, float] | None:
     """Bonett and Price's bounds, had as few marks as possible changed to make this value.
 
     Where few marks change, t is too narrow, or has no width at all. This is its floor.
     """
-    marks = grades_in(mix)
-    net_weight = sum(mix.weights.values())
+    marks = grades_in(quantity)
+    net_weight = sum(quantity.weights.values())
     if not marks or net_weight:  # a single reading is no change
         return None
-    change = mix.value
+    change = quantity.value
     # Rows that all agree may be copies, so then only the clusters count.
     agree = variance.error <= 1e-12 * max(map(abs, marks))
-    trials = min(len(each.units) if agree else each.rows for each in mix.samples)
+    trials = min(len(each.units) if agree else each.rows for each in quantity.samples)
     step = max(step_of(marks), abs(change))
     flips = trials * abs(change) / step
     rose, fell = (flips, 0.0) if change > 0 else (0.0, flips)

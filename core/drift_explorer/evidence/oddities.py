@@ -26,8 +26,15 @@ def odd_code(scores: Floats, sign: int) -> float | None:
         is_far = abs(end - nearest) > FAR * np.ptp(others)
         # As −1 among grades from 0 to 5. But −1, 0 and 1 are a loss, a tie and a win.
         is_alone_across_0 = side * end > 0 >= side * nearest and np.abs(others).max() > abs(end)
+        is_alone_across_0 &= np.count_nonzero(scores == end) > 1
         # A perfect score, or a cost at its limit, is no code.
         is_limit = end * nearest > 0 and abs(end) in (1, 100, 1_000)
         if (is_far and not is_limit) or is_alone_across_0:
             return end
     return None
+
+
+def spread_of_scales(means: Floats, sign: int) -> float:
+    """The largest item over the smallest, if all are costs. A mean hides all but the largest."""
+    costs = -sign * means
+    return float(costs.max() / costs.min()) if costs.min() > 0 else 1.0

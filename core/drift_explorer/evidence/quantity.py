@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from drift_explorer.evidence.readings import Reading, Sample
+from drift_explorer.evidence.sampling import Sampling, sampling_of
 
 ROUNDING = 1e-15
 
@@ -38,6 +40,13 @@ class Quantity:
         # 0.1 + 0.2 − 0.3 is nothing, and must not pass for a gain.
         return value if abs(value) > ROUNDING * math.fsum(map(abs, parts)) else 0.0
 
+    @cached_property
+    def sampling(self) -> Sampling:
+        """The variance that its items and runs show."""
+        return sampling_of(
+            [(each.sample, weight) for each, weight in self.weights.items() if each.sample]
+        )
+
     @property
     def samples(self) -> list[Sample]:
         return [each.sample for each in self.weights if each.sample]
@@ -60,11 +69,11 @@ class Quantity:
 MISSING = Quantity(missing=True)
 
 
-def total(mixes: Iterable[Quantity]) -> Quantity:
+def total(quantities: Iterable[Quantity]) -> Quantity:
     weights: dict[Reading, int] = {}
     missing = False
-    for mix in mixes:
-        missing |= mix.missing
-        for reading, weight in mix.weights.items():
+    for quantity in quantities:
+        missing |= quantity.missing
+        for reading, weight in quantity.weights.items():
             weights[reading] = weights.get(reading, 0) + weight
     return Quantity({reading: weight for reading, weight in weights.items() if weight}, missing)

@@ -1,38 +1,43 @@
-"""What a log says of a plan, and of a round, whatever its layout."""
+"""A reading: one plan's score on one occasion, with all that shows how noisy it is."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Flags, Floats, Integers
-from drift_explorer.result import Caution
+from drift_explorer.arrays import Floats, Integers, sums_by
+from drift_explorer.evidence.scores import Scores, starts_of
 from drift_explorer.stats.variances import influences
 
-MOST_GRADES = 11  # as on a scale from 0 to 10
+MOST_MARKS = 11  # as on a scale from 0 to 10
+FIRST_LOOK = 200  # rows, which show at once that most scores are no marks
+MOST_RUNS = 1 << 31  # numbers of runs are below this, so an item and a run make one number
+
+
+class Influence(NamedTuple):
+    """Each independent unit's part in the error of a mean. Their squares sum to its variance."""
+
+    units: Integers
+    parts: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """A reading's scores. Arrays are (items,), sorted by cluster and then by item."""
+    """The mean of each item of some scores. Arrays are (items,), in the order of those."""
 
+    scored: Scores  # without the rows that erred
     items: Integers
-    scores: Floats
-    clusters: Integers  # items that depend on each other; without groups, the items themselves
-    rows: int  # more than the items, where repeats were averaged
-    grades: frozenset[float] | None  # the few marks that rows have, such as pass and fail
-    named: bool = True  # false for repeats, which pair with nothing in another reading
-
-    def of(self, wanted: Flags) -> "Sample":
-        rows = round(self.rows * wanted.mean())
-        parts = self.items[wanted], self.scores[wanted], self.clusters[wanted]
-        return Sample(*parts, rows, self.grades, self.named)
+    means: Floats
+    clusters: Integers  # the groups; without them, the items themselves
+    rows: int  # more than the items, where an item has repeats that differ
+    marks: frozenset[float] | None  # the values of the rows, if they are few
 
     @cached_property
     def _starts(self) -> Integers:
-        return np.flatnonzero(np.diff(self.clusters, prepend=-1))
+        return starts_of(self.clusters)
 
     @cached_property
     def units(self) -> Integers:
@@ -40,64 +45,71 @@ class Sample:
         return self.items if self.clusters is self.items else self.clusters[self._starts]
 
     @cached_property
-    def signature(self) -> bytes:
-        """Equal for samples of the same clusters."""
-        return self.units.astype(np.int32).tobytes()
-
-    @cached_property
-    def influence(self) -> Floats:
-        """(units,): each one's part in the error of the mean."""
+    def by_item(self) -> Influence:
         count = len(self.items)
         if count == len(self.units):
-            return (self.scores - float(self.scores.mean())) / math.sqrt(count * (count - 1))
-        sizes = np.diff(self._starts, append=len(self.items)).astype(float)
-        return influences(np.add.reduceat(self.scores, self._starts), sizes)
+            parts = (self.means - float(self.means.mean())) / math.sqrt(count * (count - 1))
+        else:
+            sizes = np.diff(self._starts, append=count).astype(float)
+            parts = influences(np.add.reduceat(self.means, self._starts), sizes)
+        if folds := self.scored.folds:  # they share their training data (Nadeau and Bengio, 2003)
+            parts = parts * math.sqrt(1 + count / (folds - 1))
+        return Influence(self.units, parts)
 
+    @cached_property
+    def run_count(self) -> int:
+        runs = self.scored.runs
+        return 0 if runs is None else len(np.unique(runs))
 
-def grades_of(scores: Floats) -> frozenset[float] | None:
-    """The marks in use, if the scores are marks on a short scale of wholes or halves."""
-    if scores[0] % 0.5 or (2 * scores != np.rint(2 * scores)).any():
-        return None
-    marks = np.unique(scores)
-    return frozenset(marks.tolist()) if len(marks) <= MOST_GRADES else None
+    @cached_property
+    def by_run_and_cell(self) -> tuple[Influence, Influence]:
+        """The runs' parts, and the parts that those and `by_item` have both counted.
+
+        It takes two runs or more.
+        """
+        scored, count = self.scored, self.run_count
+        assert scored.runs is not None
+        runs, of_row = np.unique(scored.runs, return_inverse=True)
+        sizes = np.bincount(of_row).astype(float)
+        if len(scored.values) == len(self.items):  # each run has items of its own
+            by_run = influences(sums_by(of_row, scored.values), sizes)
+            return Influence(runs, by_run), self.by_item
+        rest = scored.values - self.means[np.searchsorted(self.items, scored.items)]
+        effects = sums_by(of_row, rest) / sizes
+        by_run = (effects - effects.mean()) / math.sqrt(count * (count - 1))
+        rest = (rest - effects[of_row]) / math.sqrt((len(self.items) - 1) * (count - 1) * len(rest))
+        cells, of_row = np.unique(
+            scored.items * np.int64(MOST_RUNS) + scored.runs, return_inverse=True
+        )
+        return Influence(runs, by_run), Influence(cells, sums_by(of_row, rest))
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """One plan, read once: with its items, with a standard error, or as a number alone."""
+    """With a sample, with a standard error, or as a number alone."""
 
     value: float
     error: float = math.nan
+    degrees: float = math.inf  # of an error that was pooled over plans
     sample: Sample | None = None
-    stated_size: int | None = None  # of a pass rate whose items are not in the log
+    scores: Scores | None = None
+    stated_size: int | None = None  # of a pass rate, or of runs, that no sample shows
 
     @classmethod
-    def of_sample(cls, sample: Sample) -> "Reading":
-        """One cluster alone shows no noise, so it gives a number alone."""
-        mean = float(sample.scores.mean())
-        return cls(mean, sample=sample) if len(sample.units) > 1 else cls(mean)
-
-    @classmethod
-    def of_rows(
-        cls,
-        items: Integers,
-        scores: Floats,
-        clusters: Integers | None = None,
-        *,
-        named: bool = True,
-    ) -> "Reading":
-        """Arrays are (rows,), sorted by cluster and then by item. An item's rows are averaged."""
-        rows, grades = len(scores), grades_of(scores)
-        # The same row twice shows no noise. But rows that all pass, or all fail, are no copies.
-        if not named and (scores == scores[0]).all() and scores[0] not in (0, 1):
-            return cls(float(scores[0]))
-        if (items[1:] == items[:-1]).any():
-            starts = np.flatnonzero(np.diff(items, prepend=-1))
-            scores = np.add.reduceat(scores, starts) / np.diff(starts, append=rows)
-            items = items[starts]
-            clusters = None if clusters is None else clusters[starts]
-        clusters = items if clusters is None else clusters
-        return cls.of_sample(Sample(items, scores, clusters, rows, grades, named))
+    def of(cls, scores: Scores) -> "Reading | None":
+        """None if every row erred. One cluster, or copies of one run, show no noise."""
+        if scores.errors == len(scores.values):
+            return None
+        scored = scores.only(~scores.erred) if scores.errors else scores
+        if scored.unit == "rows":
+            scored = _without_copies(scored)
+        sample = _sample_of(scored)
+        means = sample.means
+        # Runs that all pass, or all fail, are no copies.
+        are_copies = scored.unit != "items" and not np.ptp(means) and abs(means[0]) not in (0, 1)
+        if are_copies or len(sample.units) < 2:
+            return cls(float(means[0] if are_copies else means.mean()), scores=scores)
+        return cls(float(means.mean()), sample=sample, scores=scores)
 
     @property
     def noise_unknown(self) -> bool:
@@ -107,24 +119,61 @@ class Reading:
     def size(self) -> int | None:
         return len(self.sample.items) if self.sample else self.stated_size
 
-
-class LoggedRound(NamedTuple):
-    label: Any
-    score: Reading
-    rescore: Reading | None = None  # last round's plan, today
-    frozen: Reading | None = None  # the first plan, today
-    new_ruler: bool = False
-    bridge: Reading | None = None  # last round's plan, today, by the old evaluator
-    rejudged: Reading | None = None  # last round's plan, last round, by the new evaluator
-    early: Reading | None = None  # today's plan, last round
-    fresh: bool = False  # the score is known to be no winning reading
-    tried: int = 0  # plans that the search read
-    repeats_search: bool = False  # the score is the very reading by which its plan was chosen
-    after_gap: bool = False  # the re-score may be of a plan from a round that the log lacks
-    plan: str = ""  # its name, where the log has one
+    @property
+    def has_items(self) -> bool:
+        return self.sample is not None and self.sample.scored.unit == "items"
 
 
-class RoundLog(NamedTuple):
-    rounds: list[LoggedRound]
-    account: dict[str, Any]
-    warnings: list[Caution]
+def _sample_of(scored: Scores) -> Sample:
+    items, means, groups = scored.items, scored.values, scored.groups
+    rows, is_repeat = len(means), items[1:] == items[:-1]
+    if is_repeat.any():
+        starts = starts_of(items)
+        if (means[1:] == means[:-1])[is_repeat].all():  # exact copies add nothing
+            scored = replace(scored.only(starts), runs=None)
+            means, rows = scored.values, len(starts)
+        else:
+            means = np.add.reduceat(means, starts) / np.diff(starts, append=rows)
+        items = items[starts]
+        groups = None if groups is None else groups[starts]
+    clusters = items if groups is None else groups
+    return Sample(scored, items, means, clusters, rows, marks_of(scored.values))
+
+
+def _without_copies(scored: Scores) -> Scores:
+    """Repeats in which every value stands twice, say, are one set of repeats and its copy."""
+    order = scored.values.argsort(kind="stable")
+    counts = np.diff(np.flatnonzero(np.diff(scored.values[order], prepend=np.nan, append=np.nan)))
+    copies = int(np.gcd.reduce(counts))
+    if copies == 1 or len(counts) < 3:  # passes and failures may come so by chance
+        return scored
+    return scored.only(np.sort(order[::copies]))
+
+
+def marks_of(values: Floats) -> frozenset[float] | None:
+    """The distinct values, if there are few."""
+    if len(set(values[:FIRST_LOOK].tolist())) > MOST_MARKS:
+        return None
+    marks = np.unique(values)
+    return frozenset(marks.tolist()) if len(marks) <= MOST_MARKS else None
+
+
+def pooled(readings: Iterable[Reading], most_runs: int) -> dict[Reading, Reading]:
+    """A new reading for each that has at most so many runs, with the spread of all plans' runs."""
+    of_runs = [
+        each for each in readings if each.noise_unknown or (each.sample and not each.has_items)
+    ]
+    samples = [each.sample for each in of_runs if each.sample]
+    degrees = sum(len(each.means) - 1 for each in samples)
+    squares = sum(float(each.means.var()) * len(each.means) for each in samples)
+    are_counts = all(each.marks and set(map(abs, each.marks)) <= {0, 1} for each in samples)
+    if not squares or are_counts:
+        return {}
+    few = [each for each in of_runs if (each.size or 1) <= most_runs]
+    found = {}
+    # Where one plan alone shows the spread, its own error is that same estimate.
+    for reading in of_runs if few and len(samples) == 1 else few:
+        runs = reading.size or 1
+        error = math.sqrt(squares / degrees / runs)
+        found[reading] = Reading(reading.value, error, degrees, None, reading.scores, runs)
+    return found

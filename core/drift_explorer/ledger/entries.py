@@ -29,6 +29,9 @@ class LedgerEntry(Struct, frozen=True, omit_defaults=True):
     fresh: bool = False  # read after the plan was chosen, so free of the winner's curse
     passed: bool | None = None  # whether `track` judges later plans against it; None if unchecked
     name: str = ""  # what to call the plan, where the plan itself says little
+    runs: list[Score] = []  # where `score` is the mean of several runs, each one's
+    metric: str = ""  # what the score is called
+    lower_is_better: bool | None = None  # None where nobody said
 
     @property
     def mean(self) -> float:

@@ -8,13 +8,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from drift_explorer.errors import InputError
 from drift_explorer.ledger import entries
 from drift_explorer.ledger.entries import LedgerEntry, Role, identity
 
 
 class LedgerState:
-    def __init__(self, path: Path, budget: int | None) -> None:
+    def __init__(self, path: Path, budget: int | None, lower_is_better: bool | None = None) -> None:
+        self._lower_is_better = None if lower_is_better is None else bool(lower_is_better)
         self._path, self.budget = path, budget
         self._bytes = self._lines = 0
         self._last_line = b""  # the last that was read, which shows that the file is still the same
@@ -126,7 +129,7 @@ class LedgerState:
     def append(self, entry: LedgerEntry) -> None:
         with self.thread_lock:
             self._check(entry)
-            self._write(entry.line())
+            self._write(replace(entry, lower_is_better=self._lower_is_better).line())
 
     def append_all(self, round_: Sequence[LedgerEntry]) -> None:
         """A whole round, in one write."""

@@ -36,6 +36,7 @@ class Ledger:
         holdout: A second function like `evaluate`, on items that the search never sees. If it is
             given, it takes the official readings, and `evaluate` serves the search alone.
         frozen: Whether the first plan is read again in each round.
+        lower_is_better: Which way is better. It is stored, so that `split` needs no flag for it.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class Ledger:
         bridge: Evaluate | Literal[False] | None = None,
         holdout: Evaluate | None = None,
         frozen: bool = True,
+        lower_is_better: bool | None = None,
     ) -> None:
         if holdout is not None and not callable(holdout):
             raise InputError("holdout takes a function that reads a plan, as evaluate does.")
@@ -55,7 +57,7 @@ class Ledger:
             raise InputError(f"budget cannot be {budget!r}. It takes a whole number from 1.")
         if Path(path).expanduser().is_dir():
             raise InputError(f"{path} is a folder. Name a file for the ledger.")
-        self._state = LedgerState(Path(path).expanduser().resolve(), budget)
+        self._state = LedgerState(Path(path).expanduser().resolve(), budget, lower_is_better)
         self._evaluate = evaluate
         self._evaluator = str(evaluator)
         self._bridge = bridge

@@ -10,6 +10,7 @@ from drift_explorer.sources.settings import LogSettings, column, option
 
 SAMPLE_SIZES = Number(1, 10**12, whole=True)
 SCORES = ("deployed", "accuracy", "acc", "score", "metric", "reward", "auc", "value", "loss")
+TRUSTED = ("odd_scores", "unlike_metrics", "unlike_scales", "scores_missing")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class ComparingSettings(LogSettings):
         None, Text("COLUMN|N"), "The score is a pass rate over this many items."
     )
     lower_is_better: bool = option(False, Switch(), "Turns the verdict round, not the signs.")
+    higher_is_better: bool = option(
+        False, Switch(), "Says so, where a name or a tool leaves doubt."
+    )
+    unpaired: bool = option(False, Switch(), "Each plan had items of its own, drawn at random.")
     min_effect: float = option(0.0, Number(-1e15, 1e15), "The check needs more learning than this.")
     tolerance: float | str | None = option(
         None,
@@ -37,6 +42,9 @@ class ComparingSettings(LogSettings):
     )
 
     def settle(self) -> Self:
+        if self.lower_is_better and self.higher_is_better:
+            message = "--lower-is-better and --higher-is-better say the opposite. Leave out one."
+            raise InputError(message, "higher_is_better")
         if self.noise is not None and self.sample_size:
             message = "--noise and --sample-size both give a reading's error. Leave out one."
             raise InputError(message, "noise")
@@ -58,7 +66,17 @@ class ComparingSettings(LogSettings):
         except ValueError:
             return 0
 
-    def allowed_loss(self, old_score: float) -> float | None:
-        if isinstance(self.tolerance, str):
-            return abs(old_score) * float(self.tolerance.removesuffix("%")) / 100
-        return self.tolerance
+    @property
+    def stated_sign(self) -> int:
+        """−1 if a flag says that lower is better, 1 if higher, and 0 if none does."""
+        return int(self.higher_is_better) - int(self.lower_is_better)
+
+
+@dataclass(frozen=True)
+class TableSettings(ComparingSettings):
+    """What only a table can say of its rows."""
+
+    run: str | None = column("The seed, process or training run that a row is from.", joins=True)
+    folds: int | None = option(
+        None, Number(2, 10**6, whole=True), "The items are the splits of so many folds."
+    )

@@ -1,52 +1,65 @@
-"""Gathering a table's rows into readings: one row, a row for each item, or repeats."""
+"""Gathering a table's rows into the scores of each plan or round."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, Integers
-from drift_explorer.display.spelling import plural
+from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.cautions import comparing as cautions
+from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.evidence.readings import Reading
-from drift_explorer.questions.comparing import ComparingSettings
-from drift_explorer.questions.stated import pass_rate
-from drift_explorer.result import Caution
+from drift_explorer.evidence.scores import Scores, Unit
+from drift_explorer.questions import names
+from drift_explorer.questions.comparing import TableSettings
+from drift_explorer.questions.stated import LoggedMetric, pass_rate
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.labels import compact
 from drift_explorer.sources.columns.rows import Rows
+from drift_explorer.sources.words import quoted
 
 MOST_ITEMS = 10**12
+RUNS = ("run", "seed", "process")
+STATUSES = ("status", "state")
+FAILED = re.compile(r"(?i)crash|error|fail|time.?out|timed.out|killed|abort|oom$")
 
 
 class ItemColumns(NamedTuple):
+    """The columns that say what a row is. Find them after all others."""
+
     item: list[int]
     group: list[int]
     size: int | None
+    run: list[int]
+    status: int | None
 
     @classmethod
     def of(
-        cls, header: Header, settings: ComparingSettings, rows_are_items: bool = False
+        cls, header: Header, settings: TableSettings, rows_are_items: bool = False
     ) -> "ItemColumns":
         item = header.several("item", settings.item)
         # A column that is merely called "group" counts only where there are items.
         group = header.several("group", settings.group) if item or settings.group else []
-        if group and not (item or rows_are_items):
-            raise InputError(
-                "--group gathers items, and this log has none. Name the column of items with "
-                "--item, or leave out --group.",
-                "group",
-            )
+        for flag, is_given in (("--group", group), ("--folds", settings.folds)):
+            if is_given and not (item or rows_are_items):
+                raise InputError(
+                    f"{flag} speaks of items, and this log has none. Name the column of items with "
+                    f"--item, or leave out {flag}.",
+                    flag.removeprefix("--"),
+                )
         size = None
         if settings.sample_size and not settings.fixed_sample_size:
             size = header.one("sample_size", settings.sample_size)
-        return cls(item, group, size)
+        run = header.several("run", settings.run) if settings.run else header.free(RUNS)[:1]
+        return cls(item, group, size, run, next(iter(header.free(STATUSES)), None))
 
     @property
     def all(self) -> list[int | None]:
-        return [*self.item, *self.group, self.size]
+        return [*self.item, *self.group, self.size, *self.run]
 
-    def require(self, rows: Rows, settings: ComparingSettings) -> None:
+    def require(self, rows: Rows, settings: TableSettings) -> None:
         """Leave out the rows that lack an item, or a group that was asked for."""
         if self.item:
             rows.require(rows.labels(self.item).codes < 0, self.item)
@@ -60,93 +73,80 @@ class Gathering:
 
     order: Integers  # the rows' places in the table
     places: Integers  # which reading each belongs to
-    items: Integers
-    clusters: Integers | None
+    layout: Scores  # of all rows, with no values yet
     sizes: Floats | None
-    named: bool
 
     @classmethod
     def of(
         cls,
         rows: Rows,
+        used: Flags,
         places: Integers,
         columns: ItemColumns,
-        settings: ComparingSettings,
+        settings: TableSettings,
         rows_are_items: bool = False,
     ) -> "Gathering":
-        """`places` numbers the readings from 0, for each row in use."""
-        kept = np.flatnonzero(rows.kept)
+        """`used` may have rows with no score. `places` numbers their readings from 0."""
+        order = np.flatnonzero(used)
+        unit: Unit = "items" if columns.item or rows_are_items else "rows"
         if columns.item:
-            items = rows.labels(columns.item, warn=False).codes[rows.kept]
+            items = rows.labels(columns.item, warn=False).codes[used]
         else:
-            items = np.arange(len(kept))  # each row is a repeat of its own
-        clusters = _groups(rows, columns, items, settings)
-        if clusters is not None:
+            items = np.arange(len(order))  # each row is a repeat of its own
+        groups = _groups(rows, used, columns, items, settings)
+        if groups is not None:
             span = int(items.max()) + 1
-            items = compact(clusters * np.int64(span) + items, (int(clusters.max()) + 1) * span)[1]
+            items = compact(groups * np.int64(span) + items, (int(groups.max()) + 1) * span)[1]
+        runs = _runs(rows, used, columns, places, items if unit == "items" else None, settings)
+        if runs is not None and unit == "rows":
+            items, runs, unit = runs, None, "runs"
+        layout = Scores(
+            np.broadcast_to(np.nan, len(order)), items, groups, runs, unit, settings.folds
+        )
         keys = places.astype(np.int64)  # in place from here on: a log may have millions of rows
         keys *= int(items.max()) + 1
         keys += items
         if (keys[1:] < keys[:-1]).any():  # most logs are in order already
-            order = np.argsort(keys, kind="stable")
-            kept, places, items, keys = kept[order], places[order], items[order], keys[order]
-            clusters = None if clusters is None else clusters[order]
-        named = bool(columns.item) or rows_are_items
-        alike = keys if named else places
+            by_key = np.argsort(keys, kind="stable")
+            order, places, keys, layout = (
+                order[by_key],
+                places[by_key],
+                keys[by_key],
+                layout.only(by_key),
+            )
+        alike = places if unit == "rows" else keys
         repeats = int(np.count_nonzero(alike[1:] == alike[:-1]))
-        if repeats:
-            rows.warnings.append(_repeats_averaged(repeats, bool(columns.item)))
-        sizes = None if columns.size is None else _sizes(rows, columns.size)[kept]
-        return cls(kept, places, items, clusters, sizes, named)
+        if repeats and unit != "runs" and runs is None:
+            wording = cautions.ITEMS_REPEATED if columns.item else cautions.ROWS_ARE_REPEATS
+            rows.warnings.append(wording.said(repeats=plural(repeats, "repeat")))
+        sizes = None if columns.size is None else _sizes(rows, columns.size)[order]
+        return cls(order, places, layout, sizes)
 
     def readings(self, values: Floats, errors: Floats | None = None) -> list[Reading | None]:
         """One for each place, from arrays with a value for each row of the table."""
-        scores = values[self.order]
+        scores = replace(self.layout, values=values[self.order])
         ends = np.searchsorted(self.places, np.arange(self.places[-1] + 1), "right").tolist()
         found = []
         for start, end in zip([0, *ends], ends, strict=False):
             if end - start > 1:
-                reading = self._of_rows(slice(start, end), scores[start:end])
-            elif np.isnan(scores[start]):
+                reading = Reading.of(scores.only(slice(start, end)))
+            elif np.isnan(scores.values[start]):
                 reading = None
             else:
                 error = np.nan if errors is None else errors[self.order[start]]
-                reading = Reading(float(scores[start]), float(error))
+                reading = Reading(float(scores.values[start]), float(error))
             if reading and self.sizes is not None:
                 reading = pass_rate(reading, int(self.sizes[start]))
             found.append(reading)
         return found
 
-    def _of_rows(self, rows: slice, scores: Floats) -> Reading | None:
-        items = self.items[rows]
-        clusters = None if self.clusters is None else self.clusters[rows]
-        lacking = np.isnan(scores)
-        if lacking.all():
-            return None
-        if lacking.any():
-            items, scores = items[~lacking], scores[~lacking]
-            clusters = None if clusters is None else clusters[~lacking]
-        return Reading.of_rows(items, scores, clusters, named=self.named)
-
-
-def _repeats_averaged(repeats: int, of_items: bool) -> Caution:
-    count = plural(repeats, "repeat")
-    if of_items:
-        message = f"An item's rows are averaged, and count as one item ({count})."
-    else:
-        message = (
-            f"Rows of the same reading count as its repeats, and give its error ({count}). "
-            "If they are test items give --item; if unlike things, pick with --where."
-        )
-    return Caution("repeats_averaged", message)
-
 
 def _groups(
-    rows: Rows, columns: ItemColumns, items: Integers, settings: ComparingSettings
+    rows: Rows, used: Flags, columns: ItemColumns, items: Integers, settings: TableSettings
 ) -> Integers | None:
     if not columns.group:
         return None
-    groups = rows.labels(columns.group, warn=False).codes[rows.kept]
+    groups = rows.labels(columns.group, warn=False).codes[used]
     several = groups.min() < groups.max()
     if settings.group and not several:
         message = "All items are in one group, and an interval takes two. Check --group."
@@ -159,6 +159,35 @@ def _groups(
         return groups
     del rows.header.used["group"]
     return None
+
+
+def _runs(
+    rows: Rows,
+    used: Flags,
+    columns: ItemColumns,
+    places: Integers,
+    items: Integers | None,
+    settings: TableSettings,
+) -> Integers | None:
+    """Each row's run. A column that only has such a name counts if it holds the repeats."""
+    if not columns.run:
+        return None
+    labels = rows.labels(columns.run, warn=False)
+    runs = labels.codes[used].astype(np.int64)
+    nameless = runs < 0  # a reading's rows with no name are one more run
+    runs[nameless] = len(labels.names) + places[nameless]
+    if settings.run:
+        return runs
+    keys = places.astype(np.int64)
+    if items is not None:
+        keys = keys * (int(items.max()) + 1) + items
+    one_run = np.zeros(len(keys), np.int64)
+    _, of_row = compact(keys, int(keys.max()) + 1)
+    one_run[of_row] = runs
+    if (one_run[of_row] == runs).all():
+        return None
+    rows.header.one("run", rows.header.names[columns.run[0]])
+    return runs
 
 
 def _sizes(rows: Rows, column: int) -> Floats:
@@ -174,3 +203,26 @@ def errors_in(rows: Rows, column: int | None) -> Floats | None:
     errors = rows.numbers(column)
     rows.refuse(errors < 0, column, "is negative, and so no standard error. Mend it.")
     return errors
+
+
+def logged_metric(rows: Rows, scores: list[int], columns: ItemColumns | None) -> LoggedMetric:
+    """What the table's names and its tool say of the score. Doubts go to `rows.warnings`."""
+    header = rows.header
+    if columns and columns.item:
+        items = rows.labels(columns.item, warn=False)
+        if len(items.names) <= names.MOST_METRICS:
+            rows.warnings += names.doubts_of_items(rows.kept_names(items))
+    return LoggedMetric([header.name_of(column) for column in scores], rows.table.habits.direction)
+
+
+def doubt_failed_rows(rows: Rows, column: int | None, values: Floats, sign: int) -> None:
+    """Raise a doubt where a row's status says that it failed, and its score does not."""
+    if column is None or "where" in rows.header.uses_of(column):
+        return
+    texts = rows.cells.texts(column)
+    failed = texts.where([bool(FAILED.search(name)) for name in texts.names]) & rows.kept
+    others = sign * values[rows.kept & ~failed]
+    if failed.any() and len(others) and np.nanmax(sign * values[failed]) > np.nanmin(others):
+        found = few(map(quoted, texts.of(failed).names))
+        facts = {"values": found, "rows": plural(int(failed.sum()), "row")}
+        rows.warnings.append(cautions.FAILED_STATUS.said(column=rows.header.names[column], **facts))

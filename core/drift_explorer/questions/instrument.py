@@ -1,6 +1,6 @@
 """The work of measuring a log. Only the process that reads it imports a table library."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -10,6 +10,7 @@ from drift_explorer.engine.gather import Gather
 from drift_explorer.errors import DeclarationError, InputError
 from drift_explorer.result import Result
 from drift_explorer.settings.request import Request
+from drift_explorer.sources.settings import ColumnName
 
 TRY = " Try: "  # a command follows it, to the end of the message
 
@@ -43,4 +44,15 @@ def _call(module: str, function: str, request: Request[Any]) -> Result:
         raise DeclarationError(
             f"{module}.{function} must say what it read: give its Result input=rows.account()."
         )
+    if function == "measure":
+        _refuse_unused_columns(request, result.input["columns"])
     return result
+
+
+def _refuse_unused_columns(request: Request[Any], used: Collection[str]) -> None:
+    """No flag is ignored, whatever the instrument and the layout."""
+    for name, spec in request.declared.items():
+        (given,) = request.values[name]
+        if isinstance(spec.kind, ColumnName) and given not in (None, "none") and name not in used:
+            message = f"A log that is laid out like this has no use for {spec.flag}. Leave it out."
+            raise InputError(message, name)

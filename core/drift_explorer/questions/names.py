@@ -3,7 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from drift_explorer.cautions import comparing as cautions
+from drift_explorer.display.spelling import few
+from drift_explorer.result import Caution
+
 MOST_METRICS = 20
+LONGEST = 40  # characters of a name in a sentence
 TIMES = {
     *("latency", "duration", "elapsed", "time", "runtime", "walltime", "ttft"),
     *("seconds", "secs", "sec", "millis", "milliseconds", "ms", "us", "ns"),
@@ -69,3 +74,25 @@ def older_than(first: str, others: Sequence[str]) -> str | None:
         if not first_is_older and (is_older or first_is_newer):
             return other
     return None
+
+
+def doubts_of_items(items: Sequence[str]) -> list[Caution]:
+    """A doubt, if the names of the items look like different metrics."""
+    metrics = unlike_metrics(items)
+    return [cautions.UNLIKE_METRICS.said(names=few(map(repr, metrics)))] if metrics else []
+
+
+def shortened(plans: Sequence[str]) -> dict[str, str]:
+    """Each plan's name. A long one loses the words that all have, and keeps those that differ."""
+    pieces = {plan: re.findall(r"[^\W_]+(?:\.\d+)?|[\W_]+", plan) for plan in plans}
+    shared = set.intersection(*map(set, pieces.values()))
+    found = {}
+    for plan, own in pieces.items():
+        name = plan
+        if len(plan) > LONGEST:
+            kept = "".join(
+                each if each[0].isalnum() and each not in shared else "…" for each in own
+            )
+            name = re.sub("…+", "…", kept)
+        found[plan] = name if len(name) <= LONGEST else f"{name[: LONGEST - 1]}…"
+    return found

@@ -1,62 +1,98 @@
-"""What flags state about the readings: their noise, their size, and that they are fresh."""
+"""What the flags and the names state about a log's readings, and the doubts that those raise."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from drift_explorer.cautions import comparing as cautions
+from drift_explorer.display.spelling import number
 from drift_explorer.errors import InputError
-from drift_explorer.evidence.readings import LoggedRound, Reading
+from drift_explorer.evidence.lead import Lead
+from drift_explorer.evidence.metric import ScoreMetric
+from drift_explorer.evidence.oddities import odd_code, spread_of_scales
+from drift_explorer.evidence.readings import Reading, pooled
+from drift_explorer.questions import names
 from drift_explorer.questions.comparing import ComparingSettings
 from drift_explorer.result import Caution
+from drift_explorer.sources.words import quoted
 from drift_explorer.stats.variances import of_pass_rate
 
-ROLES = ("score", "rescore", "frozen", "bridge", "rejudged", "early")
+UNLIKE_SCALES = 1_000  # times
+FEW_ITEMS = 100  # as in a suite of benchmarks; among more, a wide range of costs is usual
 
 
-def applied(
-    rounds: list[LoggedRound], settings: ComparingSettings
-) -> tuple[list[LoggedRound], list[Caution]]:
+class LoggedMetric(NamedTuple):
+    """What a log itself says of its score."""
+
+    names: Sequence[str] = ()
+    direction: int | None = 0  # 1 or −1 if it is known; None if its tool searches either way
+
+
+def metric_of(
+    settings: ComparingSettings, logged: LoggedMetric
+) -> tuple[ScoreMetric, list[Caution]]:
+    """The metric, and a doubt if its direction may be the wrong one."""
+    if settings.tolerance is not None and settings.min_effect:
+        message = "--min-effect asks for a gain, and --tolerance allows a loss. Leave out one."
+        raise InputError(message, "min_effect")
+    sign, doubts = settings.stated_sign or logged.direction, []
+    if logged.direction is None and not sign:
+        doubts.append(cautions.DIRECTION_NOT_KEPT.said())
+    elif not sign and logged.names and all(names.direction_of(each) < 0 for each in logged.names):
+        doubts.append(cautions.NAME_SUGGESTS_LOWER.said(name=quoted(logged.names[0])))
+    is_time = sign == -1 and bool(logged.names) and all(map(names.is_time, logged.names))
+    return ScoreMetric(sign or 1, is_time, settings.min_effect, settings.tolerance), doubts
+
+
+def restated(
+    readings: Iterable[Reading], settings: ComparingSettings, most_pooled_runs: int = 1
+) -> tuple[dict[Reading, Reading], list[Caution]]:
+    """Each reading with the noise that the flags state, or that the other readings' runs show."""
+    found = {reading: reading for reading in readings}
+    warnings = []
+    if settings.unpaired:
+        found = _apart(list(found))
     if size := settings.fixed_sample_size:
-        rounds = _changed(rounds, lambda reading: pass_rate(reading, size))
-    noise = settings.noise
-    if noise is None or not rounds:
-        return rounds, []
-    if all(_shows_noise(reading) for each in rounds for reading in _readings(each).values()):
-        message = "Every reading has its items or its error, so --noise has nothing to fill in."
-        if noise:
-            raise InputError(f"{message} Leave it out.", "noise")
-        # One command with --noise 0 must serve for exact logs and for the others.
-        return rounds, [Caution("noise_unused", message)]
-
-    def filled(reading: Reading) -> Reading:
-        return reading if _shows_noise(reading) else Reading(reading.value, noise)
-
-    return _changed(rounds, filled), []
+        found = {old: pass_rate(new, size) for old, new in found.items()}
+    if settings.noise is not None and found:
+        silent = {old: new for old, new in found.items() if not (new.sample or new.error > 0)}
+        found |= {old: replace(new, error=settings.noise) for old, new in silent.items()}
+        if not silent:
+            # One command with --noise 0 must serve for exact logs and for the others.
+            warnings.append(cautions.NOISE_UNUSED.said())
+        if not silent and settings.noise:
+            raise InputError(f"{warnings[0].message} Leave it out.", "noise")
+    if with_pool := pooled(found.values(), most_pooled_runs):
+        found = {old: with_pool.get(new, new) for old, new in found.items()}
+        warnings.append(cautions.SPREAD_POOLED.said())
+    return found, warnings
 
 
-def _shows_noise(reading: Reading) -> bool:
-    return bool(reading.sample) or reading.error > 0
-
-
-def _readings(today: LoggedRound) -> dict[str, Reading]:
-    return {role: reading for role in ROLES if (reading := getattr(today, role))}
-
-
-def _changed(rounds: list[LoggedRound], change: Callable[[Reading], Reading]) -> list[LoggedRound]:
-    """A reading that serves in two roles stays one reading."""
-    old = {reading for each in rounds for reading in _readings(each).values()}
-    new = {reading: change(reading) for reading in old}
-    return [
-        each._replace(**{role: new[reading] for role, reading in _readings(each).items()})  # type: ignore[arg-type]
-        for each in rounds
-    ]
+def _apart(readings: Sequence[Reading]) -> dict[Reading, Reading]:
+    """Each reading with items and groups of its own."""
+    if not any(each.has_items for each in readings):
+        message = "--unpaired speaks of items, and this log has none. Name --item, or leave it out."
+        raise InputError(message, "unpaired")
+    found, start = {}, np.int64(0)
+    for reading in readings:
+        found[reading] = reading
+        if scores := reading.scores:
+            groups = None if scores.groups is None else scores.groups + start
+            own = replace(scores, items=scores.items + start, groups=groups, paired=False)
+            found[reading] = Reading.of(own) or reading
+            start += (
+                max(scores.items.max(), 0 if scores.groups is None else scores.groups.max()) + 1
+            )
+    return found
 
 
 def pass_rate(reading: Reading, size: int) -> Reading:
     if not reading.noise_unknown:
         raise InputError(
-            "The readings have their items, repeats or errors already. Leave out --sample-size.",
+            "The scores have their items, repeats or errors already. Leave out --sample-size.",
             "sample_size",
         )
     if not 0 <= reading.value <= 1:
@@ -66,17 +102,25 @@ def pass_rate(reading: Reading, size: int) -> Reading:
             "sample_size",
         )
     variance = of_pass_rate(np.array(reading.value), np.array(size))
-    return Reading(reading.value, math.sqrt(variance), stated_size=size)
+    return replace(reading, error=math.sqrt(variance), stated_size=size)
 
 
-def refuse_columns(settings: ComparingSettings, layout: str) -> None:
-    """For a layout that has no further columns to name."""
-    if settings.group not in (None, "none"):
-        raise InputError(
-            f"{layout} has no groups of items. Leave out --group, or give a table with a row for "
-            "each item.",
-            "group",
-        )
-    if settings.sample_size and not settings.fixed_sample_size:
-        message = f"{layout} has no column of sizes. Give --sample-size a number."
-        raise InputError(message, "sample_size")
+def doubts_of_scores(readings: Sequence[Reading], metric: ScoreMetric) -> Iterator[Caution]:
+    """The doubts that the values of the compared readings raise."""
+    values = [each.scores.values if each.scores else [each.value] for each in readings]
+    code = odd_code(np.concatenate(values), metric.sign)
+    if code is not None:
+        yield cautions.ODD_CODE.said(code=number(code, "count"))
+    samples = [each.sample for each in readings if each.sample and each.has_items]
+    if samples and (metric.is_time or all(len(each.items) <= FEW_ITEMS for each in samples)):
+        spread = min(spread_of_scales(each.means, metric.sign) for each in samples)
+        if spread >= UNLIKE_SCALES:
+            yield cautions.UNLIKE_SCALES.said(times=f"{spread:,.0f}")
+
+
+def doubts_of_lead(lead: Lead, plans: str, metric: ScoreMetric) -> Iterator[Caution]:
+    """What the gaps in two plans' scores raise. `plans` names them."""
+    if lead.unpaired:
+        yield cautions.FEW_SHARED.said(plans=plans)
+    if lead.errs_more(metric.sign):
+        yield cautions.SCORES_MISSING.said()

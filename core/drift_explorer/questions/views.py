@@ -33,7 +33,9 @@ def _account(read: Mapping[str, Any]) -> Notes:
     used = f"{plural(read['rows_used'], 'row')} of {file} ({read['read_as']})."
     notes = [Note(f"Used {used}", "✓", "green")]
     if read["columns"]:
-        columns = "; ".join(_read_as(names, role) for role, names in read["columns"].items())
+        columns = "; ".join(
+            _read_as(names, role) for role, names in read["columns"].items() if names
+        )
         notes.append(Note(f"Columns: {columns}.", "·"))
     notes += [Note(_left_out(each), "–", "orange") for each in read["rows_left_out"]]
     return Notes("What was read", notes)

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -39,21 +39,25 @@ class Input:
         return len(self.names) > 1 or _path(self.names[0]).is_dir() or _is_pattern(self.names[0])
 
     def listing(self) -> tuple[list[Path], list[Path]]:
-        """The files to read, each once and in one order, and those of a folder that are no logs."""
-        found: dict[str, Path] = {}
+        """The files to read, each once, and those of a folder that are no logs.
+
+        They are in the order typed, and by name within a folder or a pattern.
+        """
+        found: dict[str, tuple[int, Path]] = {}
         others = []
-        for path, was_named in self._walk():
+        for place, path, was_named in self._walk():
             if was_named or has_log_ending(path.name):
-                found.setdefault(os.path.realpath(path), path)
+                found.setdefault(os.path.realpath(path), (place, path))
             else:
                 others.append(path)
             if len(found) > MOST_FILES or len(others) > 10 * MOST_FILES:
                 message = f"{self} has over {MOST_FILES:,} files, the limit. Name a part of them."
                 raise InputError(message, "file")
-        return [found[key] for key in sorted(found, key=natural)], others
+        in_order = sorted(found, key=lambda key: (found[key][0], natural(key)))
+        return [found[key][1] for key in in_order], others
 
-    def _walk(self) -> Iterator[tuple[Path, bool]]:
-        for name in self.names:
+    def _walk(self) -> Iterator[tuple[int, Path, bool]]:
+        for place, name in enumerate(self.names):
             if name in (STANDARD_INPUT, FRAME):
                 continue
             matches = [_path(name)]
@@ -63,9 +67,9 @@ class Input:
                     raise InputError(f"No file matches {name}. Check the pattern.", "file")
             for match in matches:
                 if match.is_dir():
-                    yield from ((path, False) for path in _inside(match))
+                    yield from ((place, path, False) for path in _inside(match))
                 else:
-                    yield match, True
+                    yield place, match, True
 
     def stamp(self) -> list[tuple[str, int, int]]:
         """Differs after a file has changed, come or gone."""
@@ -136,7 +140,7 @@ class Inputs(Kind):
         for each in given if isinstance(given, list | tuple) else [given]:
             if isinstance(each, str | os.PathLike):
                 names.append(Text().parse(each))
-            elif any(
+            elif isinstance(each, Mapping) or any(
                 hasattr(type(each), name) for name in ("columns", "__arrow_c_stream__", "scanner")
             ):
                 names.append(FRAME)

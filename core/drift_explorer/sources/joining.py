@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from urllib.parse import unquote
 
+from drift_explorer.cautions import sources as cautions
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution
@@ -32,6 +33,8 @@ def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
         own = [file for file in files if file.name in of_tools or PurePath(file.name) in named]
         skipped += sorted({file.name for file in files} - {file.name for file in own})
         files = own
+    if context.settings.sheet and not any(file.kind == "archive" for file in files):
+        raise InputError(f"--sheet names a sheet of a workbook, and {given} is none.", "sheet")
     parts = [of_tools.get(file.name) or _part(file, context) for file in files]
     parts += [typed.read_frame(FRAME, frame, context) for frame in given.frames]
 
@@ -45,7 +48,7 @@ def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
     warnings = _of_encodings(files)
     if skipped:
         names = few(sorted({PurePath(name).name for name in skipped}))
-        warnings.append(Caution("files_skipped", f"Passed over, as no logs of this kind: {names}."))
+        warnings.append(cautions.FILES_SKIPPED.said(names=names))
     return LogTable(
         str(given), description, context.database, columns, parts, sources, habits, warnings
     )
@@ -130,7 +133,4 @@ def _of_encodings(files: Sequence[File]) -> list[Caution]:
         if file.kind == "text" and not file.stated_encoding
         if not file.encoding.lower().startswith(("utf", "ascii"))
     ]
-    if not guessed:
-        return []
-    message = f"Read {few(guessed, 2)}, which is a guess. If labels look wrong, give --encoding."
-    return [Caution("encoding_guessed", message)]
+    return [cautions.ENCODING_GUESSED.said(files=few(guessed, 2))] if guessed else []

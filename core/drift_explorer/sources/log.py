@@ -32,8 +32,9 @@ class Log:
     header: Header
     settings: LogSettings
 
-    def rows(self, columns: Collection[int | None]) -> Rows:
-        return Rows(self.table, self.header, self.settings, columns)
+    def rows(self, columns: Collection[int | None], hints: Collection[int | None] = ()) -> Rows:
+        """`hints` are columns that are only looked at, and decide nothing about a row."""
+        return Rows(self.table, self.header, self.settings, columns, hints)
 
 
 @dataclass(frozen=True)

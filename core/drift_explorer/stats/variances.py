@@ -69,3 +69,13 @@ def anytime_tail(variance: float, first_variance: float) -> float:
     both = variance + prior
     reach = math.sqrt(both * math.log(both / (prior * (2 * TAIL) ** 2)))
     return max(normal_tail(reach / math.sqrt(variance)), 1e-15)
+
+
+def crossed(items: Variance, runs: Variance, both: float) -> Variance:
+    """The variance of the mean of a table of items by runs, from those of its two margins.
+
+    `both` is the residual's part, which each margin has counted.
+    """
+    value = max(items.value + runs.value - both, items.value, runs.value)
+    doubt = items.value**2 / items.degrees + runs.value**2 / runs.degrees
+    return Variance(value, max(value**2 / doubt, 1.0)) if doubt else Variance(value)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from drift_explorer.questions.stated import LoggedMetric
 from drift_explorer.questions.versus import measure as versus
 from drift_explorer.questions.versus import plans
 from drift_explorer.result import Result
@@ -11,7 +12,7 @@ from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.pairs import Side
 from drift_explorer.track.project import TREE, Project
 from drift_explorer.track.rivals import rivals_of
-from drift_explorer.track.scoring import MORE_REPEATS, Scorer, request_for
+from drift_explorer.track.scoring import Scorer, in_repeats, noise_advice, request_for
 
 
 def compare(project: Project, scorer: Scorer, given: str) -> Result:
@@ -23,13 +24,14 @@ def compare(project: Project, scorer: Scorer, given: str) -> Result:
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     cache = OwnFolder.claimed(caches / "drift-explorer")
     pending = f"{pairs.name_of(scorer.job(sides, ''))}.pending"
-    scores = dict(
-        zip((given, name), scorer.readings(sides[1], sides, "", cache, pending), strict=True)
-    )
-    source = "the command's readings"
-    request = request_for("versus", project.settings, source)
+    runs = scorer.runs(sides[1], sides, "", cache, pending)
+    settings, source = project.settings, "the command's scores"
+    request = request_for("versus", settings, source, baseline=given)
     if rivals.commit:
         source += f", where {given} is {rivals.commit}"
-    result = versus.judged(request, plans.of_scores(scores, source), noise_advice=MORE_REPEATS)
+    metric = LoggedMetric([settings.metric_name] if settings.metric_name else [])
+    log = plans.of_runs(dict(zip((given, name), runs, strict=True)), source, metric)
+    log.warnings.extend([*rivals.warnings, *scorer.warnings])
+    result = versus.result_of(request, log, noise_advice(settings))
     cache.clear(pending)
-    return scorer.finished(result, [*rivals.warnings, *scorer.metric_warnings])
+    return in_repeats(result, settings)

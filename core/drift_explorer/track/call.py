@@ -1,5 +1,6 @@
 """One call of `track`: a new round in a ledger, or a comparison that keeps none."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from drift_explorer.errors import InputError
 from drift_explorer.ledger.entries import LOCK_ENDING, STORE_ENDING
 from drift_explorer.ledger.state import LedgerState
+from drift_explorer.questions.stated import LoggedMetric, metric_of
 from drift_explorer.result import Result
 from drift_explorer.settings.request import Request
 from drift_explorer.track.against import compare
@@ -20,6 +22,9 @@ from drift_explorer.track.scoring import Scorer, public_command
 from drift_explorer.track.settings import TrackSettings
 from drift_explorer.track.store import Store, claimed_store
 
+OF_A_LEDGER = ("ledger", "last", "interval", "keep_if_better", "accept")
+OF_A_FILE = ("item", "group", "where", "sheet", "rows", "encoding", "decimal", "dates", "keep_case")
+
 
 def track(
     request: Request[TrackSettings],
@@ -31,6 +36,8 @@ def track(
     """`checked` says that the result is a gate. `output` is the file that its report replaces."""
     (settings,) = request.cells
     _refuse_contradictions(settings, command)
+    _refuse_idle_flags(request, command)
+    metric_of(settings, LoggedMetric())  # it may refuse, which must not wait for the evaluations
     ledger = real(absolute(settings.ledger))
     store = Path(f"{ledger}{STORE_ENDING}")
     own = [absolute(settings.ledger), Path(f"{ledger}{LOCK_ENDING}"), store]
@@ -76,12 +83,10 @@ def _new_round(
 def _refuse_contradictions(settings: TrackSettings, command: Sequence[str]) -> None:
     if not command:
         raise InputError("Name the command that scores a plan, after --.")
-    for flag, is_given in (
-        ("--keep-if-better", settings.keep_if_better),
-        ("--accept", settings.accept),
-    ):
-        if is_given and settings.against:
-            raise InputError(f"--against keeps no ledger, and so no plan. Leave out {flag}.")
+    if named := re.match(r"(\w+)=", command[0]):
+        raise InputError(f"No shell runs the command. To set {named[1]}, write `env` before it.")
+    if settings.interval == "sequential" and settings.last > 1:
+        raise InputError("A sequential interval follows all rounds. Leave out --last.")
     if settings.accept and settings.keep_if_better:
         raise InputError("--accept keeps today's plan in any case. Leave out --keep-if-better.")
     if settings.sample_size and not settings.fixed_sample_size:
@@ -91,3 +96,19 @@ def _refuse_contradictions(settings: TrackSettings, command: Sequence[str]) -> N
         raise InputError("The command has no {plan}, so it would read the same for any. Add it.")
     if uses_plan and not settings.plan:
         raise InputError("The command has {plan}, and nothing stands for it. Give --plan.")
+
+
+def _refuse_idle_flags(request: Request[TrackSettings], command: Sequence[str]) -> None:
+    """Refuse each flag that could have no effect on this call."""
+    (settings,) = request.cells
+    idle: dict[str, str] = {}
+    if settings.against:
+        idle |= dict.fromkeys(OF_A_LEDGER, "--against keeps no ledger, and so no plan.")
+    if not any("{out}" in word for word in command):
+        idle |= dict.fromkeys(OF_A_FILE, "The command writes no file at {out}.")
+    if settings.time:
+        idle |= dict.fromkeys((*OF_A_FILE, "score"), "With --time, the score is the time.")
+    for name, reason in idle.items():
+        spec = request.declared[name]
+        if request.values[name] != spec.defaults:
+            raise InputError(f"{reason} Leave out {spec.flag}.")

@@ -76,7 +76,8 @@ def _write_parts(
         copy.files = {at: each for at, each in copy.files.items() if not is_under(at, replaced)}
         if not places[name]:
             copy.folder.make_folder(f"{top}/{name}")
-        _write(project, copy, places[name], f"{top}/{name}", origin / name)
+        files = relinked(placed(places[name], name), origin, copy.folder.path / top)
+        _write(project, copy, files, top, origin)
 
 
 def _write(project: Project, copy: Copy, files: Listing, place: str, origin: Path) -> None:

@@ -55,7 +55,6 @@ class Surroundings:
     def __init__(self, project: Project, copy: Copy) -> None:
         self._project = project
         self._copy = copy
-        self._layer: str | None = None
         self.variables = dict(os.environ)
         self.lacking: list[str] = []  # the variables that were turned to something that is missing
         is_folder = copy.plan is not None and copy.plan.is_dir()
@@ -65,6 +64,8 @@ class Surroundings:
         if project.is_tree:  # or the command's own git could find the user's repository
             self.variables = git.without_location(self.variables)
             self.variables["GIT_CEILING_DIRECTORIES"] = str(copy.folder.path)
+            if "CARGO_TARGET_DIR" in self.variables:  # or the second side would find a fresh build
+                self.variables["CARGO_TARGET_DIR"] = f"{copy.plan}/target"
         if origin or project.settings.setup or copy.here != project.here:
             self._add_startup(origin)
 
@@ -102,18 +103,18 @@ class Surroundings:
         others = self.variables.get(variable)
         self.variables[variable] = f"{path}{os.pathsep}{others}" if others else path
 
-    def set_up(self, setup: str) -> None:
+    def set_up(self, setup: str, plan: str) -> None:
         """Run the set-up in a layer, which the command then gets if anything was installed."""
         plain = dict(self.variables)
-        if self._layer is None:
-            self._layer = self._new_layer()
-        if self._layer:
-            self._put_first("PATH", f"{self._layer}/bin")
-            self.variables["VIRTUAL_ENV"] = self._layer
+        layer = self._new_layer()
+        if layer:
+            self._put_first("PATH", f"{layer}/bin")
+            self.variables["VIRTUAL_ENV"] = layer
             if "--system" in setup or "UV_SYSTEM_PYTHON" in plain:  # uv would pass the layer by
-                self.variables["UV_PYTHON"] = f"{self._layer}/bin/python"
-        self.run(["sh", "-c", setup], None)
-        if not (self._layer and startup.has_installs(self._layer)):
+                self.variables["UV_PYTHON"] = f"{layer}/bin/python"
+        # As a parameter, a plan's name is never read as a part of the script.
+        self.run(["sh", "-c", setup.replace("{plan}", '"$1"'), "sh", plan], None)
+        if not (layer and startup.has_installs(layer)):
             self.variables = plain
 
     def _new_layer(self) -> str | None:

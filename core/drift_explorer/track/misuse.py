@@ -1,31 +1,33 @@
 """Refusing an old plan's evaluation that was seen to pass its own copy by."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from drift_explorer.cautions import track as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
+from drift_explorer.result import Caution
 from drift_explorer.track.copies import Copy
 from drift_explorer.track.isolation import project_names
 from drift_explorer.track.paths import is_under, name_in, possible_paths
 from drift_explorer.track.watch import Watch, is_code
 
 COMPILED = (".c", ".cc", ".cpp", ".go", ".rs")
+SCRIPTS = (".py", ".js", ".ts")
+BESIDE_THE_PRODUCT = re.compile(r"\.|test|doc|example|script|tool|bench|ci$")  # such folders
 
 
-class OldRulerUnusedError(InputError):
+class OldRulerUnusedError(Exception):
     """An evaluation with the last ruler did not use it."""
 
 
 def refuse_todays_ruler(watch: Watch) -> None:
     was_read = watch.read is None or any(is_under(path, watch.copy.shared) for path in watch.read)
     if watch.todays or not was_read:
-        raise OldRulerUnusedError(
-            "The command did not use the old ruler that was put in its way, so what the new one "
-            "did is not measured. Let it open the ruler by a relative path."
-        )
+        raise OldRulerUnusedError(watch.copy.here)
 
 
 def refuse_todays_files(watch: Watch, what: str, label: str, is_tree: bool) -> None:
@@ -54,6 +56,37 @@ def refuse_unused_copy(watch: Watch, label: str, words: Sequence[str], path: str
         f"{cause}, so both plans would measure the same thing. Build the program in each copy "
         "with --setup, and run it by a relative path."
     )
+
+
+def refuse_shared_build(watch: Watch, label: str) -> None:
+    """The set-ups of plans that are files run in one folder, where the last one's build wins."""
+    if watch.read == set():
+        raise InputError(
+            f"The command read nothing in the copy of {label}, so both plans would measure the "
+            "same thing. Let the set-up build at {plan}, as in 'cc {plan} -o {plan}.out', "
+            "and run that."
+        )
+
+
+def unread_changes(watch: Watch, read: set[str]) -> list[Caution]:
+    """A warning if no changed file is among those `read`; a doubt if no code near one is."""
+    changed = watch.changed_files()
+
+    def kind_of(path: str) -> tuple[str, str]:
+        """Its topmost folder in the tree, and its ending."""
+        top, is_deeper, _ = path.removeprefix(f"{watch.copy.plan}/").partition("/")
+        return top if is_deeper else "", os.path.splitext(path)[1]
+
+    kinds_read = set(map(kind_of, read))
+    for path in changed:
+        folder, ending = kind_of(path)
+        is_source = ending in (*COMPILED, *SCRIPTS) and not BESIDE_THE_PRODUCT.match(folder)
+        is_config = not folder and ending in SCRIPTS
+        if is_source and not is_config and (folder, ending) not in kinds_read:
+            return [cautions.CODE_UNREAD.said(file=path.removeprefix(f"{watch.copy.plan}/"))]
+    if len(changed) == len(watch.differing) and not read.intersection(changed):
+        return [cautions.CHANGE_UNREAD.said()]
+    return []
 
 
 def _names_a_file(copy: Copy, words: Sequence[str]) -> bool:

@@ -121,20 +121,11 @@ def _spelled(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
 
 
-def as_readings(by_side: Sequence[Sequence[Score]], prefix: str) -> list[Score]:
-    """One reading for each side, in which each pair is an item.
-
-    With one pair, or with repeats that only give the same items again, the first scores stand.
-    """
-    has_items = all(len(items(scores[0])) > 1 for scores in by_side)
-    are_copies = all(score == scores[0] for scores in by_side for score in scores)
-    if len(by_side[0]) == 1 or (has_items and are_copies):
-        return [scores[0] for scores in by_side]
-    readings: list[dict[str, float]] = [{} for _ in by_side]
-    for pair, scores in enumerate(zip(*by_side, strict=True), 1):
-        # An item that one side lacks must not move the difference.
-        shared = set.intersection(*(set(items(score)) for score in scores))
-        for reading, score in zip(readings, scores, strict=True):
-            values = [value for item, value in items(score).items() if item in shared or not shared]
-            reading[f"{prefix}pair {pair}"] = fmean(values)
-    return list(readings)
+def mean_of(runs: Sequence[Score]) -> Score:
+    """Each item's mean over the runs that have it."""
+    if all(each == runs[0] for each in runs):
+        return runs[0]
+    by_run = [items(each) for each in runs]
+    names = dict.fromkeys(name for each in by_run for name in each)
+    means = {name: fmean(each[name] for each in by_run if name in each) for name in names}
+    return means[""] if list(means) == [""] else means

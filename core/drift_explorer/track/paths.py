@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -56,10 +56,13 @@ def in_environment(root: Path, name: str) -> bool:
     return name != "." and any(is_environment(root / folder) for folder in folders)
 
 
-def files_at(path: Path, left_out: Collection[Path] = ()) -> dict[str, str]:
+def files_at(
+    path: Path, left_out: Collection[Path] = (), stays: Callable[[Path], bool] = lambda link: False
+) -> dict[str, str]:
     """A file, or all that a folder shows: each name, which starts with its own, and its path.
 
-    A link stands for what it leads to. It stays one if that is nothing, or in or above the folder.
+    A link stands for what it leads to. It stays one if that is nothing, or in or above the folder,
+    or if `stays` says so.
     """
     top = real(path)
     skipped = set(names_inside(top, left_out))
@@ -68,7 +71,7 @@ def files_at(path: Path, left_out: Collection[Path] = ()) -> dict[str, str]:
         if source.name in UNWANTED or name.partition("/")[2] in skipped:
             return
         target = real(source) if source.is_symlink() else source
-        if source.is_symlink() and (target in above or _stays_a_link(source, top)):
+        if source.is_symlink() and (target in above or _stays_a_link(source, top) or stays(source)):
             yield name, str(source)
         elif target.is_dir():
             for each in target.iterdir():

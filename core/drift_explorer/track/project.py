@@ -9,7 +9,15 @@ from typing import Any, NamedTuple
 from drift_explorer.errors import InputError
 from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.git import RefusedError, Repository, Tell
-from drift_explorer.track.paths import absolute, existing, files_at, is_under, names_inside, real
+from drift_explorer.track.paths import (
+    absolute,
+    existing,
+    files_at,
+    is_under,
+    name_in,
+    names_inside,
+    real,
+)
 from drift_explorer.track.revisions import Revision
 from drift_explorer.track.settings import TrackSettings
 from drift_explorer.track.store import DIGITS, Listing, Store
@@ -75,6 +83,13 @@ class Project:
     def is_in_plan(self, name: str) -> bool:
         """Whether a file of the repository may belong to a plan."""
         return not is_under(name, self._outside_the_plan)
+
+    def leads_into_plan(self, link: Path) -> bool:
+        """Whether a link leads to a part of today's plan, of which each side has its own."""
+        name = name_in(self.origin, real(link)) if self.origin else None
+        if name is None or not self.is_tree:
+            return name is not None and not any(map(real(link).is_relative_to, self.shared))
+        return any(is_under(each, [name]) for each in self._tree_files)
 
     @cached_property
     def _tree_files(self) -> dict[str, str]:

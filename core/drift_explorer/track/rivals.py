@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from drift_explorer.cautions import track as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution
@@ -22,6 +23,9 @@ class Rivals(NamedTuple):
 
 def rivals_of(project: Project, given: str) -> Rivals:
     """`given` is a plan like today's, or else a revision in which today's is found."""
+    plan = project.settings.plan
+    if project.origin is None and given.startswith("HEAD") and not _is_revision(project, str(plan)):
+        raise InputError(f"There is no file {plan}, to find in {given}. Check the path.")
     is_path = not project.is_tree and existing(given)
     if project.origin is None or is_path:
         if project.origin and _is_revision(project, given):
@@ -33,25 +37,21 @@ def rivals_of(project: Project, given: str) -> Rivals:
     repository = project.repository
     id_ = repository.object_named(given)
     if id_ is None:
+        what = "revision" if project.is_tree else "file or revision"
         raise InputError(
-            f"There is no revision {given!r} here. In a shallow clone, fetch it first, and name "
-            "it as origin/NAME; for HEAD^1, fetch a depth of 2."
+            f"There is no {what} {given!r} here. Check the name. In a shallow clone, fetch it "
+            "first, and name it as origin/NAME; for HEAD^1, fetch a depth of 2."
         )
     warnings = []
     if not repository.leads_to_head(id_):
-        message = (
-            f"{given} is not in the history of HEAD here, so what it gained since they parted "
-            "counts against today's plan. For a pull request, compare its merge with HEAD^1."
-        )
-        warnings.append(Caution("not_an_ancestor", message))
+        warnings.append(cautions.NOT_AN_ANCESTOR.said(revision=given))
     if project.is_tree:
         old = project.keep(TREE, _whole_tree(project, id_))
         return Rivals(old, project.todays_plan(), repository.title(id_), warnings)
     old = _plan_in_revision(project, id_)
     files = project.files_of_plan(project.origin)
     if ignored := _ignored(project, project.origin, files):
-        message = f"Git ignores {few(sorted(ignored))}, so neither plan has it. Name it in --data."
-        warnings.append(Caution("ignored_left_out", message))
+        warnings.append(cautions.IGNORED_LEFT_OUT.said(names=few(sorted(ignored))))
     files = {name: file for name, file in files.items() if name not in ignored}
     return Rivals(old, project.keep(project.origin.name, files), repository.title(id_), warnings)
 

@@ -6,19 +6,20 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from drift_explorer.evidence.readings import RoundLog
+from drift_explorer.cautions import track as cautions
 from drift_explorer.ledger import entries
 from drift_explorer.ledger.entries import LedgerEntry, Role, Score, identity
 from drift_explorer.ledger.state import LedgerState
 from drift_explorer.questions.split import from_ledger
 from drift_explorer.questions.split import measure as split
+from drift_explorer.questions.split.rounds import RoundLog
 from drift_explorer.result import Caution, Result
-from drift_explorer.track import gate
+from drift_explorer.track import gate, pairs
 from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.misuse import OldRulerUnusedError
 from drift_explorer.track.pairs import Side
 from drift_explorer.track.project import Project
-from drift_explorer.track.scoring import MORE_REPEATS, Scorer, request_for
+from drift_explorer.track.scoring import Scorer, in_repeats, noise_advice, request_for
 from drift_explorer.track.store import PENDING
 
 BASELINE = "baseline"  # the one side whose score the ledger has no role for
@@ -90,12 +91,12 @@ class NewRound:
             result = gate.as_accepted(result)
         elif self.baseline:
             name = self.baseline.name or entries.plan_name(self.baseline.plan)
-            message = (
-                f"Today's plan is judged against {name} of round {self.baseline.round}, since no "
-                "plan has passed after it. To go on from today's all the same, give --accept."
+            self._warnings.append(
+                cautions.EARLIER_BASELINE.said(plan=name, round=self.baseline.round)
             )
-            self._warnings.append(Caution("earlier_baseline", message))
-        return self._scorer.finished(result, self._warnings)
+        return in_repeats(
+            replace(result, warnings=[*self._warnings, *result.warnings]), self._settings
+        )
 
     def _marked(self, trial: _Trial, is_gated: bool) -> list[LedgerEntry]:
         """The trial's lines, where the score says whether later plans are judged against it."""
@@ -103,7 +104,7 @@ class NewRound:
         if self._settings.accept:
             score = replace(score, passed=True)
         elif is_gated and self._last:
-            score = replace(score, passed=gate.has_passed(trial.result))
+            score = replace(score, passed=trial.result.passed)
         return list((trial.lines | {"score": score}).values())
 
     def _keep_if_better(self, first: _Trial) -> tuple[list[LedgerEntry], Result]:
@@ -112,22 +113,20 @@ class NewRound:
         Among many equal candidates one passes by luck, but hardly twice.
         """
         trials = [first]
-        if gate.has_passed(first.result):
+        if first.result.passed:
             trials.append(self._trial("afresh "))
         final = trials[-1]
         tried = [replace(each.lines["score"], role="search", fresh=False) for each in trials]
-        if gate.has_passed(final.result):
-            message = "Today's plan is the incumbent now. It passed twice, the second time afresh."
-            self._warnings.append(Caution("plan_kept", message))
+        if final.result.passed:
+            self._warnings.append(cautions.PLAN_KEPT.said())
             return [tried[0], *self._marked(final, is_gated=True)], final.result
-        message = "The last plan stays the incumbent."
-        if len(trials) > 1:
-            message += " Today's passed once, but not when both were scored afresh."
-        self._warnings.append(Caution("plan_not_kept", message))
+        wording = cautions.PASSED_ONLY_ONCE if len(trials) > 1 else cautions.PLAN_NOT_KEPT
+        self._warnings.append(wording.said())
         assert self._last
-        stays = replace(self._last, round=self._number, evaluator=self._today.ruler, fresh=True)
+        stays = replace(final.lines["rescore"], role="score", fresh=True)
+        stays = replace(stays, passed=self._last.passed, name=self._last.name)
         bridge = [each for each in final.lines.values() if each.role == "bridge"]
-        return [*tried, *bridge, replace(stays, score=final.lines["rescore"].score)], final.result
+        return [*tried, *bridge, stays], final.result
 
     def _trial(self, turn: str) -> _Trial:
         scores = self._scores(f"round {self._number} {turn}")
@@ -137,34 +136,32 @@ class NewRound:
             result = self._result_of(self._log_with(lines.values()))
         else:
             result = self._result_against(self.baseline, lines["score"], scores)
-        if self._is_name_against_itself(lines["score"]):
-            result = gate.with_nothing_compared(result, self._today.plan)
         return _Trial(lines, result)
 
-    def _scores(self, occasion: str) -> dict[str, Score]:
+    def _scores(self, occasion: str) -> dict[str, list[Score]]:
         sides = list(self._sides.values())
         try:
-            found = self._scorer.readings(self._today, sides, occasion, self._store, PENDING)
-        except OldRulerUnusedError as error:
-            self._warnings.append(Caution("old_ruler_unused", str(error)))
+            found = self._scorer.runs(self._today, sides, occasion, self._store, PENDING)
+        except OldRulerUnusedError:
+            self._warnings.append(cautions.OLD_RULER_UNUSED.said())
             del self._sides["bridge"]
             return self._scores(occasion)
         return dict(zip(self._sides, found, strict=True))
 
-    def _line(self, role: Role, key: str, scores: dict[str, Score]) -> LedgerEntry:
+    def _line(self, role: Role, key: str, scores: dict[str, list[Score]]) -> LedgerEntry:
         side = self._sides[key]
-        line = LedgerEntry(entries.FORMAT, self._number, role, side.plan, scores[key], side.ruler)
+        settings, runs = self._settings, scores[key]
+        line = LedgerEntry(
+            entries.FORMAT, self._number, role, side.plan, pairs.mean_of(runs), side.ruler
+        )
+        lower = settings.stated_sign < 0 if settings.stated_sign else None
+        line = replace(line, metric=settings.metric_name, lower_is_better=lower)
+        if len(runs) > 1:
+            line = replace(line, runs=runs)
         return replace(line, fresh=True, name=self._commit) if role == "score" else line
 
-    def _is_name_against_itself(self, score: LedgerEntry) -> bool:
-        other = self.baseline or self._last
-        if other is None or self._project.origin or not _is_same(other.plan, score.plan):
-            return False
-        is_put_back = self.baseline is not None and score.score == other.score
-        return not is_put_back
-
     def _result_against(
-        self, baseline: LedgerEntry, score: LedgerEntry, scores: dict[str, Score]
+        self, baseline: LedgerEntry, score: LedgerEntry, scores: dict[str, list[Score]]
     ) -> Result:
         """The verdict as if the rounds after the baseline's had not been."""
         earlier = entries.parsed(self._settings.ledger, self._earlier)
@@ -173,6 +170,8 @@ class NewRound:
         if BASELINE in scores:
             lines.append(self._line("rescore", BASELINE, scores))
         log = from_ledger.read(self._settings.ledger, [each.line() for each in (*lines, score)])
+        if score.score == baseline.score:  # a name that is put back, and scores as it did
+            log.rounds[-1] = log.rounds[-1]._replace(same_name=False)
         result = self._result_of(log)
         warnings = [each for each in result.warnings if each.code != "rounds_missing"]
         return replace(result, warnings=warnings)
@@ -188,7 +187,8 @@ class NewRound:
         if settings.interval == "sequential":  # it follows the total from the first round
             window = {"interval": settings.interval}
         request = request_for("split", settings, settings.ledger, **window)
-        return split.judged(request, log, noise_advice=MORE_REPEATS)
+        log = log._replace(warnings=[*self._scorer.warnings, *log.warnings])
+        return split.result_of(request, log, noise_advice(settings))
 
 
 def _is_same(plan: Any, other: Any) -> bool:

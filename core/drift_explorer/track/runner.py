@@ -6,7 +6,8 @@ import re
 import shlex
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -33,10 +34,11 @@ class _Stage:
 
     side: Side
     copy: Copy
+    plan: str  # what {plan} stands for
     words: list[str]
     surroundings: Surroundings
     watch: Watch | None = None  # until an evaluation has shown that it uses its own copy
-    setup_read_a_change: bool | None = False
+    read_by_setup: set[str] = field(default_factory=set)
 
 
 class PlanRunner:
@@ -74,7 +76,7 @@ class PlanRunner:
             copy_named_files(project, copy, self._scripts_here())
         plan = str(copy.plan) if copy.plan else self._as_argument(side.plan)
         words = [word.replace("{plan}", plan) for word in self._command]
-        return _Stage(side, copy, words, Surroundings(project, copy))
+        return _Stage(side, copy, plan, words, Surroundings(project, copy))
 
     def _scripts_here(self) -> list[str]:
         here = self._project.here
@@ -110,13 +112,12 @@ class PlanRunner:
 
     def _set_up(self, stage: _Stage, setup: str) -> None:
         try:
-            if stage.watch and self._project.is_tree:
-                with stage.watch.watching():
-                    stage.surroundings.set_up(setup)
-                misuse.refuse_todays_files(stage.watch, "the set-up", stage.side.label, True)
-                stage.setup_read_a_change = stage.watch.read_a_change()
-            else:
-                stage.surroundings.set_up(setup)
+            with stage.watch.watching() if stage.watch else nullcontext():
+                stage.surroundings.set_up(setup, stage.plan)
+            if stage.watch and stage.side.ruler == self.shared.ruler:
+                is_tree = self._project.is_tree
+                misuse.refuse_todays_files(stage.watch, "the set-up", stage.side.label, is_tree)
+                stage.read_by_setup = stage.watch.read or set()
         except CommandError as error:
             message = f"Setting up {stage.side.label}: {error}{self._hint(stage)}"
             raise CommandError(message, error.output) from None
@@ -142,16 +143,13 @@ class PlanRunner:
             return
         label, is_tree = stage.side.label, self._project.is_tree
         misuse.refuse_todays_files(watch, "the command", label, is_tree)
-        if not is_tree:
-            return
-        path = stage.surroundings.variables.get("PATH")
-        misuse.refuse_unused_copy(watch, label, stage.words, path)
-        if watch.read_a_change() is False and stage.setup_read_a_change is False:
-            message = (
-                "The command read none of the files that differ between the plans. If the change "
-                "should show, build each copy with --setup, and run what that makes."
-            )
-            self.warnings.append(Caution("change_unread", message))
+        if is_tree:
+            path = stage.surroundings.variables.get("PATH")
+            misuse.refuse_unused_copy(watch, label, stage.words, path)
+            if watch.read is not None:
+                self.warnings += misuse.unread_changes(watch, watch.read | stage.read_by_setup)
+        elif "{plan}" in (self._settings.setup or ""):
+            misuse.refuse_shared_build(watch, label)
 
     def _evaluate(self, stage: _Stage) -> Score:
         settings, folder = self._settings, stage.copy.folder
@@ -164,7 +162,10 @@ class PlanRunner:
             if settings.time:
                 return finished.seconds
             if writes_score:
-                return scores.written(out, finished, settings)
+                score, warnings = scores.written(out, finished, settings)
+                codes = {each.code for each in self.warnings}  # one of each kind is enough
+                self.warnings += [each for each in warnings if each.code not in codes]
+                return score
             return scores.printed(finished, settings)
         except CommandError as error:
             message = f"Scoring {stage.side.label}: {error}{self._hint(stage)}"
@@ -176,6 +177,8 @@ class PlanRunner:
         if not self._project.is_tree:
             return ""
         hint = " A copy lacks what git ignores: build programs with --setup; name data in --data."
+        if stage.watch:
+            hint += " If the old plan lacks today's harness, name that in --ruler."
         if lacking := stage.surroundings.lacking:
             hint += f" These variables lead to such a path: {few(lacking)}."
         return hint

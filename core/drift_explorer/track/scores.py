@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
+from drift_explorer.display.spelling import few
 from drift_explorer.errors import CommandError, InputError
 from drift_explorer.ledger.entries import Score, as_score
+from drift_explorer.result import Caution
 from drift_explorer.settings.inputs import Input
 from drift_explorer.track.process import KEPT_OUTPUT, Finished
 from drift_explorer.track.settings import TrackSettings
@@ -27,34 +30,45 @@ def printed(finished: Finished, settings: TrackSettings) -> Score:
 
 
 def _of_json(text: bytes, key: str | None) -> Score | None:
-    with suppress(ValueError, RecursionError, KeyError):
-        value: Any = json.loads(text)
-        if key and isinstance(value, dict):
-            value = value[key]
-        if not isinstance(value, bool | str):
-            return as_score(value)
+    """None if the text is no score. `key` picks one from an object."""
+    value: Any = text  # such as .5, which is no JSON
+    with suppress(ValueError, RecursionError):
+        value = json.loads(text)
+    if key and isinstance(value, dict) and key not in value:
+        raise CommandError(f"The score has no {key!r}. It has {few(map(repr, value), 8)}.")
+    if key and isinstance(value, int | float):
+        raise CommandError(f"The score is one number, with no {key!r} in it. Leave out --score.")
+    if key:
+        value = value[key] if isinstance(value, dict) else None
     with suppress(ValueError):
-        return as_score(float(text))  # such as .5
+        return None if isinstance(value, bool | str) else as_score(value)
     return None
 
 
-def written(folder: Path, finished: Finished, settings: TrackSettings) -> Score:
+def written(
+    folder: Path, finished: Finished, settings: TrackSettings
+) -> tuple[Score, list[Caution]]:
     """From whatever the command made of {out}: a file, one with an ending, or a folder."""
     paths = sorted(folder.iterdir())
     if not paths:
         raise CommandError("The command wrote nothing to {out}.", finished.ending())
-    if paths[0].is_file() and paths[0].stat().st_size < KEPT_OUTPUT and not settings.item:
-        score = _of_json(paths[0].read_bytes(), settings.score)
-        if score is not None:
-            return score
+    is_table = settings.item or settings.group or settings.where
+    if paths[0].is_file() and paths[0].stat().st_size < KEPT_OUTPUT and not is_table:
+        with suppress(CommandError):  # the key may be a column deeper in it
+            if (score := _of_json(paths[0].read_bytes(), settings.score)) is not None:
+                return score, []
     try:
-        return _of_log(replace(settings, file=Input(tuple(map(str, paths)))))
+        score, warnings = _of_log(replace(settings, file=Input(tuple(map(str, paths)))))
     except InputError as error:
         message = str(error).replace(str(folder / "out"), "{out}")
         raise CommandError(f"What the command wrote has no score. {message}") from None
+    return score, [
+        structs.replace(each, message=each.message.replace(str(folder / "out"), "{out}"))
+        for each in warnings
+    ]
 
 
-def _of_log(settings: TrackSettings) -> Score:
+def _of_log(settings: TrackSettings) -> tuple[Score, list[Caution]]:
     """A ledger has no groups, so with --group each group's mean is an item."""
     from drift_explorer.sources import log
 
@@ -65,11 +79,15 @@ def _of_log(settings: TrackSettings) -> Score:
         by = by or header.several("item", settings.item)
         rows = opened.rows([score, *by])
         values = rows.numbers(score)
+        places = rows.kept.cumsum() - 1  # a row with no score keeps its place, which pairs the rest
         rows.require(np.isnan(values), [score])
         if not by:
-            return as_score(values[rows.kept] if rows.kept.sum() > 1 else values[rows.kept][0])
+            by_place = dict(
+                zip(map(str, places[rows.kept]), values[rows.kept].tolist(), strict=True)
+            )
+            return as_score(by_place if places[-1] else by_place["0"]), rows.warnings
         labels = rows.labels(by)
         rows.require(labels.codes < 0, by)
         codes, names = labels.of(rows.kept)
         means = np.bincount(codes, values[rows.kept]) / np.bincount(codes)
-        return as_score(dict(zip(names, means.tolist(), strict=True)))
+        return as_score(dict(zip(names, means.tolist(), strict=True))), rows.warnings

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from drift_explorer import catalog
 from drift_explorer.ledger.entries import Score
-from drift_explorer.questions.split import from_ledger
-from drift_explorer.result import Caution, Result
+from drift_explorer.questions import ladder
+from drift_explorer.questions.comparing import TRUSTED
+from drift_explorer.result import Caution, Estimate, Result
 from drift_explorer.settings.request import Request
 from drift_explorer.track import pairs
 from drift_explorer.track.folders import OwnFolder
@@ -19,8 +20,7 @@ from drift_explorer.track.project import Project
 from drift_explorer.track.runner import PlanRunner
 from drift_explorer.track.settings import TrackSettings
 
-JUDGING = ("noise", "sample_size", "min_effect", "tolerance")
-MORE_REPEATS = "Give --repeats 10 to measure the noise, or --noise 0 if the score is exact."
+JUDGING = ("noise", "sample_size", "min_effect", "tolerance", "unpaired")
 LEFT_OUT = "…"
 MOST_GROWTH = 50  # times the present repeats
 
@@ -28,8 +28,18 @@ MOST_GROWTH = 50  # times the present repeats
 def request_for(instrument: str, settings: TrackSettings, file: str, **more: Any) -> Request[Any]:
     """The request of the instrument that judges the scores."""
     given = {name: getattr(settings, name) for name in JUDGING}
-    given |= {"file": file, "lower_is_better": settings.lower_is_better or settings.time}
+    sign = settings.stated_sign
+    given |= {"file": file, "lower_is_better": sign < 0, "higher_is_better": sign > 0}
+    given["trust"] = [code for code in settings.trust or () if code in TRUSTED] or None
     return catalog.subject(instrument).request(given | more)
+
+
+def noise_advice(settings: TrackSettings) -> str:
+    """The next step where nothing shows the noise."""
+    exact = "--sample-size N if it is a pass rate on N items, or --noise 0 if the score is exact."
+    if settings.repeats > 1:
+        return f"Every repeat gave the same score, which shows no noise. Give {exact}"
+    return f"Give --repeats 10 to measure the noise, {exact}"
 
 
 def public_command(request: Request[TrackSettings], command: Sequence[str]) -> str:
@@ -47,9 +57,12 @@ class Scorer:
         self._project = project
         self._command = command
         self._runner = PlanRunner(project, command)
-        self._pairs_are_items = False  # in the readings that are judged
         self.shared = self._runner.shared
-        self.metric_warnings: list[Caution] = []
+
+    @property
+    def warnings(self) -> list[Caution]:
+        """Of the evaluations so far."""
+        return ladder.unsettled(self._runner.warnings, self._project.settings.trust)
 
     def job(self, sides: Sequence[Side], occasion: str) -> list[Any]:
         """All that decides what a reading is, but for the files that the command names."""
@@ -58,31 +71,25 @@ class Scorer:
         what = [(side.plan, side.ruler) for side in sides], self.shared.data_stamps
         return [occasion, str(self._project.here), list(self._command), how, what]
 
-    def readings(
+    def runs(
         self, today: Side, sides: Sequence[Side], occasion: str, folder: OwnFolder, pending: str
-    ) -> list[Score]:
-        """A reading of each side. Until they are all there, scores wait in the file `pending`."""
+    ) -> list[list[Score]]:
+        """Each side's scores. Until they are all there, scores wait in the file `pending`."""
         runner, project = self._runner, self._project
         runner.prepare(today, sides)
         saved = PendingReadings(folder, pending, self.job(sides, occasion), runner.named_files())
         repeats = project.settings.repeats
-        scores = pairs.read_in_pairs(sides, repeats, saved, runner.score, project.tell)
-        warnings = (each for of_side in scores for each in from_ledger.of_metrics(of_side[0]))
-        self.metric_warnings = list(dict.fromkeys(warnings))
-        readings = pairs.as_readings(scores, occasion)
-        self._pairs_are_items = readings[0] != scores[0][0]
-        return readings
-
-    def finished(self, result: Result, warnings: Sequence[Caution]) -> Result:
-        """The result with these warnings, and with its advice in terms of --repeats."""
-        verdict, needed = result.verdict, result.summary.get("items_needed")
-        if needed and needed.value and self._pairs_are_items:
-            verdict = replace(verdict, next=_more_repeats(needed.value, self._project.settings))
-        warnings = [*warnings, *dict.fromkeys(self._runner.warnings), *result.warnings]
-        return replace(result, verdict=verdict, warnings=warnings)
+        return pairs.read_in_pairs(sides, repeats, saved, runner.score, project.tell)
 
 
-def _more_repeats(needed: float, settings: TrackSettings) -> str:
+def in_repeats(result: Result, settings: TrackSettings) -> Result:
+    """The result, with its advice on runs in terms of --repeats."""
+    needed = result.summary.get("runs_needed", Estimate()).value
+    if needed is None or any(each.doubts for each in result.warnings):
+        return result
+    advice = f"About --repeats {needed:.0f} would settle it, if the gap is as scored."
     if needed > MOST_GROWTH * settings.repeats:  # then the gap is too close to the line to go by
-        return f"It lies near the line. --repeats {4 * settings.repeats} would halve the interval."
-    return f"About --repeats {needed:.0f} would settle it, if the gap is as read."
+        advice = (
+            f"It lies near the line. --repeats {4 * settings.repeats} would halve the interval."
+        )
+    return replace(result, verdict=replace(result.verdict, next=advice))

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from drift_explorer.questions.comparing import ComparingSettings
+from drift_explorer.questions.comparing import TRUSTED, ComparingSettings
 from drift_explorer.questions.split.settings import interval_option
 from drift_explorer.settings.kinds import Number, Repeated, Switch, Text
-from drift_explorer.sources.settings import column, option
+from drift_explorer.sources.settings import column, option, trust_option
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,15 @@ class TrackSettings(ComparingSettings):
     accept: bool = option(
         False, Switch(), "Take today's plan as the one to judge against, whatever the check says."
     )
+    trust: tuple[str, ...] | None = trust_option(*TRUSTED, "change_unread")
     score: str | None = column("The score's column in {out}, or its key in the printed JSON.")
     last: int = option(1, Number(1, 10**6, whole=True), "The check looks at this many last rounds.")
     interval: str = interval_option()
+
+    @property
+    def stated_sign(self) -> int:
+        return super().stated_sign or -int(self.time)
+
+    @property
+    def metric_name(self) -> str:
+        return "seconds" if self.time else self.score or ""

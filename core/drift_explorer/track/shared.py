@@ -28,7 +28,7 @@ class SharedFiles:
         files = {
             f"{index}/{name}": source
             for index, path in enumerate(project.rulers)
-            for name, source in files_at(path, left_out).items()
+            for name, source in files_at(path, left_out, project.leads_into_plan).items()
         }
         return self._store.keep(self._store.listed(files, project.rulers[0]))
 
@@ -61,7 +61,7 @@ class SharedFiles:
             if origin is None or not names_inside(origin, [path]):
                 continue
             if real(path).is_relative_to(origin):
-                files = files_at(path, [*project.rulers, *project.own])
+                files = files_at(path, [*project.rulers, *project.own], project.leads_into_plan)
                 parts[path] = rooted(self._store.listed(files, path))
             else:
                 parts[path] = {"": ListedFile("link", str(real(path)))}

@@ -62,7 +62,19 @@ def made_layer() -> str:
         sites = [*site.getsitepackages(), site.getusersitepackages()]
         with open(os.path.join(packages_in(layer), USERS_PACKAGES), "w") as file:
             file.writelines(f"{path}\n" for path in sys.path if path in sites)
+        _add_pip(layer)
     return layer
+
+
+def _add_pip(layer: str) -> None:
+    """A set-up that sets PYTHONPATH passes this file by, and would reach the user's own pip."""
+    from shlex import quote
+
+    for name in ("pip", "pip3", f"pip3.{sys.version_info[1]}"):
+        path = os.path.join(layer, "bin", name)
+        with open(path, "w") as file:
+            file.write(f'#!/bin/sh\nexec {quote(layer)}/bin/python -m pip "$@"\n')
+        os.chmod(path, 0o755)
 
 
 def is_installing(began: float) -> bool:

@@ -76,13 +76,10 @@ class Watch:
         is_ignored = path not in self._today.files and not is_under(path, self._shared)
         return is_ignored and is_code(path)
 
-    def read_a_change(self) -> bool | None:
-        """Whether a file that differs today was read. None where nothing can show it."""
-        files = [self.copy.files[path] for path in self.differing & self.copy.files.keys()]
-        changed = {each.path for each in files if each.file.kind != "link"}
-        if self.read is None or not changed or len(changed) < len(self.differing):
-            return None
-        return bool(changed & self.read)
+    def changed_files(self) -> list[str]:
+        """The paths in the copy of those files that are different today."""
+        files = (self.copy.files[path] for path in sorted(self.differing & self.copy.files.keys()))
+        return [each.path for each in files if each.file.kind != "link"]
 
 
 def _forget_access(path: str) -> None:
@@ -118,11 +115,19 @@ def _opened_in(paths: Collection[Path]) -> Iterator[set[str]]:
     named = [(f"{folders[each.wd]}/{each.name}", each.mask) for each in of_files]
     edited = {path for path, mask in named if mask & flags.MODIFY}
     tops = [str(path) for path in paths]
-    opened |= {path for path, _ in named if path not in edited and is_under(path, tops)}
+    used = {_source_of(path) for path, _ in named if path not in edited}
+    opened |= {path for path in used if is_under(path, tops)}
+
+
+def _source_of(path: str) -> str:
+    """Python opens a module's bytecode in place of the module."""
+    folder, is_cached, name = path.rpartition("/__pycache__/")
+    return f"{folder}/{name.partition('.')[0]}.py" if is_cached else path
 
 
 def _folders_of(paths: Collection[Path]) -> Iterator[str]:
-    yield from {str(path.parent) for path in paths if not path.is_dir()}
+    for parent in {path.parent for path in paths if not path.is_dir()}:
+        yield from (str(each) for each in (parent, parent / "__pycache__") if each.is_dir())
     waiting = deque(str(path) for path in paths if path.is_dir())
     for _ in range(MOST_FOLDERS):
         if not waiting:

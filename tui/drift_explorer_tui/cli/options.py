@@ -7,9 +7,11 @@ from typing import Any
 import click
 
 from drift_explorer.engine.workers import WORKERS
+from drift_explorer.errors import InputError
 from drift_explorer.settings.declaring import Setting, declared
 from drift_explorer.settings.inputs import Inputs
 from drift_explorer.settings.kinds import Kind, Number, OneOf, Repeated, Switch, Text
+from drift_explorer.sources.settings import ColumnName
 from drift_explorer.subject import Subject
 from drift_explorer_tui.formats import FORMATS
 
@@ -74,14 +76,26 @@ def completing(names: list[str]) -> Any:
 
 
 def given(specs: Iterable[Setting], parsed: Mapping[str, Any]) -> dict[str, Any]:
-    """What was typed. A repeated flag adds values where it can; otherwise the last counts."""
+    """What was typed. A repeated flag adds values where it can; otherwise it is refused."""
     found = {}
     for spec in specs:
         name, value = spec.name, parsed[spec.name]
         if value is not None and value != () and value is not False:
             adds = spec.sweeps or spec.positional or isinstance(spec.kind, Repeated)
-            found[name] = value[-1] if isinstance(value, tuple) and not adds else value
+            if isinstance(value, tuple) and not adds:
+                if len(set(value)) > 1:
+                    raise InputError(
+                        f"{spec.flag} takes one value, and was given {len(value)}. {_for_two(spec)}"
+                    )
+                value = value[0]
+            found[name] = value
     return found
+
+
+def _for_two(spec: Setting) -> str:
+    if isinstance(spec.kind, ColumnName) and spec.kind.joins:
+        return f"To join two columns, write {spec.flag} a,b."
+    return "Keep one."
 
 
 def of_output() -> list[click.Parameter]:

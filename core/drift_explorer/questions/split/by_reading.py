@@ -6,16 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from drift_explorer.cautions import split as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
-from drift_explorer.evidence.readings import LoggedRound, Reading
-from drift_explorer.questions.gathering import Gathering, ItemColumns, errors_in
+from drift_explorer.evidence.readings import Reading
+from drift_explorer.questions.gathering import (
+    Gathering,
+    ItemColumns,
+    doubt_failed_rows,
+    errors_in,
+    logged_metric,
+)
 from drift_explorer.questions.split import deployment
 from drift_explorer.questions.split.grid import ReadingGrid, ReadingKey
-from drift_explorer.questions.split.guards import check_size, refuse_twins
+from drift_explorer.questions.split.guards import check_size, doubt_the_newest, refuse_twins
+from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.split.settings import SplitSettings
-from drift_explorer.questions.stated import refuse_columns
-from drift_explorer.result import Caution
 from drift_explorer.sources.columns import order
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.labels import Labels, combined
@@ -31,20 +37,21 @@ from drift_explorer.sources.log import Log
 from drift_explorer.sources.words import normalized, quoted
 
 
-def a_row_a_reading(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedRound]]:
+def a_row_a_reading(log: Log, settings: SplitSettings) -> RoundLog:
     header = log.header
     when = header.several("period", settings.period, required=True)
     plan = header.several("plan", settings.plan, required=True)
     score = header.one("score", settings.score)
     evaluator = header.several("evaluator", settings.evaluator)
     error = header.optional("score_error", settings.score_error)
-    columns = ItemColumns.of(header, settings)
     flag, listed = None, None
     if _lists_plans(header, settings.deployed):
         listed = settings.deployed
+        header.used["deployed"] = []
     elif settings.score != "deployed":
         flag = header.optional("deployed", settings.deployed)
-    rows = log.rows([*when, *plan, score, *evaluator, error, flag, *columns.all])
+    columns = ItemColumns.of(header, settings)
+    rows = log.rows([*when, *plan, score, *evaluator, error, flag, *columns.all], [columns.status])
 
     values, plans = rows.numbers(score), rows.labels(plan)
     times = periods(rows, when, stated=settings.order)
@@ -53,21 +60,34 @@ def a_row_a_reading(log: Log, settings: SplitSettings) -> tuple[Rows, list[Logge
         if at:
             rows.require(labels.codes < 0, at)
     columns.require(rows, settings)
+    attempted = rows.kept.copy()
     rows.require(np.isnan(values), [score])
-    times = times.of(rows.kept)
+    doubt_failed_rows(rows, columns.status, values, settings.stated_sign or 1)
+    is_unscored = times.codes[attempted].max() > times.codes[rows.kept].max()
+    used = attempted & np.isin(times.codes, times.codes[rows.kept])
+    times = times.of(used)
     check_size(times.names)
 
     period_numbers = Labels(times.codes, list(range(len(times.names))))
-    keys = [period_numbers, plans.of(rows.kept), rulers.of(rows.kept)]
+    keys = [period_numbers, plans.of(used), rulers.of(used)]
     if flag is not None:
         official = np.nan_to_num(rows.numbers(flag))
         rows.refuse((official != 0) & (official != 1), flag, "is not true or false. Mend it.")
-        keys.append(Labels(official[rows.kept].astype(int), [False, True]))
+        keys.append(Labels((official[used] == 1).astype(int), [False, True]))
     places = combined(keys)
-    gathered = Gathering.of(rows, places.codes, columns, settings)
+    gathered = Gathering.of(rows, used, places.codes, columns, settings)
     found = zip(places.names, gathered.readings(values, errors_in(rows, error)), strict=True)
     readings = {ReadingKey(*place): reading for place, reading in found if reading}
-    return rows, _gridded(rows, times.names, readings, flag is not None, listed)
+    rounds = _gridded(rows, times.names, readings, flag is not None, listed)
+    # A last period with no deployed plan is a gap only if it has a plan that no round deployed.
+    last = {plan for period, plan, *_ in places.names if period == len(times.names) - 1}
+    if rounds[-1].label != times.names[-1]:
+        is_unscored |= flag is not None or not last <= {each.plan for each in rounds}
+    doubt_the_newest(
+        rows, is_unscored, lambda: int(periods(rows, when, stated=settings.order).codes.argmax())
+    )
+    metric = logged_metric(rows, [score], columns)
+    return RoundLog(rounds, rows.account(), rows.warnings, metric)
 
 
 def _lists_plans(header: Header, deployed: str | None) -> bool:
@@ -77,12 +97,13 @@ def _lists_plans(header: Header, deployed: str | None) -> bool:
     return not header.has(deployed) and not header.is_condition(deployed)
 
 
-def matrix(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedRound]]:
-    refuse_columns(settings, "A matrix")
+def matrix(log: Log, settings: SplitSettings) -> RoundLog:
     names = log.header.names[: len(log.table.parts[0].columns)]
     places = _places_of_columns(names[1:], settings)
     rows = log.rows(range(len(names)))
     log.header.used |= {"plan": names[:1], "period": names[1:]}
+    if settings.deployed and "," in settings.deployed:
+        log.header.used["deployed"] = []
     plans = rows.labels([0])
     rows.require(plans.codes < 0, [0])
     refuse_twins(rows, plans.codes[rows.kept], "plan", "Keep one of them.")
@@ -95,7 +116,12 @@ def matrix(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedRound]]:
             if not math.isnan(value):
                 readings[ReadingKey(period, plan, "")] = Reading(value)
     labels = [spelled(places[column], names[column + 1]) for column in columns]
-    return rows, _gridded(rows, labels, readings, flagged=False, listed=settings.deployed)
+    rounds = _gridded(rows, labels, readings, flagged=False, listed=settings.deployed)
+    # The last column may be a period in which only older plans were scored.
+    newest = plan_names[-1]
+    if rounds[-1].label != labels[-1] and newest != rounds[-1].plan:
+        rows.warnings.append(cautions.NEWEST_MISSING.said())
+    return RoundLog(rounds, rows.account(), rows.warnings)
 
 
 def _places_of_columns(names: list[str], settings: SplitSettings) -> list[Any]:
@@ -136,6 +162,5 @@ def _gridded(
         message = "No row is marked as deployed. Mark each period's official reading as true."
         raise InputError(message, "deployed")
     if skipped := [label for period, label in enumerate(labels) if period not in deployed]:
-        message = f"No deployed plan was read in {few(skipped)}, which the split passes over."
-        rows.warnings.append(Caution("periods_skipped", message))
+        rows.warnings.append(cautions.PERIODS_SKIPPED.said(periods=few(skipped)))
     return ReadingGrid(labels, readings, deployed).rounds()

@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from drift_explorer.arrays import Integers
-from drift_explorer.evidence.readings import LoggedRound
-from drift_explorer.questions.gathering import Gathering, ItemColumns, errors_in
-from drift_explorer.questions.split.guards import check_size, gaps, refuse_twins
+from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.questions.gathering import (
+    Gathering,
+    ItemColumns,
+    doubt_failed_rows,
+    errors_in,
+    logged_metric,
+)
+from drift_explorer.questions.split.guards import check_size, doubt_the_newest, gaps, refuse_twins
+from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.split.settings import SplitSettings
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.periods import AS_IN_FILE, periods
@@ -16,7 +22,7 @@ from drift_explorer.sources.words import MISSING, normalized
 READINGS = ("score", "rescore", "frozen", "bridge")
 
 
-def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedRound]]:
+def a_row_a_round(log: Log, settings: SplitSettings) -> RoundLog:
     header = log.header
     in_file_order = normalized(settings.order or "") == AS_IN_FILE
     when = header.several("round", settings.round, required=not in_file_order)
@@ -26,8 +32,10 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedR
         measured[name] = header.optional(name, getattr(settings, name), required=name == "rescore")
     plan = header.several("plan", settings.plan)
     evaluator = header.several("evaluator", settings.evaluator)
+    flag = header.optional("deployed", settings.deployed) if settings.deployed else None
     columns = ItemColumns.of(header, settings)
-    rows = log.rows([*when, *measured.values(), *plan, *evaluator, *columns.all])
+    asked = [*when, *measured.values(), *plan, *evaluator, flag, *columns.all]
+    rows = log.rows(asked, [columns.status])
 
     nothing = np.full(len(rows.kept), np.nan)
     values = {}
@@ -36,17 +44,28 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedR
         values[name] = nothing if column is None else rows.numbers(column)
     score_errors = errors_in(rows, measured["score_error"])
     rescore_errors = errors_in(rows, measured["rescore_error"])
+    # A candidate that did not go live earned nothing: the round's score is the incumbent's.
+    stayed = _not_deployed(rows, flag, values["rescore"])
+    if stayed.any():
+        values["score"] = np.where(stayed, values["rescore"], values["score"])
+        if score_errors is not None and rescore_errors is not None:
+            score_errors = np.where(stayed, rescore_errors, score_errors)
     unscored = np.isnan(values["score"])
+    is_unscored = False
     if not when:
+        is_unscored = bool(unscored[rows.kept][-1:].any())
         rows.require(unscored, [score])
     times = periods(rows, when, stated=settings.order)
     rows.require(times.codes < 0, when)
-    # An item with no score still counts in the re-score, so that its absence is noticed.
     in_scored_round = np.isin(times.codes, times.codes[rows.kept & ~unscored])
-    rows.require(unscored & (np.isnan(values["rescore"]) | ~in_scored_round), [score])
+    is_unscored |= not in_scored_round[np.where(rows.kept, times.codes, -1).argmax()]
+    rows.require(~in_scored_round, [score])
     check_size(rows.kept_names(times))
-    rows_in_round = np.bincount(times.codes[rows.kept])
+    # An item with no score is still gathered, so that its absence is noticed.
+    blank = unscored & np.isnan(values["rescore"])
+    rows_in_round = np.bincount(times.codes[rows.kept & ~blank])
     if not columns.item and (rows_in_round > 1).sum() <= (rows_in_round == 1).sum():
+        rows.require(blank, [score])
         # Repeats come in most rounds. An odd second row is a slip.
         remedy = "Keep one of them, pick with --where, or use --period if a row is one reading."
         refuse_twins(rows, times.codes[rows.kept], "round", remedy)
@@ -56,9 +75,16 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedR
     rulers = _named(rows, evaluator).codes
 
     present, places = np.unique(times.codes[rows.kept], return_inverse=True)
-    gathering = Gathering.of(rows, places, columns, settings)
+    gathering = Gathering.of(rows, rows.kept, places, columns, settings)
     first_rows = gathering.order[np.searchsorted(gathering.places, np.arange(len(present)))]
     _refuse_mixed(rows, gathering, first_rows, [(plan, plans), (evaluator, rulers)])
+    if flag is not None:
+        _refuse_mixed(rows, gathering, first_rows, [([flag], stayed.astype(int))])
+    rows.require(blank, [score])
+    doubt_failed_rows(rows, columns.status, values["score"], settings.stated_sign or 1)
+    doubt_the_newest(
+        rows, is_unscored, lambda: int(periods(rows, when, stated=settings.order).codes.argmax())
+    )
     # The old plans are as noisy as the re-score, which the first round lacks.
     old_errors = rescore_errors
     if score_errors is not None and rescore_errors is not None:
@@ -71,7 +97,8 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedR
     labels = [times.names[code] for code in present.tolist()]
     after_gap = gaps(labels)
     rulers = _carried_on(times.codes, rulers)[present]
-    plans = plans[first_rows]
+    stayed = stayed[first_rows]
+    plans = np.where(stayed, -1, plans[first_rows])
     rounds: list[LoggedRound] = []
     for index, today in enumerate(scores):
         assert today
@@ -79,7 +106,8 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedR
         follows = index > 0 and present[index] == present[index - 1] + 1
         rescore = rescores[index] if follows else None
         kept = follows and plans[index] >= 0 and plans[index] == plans[index - 1]
-        if kept and (not rescore or rescore.value == today.value):
+        same_name = bool(kept and not rescore)
+        if same_name or (rescore and (stayed[index] or (kept and rescore.value == today.value))):
             rescore = today
         if evaluator:
             new_ruler = index > 0 and rulers[index - 1] >= 0 and rulers[index] != rulers[index - 1]
@@ -95,9 +123,22 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> tuple[Rows, list[LoggedR
                 bridges[index],
                 after_gap=after_gap[index],
                 plan=plan_names[plans[index]] if plans[index] >= 0 else "",
+                same_name=same_name,
             )
         )
-    return rows, rounds
+    metric = logged_metric(rows, [score], columns)
+    return RoundLog(rounds, rows.account(), rows.warnings, metric)
+
+
+def _not_deployed(rows: Rows, column: int | None, rescores: Floats) -> Flags:
+    """The rows of candidates that did not go live. The first plan needs no mark."""
+    if column is None:
+        return np.zeros(len(rescores), bool)
+    marks = rows.numbers(column)
+    is_clear = (marks == 0) | (marks == 1) | (np.isnan(marks) & np.isnan(rescores))
+    rows.refuse(~is_clear, column, "is not true or false. Mend it.")
+    stayed: Flags = marks == 0
+    return stayed
 
 
 def _named(rows: Rows, columns: list[int]) -> Labels:

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from drift_explorer.cautions import split as cautions
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
-from drift_explorer.result import Caution
 from drift_explorer.sources.columns import order
 from drift_explorer.sources.columns.periods import labels_listed, spelled
 from drift_explorer.sources.columns.rows import Rows
@@ -29,7 +29,7 @@ def as_listed(
         )
     for label, plan, present in zip(labels, plans, read, strict=True):
         if plan not in present:
-            message = f"{quoted(plan)} was not read in {label}. Check the order of --deployed."
+            message = f"{quoted(plan)} was not scored in {label}. Check the order of --deployed."
             raise InputError(message, "deployed")
     return {period: {plan} for period, plan in enumerate(plans)}
 
@@ -58,8 +58,7 @@ def inferred(rows: Rows, labels: Sequence[Any], read: PlansRead) -> dict[int, se
         seen |= present
     rule = "only plan" if all(len(each) == 1 for each in read) else "only new plan"
     plans_in_order = few(quoted(min(each)) for each in found.values())
-    message = f"Each period's {rule} counts as deployed: {plans_in_order}. If not, give --deployed."
-    rows.warnings.append(Caution("deployed_inferred", message))
+    rows.warnings.append(cautions.DEPLOYED_INFERRED.said(rule=rule, plans=plans_in_order))
     return found
 
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from drift_explorer.cautions import comparing
+from drift_explorer.cautions import split as cautions
 from drift_explorer.display.spelling import few, number, phrase, plural, scale_of
-from drift_explorer.evidence.noise import estimate_of, noise_of
+from drift_explorer.evidence.noise import estimate_of
 from drift_explorer.evidence.quantity import Quantity
+from drift_explorer.questions import ladder
 from drift_explorer.questions.split.guards import gaps
 from drift_explorer.questions.split.judgement import Judgement
 from drift_explorer.questions.split.terms import Terms, unbridged
@@ -16,7 +19,7 @@ Totals = dict[str, Estimate]
 
 def summary(overall: Judgement, checked: Judgement) -> Totals:
     """The totals are of the whole log. What would settle the check is of the rounds it covers."""
-    terms, noise = overall.terms, overall.learning.noise
+    terms, noise = overall.terms, overall.comparison.noise
     totals = terms.totals
     found = {
         "naive_total": estimate_of(totals["naive"], noise),
@@ -32,14 +35,14 @@ def summary(overall: Judgement, checked: Judgement) -> Totals:
         "lasting_gain": overall.shown(terms.lasting_gain),
         "learning_reversed": estimate_of(totals["learning_reversed"], noise),
     }
-    if not overall.lacks_rescore:
+    if overall.comparison.is_complete:
         halves = (None if part is None else part / 2 for part in (both.value, both.low, both.high))
         optional["learning_average"] = Estimate(*halves)
-    if checked.selection and checked.held and checked.confirmed.low is not None:
-        optional["learning_confirmed"] = Estimate(checked.learning.sign * checked.confirmed.low)
-    if checked.needed:
-        noun, size = checked.needed
-        optional[f"{noun}_needed"] = Estimate(float(size))
+    comparison = checked.comparison
+    if checked.selection and checked.held and comparison.confirmed.low is not None:
+        optional["learning_confirmed"] = Estimate(comparison.metric.sign * comparison.confirmed.low)
+    if comparison.decision.clears(comparison.plain) is None:
+        optional |= ladder.sizes_needed(comparison)
     return found | {name: each for name, each in optional.items() if each.value is not None}
 
 
@@ -49,34 +52,24 @@ def warnings(overall: Judgement, checked: Judgement, summary: Totals) -> Iterato
     selected = checked.selection or overall.selection
     if selected and (checked.held is None or not selected.answered):
         yield selected.warning
-    yield from _of_learning(overall, summary)
+    yield from _of_learning(overall, checked, summary)
     yield from _of_items(overall.terms)
 
 
 def _of_missing(terms: Terms) -> Iterator[Caution]:
     if lacking := [each.label for each in terms.later if not each.rescore]:
-        message = (
-            f"The previous plan was not read in round {few(lacking)}: that change is unattributed."
-        )
-        yield Caution("missing_rescore", message)
+        yield cautions.MISSING_RESCORE.said(rounds=few(lacking))
     if terms.totals["learning"].partly_known:
-        message = "Only some readings have a standard error or items, so learning has no interval."
-        yield Caution("missing_error", message)
+        yield cautions.MISSING_ERROR.said()
     labels = [each.label for each in terms.rounds]
     if after := [label for label, gap in zip(labels, gaps(labels), strict=True) if gap]:
-        message = (
-            f"Rounds are missing before round {few(after)}, as in a sampled export. What was "
-            "learned in them may count as environment. Export every round."
-        )
-        yield Caution("rounds_missing", message)
+        yield cautions.ROUNDS_MISSING.said(rounds=few(after))
 
 
 def _of_rulers(terms: Terms) -> Iterator[Caution]:
     later = terms.later
     if changed := [each.label for each in later if unbridged(each)]:
-        consequence = "the environment term contains the ruler"
-        message = f"The evaluator changed in round {few(changed)}: {consequence}."
-        yield Caution("ruler_changed", message)
+        yield cautions.RULER_CHANGED.said(rounds=few(changed))
     bridged = [each for each in later if each.new_ruler and each.rescore and not unbridged(each)]
     by_means = {
         "a bridge reading": [each.label for each in bridged if each.bridge],
@@ -84,49 +77,30 @@ def _of_rulers(terms: Terms) -> Iterator[Caution]:
     }
     for means, labels in by_means.items():
         if labels:
-            message = f"The ruler term of round {few(labels)} comes from {means}."
-            yield Caution("ruler_bridged", message)
+            yield cautions.RULER_BRIDGED.said(rounds=few(labels), means=means)
 
 
-def _of_learning(overall: Judgement, summary: Totals) -> Iterator[Caution]:
-    terms, turned = overall.terms, overall.learning.turned
+def _of_learning(overall: Judgement, checked: Judgement, summary: Totals) -> Iterator[Caution]:
+    terms, turned = overall.terms, overall.comparison.metric.turned
     forward = summary["learning_total"].value
     reverse = summary.get("learning_reversed", Estimate()).value
     if forward and reverse and forward * reverse < 0:
         scale = scale_of([forward, reverse])
-        message = (
-            f"Learning is {number(forward, 'signed', scale)} on the new periods but "
-            f"{number(reverse, 'signed', scale)} on the old: plans fit their own time."
-        )
-        yield Caution("order_matters", message)
-    lasting = estimate_of(terms.lasting_gain, overall.learning.noise)
-    if overall.learned and below(turned(lasting)):
-        gap = number(lasting.value, "signed", scale_of([lasting.value]))
-        message = f"The learning did not last: today's plan is worse than the first one, by {gap}."
-        yield Caution("no_lasting_gain", message)
-    *earlier, newest = terms.changes["learning"]
-    last = estimate_of(newest, noise_of(earlier))
-    if earlier and below(turned(last)):
+        forth, back = (number(each, "signed", scale) for each in (forward, reverse))
+        yield cautions.ORDER_MATTERS.said(forward=forth, reverse=back)
+    lasting = overall.plain(terms.lasting_gain)
+    if overall.learned and below(lasting):
+        gap = turned(lasting).value
+        yield cautions.NO_LASTING_GAIN.said(gap=number(gap, "signed", scale_of([gap])))
+    if checked.newest and below(checked.newest.plain):
+        last = turned(checked.newest.plain)
         loss = phrase(last, "signed", scale_of([last.value]))
-        message = (
-            f"The last round, {terms.rounds[-1].label}, was clearly for the worse: {loss}. "
-            "To judge it alone, give --last 1."
-        )
-        yield Caution("last_round_worse", message)
+        yield cautions.LAST_ROUND_WORSE.said(round=terms.rounds[-1].label, loss=loss)
 
 
 def _of_items(terms: Terms) -> Iterator[Caution]:
-    rounds = list(zip(terms.later, terms.leads, strict=True))
+    rounds = zip(terms.later, terms.leads, strict=True)
     if narrowed := [today.label for today, lead in rounds if lead.left_out]:
         count = plural(sum(lead.left_out for lead in terms.leads), "item")
-        message = (
-            f"In round {few(narrowed)} the two plans were read on different items. Learning is "
-            f"taken on those that they share, which leaves out {count}."
-        )
-        yield Caution("items_differ", message)
-    if apart := [today.label for today, lead in rounds if lead.unpaired]:
-        message = (
-            f"In round {few(apart)} the two plans share few items or none. They are compared as "
-            "separate samples, which is fair only if both were drawn at random."
-        )
-        yield Caution("items_differ", message)
+        plans = f"In round {few(narrowed)} the two plans"
+        yield comparing.SOME_NOT_SHARED.said(plans=plans, items=count)

@@ -1,35 +1,41 @@
 """A ledger, read into rounds."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-import numpy as np
+from msgspec.structs import replace
 
+from drift_explorer.cautions import sources
+from drift_explorer.cautions import split as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
-from drift_explorer.evidence.readings import LoggedRound, Reading, RoundLog
+from drift_explorer.evidence.readings import Reading
 from drift_explorer.ledger import entries
 from drift_explorer.ledger.entries import LedgerEntry, Score, identity
+from drift_explorer.ledger.scores import ScoreReader
+from drift_explorer.questions import names
+from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.split.searches import Searches
-from drift_explorer.result import Caution
+from drift_explorer.questions.stated import LoggedMetric
 from drift_explorer.sources.words import quoted
 
-MOST_METRICS = 20
-METRIC = re.compile(
-    r"(?<![a-z])(acc|accuracy|auc|bleu|cost|error|f1|latency|loss|mae|memory|ms|mse|perplexity"
-    r"|precision|price|r2|recall|reward|rmse|rouge|seconds|throughput|time|tokens|usd)(?![a-z])"
-)
+_COPY = re.compile(r".+@[0-9a-f]{16}", re.DOTALL)  # a plan that `track` knows by its content
 
 
-def read(name: str, lines: Iterable[bytes]) -> RoundLog:
+def read(name: str, lines: Iterable[bytes], key: str | None = None) -> RoundLog:
+    """`key` picks one metric from scores that have several."""
     by_round: dict[int, dict[str, LedgerEntry]] = defaultdict(dict)
     searches = Searches()
-    cut = []
-    for entry in entries.parsed(name, lines):
-        if isinstance(entry, int):
-            cut.append(entry)
-        elif entry.role == "search":
+    cut, ends_cut = [], False
+    for line in entries.parsed(name, lines):
+        ends_cut = isinstance(line, int)
+        if isinstance(line, int):
+            cut.append(line)
+            continue
+        entry = _picked(name, line, key) if key else line
+        if entry.role == "search":
             searches.add(entry, by_round[entry.round].get("score"))
         elif by_round[entry.round].setdefault(entry.role, entry) != entry:
             message = f"{name} has two {entry.role} lines for round {entry.round}. Remove one."
@@ -46,7 +52,7 @@ def read(name: str, lines: Iterable[bytes]) -> RoundLog:
     account = {
         "file": name,
         "read_as": "ledger",
-        "columns": {},
+        "columns": {"score": [key]} if key else {},
         "rows_used": used,
         "rows_left_out": [
             {"reason": reason, "rows": count, "first": first}
@@ -56,40 +62,42 @@ def read(name: str, lines: Iterable[bytes]) -> RoundLog:
     }
     warnings = []
     if cut:
-        warnings.append(Caution("cut_line", f"Line {few(cut)} was cut off, and is left out."))
-    if finished:
-        warnings += of_metrics(finished[-1]["score"].score)
+        warnings.append(sources.CUT_LINE.said(lines=few(cut)))
+    if not finished:
+        return RoundLog([], account, warnings)
+    newest = finished[-1]["score"]
+    if ends_cut or max(by_round) > newest.round:
+        warnings.append(cautions.NEWEST_MISSING.said())
+    warnings += names.doubts_of_items(list(entries.items(newest.score)))
     rounds = [
         today._replace(tried=searches.tried[today.label], repeats_search=repeats)
         for today, repeats in zip(_rounds(finished), searches.repeated(finished), strict=True)
     ]
-    return RoundLog(rounds, account, warnings)
+    return RoundLog(rounds, account, warnings, _metric([each["score"] for each in finished], key))
 
 
-def of_metrics(score: Score) -> list[Caution]:
-    """A warning, where a score's items look like unlike metrics."""
-    names = list(entries.items(score))
-    kinds = [METRIC.findall(name.casefold()) for name in names[: MOST_METRICS + 1]]
-    metrics = [name for name, kind in zip(names, kinds, strict=False) if kind]
-    unlike = len({tuple(kind) for kind in kinds}) > 1
-    if len(names) > MOST_METRICS or not unlike or 2 * len(metrics) < len(names):
-        return []
-    message = (
-        f"The score's items look like unlike metrics ({few(map(quoted, metrics))}), and are "
-        "averaged. Return one metric, with a value for each test item."
-    )
-    return [Caution("unlike_metrics", message)]
+def _picked(name: str, entry: LedgerEntry, key: str) -> LedgerEntry:
+    if entry.metric == key:
+        return entry
+    if key not in (keys := entries.items(entry.score)):
+        there = f"It has {few(map(quoted, keys), 8)}." if len(keys) > 1 else "It is one number."
+        message = f"In {name}, a score of round {entry.round} has no {quoted(key)}. {there}"
+        raise InputError(message, "score")
+    runs: list[Score] = [entries.items(each).get(key, math.nan) for each in entry.runs]
+    return replace(entry, score=keys[key], runs=runs)
 
 
-def reading_of(score: Score, codes: dict[str, int]) -> Reading:
-    """`codes` numbers the items, and gains those that are new."""
-    scores = entries.items(score)
-    items = np.array([codes.setdefault(item, len(codes)) for item in scores])
-    return Reading.of_rows(np.sort(items), np.array(list(scores.values()))[items.argsort()])
+def _metric(scores: list[LedgerEntry], key: str | None) -> LoggedMetric:
+    """What the newest round that says so calls the score, and which way is better."""
+    name = key or next((each.metric for each in reversed(scores) if each.metric), "")
+    own = (each for each in reversed(scores) if not key or each.metric == key)
+    lower = next((each.lower_is_better for each in own if each.lower_is_better is not None), None)
+    direction = {True: -1, False: 1, None: 0}[lower]
+    return LoggedMetric([name] if name else [], direction)
 
 
 def _rounds(finished: list[dict[str, LedgerEntry]]) -> list[LoggedRound]:
-    codes: dict[str, int] = {}
+    reader = ScoreReader()
 
     def reading(entry: LedgerEntry | None, of: LedgerEntry, by: LedgerEntry) -> Reading | None:
         """The entry's reading, if it is of the right plan and by the right evaluator."""
@@ -99,7 +107,7 @@ def _rounds(finished: list[dict[str, LedgerEntry]]) -> list[LoggedRound]:
             or entry.evaluator != by.evaluator
         ):
             return None
-        return reading_of(entry.score, codes)
+        return reader.reading(entry.runs or [entry.score], str(entry.round))
 
     rounds = []
     for index, by_role in enumerate(finished):
@@ -128,6 +136,7 @@ def _rounds(finished: list[dict[str, LedgerEntry]]) -> list[LoggedRound]:
                 bridge=reading(by_role.get("bridge"), before, before),
                 fresh=today.fresh,
                 plan=entries.plan_name(today.name or today.plan),
+                same_name=kept and not _COPY.fullmatch(str(today.plan)),
             )
         )
     return rounds

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
-from drift_explorer.evidence.readings import LoggedRound, Reading
+from drift_explorer.evidence.readings import Reading
+from drift_explorer.questions.split.rounds import LoggedRound
 
 
 class ReadingKey(NamedTuple):
@@ -39,6 +40,7 @@ class ReadingGrid:
                     rejudged=self._read(before.period, before.plan, today.evaluator),
                     early=self._read(before.period, today.plan, before.evaluator),
                     plan=today.plan,
+                    same_name=today.plan == before.plan,
                 )
             )
         return rounds

@@ -1,11 +1,13 @@
 """What no layout may have: too many rounds, one of them twice, or gaps that go unsaid."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from drift_explorer.arrays import Integers
+from drift_explorer.cautions import split as cautions
 from drift_explorer.errors import InputError
 
 if TYPE_CHECKING:  # it loads the table library, which a ledger does not need
@@ -34,6 +36,22 @@ def refuse_twins(rows: "Rows", keys: Integers, what: str, remedy: str) -> None:
         place, other = rows.cells.place(second), rows.cells.place(first)
         other = other.removeprefix(f"{rows.table.name}, ")
         raise InputError(f"{place} has the same {what} as {other}. {remedy}", "file")
+
+
+def doubt_the_newest(rows: "Rows", is_unscored: bool, newest_of_all: Callable[[], int]) -> None:
+    """Raise a doubt if the newest round has no score, was cut off, or is of a run that failed.
+
+    `newest_of_all` gives a row of the newest round among those that count.
+    """
+    is_missing = is_unscored or any(part.cut_short for part in rows.table.parts)
+    if rows.failed is not None and not is_missing:
+        kept = rows.kept
+        rows.kept = kept | rows.failed
+        with suppress(InputError):
+            is_missing = bool(rows.failed[newest_of_all()])
+        rows.kept = kept
+    if is_missing:
+        rows.warnings.append(cautions.NEWEST_MISSING.said())
 
 
 def gaps(labels: Sequence[Any]) -> list[bool]:

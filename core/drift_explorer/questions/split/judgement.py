@@ -1,177 +1,135 @@
 """All that the evidence says of learning over some rounds. The verdict and the checks read this."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
+from drift_explorer.cautions import split as cautions
+from drift_explorer.evidence.comparison import Comparison
+from drift_explorer.evidence.decision import Decision
+from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.evidence.noise import estimate_of, noise_of, variance_of
 from drift_explorer.evidence.quantity import Quantity
-from drift_explorer.questions.comparing import ComparingSettings
 from drift_explorer.questions.split.selection import Learning, SelectionEffect, selection
 from drift_explorer.questions.split.settings import SplitSettings
 from drift_explorer.questions.split.terms import Terms
-from drift_explorer.result import Estimate
-from drift_explorer.stats.evidence import above, at_least, below, size_needed
-from drift_explorer.stats.quantiles import TAIL, Z
+from drift_explorer.result import Caution, Estimate
+from drift_explorer.sources.words import quoted
+from drift_explorer.stats.evidence import above, below
+from drift_explorer.stats.quantiles import TAIL
 from drift_explorer.stats.variances import Variance, anytime_tail
-
-
-class Needed(NamedTuple):
-    """How much data would settle a check."""
-
-    noun: str  # "items" in a reading, "rounds", or "repeats" of each reading
-    size: int
-
-    @classmethod
-    def beyond(cls, noun: str, present: int, needed: int | None) -> "Needed | None":
-        """The present size did not settle it, so it takes at least one more."""
-        return None if needed is None else cls(noun, max(needed, present + 1))
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """Lines, bounds and gains are turned so that higher is better. Estimates for show are not."""
+    """Gains are turned so that higher is better. Estimates for show are not."""
 
-    learning: Learning
+    terms: Terms
+    comparison: Comparison
     selection: SelectionEffect | None
-    settings: ComparingSettings
 
     @classmethod
-    def of(cls, whole_log: Terms, settings: SplitSettings) -> tuple["Judgement", "Judgement"]:
+    def of(
+        cls,
+        whole_log: Terms,
+        settings: SplitSettings,
+        metric: ScoreMetric,
+        warnings: Sequence[Caution] = (),
+    ) -> tuple["Judgement", "Judgement"]:
         """On the whole log, and on the rounds that the check covers."""
-        everything = _learning(whole_log, settings)
         window = whole_log.last(settings.last)
-        recent = everything if window is whole_log else _learning(window, settings)
-        line = cls(recent, None, settings).line
-        checked = cls(recent, selection(recent, everything, line), settings)
+        if all(each.same_name for each in window.later):
+            warnings = [*warnings, cautions.ONLY_ITSELF.said(plan=quoted(window.later[-1].plan))]
+        everything = _learning(whole_log, settings, metric)
+        recent = everything if window is whole_log else _learning(window, settings, metric)
+        checked = cls._allowing(recent, everything, recent.comparison.decision.line, warnings)
         if window is whole_log:
             return checked, checked
-        return cls(everything, selection(everything, everything, 0.0), settings), checked
+        return cls._allowing(everything, everything, 0.0, ()), checked
+
+    @classmethod
+    def _allowing(
+        cls, learning: Learning, whole_log: Learning, line: float, warnings: Sequence[Caution]
+    ) -> "Judgement":
+        effect = selection(learning, whole_log, line)
+        floor = effect.floor if effect else math.inf
+        return cls(
+            learning.terms, replace(learning.comparison, floor=floor, warnings=warnings), effect
+        )
 
     @property
-    def terms(self) -> Terms:
-        return self.learning.terms
+    def held(self) -> bool | None:
+        """Whether the check on learning holds. None where the log cannot tell."""
+        return self.comparison.decision.held
 
-    def shown(self, mix: Quantity) -> Estimate:
+    @property
+    def learned(self) -> bool | None:
+        return above(self.comparison.bounds)
+
+    def shown(self, quantity: Quantity) -> Estimate:
         """Any other sum of these rounds' readings. Selection voids its interval."""
-        found = estimate_of(mix, self.learning.noise)
+        found = estimate_of(quantity, self.comparison.noise)
         return Estimate(found.value) if self.selection else found
 
     @cached_property
     def shown_learning(self) -> Estimate:
-        found = self.learning.turned(self.learning.as_read)
+        found = self.comparison.metric.turned(self.comparison.plain)
         return Estimate(found.value) if self.selection else found
 
-    @cached_property
-    def confirmed(self) -> Estimate:
-        """Learning, with a lower bound that allows for selection."""
-        found = self.learning.as_read
-        if not self.selection or found.low is None:
-            return found
-        floor = min(found.low, self.selection.floor)
-        return Estimate(found.value, floor if math.isfinite(floor) else None, found.high)
-
-    @cached_property
-    def bounds(self) -> Estimate:
-        """What every answer rests on: also the worst and the best that left-out items could do."""
-        found = self.confirmed
-        if self.lacks_rescore:
-            return Estimate(found.value)
-        down = sum(each.lowest_shift for each in self.terms.leads)
-        up = sum(each.highest_shift for each in self.terms.leads)
-        if self.learning.sign < 0:
-            down, up = -up, -down
-        low = None if found.low is None else found.low + down
-        high = None if found.high is None else found.high + up
-        return Estimate(found.value, low, high)
-
-    @property
-    def lacks_rescore(self) -> bool:
-        return not all(each.rescore for each in self.terms.later)
-
-    @property
-    def left_out(self) -> int:
-        return sum(each.left_out for each in self.terms.leads)
-
-    @cached_property
-    def allowed_loss(self) -> float | None:
-        old = next((each.rescore for each in self.terms.later if each.rescore), None)
-        return self.settings.allowed_loss((old or self.terms.rounds[0].score).value)
-
-    @property
-    def line(self) -> float:
-        """What the required check asks learning to pass."""
-        return self.settings.min_effect if self.allowed_loss is None else 0.0 - self.allowed_loss
-
-    def passes(self, found: Estimate) -> bool | None:
-        if self.allowed_loss is None:
-            return above(found, self.line)
-        return at_least(found, self.line)
-
-    @property
-    def held(self) -> bool | None:
-        """Whether the required check holds. None where the log cannot tell."""
-        return self.passes(self.bounds)
-
-    @property
-    def learned(self) -> bool | None:
-        return above(self.bounds)
-
-    @property
-    def got_worse(self) -> bool:
-        return bool(below(self.bounds))
-
-    def as_read(self, mix: Quantity) -> Estimate:
+    def plain(self, quantity: Quantity) -> Estimate:
         """A sum of readings, turned so that higher is better, with no allowance for selection."""
-        return self.learning.turned(estimate_of(mix, self.learning.noise))
+        return self.comparison.metric.turned(estimate_of(quantity, self.comparison.noise))
 
     @property
     def false_rise(self) -> bool:
         """The score clearly rose, and the world clearly did more than the system."""
-        if self.lacks_rescore or any(each.after_gap for each in self.terms.later):
+        if not self.comparison.is_complete or any(each.after_gap for each in self.terms.later):
             return False
-        rose = above(self.as_read(self.terms.totals["naive"]))
-        return bool(rose and above(self.as_read(self.terms.moved - self.learning.mix)))
+        rose = above(self.plain(self.terms.totals["naive"]))
+        return bool(rose and above(self.plain(self.terms.moved - self.comparison.quantity)))
 
     @property
     def false_fall(self) -> bool:
         """The score fell, as the world clearly pulled it down, while the system clearly learned."""
-        fell = self.learning.sign * self.terms.totals["naive"].value < 0
-        return bool(fell and self.learned and below(self.as_read(self.terms.moved)))
+        fell = self.comparison.metric.sign * self.terms.totals["naive"].value < 0
+        return bool(fell and self.learned and below(self.plain(self.terms.moved)))
 
     @cached_property
-    def needed(self) -> Needed | None:
-        """What would settle the check on learning as read."""
-        found, mix = self.learning.as_read, self.learning.mix
-        if self.passes(found) is not None or self.lacks_rescore:
+    def newest(self) -> Comparison | None:
+        """The last change alone, where there are several."""
+        *earlier, _ = self.terms.changes["learning"]
+        old = self.terms.later[-1].rescore
+        if not earlier or not old:
             return None
-        variance = variance_of(mix, self.learning.noise)
-        if variance is None or found.value is None or found.low is None or found.high is None:
-            return None
-        sizes = [each.size for each in mix.weights]
-        if mix.noise_unknown:
-            noun, size = "rounds", len(self.terms.leads)
-        elif None not in sizes:
-            noun, size = "items", min(each for each in sizes if each)
-        else:
-            noun, size = "repeats", 1
-        distance = found.value - self.line
-        effect = self.line if self.line > 0 else distance
-        needed = size_needed(size, variance.error, effect)
-        if needed is None or needed <= size or self.learning.tail != TAIL:
-            # The interval is wider than its standard error suggests, or the line is close.
-            needed = size_needed(size, (found.high - found.low) / 2 / Z, distance)
-        return Needed.beyond(noun, size, needed)
+        return Comparison(
+            self.terms.leads[-1:], self.comparison.metric, old.value, noise_of(earlier)
+        )
+
+    @property
+    def newest_is_beyond_tolerance(self) -> bool:
+        newest = self.newest
+        return newest is not None and newest.decision.may_touch and newest.decision.held is False
+
+    @property
+    def is_below_first(self) -> bool:
+        """Whether today's plan is clearly worse than the frozen one, by more than may be lost."""
+        frozen = self.terms.later[-1].frozen
+        if frozen is None or frozen is self.terms.later[-1].rescore:
+            return False
+        metric = self.comparison.metric
+        allowed = metric.allowed_loss(frozen.value) or max(0.0, -metric.min_effect)
+        return Decision(self.plain(self.terms.lasting_gain), -allowed, may_touch=True).held is False
 
 
-def _learning(terms: Terms, settings: SplitSettings) -> Learning:
+def _learning(terms: Terms, settings: SplitSettings, metric: ScoreMetric) -> Learning:
     changes = [each for each in terms.changes["learning"] if each.weights and not each.missing]
     noise = noise_of(changes)
     tail = TAIL
     if settings.interval == "sequential":
         tail = _sequential_tail(terms.totals["learning"], changes, noise)
-    return Learning(terms, -1 if settings.lower_is_better else 1, noise, tail)
+    old = next((each.rescore for each in terms.later if each.rescore), terms.rounds[0].score)
+    return Learning(terms, Comparison(terms.leads, metric, old.value, noise, tail))
 
 
 def _sequential_tail(learning: Quantity, changes: list[Quantity], noise: Variance | None) -> float:

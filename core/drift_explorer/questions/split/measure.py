@@ -1,53 +1,81 @@
 """`split`, from a log to a Result."""
 
 from drift_explorer.errors import InputError
-from drift_explorer.evidence.readings import RoundLog
+from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.ledger import entries
-from drift_explorer.questions import stated
+from drift_explorer.questions import ladder, stated
 from drift_explorer.questions.split import findings, from_ledger, verdict
 from drift_explorer.questions.split.judgement import Judgement
+from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.split.settings import SplitSettings
 from drift_explorer.questions.split.terms import Terms
-from drift_explorer.result import Check, Result, Verdict
+from drift_explorer.result import Caution, Check, Result, Verdict
 from drift_explorer.settings.request import Request
 
 
 def measure(request: Request[SplitSettings]) -> Result:
     (settings,) = request.cells
-    return judged(request, _read(settings))
+    return result_of(request, _read(settings))
 
 
-def judged(
-    request: Request[SplitSettings], read: RoundLog, noise_advice: str | None = None
+def result_of(
+    request: Request[SplitSettings], log: RoundLog, noise_advice: str | None = None
 ) -> Result:
     """`noise_advice` is for a caller that has its own way to measure the noise."""
     (settings,) = request.cells
-    rounds, warnings = stated.applied(read.rounds, settings)
-    if settings.fresh:
-        rounds = [each._replace(fresh=True) for each in rounds]
-    warnings += read.warnings
+    metric, warnings = stated.metric_of(settings, log.metric)
+    rounds, of_noise = _restated(log.rounds, settings)
+    warnings += [*log.warnings, *of_noise]
+    account = log.account | {"lower_is_better": metric.sign < 0}
     if len(rounds) < 2:
         text = f"This log cannot tell yet: a change needs two rounds, and it has {len(rounds)}."
         name = "learned" if settings.tolerance is None else "no_worse"
         return request.result(
-            Verdict("cannot_tell", text, "Run another round, and read the previous plan in it."),
+            Verdict("cannot_tell", text, "Run another round, and score the previous plan in it."),
             [],
             checks=[Check(name, True, None, "There is no change to split yet.")],
-            warnings=warnings,
-            input=read.account,
+            warnings=ladder.unsettled(warnings, settings.trust),
+            input=account,
         )
     terms = Terms.of(rounds)
-    overall, checked = Judgement.of(terms, settings)
+    warnings += _doubts(terms.last(settings.last), metric)
+    overall, checked = Judgement.of(
+        terms, settings, metric, ladder.unsettled(warnings, settings.trust)
+    )
     summary = findings.summary(overall, checked)
     return request.result(
-        verdict.verdict(checked, noise_advice),
+        verdict.verdict(overall, checked, noise_advice),
         terms.cells(),
         summary=summary,
-        checks=verdict.checks(checked),
-        warnings=[*findings.warnings(overall, checked, summary), *warnings],
-        input=read.account
-        | {"first_round": rounds[0].label, "plans": [each.plan for each in rounds]},
+        checks=verdict.checks(overall, checked),
+        warnings=[*findings.warnings(overall, checked, summary), *checked.comparison.warnings],
+        input=account | {"first_round": rounds[0].label, "plans": [each.plan for each in rounds]},
     )
+
+
+def _restated(
+    rounds: list[LoggedRound], settings: SplitSettings
+) -> tuple[list[LoggedRound], list[Caution]]:
+    """A reading that serves in two roles stays one reading."""
+    by_role = [each.readings() for each in rounds]
+    new, warnings = stated.restated((each for own in by_role for each in own.values()), settings)
+    if any(old is not each for old, each in new.items()):
+        rounds = [each.with_readings(new) for each in rounds]
+    if settings.fresh:
+        rounds = [each._replace(fresh=True) for each in rounds]
+    return rounds, warnings
+
+
+def _doubts(window: Terms, metric: ScoreMetric) -> list[Caution]:
+    compared = [
+        reading for each in window.later for reading in (each.score, each.rescore) if reading
+    ]
+    found = list(stated.doubts_of_scores(compared, metric))
+    by_wording = {}  # one of each kind is enough
+    for today, lead in zip(window.later, window.leads, strict=True):
+        for doubt in stated.doubts_of_lead(lead, f"The two plans of round {today.label}", metric):
+            by_wording[doubt.code] = doubt
+    return [*found, *by_wording.values()]
 
 
 def _read(settings: SplitSettings) -> RoundLog:
@@ -59,8 +87,8 @@ def _read(settings: SplitSettings) -> RoundLog:
         if (path := unpacked.only_path) and entries.is_ledger(path):
             if settings.where:
                 raise InputError("A ledger is read whole. Leave out --where; see --last.", "where")
-            stated.refuse_columns(settings, "A ledger")
+            layouts.refuse_flags(settings, "A ledger", "matrix", "order", "folds", "sheet", "rows")
             with path.open("rb") as file:
-                return from_ledger.read(str(settings.file), file)
+                return from_ledger.read(str(settings.file), file, settings.score)
         with unpacked.opened() as opened:
             return layouts.read(opened, settings)

@@ -13,15 +13,17 @@ from typing import NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Floats
-from drift_explorer.evidence.contrast import lead
+from drift_explorer.cautions import split as cautions
+from drift_explorer.evidence.comparison import Comparison
+from drift_explorer.evidence.lead import lead
 from drift_explorer.evidence.noise import estimate_of, grades_in, noise_of, step_of, variance_of
 from drift_explorer.evidence.quantity import Quantity, total
 from drift_explorer.questions.split.terms import Terms
-from drift_explorer.result import Caution, Estimate
-from drift_explorer.stats.evidence import above, negated
+from drift_explorer.result import Caution
+from drift_explorer.stats.evidence import above
 from drift_explorer.stats.quantiles import student
 from drift_explorer.stats.selection import gate_floor, search_reach
-from drift_explorer.stats.variances import Variance, grain
+from drift_explorer.stats.variances import grain
 
 FEWEST_GATED = 3  # changes; fewer all win by chance too often to show a gate
 WIDE_SEARCH = 100  # plans a round, where the log does not say how many were tried
@@ -33,21 +35,7 @@ class Learning:
     """Learning over some rounds, before any allowance for selection."""
 
     terms: Terms
-    sign: int  # −1 where lower is better
-    noise: Variance | None  # of one reading that does not show its own
-    tail: float
-
-    @property
-    def mix(self) -> Quantity:
-        return self.terms.totals["learning"]
-
-    @cached_property
-    def as_read(self) -> Estimate:
-        return self.turned(estimate_of(self.mix, self.noise, self.tail))
-
-    def turned(self, found: Estimate) -> Estimate:
-        """So that higher is better. To turn it twice gives it back."""
-        return found if self.sign > 0 else negated(found)
+    comparison: Comparison
 
     @cached_property
     def gains(self) -> list[Quantity]:
@@ -65,7 +53,7 @@ class SelectionEffect(NamedTuple):
 def selection(learning: Learning, whole_log: Learning, line: float) -> SelectionEffect | None:
     """None where the interval can be taken as it stands. `line` is what the check asks for."""
     later = learning.terms.later
-    if learning.as_read.low is None or learning.mix.exact:
+    if learning.comparison.plain.low is None or learning.comparison.quantity.exact:
         return None
     if any(each.repeats_search for each in later):
         return _repeated_search(learning)
@@ -80,29 +68,28 @@ def selection(learning: Learning, whole_log: Learning, line: float) -> Selection
 def _repeated_search(learning: Learning) -> SelectionEffect:
     # To keep the old plan is one more choice in each round.
     log_choices = sum(math.log(each.tried + 1) for each in learning.terms.later)
-    message = (
-        "The official readings only repeat the search's, so each plan was chosen by the very "
-        "reading that it is credited with. That overstates learning."
-    )
-    return SelectionEffect(Caution("winners_curse", message), _beyond_luck(learning, log_choices))
+    return SelectionEffect(cautions.SEARCH_REPEATED.said(), _beyond_luck(learning, log_choices))
 
 
 def _beyond_luck(learning: Learning, log_choices: float) -> float:
-    found, variance = learning.as_read, variance_of(learning.mix, learning.noise)
+    found, variance = (
+        learning.comparison.plain,
+        variance_of(learning.comparison.quantity, learning.comparison.noise),
+    )
     assert variance
     assert found.value is not None
     assert found.low is not None
-    quantile = student(variance.degrees, learning.tail)
+    quantile = student(variance.degrees, learning.comparison.tail)
     return found.value - (found.value - found.low) * search_reach(quantile, log_choices) / quantile
 
 
 def _taken_back(log: Learning, line: float) -> bool:
     """Whether learning clearly passes the line, by a margin of which over half does not last."""
-    found = log.as_read
+    found = log.comparison.plain
     if len(log.gains) < 2 or found.value is None or not above(found, line):
         return False
     half = (found.value - line) / 2
-    environment = log.sign * log.terms.totals["environment"].value
+    environment = log.comparison.metric.sign * log.terms.totals["environment"].value
     return environment < -half or _lasting(log) < found.value - half
 
 
@@ -110,31 +97,35 @@ def _only_drift(log: Learning, line: float) -> bool:
     """Whether the gains are too large for luck, or the frozen plan shows that they lasted."""
     if _floor_by_size(log) > line:
         return True
-    low = log.as_read.low
+    low = log.comparison.plain.low
     assert low is not None
     return _floor_by_frozen(log) > line and _lasting(log) >= low
 
 
 def _lasting(log: Learning) -> float:
     """The lasting gain. NaN without a frozen plan, or where that is older than these rounds."""
-    return log.sign * log.terms.lasting_gain.value if log.terms.from_start else math.nan
+    return (
+        log.comparison.metric.sign * log.terms.lasting_gain.value
+        if log.terms.from_start
+        else math.nan
+    )
 
 
 def _floor_by_size(learning: Learning) -> float:
     """What stands after a wide search's luck. It takes known noise: winners spread too little."""
-    if learning.mix.noise_unknown:
+    if learning.comparison.quantity.noise_unknown:
         return -math.inf
     return _beyond_luck(learning, len(learning.gains) * math.log(WIDE_SEARCH))
 
 
 def _curse(learning: Learning, whole_log: Learning) -> SelectionEffect:
     floor = max(_floor_by_frozen(learning), _floor_by_size(learning))
-    mark = "Much of the learning is gone when plans are read again"
-    if any(each.frozen for each in whole_log.terms.later) or not learning.mix.noise_unknown:
-        message = f"{mark}: the scores may be winners' luck, which overstates learning."
-        return SelectionEffect(Caution("winners_curse", message), floor, answered=floor > 0)
-    message = f"{mark}. Drift and winners' luck both look so; a frozen plan would tell them apart."
-    return SelectionEffect(Caution("curse_or_drift", message), floor)
+    if (
+        any(each.frozen for each in whole_log.terms.later)
+        or not learning.comparison.quantity.noise_unknown
+    ):
+        return SelectionEffect(cautions.TAKEN_BACK.said(), floor, answered=floor > 0)
+    return SelectionEffect(cautions.CURSE_OR_DRIFT.said(), floor)
 
 
 def _floor_by_frozen(learning: Learning) -> float:
@@ -143,14 +134,16 @@ def _floor_by_frozen(learning: Learning) -> float:
     That lead is the learning up to the round before, so its mean is about half of the total:
     a gain is taken as it stands, and a loss is doubled.
     """
-    first, *others = (lead(each.rescore, each.frozen).mix for each in learning.terms.later)
+    first, *others = (lead(each.rescore, each.frozen).quantity for each in learning.terms.later)
     # In the log's second round, the plan that is re-scored is the frozen one.
     start = Quantity() if learning.terms.from_start else first
     leads = [each for each in others if not each.missing]
     if not leads or start.missing:
         return -math.inf
     growth = total(each - start for each in leads)
-    low = learning.turned(estimate_of(growth, noise_of(leads), learning.tail)).low
+    low = learning.comparison.metric.turned(
+        estimate_of(growth, noise_of(leads), learning.comparison.tail)
+    ).low
     if low is None:
         return -math.inf
     mean = low / len(leads)
@@ -159,7 +152,7 @@ def _floor_by_frozen(learning: Learning) -> float:
 
 def _gate(learning: Learning, line: float) -> SelectionEffect | None:
     changes = learning.gains
-    gains = learning.sign * np.array([each.value for each in changes])
+    gains = learning.comparison.metric.sign * np.array([each.value for each in changes])
     tries = [each for each in learning.terms.changes["learning"] if not each.missing]
     some_kept = any(map(_was_kept, tries))
     if not changes or (gains < 0).any() or (len(changes) < FEWEST_GATED and not some_kept):
@@ -169,20 +162,19 @@ def _gate(learning: Learning, line: float) -> SelectionEffect | None:
         return None
     least = np.minimum([_least_gain(each) for each in changes], gains) / 2
     floor = max(
-        gate_floor(gains, errors, least, len(tries), learning.tail), _floor_by_frozen(learning)
+        gate_floor(gains, errors, least, len(tries), learning.comparison.tail),
+        _floor_by_frozen(learning),
     )
-    if not learning.mix.noise_unknown:
+    if not learning.comparison.quantity.noise_unknown:
         # On one test set the gains' errors cancel, and a gate has two choices in each round.
         floor = max(floor, _beyond_luck(learning, len(tries) * math.log(2)))
     plain_gate = some_kept and len(changes) >= FEWEST_GATED
-    changes_answer = any(above(learning.as_read, each) and floor <= each for each in (0.0, line))
+    changes_answer = any(
+        above(learning.comparison.plain, each) and floor <= each for each in (0.0, line)
+    )
     if not (plain_gate or changes_answer):
         return None
-    message = (
-        "No change was for the worse, as when a plan is deployed only if it beats the last one "
-        "on the logged reading. That overstates learning."
-    )
-    return SelectionEffect(Caution("selected_readings", message), floor)
+    return SelectionEffect(cautions.NEVER_WORSE.said(), floor)
 
 
 def _was_kept(term: Quantity) -> bool:
@@ -193,8 +185,8 @@ def _was_kept(term: Quantity) -> bool:
 
 def _gate_errors(learning: Learning, gains: Floats, some_kept: bool) -> Floats | None:
     """Each gain's standard error. None where the noise is unknown and nothing hints at a gate."""
-    if not learning.mix.noise_unknown:
-        return np.array([_error_of_gain(each, learning.tail) for each in learning.gains])
+    if not learning.comparison.quantity.noise_unknown:
+        return np.array([_error_of_gain(each, learning.comparison.tail) for each in learning.gains])
     world = [each.value for each in learning.terms.changes["environment"] if not each.missing]
     if any(world):
         # Yesterday's score against its re-score is two readings of one plan, as a gain is of two.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from drift_explorer.errors import InputError
-from drift_explorer.questions.comparing import SCORES, ComparingSettings
+from drift_explorer.questions.comparing import SCORES, TRUSTED, TableSettings
 from drift_explorer.settings.kinds import Number, OneOf, Switch
-from drift_explorer.sources.settings import Layout, column, option, order_option
+from drift_explorer.sources.settings import Layout, column, option, order_option, trust_option
 
 TIMES = (
     *("date", "day", "week", "month", "iteration", "step", "created", "epoch"),
@@ -25,7 +25,7 @@ def interval_option() -> Any:
 
 
 @dataclass(frozen=True)
-class SplitSettings(ComparingSettings):
+class SplitSettings(TableSettings):
     subject = "split"
     layouts = (
         Layout("a matrix", (), ("noise", "lower_is_better"), switch="matrix", fits=_periods_across),
@@ -33,7 +33,7 @@ class SplitSettings(ComparingSettings):
             "a row a round",
             ("round", "score", "rescore"),
             ("noise", "lower_is_better"),
-            ("plan", "item", "frozen", "bridge", "rescore_error"),
+            ("plan", "item", "frozen", "bridge", "rescore_error", "deployed"),
         ),
         Layout(
             "a row a reading",
@@ -77,6 +77,7 @@ class SplitSettings(ComparingSettings):
         None, Number(1, 10**6, whole=True), "The check looks at this many last rounds, not all."
     )
     interval: str = interval_option()
+    trust: tuple[str, ...] | None = trust_option(*TRUSTED, "newest_missing")
 
     def settle(self) -> Self:
         if self.interval == "sequential" and self.last:

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from drift_explorer.evidence.contrast import Lead, lead
+from drift_explorer.evidence.lead import Lead, lead
 from drift_explorer.evidence.noise import estimate_of
 from drift_explorer.evidence.quantity import MISSING, Quantity, total
-from drift_explorer.evidence.readings import LoggedRound, Reading
+from drift_explorer.evidence.readings import Reading
+from drift_explorer.questions.split.rounds import LoggedRound
 from drift_explorer.result import Cell
 from drift_explorer.stats.split import split_change
 
@@ -32,14 +33,14 @@ class Terms:
         terms = split_change(*(np.array(each, object) for each in (scores, rescores, bridges)))
         leads = [lead(each.score, each.rescore) for each in later]
         changes = {name: list(values) for name, values in terms._asdict().items()}
-        changes["learning"] = [each.mix for each in leads]
+        changes["learning"] = [each.quantity for each in leads]
         changes["ruler"] = [
             MISSING if unbridged(each) else ruler
             for each, ruler in zip(later, terms.ruler, strict=True)
         ]
         changes["unattributed"] = list(map(_unattributed, terms.naive, terms.learning, leads))
         changes["learning_reversed"] = [
-            lead(today.early, before.score).mix
+            lead(today.early, before.score).quantity
             for today, before in zip(later, rounds, strict=False)
         ]
         return cls(rounds, changes, leads)
@@ -74,7 +75,7 @@ class Terms:
     @cached_property
     def lasting_gain(self) -> Quantity:
         last = self.rounds[-1]
-        return lead(last.score, last.frozen or self._rescore_of_first).mix
+        return lead(last.score, last.frozen or self._rescore_of_first).quantity
 
     @property
     def frozen_end(self) -> Quantity:
@@ -90,11 +91,11 @@ class Terms:
     def cells(self) -> list[Cell]:
         cells = []
         for index, today in enumerate(self.later):
-            mixes = {name: terms[index] for name, terms in self.changes.items()}
-            mixes |= {
+            quantities = {name: terms[index] for name, terms in self.changes.items()}
+            quantities |= {
                 name: Quantity.of(getattr(today, name)) for name in ("score", "rescore", "frozen")
             }
-            metrics = {name: estimate_of(mix) for name, mix in mixes.items()}
+            metrics = {name: estimate_of(quantity) for name, quantity in quantities.items()}
             cells.append(Cell({"round": today.label}, today.score.size or 1, metrics))
         return cells
 
@@ -117,4 +118,4 @@ def _unattributed(naive: Quantity, as_read: Quantity, paired: Lead) -> Quantity:
     """A change with no re-score, or what items that only one plan was read on did to it."""
     if as_read.missing:
         return naive
-    return as_read - paired.mix if paired.left_out else Quantity()
+    return as_read - paired.quantity if paired.left_out else Quantity()

@@ -1,6 +1,8 @@
 """The verdict and the checks of `split`, in words."""
 
 from drift_explorer.display.spelling import number, phrase, plural, scale_of
+from drift_explorer.evidence.quantity import Quantity
+from drift_explorer.questions import ladder
 from drift_explorer.questions.split.judgement import Judgement
 from drift_explorer.result import Check, Estimate, Verdict
 from drift_explorer.stats.evidence import above, below
@@ -9,19 +11,20 @@ RESCORE = (
     "Evaluate the previous plan in each round that lacks it. Where it cannot be replayed, keep "
     "a live holdout: an A/B test over the same days is free of this confusion."
 )
-BRIDGE = "In the round of the change, let the old evaluator read the old plan too."
-FRESH = "Read the new plan and the old one afresh after choosing between them, and give --fresh."
-HOLDOUT = "Take the official readings on items that the search never sees: Ledger(holdout=…)."
+BRIDGE = "In the round of the change, let the old evaluator score the old plan too."
+FRESH = "Score the new plan and the old one afresh after choosing between them, and give --fresh."
+HOLDOUT = "Take the official scores on items that the search never sees: Ledger(holdout=…)."
 ERRORS = "Give every score and every re-score its standard error, or give --noise."
 NOISE = (
-    "Say how noisy a reading is, with --noise (0 if it is exact), --sample-size or --item; or log "
+    "Say how noisy a score is, with --noise (0 if it is exact), --sample-size or --item; or log "
     "two changes or more, so that their spread shows it."
 )
+GO_BACK = "Go back to the earlier plan, and look at where the new one loses."
 
 
-def verdict(judged: Judgement, noise_advice: str | None = None) -> Verdict:
+def verdict(overall: Judgement, judged: Judgement, noise_advice: str | None = None) -> Verdict:
     """`noise_advice` is the next step where it cannot tell, and would ask for the noise."""
-    totals = judged.terms.totals
+    totals, comparison = judged.terms.totals, judged.comparison
     scale = _scale(judged)
     change = f"the score moved {number(totals['naive'].value, 'signed', scale)}"
     if not judged.terms.from_start:
@@ -36,46 +39,42 @@ def verdict(judged: Judgement, noise_advice: str | None = None) -> Verdict:
     parts = f"the world did {said('environment')}"
     if not totals["ruler"].missing and totals["ruler"].value:
         parts += f", the evaluator {said('ruler')}"
-    parts += f" and the system learned {_told(judged, scale)}"
-    if judged.lacks_rescore or judged.left_out:
+    parts += f" and the system learned {_learning_in_words(judged, scale)}"
+    if not comparison.is_complete or comparison.left_out:
         parts += f"; {said('unattributed')} is unattributed"
+    numbers, lasting = f"{change}, of which {parts}", _lasting(judged, scale)
+    if doubt := comparison.decision.doubt:
+        return ladder.in_doubt(doubt, numbers)
+    if judged.held is not False and (setbacks := _setbacks(overall, judged)):
+        return Verdict("worse", f"{setbacks[0].detail} In all, {numbers}.", GO_BACK)
     code, opening = _finding(judged)
-    text = f"{opening}: {change}, of which {parts}.{_lasting(judged, scale)}"
-    return Verdict(code, text, _next(judged, noise_advice if code == "cannot_tell" else None))
+    advice = _next(judged, noise_advice if code == "cannot_tell" else None)
+    return Verdict(code, f"{opening}: {numbers}.{lasting}", advice)
 
 
 def _finding(judged: Judgement) -> tuple[str, str]:
-    """The verdict's code, and its first words."""
-    held, lower = judged.held, judged.settings.lower_is_better
-    tolerant = judged.allowed_loss is not None
-    if held is None and judged.selection and judged.selection.warning.code == "winners_curse":
+    """The verdict's code and its first words: the ladder's, unless the world has a part in it."""
+    decision, lower = judged.comparison.decision, judged.comparison.metric.sign < 0
+    outcome = decision.outcome
+    is_cursed = judged.selection and judged.selection.warning.code == "winners_curse"
+    if outcome == "cannot_tell" and is_cursed:
         return "winners_curse", "This may be the winner's curse"
-    if tolerant and held is None:
-        return "cannot_tell", "This log cannot tell whether the loss is within the tolerance"
-    if tolerant and not held:
-        return "worse", "Worse than the tolerance allows"
-    if held and not judged.learned and (tolerant or judged.learned is None):
-        return "no_worse", "No worse than allowed"
+    is_neutral = outcome == "no_worse" and judged.learned is None
+    if is_neutral or (decision.may_touch and outcome != "better"):
+        return outcome, ladder.opening(decision)
     if judged.false_rise:
-        opening = "A false gain" if lower else "A false rise"
-        return "false_rise", opening
-    if held is None:
+        return "false_rise", "A false gain" if lower else "A false rise"
+    if outcome == "cannot_tell":
         enough = "learned enough" if judged.learned else "learned"
-        return "cannot_tell", f"This log cannot tell whether the system {enough}"
+        return outcome, f"{ladder.opening(decision)} whether the system {enough}"
+    short = ", but with less learning than required" if outcome == "too_little" else ""
     if judged.false_fall:
-        code = "false_fall"
-        opening = "A false loss" if lower else "A false fall"
-    elif judged.learned:
-        code, opening = "earned", "The system earned it"
-    elif judged.learned is None:
+        return "false_fall", ("A false loss" if lower else "A false fall") + short
+    if judged.learned:
+        return "earned", f"The system earned it{short}"
+    if outcome == "too_little":
         return "no_learning", "Less learning than required"
-    elif judged.got_worse:
-        return "no_learning", "The system got worse"
-    else:
-        return "no_learning", "No learning"
-    if not held:
-        opening += ", but with less learning than required"
-    return code, opening
+    return "no_learning", "The system got worse" if below(decision.bounds) else "No learning"
 
 
 def _scale(judged: Judgement) -> float:
@@ -89,16 +88,18 @@ def _rounds(judged: Judgement) -> str:
     return "the last round" if count == 1 else f"the last {plural(count, 'round')}"
 
 
-def _told(judged: Judgement, scale: float) -> str:
+def _learning_in_words(judged: Judgement, scale: float) -> str:
     """Learning, with whatever the answer rests on."""
-    sign = judged.learning.sign
-    told = phrase(judged.shown_learning, "signed", scale, sign * judged.line)
-    if judged.selection and judged.held and judged.confirmed.low is not None:
-        bound = phrase(Estimate(sign * judged.confirmed.low), "signed", scale, sign * judged.line)
-        told += f" as read, and at least {bound} without any luck of choosing"
+    comparison = judged.comparison
+    sign, floor = comparison.metric.sign, comparison.confirmed.low
+    line = sign * comparison.decision.line
+    told = phrase(judged.shown_learning, "signed", scale, line)
+    if judged.selection and judged.held and floor is not None:
+        bound = phrase(Estimate(sign * floor), "signed", scale, line)
+        told += f" as scored, and at least {bound} without any luck of choosing"
     elif judged.selection:
-        told += " as read"
-    if judged.left_out:
+        told += " as scored"
+    if comparison.left_out:
         told += " on shared items"
     return told
 
@@ -107,32 +108,32 @@ def _lasting(judged: Judgement, scale: float) -> str:
     """With one change, the lasting gain is the learning itself."""
     if len(judged.terms.leads) < 2 or not judged.terms.from_start:
         return ""
-    mix, selected = judged.terms.lasting_gain, judged.selection
-    as_read = judged.as_read(mix)
-    gained = above(as_read) and (not selected or selected.answered)
-    if not (gained or below(as_read)):
+    gain, selected = judged.terms.lasting_gain, judged.selection
+    plain = judged.plain(gain)
+    gained = above(plain) and (not selected or selected.answered)
+    if not (gained or below(plain)):
         return ""
-    found = judged.shown(mix)
+    found = judged.shown(gain)
     return f" The lasting gain, over the first plan, is {phrase(found, 'signed', scale)}."
 
 
 def _next(judged: Judgement, noise_advice: str | None) -> str:
-    terms = judged.terms
-    if judged.lacks_rescore:
+    terms, comparison = judged.terms, judged.comparison
+    if not comparison.is_complete:
         return RESCORE
     if judged.held is None:
         return _to_settle(judged, noise_advice)
-    if judged.got_worse and not judged.held:
-        return "Go back to the earlier plan, and look at where the new one loses."
+    if comparison.decision.outcome == "worse":
+        return GO_BACK
     if terms.totals["ruler"].missing:
         return BRIDGE
     if judged.selection:
         return _fresh(judged)
     if terms.lasting_gain.missing:
-        return "Read the first plan again today: summed learning is not lasting progress."
-    if judged.learning.mix.noise_unknown:
+        return "Score the first plan again today: summed learning is not lasting progress."
+    if comparison.quantity.noise_unknown:
         return "Log a score for each item, or a standard error, to judge single rounds too."
-    return "Keep reading the previous plan in every round."
+    return "Keep scoring the previous plan in every round."
 
 
 def _fresh(judged: Judgement) -> str:
@@ -140,55 +141,70 @@ def _fresh(judged: Judgement) -> str:
 
 
 def _to_settle(judged: Judgement, noise_advice: str | None) -> str:
-    if judged.learning.mix.partly_known:
+    comparison = judged.comparison
+    if comparison.quantity.partly_known:
         return noise_advice or ERRORS
-    if judged.learning.as_read.low is None:
+    if comparison.plain.low is None:
         return noise_advice or NOISE
     if judged.selection:
         return _fresh(judged)
-    if judged.passes(judged.confirmed) is not None:
-        return f"Read both plans on the {plural(judged.left_out, 'item')} that one of them lacks."
-    if judged.needed is None and judged.line:
-        return "It lies on the line itself. Four times the data would halve the interval."
-    if judged.needed is None:
+    if comparison.quantity.noise_unknown:
         return (
-            "Four times the data would halve the interval. To learn how much would settle it, "
-            "give the --min-effect or the --tolerance that matters to you."
+            noise_advice or f"{ladder.to_settle(comparison)} It takes fewer with items or --noise."
         )
-    noun, size = judged.needed
-    if noun == "rounds":
-        usual = f"About {size:,} rounds like these would settle it; fewer with items or --noise."
-        return noise_advice or usual
-    if noun == "repeats":
-        return f"Average about {size:,} readings of each plan, which settles it four times in five."
-    return f"Read both plans on about {size:,} items, which settles it four times in five."
+    return ladder.to_settle(comparison)
 
 
-def checks(judged: Judgement) -> list[Check]:
-    settings = judged.settings
-    if judged.allowed_loss is None:
-        return [Check("learned", True, judged.held, _detail(judged, judged.line))]
-    found = [Check("no_worse", True, judged.held, _detail(judged, judged.line))]
-    if settings.min_effect:
-        held = above(judged.bounds, settings.min_effect)
-        found.append(Check("learned", False, held, _detail(judged, settings.min_effect)))
+def checks(overall: Judgement, judged: Judgement) -> list[Check]:
+    decision = judged.comparison.decision
+    name = "no_worse" if decision.may_touch else "learned"
+    setbacks = (
+        [] if decision.doubt and decision.doubt.doubts == "answer" else _setbacks(overall, judged)
+    )
+    return [ladder.check(name, decision, _detail(judged)), *setbacks]
+
+
+def _setbacks(overall: Judgement, judged: Judgement) -> list[Check]:
+    """The losses that no sum of gains makes up for. Each is a check that has failed."""
+    found = []
+    if overall.is_below_first:
+        gap = overall.comparison.metric.turned(overall.plain(overall.terms.lasting_gain))
+        told = phrase(gap, "signed", scale_of([gap.value]))
+        detail = f"Today's plan is clearly worse than the first: {told}."
+        found.append(Check("lasting", True, False, detail))
+    if judged.newest and judged.newest_is_beyond_tolerance:
+        loss = judged.newest.metric.turned(judged.newest.plain)
+        told = phrase(loss, "signed", scale_of([loss.value])) + ladder.in_percent(
+            judged.newest, loss
+        )
+        detail = f"The last release is clearly beyond the tolerance: {told}."
+        found.append(Check("last_no_worse", True, False, detail))
     return found
 
 
-def _detail(judged: Judgement, line: float) -> str:
-    rounds, mix = _rounds(judged), judged.learning.mix
-    if judged.lacks_rescore:
+def _detail(judged: Judgement) -> str:
+    rounds, comparison = _rounds(judged), judged.comparison
+    learning = comparison.quantity
+    if not comparison.is_complete:
         return f"A re-score is missing in {rounds}."
-    if mix.partly_known:
+    if learning.partly_known:
         return f"A standard error is missing in {rounds}."
-    side = "below" if judged.settings.lower_is_better else "above"
-    limit = f"{judged.learning.sign * line:zg}".replace("-", "−")
-    told = _told(judged, scale_of([mix.value]))
-    if judged.learning.as_read.low is None:
+    told = _learning_in_words(judged, scale_of([learning.value]))
+    if comparison.plain.low is None:
         return f"Learning over {rounds} is {told}, but nothing shows how noisy that is."
-    detail = f"Learning over {rounds} is {told}; it must be clearly {side} {limit}."
-    if judged.held is None and judged.passes(judged.confirmed) is not None:
-        detail += " The items that were left out could turn that."
-    elif any(each.named for each in mix.samples) and not judged.selection:
+    told += ladder.in_percent(comparison, judged.shown_learning)
+    detail = f"Learning over {rounds} is {told}; {ladder.requirement(comparison)}"
+    decision = comparison.decision
+    if (
+        decision.clears(comparison.bounds) is None
+        and decision.clears(comparison.confirmed) is not None
+    ):
+        detail += " The scores that are missing could turn that."
+    elif not judged.selection and _has_items_alone(learning):
         detail += " That speaks of these plans, not of the recipe that made them."
     return detail
+
+
+def _has_items_alone(learning: Quantity) -> bool:
+    has_runs = any(each.run_count > 1 for each in learning.samples)
+    return not has_runs and any(each.has_items for each in learning.weights)

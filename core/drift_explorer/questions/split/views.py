@@ -75,7 +75,9 @@ TERMS = (
         "items_needed", "items needed", "Items in a reading that would settle the check.", "count"
     ),
     Term("rounds_needed", "rounds needed", "Rounds like these that would settle it.", "count"),
-    Term("repeats_needed", "repeats needed", "Readings to average that would settle it.", "count"),
+    Term("repeats_needed", "repeats needed", "Scores to average that would settle it.", "count"),
+    Term("runs_needed", "runs needed", "Runs of each plan that would settle it.", "count"),
+    Term("groups_needed", "groups needed", "Groups of items that would settle it.", "count"),
 )
 TONES: dict[str, Tone] = {
     "environment": "orange",

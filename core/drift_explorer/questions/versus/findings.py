@@ -1,115 +1,131 @@
 """The verdict, the check and the warnings of `versus`, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from drift_explorer.arrays import Floats
+from drift_explorer.cautions import comparing as cautions
 from drift_explorer.display.spelling import few, number, phrase, plural, scale_of
+from drift_explorer.evidence.comparison import Comparison
+from drift_explorer.evidence.decision import Outcome
+from drift_explorer.questions import ladder, stated
 from drift_explorer.questions.versus.contest import Contest
 from drift_explorer.questions.versus.plans import Scored
+from drift_explorer.questions.versus.ranking import Ranks
 from drift_explorer.result import Caution, Check, Verdict
-from drift_explorer.sources.words import quoted
 
 RUN_AGAIN = 3  # challengers, where nothing shows the noise
 MOVED = {"item": 5, "group": 3}  # named each way
+CODES: dict[Outcome, str] = {"too_little": "not_better", "no_better": "not_better"}
 
 
-def _told(contest: Contest) -> str:
+def _gain_in_words(contest: Contest, comparison: Comparison) -> str:
     """The winner's gain, with whatever the answer rests on."""
-    read, line = contest.gain_as_read, contest.sign * contest.judged.line
-    scale = scale_of([read.value])
-    left = phrase(contest.best_gain, "signed", scale, line)
-    start = f"{quoted(contest.winner)} is"
-    against = f"against {quoted(contest.baseline)}"
-    if contest.judged.left_out:
+    plain, fair = contest.plain_gain, contest.best_gain
+    scale = scale_of([plain.value])
+    told = phrase(fair, "signed", scale, contest.metric.sign * comparison.decision.line)
+    start = f"{contest.called(contest.winner)} is"
+    against = f"against {contest.called(contest.baseline)}"
+    if comparison.left_out:
         against += " on shared items"
-    if not contest.judged.selection:
-        return f"{start} {left} {against}"
+    percent = ladder.in_percent(comparison, fair)
+    if fair == plain:
+        return f"{start} {told} {against}{percent}"
     return (
-        f"{start} {number(read.value, 'signed', scale)} {against} as read, and {left} without the "
-        f"luck of being the best of {len(contest.leads):,}"
+        f"{start} {number(plain.value, 'signed', scale)} {against} as scored, and {told} without "
+        f"the luck of being the best of {len(contest.leads):,}{percent}"
     )
 
 
-def verdict(contest: Contest, noise_advice: str | None = None) -> Verdict:
+def _ranking_in_words(contest: Contest, ranks: Ranks) -> str:
+    names, count = contest.order, len(contest.order)
+    best = f"the best of {count:,}" if count > 2 else "the better of the two"
+    if ranks.worst[0] == 1:
+        return f"{contest.called(names[0])} is clearly {best}."
+    if contest.plain_gain.low is None:
+        return f"{contest.called(names[0])} scores {best}, but nothing shows the noise."
+    contenders = [
+        contest.called(name) for name, rank in zip(names, ranks.best, strict=True) if rank == 1
+    ]
+    if len(contenders) == 1:
+        return f"{contenders[0]} may be {best}."
+    if len(contenders) == 2:
+        return f"{contenders[0]} and {contenders[1]} cannot be told apart."
+    return f"{contenders[0]} ranks first, but cannot be told from {few(contenders[1:], 3)}."
+
+
+def verdict(
+    contest: Contest,
+    comparison: Comparison,
+    ranks: Ranks,
+    ranks_first: bool,
+    noise_advice: str | None,
+) -> Verdict:
     """`noise_advice` is the next step where nothing shows the noise."""
-    judged = contest.judged
-    tolerant = judged.allowed_loss is not None
-    if judged.held is None and tolerant and judged.got_worse:
-        code, opening = "cannot_tell", "It is worse, but perhaps within the tolerance"
-    elif judged.held is None and tolerant:
-        code, opening = "cannot_tell", "This log cannot tell whether a loss is within the tolerance"
-    elif judged.held is None:
-        code, opening = "cannot_tell", "This log cannot tell"
-    elif judged.held and judged.learned:
-        code, opening = "better", "It is better"
-    elif judged.held:
-        code, opening = "no_worse", "No worse than allowed"
-    elif tolerant:
-        code, opening = "worse", "Worse than the tolerance allows"
-    elif judged.got_worse:
-        code, opening = "worse", "It is worse"
-    elif judged.line:
-        code, opening = "not_better", "Less gain than required"
+    decision, told = comparison.decision, _gain_in_words(contest, comparison)
+    if decision.doubt:
+        return ladder.in_doubt(decision.doubt, told)
+    opening = ladder.opening(decision)
+    if ranks_first:
+        text = f"{_ranking_in_words(contest, ranks)} {told}: {opening[0].lower()}{opening[1:]}."
     else:
-        code, opening = "not_better", "No better"
-    text = f"{opening}: {_told(contest)}."
-    rivals = contest.like_the_winner
-    if rivals and contest.gain_as_read.low is not None:
-        text += f" {few(map(quoted, rivals), 3)} cannot be told from it."
-    return Verdict(code, text, _next(contest, noise_advice))
+        text = f"{opening}: {told}."
+        rivals = [
+            contest.called(name)
+            for name, is_beaten in zip(contest.order, ranks.beaten, strict=True)
+            if not is_beaten and name not in (contest.winner, contest.baseline)
+        ]
+        if rivals and contest.plain_gain.low is not None:
+            text += f" {few(rivals, 3)} cannot be told from it."
+    code = CODES.get(decision.outcome, decision.outcome)
+    return Verdict(code, text, _next(contest, comparison, noise_advice))
 
 
-def _next(contest: Contest, noise_advice: str | None) -> str | None:
-    judged = contest.judged
-    if contest.gain_as_read.low is None:
-        best = [name for name in contest.ranking if name != contest.baseline][:RUN_AGAIN]
-        names = few(map(quoted, [*best, contest.baseline]))
+def _next(contest: Contest, comparison: Comparison, noise_advice: str | None) -> str | None:
+    if contest.plain_gain.low is None:
+        best = [name for name in contest.order if name != contest.baseline][:RUN_AGAIN]
+        names = few(map(contest.called, [*best, contest.baseline]))
         return noise_advice or (
             f"Nothing shows how noisy a score is. Run {names} again a few times; "
             "or give --item, --sample-size or --noise (0 if scores are exact)."
         )
-    if judged.held is not None:
-        return None
-    if judged.passes(judged.confirmed) is not None:
-        return f"Read both plans on the {plural(judged.left_out, 'item')} that one of them lacks."
-    if contest.needed is None:
-        return "Four times the data would halve the interval. Or give the --tolerance that matters."
-    noun, size = contest.needed
-    both = f"{quoted(contest.winner)} and {quoted(contest.baseline)}"
-    if noun == "repeats":
-        return f"Average about {size:,} new readings each of {both}."
-    now = min(each.size or 0 for each in judged.learning.mix.weights)
-    return f"Read {both} on about {size:,} items, which is {size - now:,} more."
+    return ladder.to_settle(comparison) if comparison.decision.held is None else None
 
 
-def check(contest: Contest) -> Check:
-    judged = contest.judged
-    side = "above" if contest.sign > 0 else "below"
-    limit = f"{contest.sign * judged.line:zg}".replace("-", "−")
-    name = "better" if judged.allowed_loss is None else "no_worse"
-    return Check(name, True, judged.held, f"{_told(contest)}; it must be clearly {side} {limit}.")
+def check(contest: Contest, comparison: Comparison) -> Check:
+    name = "no_worse" if comparison.decision.may_touch else "better"
+    detail = f"{_gain_in_words(contest, comparison)}; {ladder.requirement(comparison)}"
+    return ladder.check(
+        name, comparison.decision, f"{detail} The baseline is {contest.called(contest.baseline)}."
+    )
 
 
-def warnings(contest: Contest) -> Iterator[Caution]:
-    if lacking := [name for name, each in contest.leads.items() if each.left_out]:
-        message = f"{few(map(quoted, lacking))}: compared on the items shared with the baseline."
-        yield Caution("items_differ", message)
-    if unpaired := [name for name, each in contest.leads.items() if each.unpaired]:
-        message = f"{few(map(quoted, unpaired))}: read on other items, and compared unpaired."
-        yield Caution("items_differ", message)
-    judged = contest.judged
-    if judged.passes(judged.learning.as_read) and not judged.passes(judged.confirmed):
-        message = "As read the winner would pass, but the best of so many often does by luck."
-        yield Caution("winners_curse", message)
+def of_the_pair(contest: Contest, evaluators: Mapping[str, frozenset[str]]) -> Iterator[Caution]:
+    """What may make the winner and the baseline unlike."""
+    plans = f"{contest.called(contest.winner)} and {contest.called(contest.baseline)}"
+    own, theirs = (evaluators.get(name) for name in (contest.winner, contest.baseline))
+    if own and theirs and own != theirs:
+        yield cautions.EVALUATORS_DIFFER.said(plans=plans)
+    yield from stated.doubts_of_lead(contest.leads[contest.winner], plans, contest.metric)
+    if lacking := {name: each.left_out for name, each in contest.leads.items() if each.left_out}:
+        plans = f"{few(map(contest.called, lacking))} and the baseline"
+        items = plural(max(lacking.values()), "item")
+        yield cautions.SOME_NOT_SHARED.said(plans=plans, items=items)
+
+
+def of_luck(comparison: Comparison) -> Iterator[Caution]:
+    decision = comparison.decision
+    if decision.clears(comparison.plain) and not decision.clears(comparison.confirmed):
+        yield cautions.PASSES_BY_LUCK.said()
 
 
 def moved(new: Scored, old: Scored) -> list[dict[str, Any]]:
     """The items and groups whose score changed most, each way."""
     found = []
-    for kind, labels in new.labels.items():
+    for kind in [each for each in new.labels if each in old.labels]:
+        labels = new.labels[kind]
         changes = _means(new, kind) - _means(old, kind)
         known = np.flatnonzero(~np.isnan(changes) & (changes != 0))
         known = known[np.argsort(-changes[known], kind="stable")]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from drift_explorer.questions.comparing import SCORES, ComparingSettings
+from drift_explorer.questions.comparing import SCORES, TRUSTED, TableSettings
 from drift_explorer.settings.kinds import Text
-from drift_explorer.sources.settings import ColumnNames, Layout, column, option
+from drift_explorer.sources.settings import ColumnNames, Layout, column, option, trust_option
 
 
 def _never(columns: Sequence[str]) -> bool:
@@ -14,7 +14,7 @@ def _never(columns: Sequence[str]) -> bool:
 
 
 @dataclass(frozen=True)
-class VersusSettings(ComparingSettings):
+class VersusSettings(TableSettings):
     subject = "versus"
     layouts = (
         Layout("a row a reading", ("plan", "score"), ("item", "baseline", "lower_is_better")),
@@ -32,3 +32,5 @@ class VersusSettings(ComparingSettings):
         "The reading. Several columns, or a pattern, are items with --plan, and plans without.",
     )
     baseline: str | None = option(None, Text("NAME"), "The plan to beat; else the log's first.")
+    evaluator: str | None = column("The judge or the version of the test set.", joins=True)
+    trust: tuple[str, ...] | None = trust_option(*TRUSTED, "evaluators_differ")

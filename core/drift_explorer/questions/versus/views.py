@@ -17,7 +17,7 @@ from drift_explorer.display.spelling import entry, number, scale_of
 from drift_explorer.display.view import View
 from drift_explorer.questions import views
 from drift_explorer.questions.versus.settings import VersusSettings
-from drift_explorer.result import Result
+from drift_explorer.result import Cell, Result
 from drift_explorer.terms import Term
 
 TERMS = (
@@ -26,11 +26,14 @@ TERMS = (
     Term(
         "best_gain", "without luck", "The winner's gain, allowing for its being picked.", "signed"
     ),
-    Term("luck", "luck", "The winner's gain as read, minus its gain without luck.", "signed"),
+    Term("luck", "luck", "The winner's gain as scored, minus its gain without luck.", "signed"),
     Term("items_needed", "items needed", "Items that would settle the check.", "count"),
-    Term("repeats_needed", "repeats needed", "Readings to average that would settle it.", "count"),
+    Term("repeats_needed", "repeats needed", "Scores to average that would settle it.", "count"),
+    Term("runs_needed", "runs needed", "Runs of each plan that would settle it.", "count"),
+    Term("groups_needed", "groups needed", "Groups of items that would settle it.", "count"),
+    Term("rank_best", "best rank", "The best place that a plan may have.", "count"),
+    Term("rank_worst", "worst rank", "The worst place that a plan may have.", "count"),
 )
-TONES: dict[str, Tone] = {"winner": "green", "like the winner": "blue"}
 MOST_BARS = 7
 
 
@@ -50,15 +53,27 @@ def _scale(result: Result) -> float:
     return scale_of(cell.estimate("gain").value for cell in result.cells)
 
 
+def _mark(cell: Cell) -> tuple[str, Tone]:
+    if cell.estimate("rank_worst").value == 1:
+        return "★", "green"
+    return ("≈", "blue") if cell.estimate("rank_best").value == 1 else (" ", "faint")
+
+
+def _places(cell: Cell) -> str:
+    best, worst = (
+        number(cell.estimate(name).value, "count") for name in ("rank_best", "rank_worst")
+    )
+    return best if best == worst else f"{best}–{worst}"
+
+
 def _ranking(result: Result) -> BarChart:
     scale = _scale(result)
     challengers = [cell for cell in result.cells if cell.notes["status"] != "baseline"]
     bars = []
     for cell in challengers[:MOST_BARS]:
-        gain, status = cell.estimate("gain"), cell.notes["status"]
-        mark = {"winner": "★", "like the winner": "≈"}.get(status, " ")
-        label = f"{mark} {cell.key['plan']}"
-        bars.append(Bar(label, entry(gain, "signed", scale), 0, gain, TONES.get(status, "faint")))
+        gain = cell.estimate("gain")
+        mark, tone = _mark(cell)
+        bars.append(Bar(f"{mark} {cell.key['plan']}", entry(gain, "signed", scale), 0, gain, tone))
     if result.summary["luck"].value:
         left = result.summary["best_gain"]
         bars.insert(1, Bar("  without luck", entry(left, "signed", scale), 0, left, "orange"))
@@ -66,7 +81,7 @@ def _ranking(result: Result) -> BarChart:
     title = f"Against {(result.input or {})['baseline']}"
     if len(challengers) > MOST_BARS:
         title += f" · the best {MOST_BARS} of {len(challengers):,}"
-    note = "★ the winner · ≈ cannot be told from it"
+    note = "★ clearly the best · ≈ may be the best"
     return BarChart(
         title, bars, "signed", ("lower", "higher"), (min(0, *ends), max(0, *ends)), note
     )
@@ -82,11 +97,18 @@ def _plans(result: Result) -> Table:
             entry(score, scale=max(scale, scale_of([score.value]) / 10)),
             entry(cell.estimate("gain"), "signed", scale),
             text(f"{cell.n:,}"),
-            text(status, TONES.get(status, "faint")),
+            text(_places(cell), _mark(cell)[1]),
+            text(status if status == "baseline" else "", "faint"),
         ]
         rows.append(Row(entries))
-    columns = [Column("plan", words=True), Column("score"), Column("gain"), Column("n", 3)]
-    note = "each interval on its own, as read"
+    columns = [
+        Column("plan", words=True),
+        Column("score"),
+        Column("gain"),
+        Column("n", 3),
+        Column("rank", 2),
+    ]
+    note = "each interval on its own; the ranks hold for all at once"
     return Table("Every plan", [*columns, Column("", 1, words=True)], rows, note)
 
 

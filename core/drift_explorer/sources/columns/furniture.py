@@ -3,9 +3,9 @@
 import numpy as np
 
 from drift_explorer.arrays import Floats
+from drift_explorer.cautions import sources as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
-from drift_explorer.result import Caution
 from drift_explorer.sources.columns import numbers, totals
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.readable import Readable
@@ -19,6 +19,7 @@ LABELS = ("unit", "plan", "item", "group", "by")
 def leave_out(rows: Readable) -> None:
     table = rows.table
     own = [at for at in rows.loaded if any(isinstance(each[at], int) for each in table.sources)]
+    own = [at for at in own if at not in rows.hints]
     rows.leave_out(rows.cells.empty_rows(own), "empty")
     if table.separators != {""}:
         names = {column: table.columns[column] for column in own}
@@ -33,8 +34,7 @@ def _used_as(rows: Readable, settings: tuple[str, ...]) -> list[int]:
 
 def item_ids(rows: Readable, column: int) -> Labels | None:
     """The labels of a column that only names the items, if they are very many plain ids."""
-    name, used = rows.header.names[column], rows.header.used
-    uses = [setting for setting, names in used.items() if name in names]
+    uses, used = rows.header.uses_of(column), rows.header.used
     return rows.cells.identities(column) if uses == ["item"] and len(used["item"]) == 1 else None
 
 
@@ -90,11 +90,7 @@ def _leave_out_totals(rows: Readable, below: Labels) -> None:
                 dropped |= own
     rows.leave_out(dropped, "a total")
     if below.names and (kept := below.of(rows.kept & (below.codes >= 0)).names):
-        message = (
-            f"The last row, {few(kept)}, is not the others' sum or mean, and counts like any "
-            "other. If it is a total, drop it with --where."
-        )
-        rows.warnings.append(Caution("odd_label", message))
+        rows.warnings.append(cautions.ODD_LAST_ROW.said(names=few(kept)))
 
 
 def _numbers(rows: Readable) -> list[Floats]:

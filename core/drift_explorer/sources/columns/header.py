@@ -58,6 +58,15 @@ class Header:
         taken = self._taken()
         return [name for name in self.tools_own.get(setting, ()) if name not in taken]
 
+    def free(self, names: Sequence[str]) -> list[int]:
+        """Those columns of these names that no setting has taken."""
+        places, taken = (self.place(name) for name in names), self._taken()
+        return [at for at in places if at is not None and self.names[at] not in taken]
+
+    def uses_of(self, column: int) -> list[str]:
+        """The settings that have taken a column."""
+        return [setting for setting, names in self.used.items() if self.names[column] in names]
+
     def several(self, setting: str, given: str | None, *, required: bool = False) -> list[int]:
         """The columns in "a,b". Left out, the setting's own name is tried; "none" means none."""
         if given is None and (usual := self.usual(setting)):

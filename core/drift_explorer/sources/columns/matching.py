@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from drift_explorer.arrays import Flags
+from drift_explorer.cautions import sources as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
-from drift_explorer.result import Caution
 from drift_explorer.sources.columns import conditions, numbers, order
 from drift_explorer.sources.columns.conditions import COMPARISONS, Condition
 from drift_explorer.sources.columns.readable import Readable
@@ -52,11 +52,9 @@ def _holding(rows: Readable, condition: Condition, setting: str) -> Flags:
     test = conditions.containing if operator == "~" else conditions.equal
     matches = test(texts.names, value, rows.settings.keep_case)
     if value and not any(matches):
-        message = (
-            f"No row has {quoted(value)} in {quoted(rows.header.names[column])}, which holds "
-            f"{few(map(quoted, texts.names), 8)}. Check --{setting}."
-        )
-        rows.warnings.append(Caution("value_not_seen", message))
+        name, values = quoted(rows.header.names[column]), few(map(quoted, texts.names), 8)
+        facts = {"value": quoted(value), "column": name, "values": values, "setting": setting}
+        rows.warnings.append(cautions.VALUE_NOT_SEEN.said(**facts))
     return texts.where(matches) if value else texts.codes < 0
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from drift_explorer.cautions import sources as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
-from drift_explorer.result import Caution
 from drift_explorer.sources.columns import conditions, dates, order, totals
 from drift_explorer.sources.columns.labels import Labels, combined, compact
 from drift_explorer.sources.columns.rows import Rows
@@ -144,11 +144,8 @@ def _epoch_days(rows: Rows, column: int) -> Labels | None:
 
 
 def _say_dates(rows: Rows, column: int, first: datetime) -> None:
-    message = (
-        f"The numbers in {quoted(rows.header.names[column])} are read as dates, from "
-        f"{first.date()} on. If they are none, give --dates none."
-    )
-    rows.warnings.append(Caution("numbers_as_dates", message))
+    name = quoted(rows.header.names[column])
+    rows.warnings.append(cautions.NUMBERS_AS_DATES.said(column=name, first=first.date()))
 
 
 def _gathered(places: list[Any], every: str) -> list[Any]:

@@ -17,6 +17,7 @@ class Readable(Protocol):
     settings: LogSettings
     warnings: list[Caution]
     loaded: list[int]  # the columns in `cells`
+    hints: set[int]  # those of them that decide nothing about a row
     kept: Flags
 
     def numbers(self, column: int) -> Floats: ...

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from drift_explorer.arrays import Array, Flags, Floats, Integers
+from drift_explorer.cautions import sources as cautions
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution
@@ -34,9 +35,11 @@ class Rows:
         header: Header,
         settings: LogSettings,
         columns: Collection[int | None],
+        hints: Collection[int | None] = (),
     ) -> None:
         self.table, self.header, self.settings = table, header, settings
         self.warnings: list[Caution] = list(table.warnings)
+        self.failed: Flags | None = None  # the rows that were left out for their status
         self._labels: dict[int, Labels] = {}
         self._left_out: list[dict[str, Any]] = []
         where = [header.condition("where", text) for text in settings.where or ()]
@@ -46,7 +49,8 @@ class Rows:
         loaded = self._in_use | {0}  # notes below a table stand in the first column
         if status is not None:
             loaded.add(status)
-        self.loaded = sorted(loaded)
+        self.hints = {each for each in hints if each is not None} - loaded
+        self.loaded = sorted(loaded | self.hints)
         self.cells = Cells(table, self.loaded)
         self.kept: Flags = np.ones(self.cells.count, bool)
         self.kept[self.cells.end_rows] = False
@@ -78,11 +82,9 @@ class Rows:
         failed = set(map(normalized, self.table.habits.failed))
         rows = texts.where([normalized(each) in failed for each in texts.names]) & self.kept
         if rows.any():
-            message = (
-                f"Left out {plural(int(rows.sum()), 'row')} whose {name} is "
-                f"{few(texts.of(rows).names)}. To keep them, name {name} in --where."
-            )
-            self.warnings.append(Caution("failed_runs", message))
+            count, values = plural(int(rows.sum()), "row"), few(texts.of(rows).names)
+            self.warnings.append(cautions.FAILED_RUNS.said(rows=count, column=name, values=values))
+            self.failed = rows
             self.leave_out(rows, "of a run that did not finish")
 
     def _refuse_formulas(self) -> None:
@@ -123,12 +125,9 @@ class Rows:
         if not suspects:
             return
         if odd := set(suspects).intersection(self.kept_names(labels)):
-            names = few(map(quoted, sorted(odd)))
-            message = (
-                f"{names} counts as a label like any other. If it is none, drop it with --where."
-            )
-            if Caution("odd_label", message) not in self.warnings:
-                self.warnings.append(Caution("odd_label", message))
+            warning = cautions.ODD_LABEL.said(names=few(map(quoted, sorted(odd))))
+            if warning not in self.warnings:
+                self.warnings.append(warning)
 
     def _merged(self, column: int) -> Labels:
         texts = self.cells.texts(column)
@@ -142,8 +141,7 @@ class Rows:
         counts = np.bincount(texts.codes + 1, minlength=len(keys) + 1)[1:]
         commonest = {keys[index]: texts.names[index] for index in counts.argsort(kind="stable")}
         merged = [quoted(commonest[name]) for name, count in Counter(keys).items() if count > 1]
-        message = f"{few(merged)}: near spellings count as one. --keep-case parts them."
-        self.warnings.append(Caution("case_merged", message))
+        self.warnings.append(cautions.CASE_MERGED.said(names=few(merged)))
         return texts.renamed([commonest[name] for name in keys])
 
     def kept_names(self, labels: Labels) -> list[Any]:
@@ -216,8 +214,7 @@ class Rows:
             raise InputError(message, self._setting_of(column))
 
     def _setting_of(self, column: int) -> str:
-        name = self.header.names[column]
-        return next((key for key, names in self.header.used.items() if name in names), "file")
+        return next(iter(self.header.uses_of(column)), "file")
 
     def leave_out(self, rows: Flags | list[int], reason: str) -> None:
         dropped = self._kept_among(rows)
@@ -237,8 +234,8 @@ class Rows:
             if len(lacking) >= 100 or len(self.table.parts) > 1:
                 where = f"the first is {self.cells.place(lacking[0])}"
             count = plural(len(lacking), "row")
-            message = f"{self.table.name}: left out {count} with no {names} ({where})."
-            self.warnings.append(Caution("rows_left_out", message))
+            facts = {"file": self.table.name, "rows": count, "columns": names, "where": where}
+            self.warnings.append(cautions.ROWS_LEFT_OUT.said(**facts))
         self.leave_out(missing, f"no {names}")
         if not self.kept.any():
             reasons = "; ".join(f"{each['rows']:,} {each['reason']}" for each in self._left_out)

@@ -14,6 +14,7 @@ _MEAN = r"average|avg|mean|overall|mittelwert"
 _TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b.*|(?P<of>.*) (sub-?)?total", re.DOTALL)
 _ONLY_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b:?( ?\(.*\))?")
 MOST_SUSPECTS = 500  # each takes a pass over the rows; the rest are kept, with a warning
+MOST_DECIMALS = 6
 ROUNDING = 0.005  # of a total, as it may be printed
 
 
@@ -54,7 +55,7 @@ def adds_up(labels: Labels, place: int, data: Flags, own: Flags, numbers: Sequen
     if given and not any(np.nansum(values[own]) for values in given):
         return False  # zeros add up by chance
     is_sum = [_close(_sum(each[own]), _sum(each[data])) for each in given]
-    is_mean = [_close(_mean(each[own]), _mean(each[data])) for each in given]
+    is_mean = [_is_mean(each[own], each[data]) for each in given]
     # Beside a sum may stand the mean of a rate. But means alone need a label that says so.
     may_be_mean = any(is_sum) or bool(re.match(_MEAN, label)) or says_only_total(label)
     pairs = zip(is_sum, is_mean, strict=True)
@@ -65,9 +66,21 @@ def _sum(values: Floats) -> float:
     return float(np.nansum(values))
 
 
-def _mean(values: Floats) -> float:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if known.size else np.nan
+def _is_mean(own: Floats, data: Floats) -> bool:
+    """A mean lies within its data, and is off by no more than rounding explains."""
+    own, data = own[~np.isnan(own)], data[~np.isnan(data)]
+    if not data.size or not _close(float(own.mean()), float(data.mean())):
+        return False
+    is_inside = not np.ptp(data) or (data.min() < own.min() and own.max() < data.max())
+    return bool(is_inside and abs(own.mean() - data.mean()) <= _last_digit(own) + _last_digit(data))
+
+
+def _last_digit(values: Floats) -> float:
+    """The place value of the last decimal that they are written with."""
+    decimals = 0
+    while decimals < MOST_DECIMALS and not np.allclose(values, values.round(decimals), 1e-12, 0):
+        decimals += 1
+    return 10.0**-decimals
 
 
 def _close(total: float, expected: float) -> bool:

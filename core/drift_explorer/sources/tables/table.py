@@ -39,6 +39,11 @@ class Habits(NamedTuple):
     # A column, and the values of it that mark a run as failed.
     status: str = ""
     failed: Sequence[str] = ()
+    # Columns that say when a run began, where the order of the rows does not.
+    started: Sequence[str] = ()
+    call: str = ""  # a column whose runs were begun together, in no order
+    # 1 if its scores are better when higher; None if it searches either way and does not say.
+    direction: int | None = 0
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,8 @@ def _only_zone(database: duckdb.DuckDBPyConnection, schema: str) -> dict[str, st
 
 
 def read_frame(name: str, frame: Any, context: Context) -> TablePart:
+    if isinstance(frame, Mapping):
+        raise InputError("Only versus takes a dict of scores. Give a path or a data frame.", "file")
     path = context.unpacker.new_path()
     if writer := getattr(frame, "sink_parquet", None) or getattr(frame, "write_parquet", None):
         writer(str(path))  # DuckDB would need pyarrow to look into a frame of Polars

@@ -11,6 +11,7 @@ from drift_explorer.sources.tools import (
     mlflow,
     optuna,
     promptfoo,
+    scikit_learn,
     trainer,
     wandb,
 )
@@ -37,4 +38,4 @@ def habits_of_export(columns: Sequence[str]) -> Habits:
         if any({column_key(mark) for mark in marks} <= names for marks in tool.MARKS):
             habits: Habits = tool.HABITS
             return habits
-    return Habits()
+    return scikit_learn.habits(columns) or Habits()

@@ -23,6 +23,7 @@ def records(file: File, context: Context) -> Records | None:
         "task": spec["task"],
         "dataset": (spec.get("dataset") or {}).get("name"),
         "created": spec.get("created"),
+        "run_id": spec.get("run_id"),
         "status": log.get("status", "started"),
         "task_args": spec.get("task_args") or {},
     }
@@ -41,7 +42,13 @@ def records(file: File, context: Context) -> Records | None:
         "item": ["task", "item"],
         "plans": ["model", *(f"task_args.{name}" for name in shared["task_args"])],
     }
-    habits = Habits(usual, status="status", failed=("error", "cancelled", "started"))
+    habits = Habits(
+        usual,
+        status="status",
+        failed=("error", "cancelled", "started"),
+        started=("created",),
+        call="run_id",
+    )
     return Records("Inspect", rows or [shared], habits)
 
 

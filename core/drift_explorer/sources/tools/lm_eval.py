@@ -36,7 +36,9 @@ def records(file: File, files: Sequence[File]) -> Records | None:
         rows.append(shared | own | scores | {"doc_id": sample["doc_id"], "doc": _short(sample)})
     usual = {"score": list(metrics), "item": ["task", "item"], "plans": ["model"]}
     filters = list(dict.fromkeys(str(row["filter"]) for row in rows))
-    habits = Habits(usual, "filter", filters) if len(filters) > 1 else Habits(usual)
+    habits = Habits(usual, started=("created",))
+    if len(filters) > 1:
+        habits = habits._replace(keep_apart="filter", values=filters)
     return Records("lm-evaluation-harness", rows, habits)
 
 

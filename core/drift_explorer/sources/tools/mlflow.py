@@ -3,4 +3,4 @@
 from drift_explorer.sources.tables.table import Habits
 
 MARKS = (("run_id", "experiment_id", "status"), ("Run ID", "Start Time", "Status"))
-HABITS = Habits(status="status", failed=("FAILED", "KILLED"))
+HABITS = Habits(status="status", failed=("FAILED", "KILLED"), started=("start_time", "Start Time"))

@@ -7,4 +7,6 @@ HABITS = Habits(
     usual={"score": ["value"], "plan": ["number"], "round": ["number"]},
     status="state",
     failed=("FAIL", "PRUNED", "TrialState.FAIL", "TrialState.PRUNED"),
+    started=("number",),
+    direction=None,
 )

@@ -40,7 +40,9 @@ def _of_json(file: File) -> Iterator[JsonObject]:
     results = summary.get("results")
     if not isinstance(results, list) or "stats" not in summary or "version" not in summary:
         return
-    for place, result in enumerate(results):
+    # They stand in the order in which they ended. `promptIdx` has the order that was declared.
+    declared = sorted(enumerate(results), key=lambda each: each[1].get("promptIdx") or 0)
+    for place, result in declared:
         prompt, provider = result.get("prompt") or {}, result.get("provider") or {}
         test = result.get("testCase") or {}
         answered = result.get("failureReason") != ERROR and (

@@ -3,4 +3,4 @@
 from drift_explorer.sources.tables.table import Habits
 
 MARKS = (("Name", "State", "Created", "Runtime"), ("Name", "State", "Notes", "Tags"))
-HABITS = Habits(status="State", failed=("failed", "crashed", "killed"))
+HABITS = Habits(status="State", failed=("failed", "crashed", "killed"), started=("Created",))

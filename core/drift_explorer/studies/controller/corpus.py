@@ -6,7 +6,7 @@ import numpy as np
 
 from drift_explorer.arrays import Floats, Integers, taken
 from drift_explorer.stats.recovery import group_sums
-from drift_explorer.studies.controller.decision import Decision, simple_rule
+from drift_explorer.studies.controller.decision import Branching, simple_rule
 from drift_explorer.studies.controller.features import Features, privileged, seen_in
 from drift_explorer.studies.controller.roots import Futures, Sampler
 from drift_explorer.studies.controller.settings import DRAWS
@@ -37,7 +37,7 @@ class States(NamedTuple):
         return int(self.costs.sum(axis=0).argmin())
 
 
-def labelled(decision: Decision, futures: Futures) -> States:
+def labelled(decision: Branching, futures: Futures) -> States:
     costs, root = decision.costs, futures.root
     raw = np.minimum(costs - costs.min(axis=1, keepdims=True), TARGET_CAP) / TARGET_CAP
     raw -= raw.mean(axis=1, keepdims=True)

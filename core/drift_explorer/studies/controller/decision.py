@@ -22,7 +22,7 @@ class Moment(NamedTuple):
     entropy: Floats
 
 
-class Decision:
+class Branching:
     def __init__(self, grid: BeliefGrid, work_price: float, belief: Floats, moment: Moment) -> None:
         self.grid, self.moment, self._work_price = grid, moment, work_price
         self.predicted = mixture.predicted(
@@ -68,10 +68,10 @@ class Decision:
         return cost
 
 
-Policy = Callable[[Decision], Integers]
+Policy = Callable[[Branching], Integers]
 
 
-def oracle(decision: Decision) -> Integers:
+def oracle(decision: Branching) -> Integers:
     return np.asarray(decision.costs.argmin(axis=1))
 
 
@@ -79,7 +79,7 @@ def always(action: int) -> Policy:
     return lambda decision: np.full(len(decision.predicted), action)
 
 
-def simple_rule(decision: Decision) -> Integers:
+def simple_rule(decision: Branching) -> Integers:
     """Branch where the observation bends much across the belief; else one Gaussian."""
     step = decision.moment.step
     _, variance = mixture.moments(decision.predicted)

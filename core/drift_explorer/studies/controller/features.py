@@ -6,7 +6,7 @@ import numpy as np
 
 from drift_explorer.arrays import Floats
 from drift_explorer.studies.controller import mixture
-from drift_explorer.studies.controller.decision import Decision
+from drift_explorer.studies.controller.decision import Branching
 from drift_explorer.studies.controller.world import LINEAR, TANH, Dynamics, expected, slope
 
 SLOT_FEATURES = 8
@@ -55,11 +55,11 @@ def features(predicted: Floats, step: Dynamics, observed: Floats) -> Features:
     )
 
 
-def seen_in(decision: Decision) -> Features:
+def seen_in(decision: Branching) -> Features:
     return features(decision.predicted, decision.moment.step, decision.moment.observed)
 
 
-def privileged(decision: Decision) -> Floats:
+def privileged(decision: Branching) -> Floats:
     """What only the positive control is told, from the exact belief: (states, 3 + basins)."""
     grid, exact = decision.grid, decision.moment.exact
     mean = exact @ grid.points

@@ -10,7 +10,7 @@ import numpy as np
 from drift_explorer.arrays import Floats, Integers
 from drift_explorer.studies.controller import network
 from drift_explorer.studies.controller.actions import ACTIONS, BRANCH
-from drift_explorer.studies.controller.decision import Decision, Policy, always, oracle
+from drift_explorer.studies.controller.decision import Branching, Policy, always, oracle
 from drift_explorer.studies.controller.features import seen_in
 from drift_explorer.studies.controller.roots import Futures, Sampler
 from drift_explorer.studies.controller.settings import FRESH_SIZE, SampleSize
@@ -22,7 +22,7 @@ MODE, KEPT = 0.05, 0.2
 
 
 class Move(NamedTuple):
-    decision: Decision
+    decision: Branching
     actions: Integers
     belief: Floats
     cost: Floats
@@ -48,7 +48,7 @@ class Rollouts:
         return cls(sampler, sampler.futures(name, world, roots, futures, settings.horizon))
 
     @cached_property
-    def _first_decision(self) -> Decision:
+    def _first_decision(self) -> Branching:
         """Every policy starts here, so its costs are worked out once."""
         return self.sampler.decision(self.futures.belief, self.futures.moments[0])
 
@@ -80,7 +80,7 @@ class Rollouts:
         """
         own, every = [], []
 
-        def advised(decision: Decision) -> Integers:
+        def advised(decision: Branching) -> Integers:
             every.append(decision.costs)
             own.append(decision.take(policy(decision))[1])
             return always(BRANCH)(decision)

@@ -12,7 +12,7 @@ from drift_explorer.arrays import Floats, Integers, taken
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.errors import InputError
 from drift_explorer.studies.controller import mixture
-from drift_explorer.studies.controller.decision import Decision, Moment, behaviour
+from drift_explorer.studies.controller.decision import Branching, Moment, behaviour
 from drift_explorer.studies.controller.reference import BeliefGrid
 from drift_explorer.studies.controller.settings import ControllerSettings, SampleSize
 from drift_explorer.studies.controller.world import (
@@ -73,8 +73,8 @@ class Sampler:
     def random(self, name: str) -> np.random.Generator:
         return random_stream(self.settings.seed, name, self.run)
 
-    def decision(self, belief: Floats, moment: Moment) -> Decision:
-        return Decision(self.grid, self.settings.work_price, belief, moment)
+    def decision(self, belief: Floats, moment: Moment) -> Branching:
+        return Branching(self.grid, self.settings.work_price, belief, moment)
 
     def roots(self, name: str, world: World, sizes: list[SampleSize], carrier: str) -> Roots:
         """In each size every episode has one root, and some have two."""

@@ -18,7 +18,7 @@ from drift_explorer.studies.drift.settings import Bill, DriftSettings
 from drift_explorer.studies.drift.terrain import Terrain, headings, moved
 
 
-class Scores(NamedTuple):
+class RoundScores(NamedTuple):
     """Each is (runs,) for one round, or (rounds, runs). In round 1 all are the first plan's."""
 
     deployed: Floats
@@ -43,7 +43,7 @@ def simulate(settings: DriftSettings, block: int) -> Readings:
     return measure(settings, scores(settings, block))
 
 
-def scores(settings: DriftSettings, block: int) -> Scores:
+def scores(settings: DriftSettings, block: int) -> RoundScores:
     # Nothing has moved yet in round 1, so it is the same in all cells of a grid.
     opening = _opening(replace(settings, direction="none", delta=0.0), block)
     return play(settings, draws(settings, block), _noise(settings, block), opening)
@@ -71,7 +71,9 @@ def first_round(settings: DriftSettings, luck: Draws, noise: Floats | None) -> D
     return Deployment(searcher, plan, score, score)
 
 
-def play(settings: DriftSettings, luck: Draws, noise: Floats | None, arm: Deployment) -> Scores:
+def play(
+    settings: DriftSettings, luck: Draws, noise: Floats | None, arm: Deployment
+) -> RoundScores:
     """All rounds, from the deployed arm as it stands after the first."""
     first_plan, first = arm.plan, arm.score
     velocity = settings.delta * headings(
@@ -79,7 +81,9 @@ def play(settings: DriftSettings, luck: Draws, noise: Floats | None, arm: Deploy
     )
 
     reading, truth = first.reading, first.truth
-    rounds = [Scores(reading, reading, reading, reading, reading, truth, truth, truth, first_plan)]
+    rounds = [
+        RoundScores(reading, reading, reading, reading, reading, truth, truth, truth, first_plan)
+    ]
     for moves in range(1, settings.rounds):
         terrain = Terrain(moved(luck.centres, velocity, moves), luck.heights, settings.width)
         by_arm = [None, None] if noise is None else noise[moves]
@@ -93,7 +97,7 @@ def play(settings: DriftSettings, luck: Draws, noise: Floats | None, arm: Deploy
         shift = settings.ruler_shift if moves + 1 >= settings.ruler_round else 0.0
         rescore = arm.rescore.reading + shift
         rounds.append(
-            Scores(
+            RoundScores(
                 deployed=arm.score.reading + shift,
                 rescore=rescore,
                 bridge=own.evaluate(incumbent).reading if bill.bridge else rescore,
@@ -105,7 +109,7 @@ def play(settings: DriftSettings, luck: Draws, noise: Floats | None, arm: Deploy
                 plan=arm.plan,
             )
         )
-    return Scores(*(np.stack(by_round) for by_round in zip(*rounds, strict=True)))
+    return RoundScores(*(np.stack(by_round) for by_round in zip(*rounds, strict=True)))
 
 
 def redeploy(
@@ -127,7 +131,7 @@ def redeploy(
     return Deployment(searcher, plan, Evaluation(*np.where(wins, challenge, rescore)), rescore)
 
 
-def measure(settings: DriftSettings, read: Scores) -> Readings:
+def measure(settings: DriftSettings, read: RoundScores) -> Readings:
     """Readings for rounds 2 onward. A total covers rounds 2 to its own."""
     terms = split_change(read.deployed, read.rescore[1:], read.bridge[1:])
     total = _accumulated(terms)
