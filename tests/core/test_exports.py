@@ -54,6 +54,7 @@ def test_a_file_of_each_kind_is_kept():
         "split",
         "audit",
         "recovery",
+        "versus",
         "reproduce",
         "compare",
     }

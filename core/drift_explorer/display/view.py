@@ -46,8 +46,11 @@ class View(Generic[S]):
 
     def at_verdict(self) -> Self:
         """With the cell chosen that the result's verdict speaks of, if it names one."""
+        verdict = self.result.verdict
         for settings in self.cells:
-            if self.request.key(settings) == self.result.verdict.cell:
+            # An earlier version named it only in words.
+            named = verdict.text.startswith(f"At {self.request.name(settings)}: ")
+            if named or self.request.key(settings) == verdict.cell:
                 return self.choosing(self.request.picks(settings))
         return self
 
