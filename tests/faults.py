@@ -93,7 +93,10 @@ FAULTS = {
         ("return 0.0 if turned.any() else -1.0", "return 1.0"),
         ("_worst(known) is None and", "False and"),
     ],
-    "evidence/oddities.py": [(" or is_alone_across_0:", ":"), ("end == 0 and side == sign", "False")],
+    "evidence/oddities.py": [
+        (" or is_alone_across_0:", ":"),
+        ("end == 0 and side == sign", "False"),
+    ],
     "questions/stated.py": [
         ("if logged.direction is None and not sign:", "if False:"),
         ("names.direction_of(each) < 0", "False"),
@@ -125,8 +128,14 @@ FAULTS = {
         ("-allowed, may_touch=True", "-math.inf, may_touch=True"),
         ("and newest.decision.held is False", "and False"),
     ],
-    "questions/split/guards.py": [("is_unscored or any", "any"), ("rows.failed is not None", "False")],
-    "questions/split/from_ledger.py": [("ends_cut or", ""), (" or max(by_round) > newest.round", "")],
+    "questions/split/guards.py": [
+        ("is_unscored or any", "any"),
+        ("rows.failed is not None", "False"),
+    ],
+    "questions/split/from_ledger.py": [
+        ("ends_cut or", ""),
+        (" or max(by_round) > newest.round", ""),
+    ],
     "questions/split/findings.py": [("below(checked.newest.plain)", "False")],
     "questions/audit/lock_in.py": [
         ("ABANDONED = 0.3", "ABANDONED = 0.45"),

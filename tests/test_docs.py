@@ -122,7 +122,8 @@ def test_the_examples_in_help(name, capsys):
 @pytest.mark.parametrize("name", [*catalog.STUDIES, *catalog.INSTRUMENTS])
 def test_the_manual_has_every_flag(name):
     shared = "".join(
-        (ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in (name, "command-line", "logs")
+        (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+        for page in (name, "command-line", "logs", "verdicts")
     )
     for spec in catalog.subject(name).request({}).declared.values():
         assert spec.positional or re.search(f"{spec.flag}(?![\\w-])", shared), spec.flag

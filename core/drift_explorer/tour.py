@@ -93,7 +93,7 @@ def _winner_told(view: View[Any]) -> str:
     winner = next(cell for cell in view.result.cells if cell.notes["status"] == "winner")
     read, left = number(winner.estimate("gain").value, "signed"), view.result.summary["best_gain"]
     return (
-        f"The winner read {read}, but {_like_the_winner(view)} others cannot be told from it, and "
+        f"The winner scored {read}, but {_like_the_winner(view)} others cannot be told from it, and "
         f"its gain may be as low as {number(left.low, 'signed')}. Among twenty equals, someone has "
         "to come first."
     )
@@ -129,12 +129,12 @@ SCENES = (
         _of("false_fall"),
         SHARE_CUTS,
         _saying(
-            "In {false_fall:%} of runs the dashboard showed a fall. Reading the old plan again "
+            "In {false_fall:%} of runs the dashboard showed a fall. Scoring the old plan again "
             "each round parts the two: the world did {environment_total:+} and the system "
             "learned {learning_total:+}."
         ),
         ("bars", "illusions"),
-        "It can fall while the system learns. Read the old plan again to tell.",
+        "It can fall while the system learns. Score the old plan again to tell.",
     ),
     Scene(
         "drift",
@@ -169,7 +169,7 @@ SCENES = (
             "part in it."
         ),
         ("bars",),
-        "So read a plan afresh after you have chosen it.",
+        "So score a plan afresh after you have chosen it.",
     ),
     Scene(
         "inspection",

@@ -340,7 +340,7 @@ def frames(user):
     [
         (
             "drift",
-            ["A→B", "the world", "environment", "total", "false fall"],
+            ["A→B", "the world", "learning", "total", "false fall"],
             [{"delta": "0.3"}, {"noise": "0.05"}],
         ),
         ("inspection", ["all to A", "✗", "greedy:", "locked"], [{"rates": "0.2,0.1"}]),

@@ -76,18 +76,18 @@ def split(
         run: The seed, process or training run that a row is from.
         folds: The items are the splits of so many folds.
         round: A row a round: the round, as a number or a date.
-        score: The reading of the round's deployed plan, or of the row's plan. A condition gives 1
-            or 0.
-        rescore: Last round's plan, read in this round. `none` if the log has no such reading.
-        period: A row a reading: when it was read.
-        plan: Which plan was read.
+        score: The score of the round's deployed plan, or of the row's plan. A condition gives 1 or
+            0.
+        rescore: Last round's plan, scored in this round. `none` if the log has no such reading.
+        period: A row a reading: when it was scored.
+        plan: Which plan was scored.
         matrix: Plans down, periods across.
-        frozen: The first plan, read in this round.
+        frozen: The first plan, scored in this round.
         evaluator: The version of the evaluator.
-        bridge: Last round's plan, read in this round by the previous evaluator.
+        bridge: Last round's plan, scored in this round by the previous evaluator.
         score_error: The standard error of the score.
         rescore_error: The standard error of the re-score.
-        fresh: Every score was read after its plan was chosen, and took no part in that.
+        fresh: Every score was taken after its plan was chosen, and took no part in that.
         deployed: The deployed plans in order, as a,b,c; or a column or condition that marks their
             rows.
         order: The order of time: as in the file, or as listed.
@@ -286,8 +286,8 @@ def versus(
         tolerance: The check asks only for no loss beyond this; 5% is of the old plan's score.
         run: The seed, process or training run that a row is from.
         folds: The items are the splits of so many folds.
-        plan: Which plan was read.
-        score: The reading. Several columns, or a pattern, are items with `plan`, and plans without.
+        plan: Which plan was scored.
+        score: The score. Several columns, or a pattern, are items with `plan`, and plans without.
         baseline: The plan to beat; else the log's first.
         evaluator: The judge or the version of the test set.
         trust: I have checked this doubt, and the log is sound: odd_scores or unlike_metrics or

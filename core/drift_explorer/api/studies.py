@@ -148,7 +148,7 @@ def run(
         min_effect: An illusion counts only if it is larger than this. Default: 0.
         refresh_parent: The re-score also becomes the score that children must beat.
         margin: A challenger must win by more than this. Default: 0.
-        ruler_shift: A new evaluator reads this much higher. The search never sees it. Default: 0.
+        ruler_shift: A new evaluator scores this much higher. The search never sees it. Default: 0.
         ruler_round: The first round with the new evaluator. Default: 4.
         bridge: Pay for one reading by the old evaluator in the round of the change.
         published: Use the article's own 100 runs, with bootstrap intervals and samples.
@@ -290,7 +290,7 @@ def stream(
         min_effect: An illusion counts only if it is larger than this. Default: 0.
         refresh_parent: The re-score also becomes the score that children must beat.
         margin: A challenger must win by more than this. Default: 0.
-        ruler_shift: A new evaluator reads this much higher. The search never sees it. Default: 0.
+        ruler_shift: A new evaluator scores this much higher. The search never sees it. Default: 0.
         ruler_round: The first round with the new evaluator. Default: 4.
         bridge: Pay for one reading by the old evaluator in the round of the change.
         published: Use the article's own 100 runs, with bootstrap intervals and samples.

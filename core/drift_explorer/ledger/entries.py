@@ -67,7 +67,7 @@ def as_plan(plan: Any) -> Any:
         return stored
     except (TypeError, ValueError, AttributeError):
         raise InputError(
-            f"The plan {plan!r:.60} cannot be stored, so it could not be read again tomorrow. "
+            f"The plan {plan!r:.60} cannot be stored, so it could not be scored again tomorrow. "
             "Give a JSON value with text for keys, such as its settings or a checkpoint's path."
         ) from None
 

@@ -15,9 +15,9 @@ from drift_explorer.ledger.state import LedgerState
 
 Evaluate = Callable[[Any], Any]
 WAYS_ON = {
-    "rescore": "The incumbent could not be read. If it is gone for good, close this round with "
+    "rescore": "The incumbent could not be scored. If it is gone for good, close this round with "
     "ledger.record(new_plan, its_score, round=ledger.next_round).",
-    "frozen": "The first plan could not be read. If it is gone, give Ledger(frozen=False).",
+    "frozen": "The first plan could not be scored. If it is gone, give Ledger(frozen=False).",
     "bridge": "The old evaluator failed. If it is gone for good, give Ledger(bridge=False).",
 }
 
@@ -52,7 +52,7 @@ class Ledger:
         lower_is_better: bool | None = None,
     ) -> None:
         if holdout is not None and not callable(holdout):
-            raise InputError("holdout takes a function that reads a plan, as evaluate does.")
+            raise InputError("holdout takes a function that scores a plan, as evaluate does.")
         if budget is not None and (not isinstance(budget, SupportsIndex) or int(budget) < 1):
             raise InputError(f"budget cannot be {budget!r}. It takes a whole number from 1.")
         if Path(path).expanduser().is_dir():

@@ -93,7 +93,7 @@ def _refuse_contradictions(settings: TrackSettings, command: Sequence[str]) -> N
         raise InputError("Here --sample-size takes a number.")
     uses_plan = any("{plan}" in word for word in command)
     if settings.plan and not uses_plan:
-        raise InputError("The command has no {plan}, so it would read the same for any. Add it.")
+        raise InputError("The command has no {plan}, so it would score the same for any. Add it.")
     if uses_plan and not settings.plan:
         raise InputError("The command has {plan}, and nothing stands for it. Give --plan.")
 

@@ -99,16 +99,16 @@ def read_in_pairs(
     total = pairs * len(sides)
     done = sum(map(len, found))
     if pending.outdated:
-        tell("A file that the command names has changed, so the readings from before are dropped.")
+        tell("A file that the command names has changed, so the scores from before are dropped.")
     if done:
-        tell(f"Going on after {plural(done, 'reading')} from before.")
+        tell(f"Going on after {plural(done, 'evaluation')} from before.")
     seconds: list[float] = []
     for pair, order in enumerate(balanced(pairs, len(sides), random.Random(pending.seed))):
         for side in order:
             if side in found[pair]:
                 continue
             left = f", about {_spelled(fmean(seconds) * (total - done))} left" if seconds else ""
-            tell(f"Reading {done + 1:,} of {total:,}: {sides[side].label}{left}")
+            tell(f"Evaluation {done + 1:,} of {total:,}: {sides[side].label}{left}")
             began = time.monotonic()
             found[pair][side] = measure(sides[side])
             pending.add(pair, side, found[pair][side])

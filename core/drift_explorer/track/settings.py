@@ -22,7 +22,7 @@ class TrackSettings(ComparingSettings):
         None, Text("PLAN"), "Compare with this plan or git revision, and write no ledger."
     )
     ruler: tuple[str, ...] | None = option(
-        None, Repeated("PATH"), "The test set or harness. Every plan is read with today's."
+        None, Repeated("PATH"), "The test set or harness. Every plan is scored with today's."
     )
     data: tuple[str, ...] | None = option(
         None,
@@ -30,7 +30,7 @@ class TrackSettings(ComparingSettings):
         "Data that every plan gets as it is today. Its change is the world's.",
     )
     setup: str | None = option(None, Text("COMMAND"), "Runs once in each copy, untimed: a build.")
-    repeats: int = option(1, Number(1, 10_000, whole=True), "Readings of each plan, in pairs.")
+    repeats: int = option(1, Number(1, 10_000, whole=True), "Evaluations of each plan, in pairs.")
     timeout: float | None = option(None, Number(0.001, 1e7), "The seconds that one may take.")
     time: bool = option(False, Switch(), "The score is the command's time, and lower is better.")
     keep_if_better: bool = option(

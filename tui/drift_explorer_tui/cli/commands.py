@@ -61,7 +61,7 @@ def run(arguments: list[str]) -> int:
         if isinstance(error, CommandError):
             for line in error.output:
                 click.echo(f"  | {printable(line)}", err=True)
-            click.echo("The readings so far are kept. Run it again to go on.", err=True)
+            click.echo("The scores so far are kept. Run it again to go on.", err=True)
         return BAD_INPUT if isinstance(error, InputError) else WORKERS_FAILED
 
 

@@ -67,7 +67,7 @@ class ReadingGrid:
                 places = [each for each in places if each.evaluator != coming]
             if len(places) != 1:
                 raise InputError(
-                    f"In {self.labels[period]} several evaluators read the deployed plan. Mark the "
+                    f"In {self.labels[period]} several evaluators scored the deployed plan. Mark the "
                     "official reading with --deployed, or pick one evaluator with --where.",
                     "evaluator",
                 )

@@ -49,25 +49,29 @@ class SplitSettings(TableSettings):
         joins=True,
     )
     score: str | None = column(
-        "The reading of the round's deployed plan, or of the row's plan. A condition gives 1 or 0.",
+        "The score of the round's deployed plan, or of the row's plan. A condition gives 1 or 0.",
         *SCORES,
     )
     rescore: str | None = column(
-        "Last round's plan, read in this round. `none` if the log has no such reading.",
+        "Last round's plan, scored in this round. `none` if the log has no such reading.",
         *("incumbent", "rescored", "previous", "champion", "old"),
     )
-    period: str | None = column("A row a reading: when it was read.", "round", *TIMES, joins=True)
+    period: str | None = column("A row a reading: when it was scored.", "round", *TIMES, joins=True)
     plan: str | None = column(
-        "Which plan was read.", "ckpt", "checkpoint", "model", "version", joins=True
+        "Which plan was scored.", "ckpt", "checkpoint", "model", "version", joins=True
     )
     matrix: bool = option(False, Switch(), "Plans down, periods across.")
-    frozen: str | None = column("The first plan, read in this round.")
+    frozen: str | None = column("The first plan, scored in this round.")
     evaluator: str | None = column("The version of the evaluator.", "judge", "grader", joins=True)
-    bridge: str | None = column("Last round's plan, read in this round by the previous evaluator.")
+    bridge: str | None = column(
+        "Last round's plan, scored in this round by the previous evaluator."
+    )
     score_error: str | None = column("The standard error of the score.")
     rescore_error: str | None = column("The standard error of the re-score.")
     fresh: bool = option(
-        False, Switch(), "Every score was read after its plan was chosen, and took no part in that."
+        False,
+        Switch(),
+        "Every score was taken after its plan was chosen, and took no part in that.",
     )
     deployed: str | None = column(
         "The deployed plans in order, as a,b,c; or a column or condition that marks their rows."

@@ -28,17 +28,17 @@ TERMS = (
     ),
     Term(
         "environment_total",
-        "environment",
+        "world",
         "What the world did to the previous plan, summed.",
         "signed",
     ),
     Term(
         "learning_total",
         "learning",
-        "The new plan minus the previous one, both read today, summed.",
+        "The new plan minus the previous one, both scored today, summed.",
         "signed",
     ),
-    Term("ruler_total", "ruler", "What new evaluators did to the readings.", "signed"),
+    Term("ruler_total", "evaluator", "What new evaluators did to the scores.", "signed"),
     Term(
         "unattributed_total",
         "unattributed",
@@ -61,7 +61,7 @@ TERMS = (
     Term(
         "learning_reversed",
         "learning, reversed",
-        "Learning as read on each old period instead.",
+        "Learning as scored on each old period instead.",
         "signed",
     ),
     Term("learning_average", "both orders", "The average of learning and its reverse.", "signed"),
@@ -71,9 +71,7 @@ TERMS = (
         "The learning that stands once the luck of choosing is taken out.",
         "signed",
     ),
-    Term(
-        "items_needed", "items needed", "Items in a reading that would settle the check.", "count"
-    ),
+    Term("items_needed", "items needed", "Items that would settle the check.", "count"),
     Term("rounds_needed", "rounds needed", "Rounds like these that would settle it.", "count"),
     Term("repeats_needed", "repeats needed", "Scores to average that would settle it.", "count"),
     Term("runs_needed", "runs needed", "Runs of each plan that would settle it.", "count"),
@@ -85,11 +83,12 @@ TONES: dict[str, Tone] = {
     "ruler": "purple",
     "unattributed": "faint",
 }
+LABELS = {"environment": "world", "ruler": "evaluator"}
 READINGS = "score", "rescore"
 STEPS = {
     "environment": "the world",
     "learning": "the system",
-    "ruler": "the ruler",
+    "ruler": "the evaluator",
     "unattributed": "unattributed",
 }
 
@@ -143,8 +142,7 @@ def _waterfall(result: Result) -> BarChart:
         for plan, score in zip(plans, scores, strict=True)
     ]
     title = f"From {ends[0]} to {ends[1]}"
-    note = "the world: environment · the system: learning"
-    return BarChart(title, bars, "signed", ("down", "up"), (0, 0), note)
+    return BarChart(title, bars, "signed", ("down", "up"), (0, 0))
 
 
 def _totals(result: Result) -> Table:
@@ -173,7 +171,7 @@ def _rounds(result: Result) -> Table:
     if has_plans:
         columns.append(Column("plan", words=True))
     columns += [Column("score"), Column("old plan", spare=1), Column("change", spare=1)]
-    columns += [Column(name, bars=True) for name in names]
+    columns += [Column(LABELS.get(name, name), bars=True) for name in names]
     rows = []
     for cell, plan in zip(result.cells, _plans(result)[1:], strict=True):
         entries = [text(cell.key["round"])]
@@ -183,7 +181,7 @@ def _rounds(result: Result) -> Table:
         entries.append(entry(cell.estimate("naive"), "signed", scale))
         entries += [barred(cell.estimate(name), scale, TONES[name], scale) for name in names]
         rows.append(Row(entries))
-    return Table("Round by round", columns, rows, "old plan: last round's, read in this one")
+    return Table("Round by round", columns, rows, "old plan: last round's, scored in this one")
 
 
 def _scores(result: Result) -> Plot:

@@ -24,12 +24,12 @@ class VersusSettings(TableSettings):
     )
 
     plan: str | None = column(
-        "Which plan was read.", "model", "prompt", "params", "ckpt", "version", joins=True
+        "Which plan was scored.", "model", "prompt", "params", "ckpt", "version", joins=True
     )
     score: tuple[str, ...] | None = option(
         None,
         ColumnNames(hints=SCORES),
-        "The reading. Several columns, or a pattern, are items with --plan, and plans without.",
+        "The score. Several columns, or a pattern, are items with --plan, and plans without.",
     )
     baseline: str | None = option(None, Text("NAME"), "The plan to beat; else the log's first.")
     evaluator: str | None = column("The judge or the version of the test set.", joins=True)

@@ -27,8 +27,8 @@ def verdict(settings: DriftSettings, read: MetricReader) -> Verdict:
     if settings.noise and above(bias) and (bias.value or 0) > learning / 2:
         return Verdict(
             "winners_curse",
-            f"Noise fools the split: it reads {terms}, where the truth is {_terms(read, 'true_')}.",
-            "Read both plans again after choosing between them: --readings fresh.",
+            f"Noise fools the split: it shows {terms}, where the truth is {_terms(read, 'true_')}.",
+            "Score both plans again after choosing between them: --readings fresh.",
         )
     if not (rise or fall):
         return Verdict("no_illusion", f"No run shows a false rise or a false fall: {terms}.")
@@ -36,7 +36,7 @@ def verdict(settings: DriftSettings, read: MetricReader) -> Verdict:
     if settings.noise and not settings.delta:
         share = percent(max(rise, fall))
         text = (
-            f"The world stands still. On average the split reads {terms}, but {share} of single "
+            f"The world stands still. On average the split shows {terms}, but {share} of single "
             f"runs look like a {code.replace('_', ' ')}."
         )
         return Verdict(code, text)
@@ -137,7 +137,7 @@ def _checks(evidence: Evidence[DriftSettings]) -> Iterator[Check]:
 
     if still := measured("largest_movement", lambda c: not (c.delta or c.noise or c.ruler_shift)):
         moved = max(found.value or 0 for found in still)
-        detail = f"With no drift, the environment term and the frozen change are at most {moved:g}."
+        detail = f"With no drift, the world's part and the frozen change are at most {moved:g}."
         yield Check("still_world", True, moved <= 1e-12, detail)
 
     if rates := measured("false_rise", lambda cell: cell.direction == "random"):
@@ -151,5 +151,5 @@ def _warnings(cells: dict[DriftSettings, Cell]) -> Iterator[Caution]:
     if any(cell.noise for cell in cells):
         yield Caution("noisy_peak", "Noise inflates the frozen peak: it is the highest of several.")
     if any(cell.ruler_shift and not cell.bridge for cell in cells):
-        message = "The environment term contains the ruler shift. A bridge reading parts them."
+        message = "The world's part contains the evaluator's shift. A bridge reading parts them."
         yield Caution("ruler_changed", message)

@@ -22,7 +22,7 @@ HEADLINE = (
     ),
     Metric(
         "environment_total",
-        "environment",
+        "world",
         "What the world did: last round's plan today, minus the same plan last round. Summed.",
         "signed",
     ),
@@ -34,8 +34,8 @@ HEADLINE = (
     ),
     Metric(
         "ruler_total",
-        "ruler",
-        "What a new evaluator did to the readings. It takes a bridge reading to see it.",
+        "evaluator",
+        "What a new evaluator did to the scores. It takes a bridge reading to see it.",
         "signed",
     ),
     Metric(
@@ -53,8 +53,8 @@ HEADLINE = (
     ),
     Metric(
         "true_environment_total",
-        "true environment",
-        "The environment term without noise.",
+        "true world",
+        "The world's part without noise.",
         "signed",
     ),
     Metric("true_learning_total", "true learning", "The learning term without noise.", "signed"),

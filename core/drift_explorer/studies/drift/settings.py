@@ -67,7 +67,7 @@ class DriftSettings(StudySettings):
     )
     margin: float = setting(0.0, Number(0, 10), "A challenger must win by more than this.")
     ruler_shift: float = setting(
-        0.0, Number(-10, 10), "A new evaluator reads this much higher. The search never sees it."
+        0.0, Number(-10, 10), "A new evaluator scores this much higher. The search never sees it."
     )
     ruler_round: int = setting(
         4, Number(2, 400, whole=True), "The first round with the new evaluator."

@@ -67,7 +67,7 @@ def terrain(view: View[DriftSettings], picked: bool) -> Profile:
         heights = [0, 1, *readings["score"], *readings["rescore"]]
     first, second = "A→B old plan: the world moved", "B→C new plan: it has learned"
     if view.chosen.noise or view.chosen.ruler_shift:  # then a reading is not the terrain's height
-        first, second = "A→B old plan, as it is read:", "B→C the plan it picks, as read:"
+        first, second = "A→B old plan, as it is scored:", "B→C the plan it picks, as scored:"
     elif not cut.distance:
         second = "B=C no better plan is found:"
     return Profile(
@@ -115,7 +115,7 @@ def bars(view: View[DriftSettings], whose: str) -> BarChart:
     if view.chosen.noise:
         rows.append(("  in truth", "true_learning_total", "faint"))
     if view.chosen.bridge:
-        rows.append(("the ruler", "ruler_total", "purple"))
+        rows.append(("evaluator", "ruler_total", "purple"))
     # One axis for the whole timeline, so that the bars grow as it plays.
     cell, moments = view.cell(), [None, *range(len(view.times))]
     longest = scale_of(cell.estimate(name, at).value for _, name, _ in rows for at in moments)

@@ -11,7 +11,7 @@ from drift_explorer.subject import Preset, SingleRun, Study
 ABOUT = """\
 A system searches for a better plan and deploys it, round after round, while the terrain that \
 scores its plans moves. One extra evaluation a round, the **re-score** of last round's plan, \
-splits each change of score into what the world did (**environment**) and what the system \
+splits each change of score into what **the world** did and what the system \
 earned (**learning**).
 
 The terrain is a set of bumps, and **δ** is how far each moves in a round. Three **arms** face the \
@@ -19,7 +19,7 @@ same terrain: **deployed** keeps its plan and its searcher, **reset** starts afr
 and **frozen** keeps the first plan for good. A **cell** is one combination of settings, and a \
 **run** is one random terrain played to the end. The **bill** is what a round's budget is spent on.
 
-A favorable drift can give a negative environment term: the bumps move toward the *first* plan, \
+A favorable drift can give the world a negative part: the bumps move toward the *first* plan, \
 which the deployed plan has left.
 
 Intervals are at 95%: Wilson's for rates and Student's t for means, or the percentile bootstrap. \
@@ -32,7 +32,7 @@ WORDS = {
     "run": "One random terrain, played through all its rounds.",
     "plan": "What the system deploys, such as a model or a prompt: here, a place on the terrain.",
     "the score": "The last score minus the first: all a dashboard shows.",
-    "the world": "The environment term: what the terrain's moves did to the old plan's score.",
+    "the world": "What the terrain's moves did to the old plan's score.",
     "the system": "The learning term: how much better each new plan is than the old, on one day.",
     "δ": "How far each bump of the terrain moves in a round.",
     "adverse": "The bumps move away from the first plan.",
@@ -80,7 +80,7 @@ SUBJECT = Study[DriftSettings](
         "false-fall": Preset(
             "The world moves away from the first plan", {"direction": "adverse", "delta": 0.16}
         ),
-        "winners-curse": Preset("A still world, read with noise", {"delta": 0, "noise": 0.05}),
+        "winners-curse": Preset("A still world, scored with noise", {"delta": 0, "noise": 0.05}),
         "fresh-readings": Preset(
             "The same noise, with fresh readings", {"delta": 0, "noise": 0.05, "readings": "fresh"}
         ),

@@ -16,6 +16,7 @@ from drift_explorer.studies.drift.settings import DriftSettings
 
 DriftView = View[DriftSettings]
 TERMS = {metric.name: metric for metric in HEADLINE}
+LABELS = {"environment": "world", "learning": "learning", "ruler": "evaluator"}
 TONES: dict[str, Tone] = {"environment": "orange", "learning": "blue", "ruler": "purple"}
 
 
@@ -111,8 +112,12 @@ def _split(view: DriftView) -> Table:
         else:
             rows.append(Row([text(at, "faint")]))
     rows.append(row("total", lambda term: view.now(f"{term}_total"), view.position is None))
-    columns = [Column("round"), Column("change"), *(Column(term, bars=True) for term in terms)]
-    note = "environment is the world's part · learning is the system's"
+    columns = [
+        Column("round"),
+        Column("change"),
+        *(Column(LABELS[term], bars=True) for term in terms),
+    ]
+    note = "learning is the system's part"
     return Table("Round by round", columns, rows, note)
 
 
@@ -129,7 +134,7 @@ def _truth(view: DriftView) -> Table:
     rows = [
         Row(
             [
-                text(term),
+                text(LABELS[term]),
                 entry(view.now(f"{term}_total"), "signed", tone=TONES[term]),
                 entry(view.now(f"true_{term}_total"), "signed"),
             ]
