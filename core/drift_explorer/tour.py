@@ -93,9 +93,9 @@ def _winner_told(view: View[Any]) -> str:
     winner = next(cell for cell in view.result.cells if cell.notes["status"] == "winner")
     read, left = number(winner.estimate("gain").value, "signed"), view.result.summary["best_gain"]
     return (
-        f"The winner scored {read}, but {_like_the_winner(view)} others cannot be told from it, and "
-        f"its gain may be as low as {number(left.low, 'signed')}. Among twenty equals, someone has "
-        "to come first."
+        f"The winner scored {read}, but {_like_the_winner(view)} others cannot be told from it, "
+        f"and its gain may be as low as {number(left.low, 'signed')}. Among twenty equals, "
+        "someone has to come first."
     )
 
 

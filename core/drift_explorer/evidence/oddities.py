@@ -9,6 +9,11 @@ FAR = 3  # times the range of the other scores
 FEWEST_OTHERS = 3
 
 
+def looks_like_a_code(end: float, side: int, sign: int) -> bool:
+    """Whether the lowest score (`side` −1) or the highest (1) is a number that codes often are."""
+    return abs(end) in CODES or (end == 0 and side == sign)
+
+
 def odd_code(scores: Floats, sign: int) -> float | None:
     """A value that looks like a code for a failure, and not like a score. NaN is passed over.
 
@@ -17,7 +22,7 @@ def odd_code(scores: Floats, sign: int) -> float | None:
     if np.isnan(scores).all():
         return None
     for side, end in ((-1, float(np.nanmin(scores))), (1, float(np.nanmax(scores)))):
-        if abs(end) not in CODES and not (end == 0 and side == sign):
+        if not looks_like_a_code(end, side, sign):
             continue
         others = scores[side * scores < side * end]
         if len(others) < FEWEST_OTHERS or others.min() == others.max():

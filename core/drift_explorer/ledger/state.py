@@ -153,8 +153,8 @@ class LedgerState:
                 meant = self.last_deployed(before=entry.round)
             if meant and identity(meant.plan) != identity(entry.plan):
                 raise InputError(
-                    f"A {entry.role} in round {entry.round} scores the plan of round {meant.round}, "
-                    f"{meant.plan!r:.60}. Score that one."
+                    f"A {entry.role} in round {entry.round} scores the plan of round "
+                    f"{meant.round}, {meant.plan!r:.60}. Score that one."
                 )
 
     def _write(self, data: bytes) -> None:

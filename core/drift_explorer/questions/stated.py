@@ -12,7 +12,7 @@ from drift_explorer.display.spelling import number
 from drift_explorer.errors import InputError
 from drift_explorer.evidence.lead import Lead
 from drift_explorer.evidence.metric import ScoreMetric
-from drift_explorer.evidence.oddities import odd_code, spread_of_scales
+from drift_explorer.evidence.oddities import looks_like_a_code, odd_code, spread_of_scales
 from drift_explorer.evidence.readings import Reading, pooled
 from drift_explorer.questions import names
 from drift_explorer.questions.comparing import ComparingSettings
@@ -107,8 +107,7 @@ def pass_rate(reading: Reading, size: int) -> Reading:
 
 def doubts_of_scores(readings: Sequence[Reading], metric: ScoreMetric) -> Iterator[Caution]:
     """The doubts that the values of the compared readings raise."""
-    values = [each.scores.values if each.scores else [each.value] for each in readings]
-    code = odd_code(np.concatenate(values), metric.sign)
+    code = _code_among(readings, metric.sign)
     if code is not None:
         yield cautions.ODD_CODE.said(code=number(code, "count"))
     samples = [each.sample for each in readings if each.sample and each.has_items]
@@ -116,6 +115,18 @@ def doubts_of_scores(readings: Sequence[Reading], metric: ScoreMetric) -> Iterat
         spread = min(spread_of_scales(each.means, metric.sign) for each in samples)
         if spread >= UNLIKE_SCALES:
             yield cautions.UNLIKE_SCALES.said(times=f"{spread:,.0f}")
+
+
+def _code_among(readings: Sequence[Reading], sign: int) -> float | None:
+    values = [
+        each.sample.scored.values if each.sample else np.array([each.value]) for each in readings
+    ]
+    if not values:
+        return None
+    ends = {-1: min(each.min() for each in values), 1: max(each.max() for each in values)}
+    if not any(looks_like_a_code(end, side, sign) for side, end in ends.items()):
+        return None  # which spares a copy of all scores
+    return odd_code(np.concatenate(values), sign)
 
 
 def doubts_of_lead(lead: Lead, plans: str, metric: ScoreMetric) -> Iterator[Caution]:

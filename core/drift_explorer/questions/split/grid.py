@@ -67,8 +67,8 @@ class ReadingGrid:
                 places = [each for each in places if each.evaluator != coming]
             if len(places) != 1:
                 raise InputError(
-                    f"In {self.labels[period]} several evaluators scored the deployed plan. Mark the "
-                    "official reading with --deployed, or pick one evaluator with --where.",
+                    f"In {self.labels[period]} several evaluators scored the deployed plan. Mark "
+                    "the official reading with --deployed, or pick one evaluator with --where.",
                     "evaluator",
                 )
             chosen += places

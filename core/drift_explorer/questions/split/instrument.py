@@ -7,9 +7,9 @@ from drift_explorer.subject import Instrument
 
 ABOUT = """\
 A score can move because the world did. To see what your system earned, the log needs a \
-**re-score**: last round's plan, scored again today. The change from its old score is what \
-**the world** did; the new plan's lead over it is **learning**. A **plan** is whatever you deploy: a \
-model, a prompt, a configuration.
+**re-score**: last round's plan, scored again today. The change from its old score is \
+what **the world** did; the new plan's lead over it is **learning**. A **plan** is \
+whatever you deploy: a model, a prompt, a configuration.
 
 A log has a row a round (round, score, rescore), a row a reading (period, plan, score), or is a \
 matrix with plans down and periods across. A ledger needs no columns named.
