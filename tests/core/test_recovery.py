@@ -102,13 +102,19 @@ def test_all_help_only_if_each_does():
     log.loc[log.by == 1, "policy"] = 96 + 5 * (log.policy[log.by == 1] - 96)
     result = recovery(log)
     assert result.verdict.code == "cannot_tell"
-    assert f"{math.ceil(30 * 7.84 * 25 / 16)} independent groups" in result.verdict.next
+    assert f"About {math.ceil(30 * 7.84 * 25 / 16)} rows" in result.verdict.next
 
 
 def test_a_loss_where_the_oracle_gains_nothing_is_not_passed_over():
     log = segments(5, -5)
     log.loc[log.by == 1, "oracle"] = 100
-    assert recovery(log).verdict.code == "undetermined"
+    result = recovery(log)
+    assert (result.verdict.code, result.checks[0].held) == ("harmful", False)
+    assert recovery(log, promote_at=0.05).checks[0].held is False
+    log.loc[log.by == 1, "policy"] = 100
+    idle = recovery(log)
+    assert (idle.verdict.code, idle.checks[0].held) == ("undetermined", None)
+    assert "--where" in idle.verdict.next
 
 
 def test_what_a_small_log_can_hide():

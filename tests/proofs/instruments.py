@@ -13,6 +13,7 @@ from drift_explorer.questions.audit import measure as audit_measure
 from drift_explorer.questions.audit.units import gathered
 from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.questions.recovery import measure as recovery_measure
+from drift_explorer.questions.recovery.actions import costs_of_choices
 from drift_explorer.questions.recovery.costs import Costs
 from drift_explorer.questions.split import measure as split_measure
 from drift_explorer.questions.split.guards import gaps
@@ -86,18 +87,19 @@ def audit(table):
 
 def recovery(table, **settings):
     """With `actions`, the table has the columns weak, strong and chosen."""
-    actions, picks = None, {}
+    rows = np.arange(len(next(iter(table.values())))) + 1
     if "actions" in settings:
         actions = np.array([table["weak"], table["strong"]])
         picks = {"chosen": (table["chosen"] == "strong").astype(int)}
-        baseline, policies = actions[0], {"chosen": np.choose(picks["chosen"], actions)}
-        oracle = actions.min(axis=0)
+        costs = costs_of_choices(actions, ["weak", "strong"], picks, "weak", rows)
     else:
-        baseline, policies = table["baseline"], {"policy": table["policy"]}
-        oracle = table.get("oracle", np.minimum(baseline, table["policy"]))
-    slices = labels(table["by"]) if "by" in table else None
-    fixed, rows = "weak" if picks else None, np.arange(len(baseline)) + 1
-    costs = Costs(baseline, oracle, policies, None, slices, rows, fixed, actions, picks, {}, [])
+        baseline, policy = table["baseline"], table["policy"]
+        oracle = table.get("oracle", np.minimum(baseline, policy))
+        slices = labels(table["by"]) if "by" in table else None
+        derived = "oracle" not in table
+        costs = Costs(
+            baseline, oracle, {"policy": policy}, rows, slices=slices, oracle_derived=derived
+        )
     return recovery_measure.judged(request("recovery", **settings), costs)
 
 

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Array, Floats, Integers
-from drift_explorer.result import Caution
+from drift_explorer.result import Caution, Estimate
 from drift_explorer.stats import bootstrap
 from drift_explorer.stats.intervals import Interval, around, finite
-from drift_explorer.stats.quantiles import TAIL, student
+from drift_explorer.stats.quantiles import TAIL, normal, student
+from drift_explorer.stats.variances import influences
 
 FEW_GROUPS = 20
+ROUNDING = 1e-9  # shares that differ by less are equal
 UNSEEN_EVENTS = 3  # the rule of three: with so many expected, none is seen one time in twenty
 
 
@@ -68,6 +70,52 @@ def _fieller(
     linear = scale * (residual * spread).sum(axis=-1)
     reach = np.sqrt(linear**2 + square * scale * (residual * residual).sum(axis=-1))
     return value - (linear + reach) / square, value - (linear - reach) / square
+
+
+def allowing_for_few_wins(
+    found: Estimate, gains: Floats, oracle_gains: Floats, tail: float = TAIL
+) -> Estimate:
+    """A recovery's interval, widened where its groups may agree only by luck. Both are (groups,).
+
+    Fieller's interval goes by the spread that was seen, so six wins out of six give it no width.
+    Where every group is a win or a miss of one size, this gives about Wilson's interval.
+    """
+    if found.value is None or found.low is None or found.high is None:
+        return found
+    # Kish's count of the groups that hold the oracle's gain.
+    at_stake = float(oracle_gains.sum() ** 2 / np.square(oracle_gains).sum())
+    is_all_or_nothing = found.high - found.low < ROUNDING or bool(
+        ((gains == 0) | (gains == oracle_gains) | (oracle_gains == 0)).all()
+    )
+    padding = normal(tail) ** 2 / at_stake
+    low, high = found.low, found.high
+    if is_all_or_nothing or 2 * at_stake < len(gains):
+        low = min(low, found.value - _reach(found.value, found.value - low, padding))
+    if is_all_or_nothing:
+        high = max(high, found.value + _reach(1 - found.value, high - found.value, padding))
+    return Estimate(found.value, low, high)
+
+
+def _reach(distance: float, plain_reach: float, padding: float) -> float:
+    """How far a score interval reaches towards an end of the scale, which lies at this distance.
+
+    Had a share s of the groups lain at that end, the mean would move by s · distance. The test
+    rejects once that move, squared, exceeds (1 − s) · (plain_reach² + padding · s · distance²).
+    """
+    if distance <= 0:
+        return 0.0
+    square = distance**2 * (1 + padding)
+    linear = plain_reach**2 - padding * distance**2
+    share = (math.sqrt(linear**2 + 4 * square * plain_reach**2) - linear) / (2 * square)
+    return share * distance
+
+
+def mean_of_rows(sums: Floats, sizes: Floats) -> tuple[float, float]:
+    """From (groups,): the mean of all rows, and its standard error by the jackknife, or NaN."""
+    mean = float(sums.sum() / sizes.sum())
+    if len(sums) == 1:
+        return mean, math.nan
+    return mean, math.sqrt(np.square(influences(sums, sizes)).sum())
 
 
 def resampled_ratios(

@@ -1,167 +1,209 @@
-"""What a log's recovery means."""
+"""What a log's recovery means, in words."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
-import numpy as np
-
-from drift_explorer.display.spelling import few, number, percent, phrase, plural, scale_of
+from drift_explorer.display.spelling import few, number, percent, phrase, scale_of
+from drift_explorer.evidence.decision import needed_for
+from drift_explorer.questions import ladder
+from drift_explorer.questions.recovery import nouns
 from drift_explorer.questions.recovery.costs import Costs
+from drift_explorer.questions.recovery.figures import Standing
+from drift_explorer.questions.recovery.rule import Ruling, place_of
 from drift_explorer.questions.recovery.settings import RecoverySettings
-from drift_explorer.result import Caution, Cell, Check, Estimate, Verdict
-from drift_explorer.stats.evidence import above, all_of, size_needed
-from drift_explorer.stats.quantiles import student
-from drift_explorer.stats.recovery import few_groups
+from drift_explorer.result import Check, Estimate, Verdict
+from drift_explorer.sources.words import quoted
+from drift_explorer.stats.evidence import above, below
 
 NOTABLE_RARITY = 0.01  # where an event this common could hide, the verdict says so
 
 
-def named(cell: Cell) -> str:
-    name = str(cell.key["policy"])
-    return f"{name} ({cell.key['by']})" if "by" in cell.key else name
+@dataclass(frozen=True)
+class RecoveryFindings:
+    """The verdict's code says whether the policies help. Its advice serves the required check."""
 
+    log: Costs
+    settings: RecoverySettings
+    standings: list[Standing]
+    helping: Ruling
+    promotion: Ruling | None
 
-def _value(cell: Cell) -> float:
-    return cell.estimate("recovery").value or 0
+    @property
+    def required(self) -> Ruling:
+        return self.promotion or self.helping
 
+    def check(self) -> Check:
+        decision, short = self.required.decision, few(each.name for each in self.required.short)
+        if self.promotion:
+            name, need = "promotion", f"Promotion needs a recovery clearly above {self._line}"
+        else:
+            name, need = "helps", "Every policy must clearly gain on the baseline"
+        answers = {
+            True: "which the numbers show",
+            False: f"which is clearly not so for {short}",
+            None: f"which the numbers do not show for {short}",
+        }
+        detail = f"{need}, {answers[decision.clears(decision.bounds)]}. {self._terms()}"
+        return ladder.check(name, decision, detail)
 
-def _groups(cell: Cell) -> int:
-    return int(cell.estimate("groups").value or 0)
+    def verdict(self) -> Verdict:
+        if doubt := self.required.decision.doubt:
+            said = ladder.in_doubt(doubt, self._numbers(self.required.worst))
+            code = said.code
+            if doubt.code == "mix_only":
+                code = "mix_only"
+            elif doubt.code == "direction_unknown" and not any(map(_has_ratio, self.standings)):
+                code = "undetermined"
+            return Verdict(code, said.text + self._runaways(), said.next)
+        code, conclusion = self._on_helping()
+        text = f"{self._numbers(self.helping.worst)}: {conclusion}."
+        text += self._on_promotion() + self._runaways()
+        if self.required.decision.held and code == "useful":
+            text += self._unseen()
+        return Verdict(code, text, self._next())
 
+    @property
+    def _line(self) -> str:
+        return f"{100 * self.required.decision.line:g}%".replace("-", "−")
 
-def _told(cell: Cell) -> str:
-    found = cell.estimate("recovery")
-    told = phrase(found, "percent")
-    return f"{told} (unbounded)" if found.low is None else told
+    def _terms(self) -> str:
+        name = quoted(self.log.baseline_name)
+        baseline = f"always {name}" if self.log.picks else f"the column {name}"
+        direction = "higher" if self.settings.higher_is_better else "lower"
+        return f"The baseline is {baseline}, and {direction} is better."
 
+    def _numbers(self, worst: Standing) -> str:
+        """The figures of the best cell, and of the worst."""
+        others = [each for each in self.standings if each is not worst]
+        first = max(others, key=place_of, default=worst)
+        text = f"{first.name} {self._figure(first)}"
+        if first is worst:
+            return text
+        if self._is_share(first) and self._is_share(worst):
+            return f"{text}, and {worst.name} {_share(worst)}"
+        return f"{text}, and {worst.name} {self._figure(worst)}"
 
-def _joint(cell: Cell) -> Estimate:
-    return cell.metrics.get("recovery_joint", cell.estimate("recovery"))
+    def _is_share(self, standing: Standing) -> bool:
+        """Whether to speak of its recovery. A share of a made-up oracle would mislead."""
+        is_asked = self.promotion is not None or not self.log.oracle_derived
+        return is_asked and _has_ratio(standing)
 
+    def _figure(self, standing: Standing) -> str:
+        if self._is_share(standing):
+            return f"recovers {_share(standing)} of the oracle's gain"
+        return f"has a gain of {_gain(standing.gain)} over the baseline"
 
-def _clears(cell: Cell, line: float = 0.0) -> bool | None:
-    """Whether recovery is above the line.
+    def _on_helping(self) -> tuple[str, str]:
+        """The verdict's code, and the words for it."""
+        worst, decision, _ = self.helping
+        which = "it" if len(self.standings) == 1 else "the latter"
+        if decision.held:
+            return "useful", "it helps" if len(self.standings) == 1 else "all help"
+        if decision.held is False:
+            return (
+                "harmful",
+                f"{which} {'does harm' if below(decision.bounds) else 'gains nothing'}",
+            )
+        if decision.doubt and decision.doubt.code == "mix_only":
+            return "mix_only", "the mix of its actions may be all there is"
+        if worst.is_idle:
+            return "undetermined", f"{which} had nothing to gain, so this log cannot judge it"
+        words = f"this log cannot tell whether {which} helps"
+        if above(worst.gain) is False and "gain_joint" in worst.cell.metrics:
+            joint = _gain(worst.cell.estimate("gain_joint"))
+            words += f". As the worst of {len(self.standings):,}, its gain is {joint}"
+        elif self._is_share(worst) and above(worst.recovery) is not None and not decision.doubt:
+            words += f", as its gain in the mean row is {_gain(worst.gain)}"
+        return "undetermined" if worst.recovery.low is None else "cannot_tell", words
 
-    All cells must pass, so a cell passes on its own interval. One failure is enough, so a cell
-    fails only on the joint interval, which allows for picking the worst.
-    """
-    if above(cell.estimate("recovery"), line):
-        return True
-    if above(_joint(cell), line) is False:
-        return False
-    return None
+    def _on_promotion(self) -> str:
+        if not self.promotion:
+            return ""
+        worst, decision, _ = self.promotion
+        alone = len(self.standings) == 1
+        if decision.held:
+            return f" {'It is' if alone else 'All are'} clearly above {self._line}."
+        name = "it" if alone else worst.name
+        if decision.held is False:
+            return f" For promotion, {name} clearly falls short of {self._line}."
+        if self.helping.decision.held is None and worst is self.helping.worst:
+            return ""
+        return f" This log cannot tell whether {name} is above {self._line}."
 
+    def _with_runaways(self) -> Standing | None:
+        suspects = (self.required.worst, self.helping.worst, *self.standings)
+        return next((each for each in suspects if each.runaways), None)
 
-def _beats_mix(cell: Cell) -> bool:
-    return "gain_over_mix" not in cell.metrics or bool(above(cell.estimate("gain_over_mix")))
+    def _runaways(self) -> str:
+        standing = self._with_runaways()
+        if not standing or not standing.runaways:
+            return ""
+        count, least, most, _ = standing.runaways
+        times = " to ".join(dict.fromkeys(f"{each:,.0f}" for each in (least, most)))
+        groups = f"{count:,} of {nouns.counted(standing.groups, self.log.noun)}"
+        verb = "costs" if count == 1 else "cost"
+        whose = "" if len(self.standings) == 1 else f" under {standing.name}"
+        return f" {groups} {verb} {times} times the baseline{whose}."
 
-
-def verdict(cells: list[Cell], settings: RecoverySettings) -> Verdict:
-    """It is the verdict on the cell that does worst."""
-    known = [cell for cell in cells if cell.estimate("recovery").value is not None]
-    if not known:
-        other = "Leave out" if settings.higher_is_better else "If these are rewards, give"
-        text = "Recovery is undetermined: the oracle is no better than the baseline."
-        return Verdict("undetermined", text, f"Check the columns. {other} --higher-is-better.")
-    failing = [cell for cell in known if _clears(cell) is False]
-    doubtful = [cell for cell in known if _clears(cell) is None]
-    worst = min(failing or doubtful or known, key=_value)
-    best = max(known, key=_value)
-    text = f"{named(best)} recovers {_told(best)} of the oracle's gain"
-    which = "it"
-    if worst is not best:
-        text += f", and {named(worst)} {_told(worst)}"
-        which = "the latter"
-    if failing:
-        remedy = "Log the states that the policy itself reaches, and train on those too."
-        harm = "does harm" if _joint(worst).high else "gains nothing"
-        return Verdict("harmful", f"{text}: {which} {harm}.", remedy)
-    if doubtful:
-        return _in_doubt(worst, len(cells), text, which)
-    # Where the oracle gains nothing there is no ratio, but there can still be a loss.
-    if losing := [named(cell) for cell in cells if (cell.estimate("gain").value or 0) < 0]:
-        text += f". But {few(losing)} loses to the baseline, where the oracle gains nothing."
-        return Verdict("undetermined", text, "Look at its gain, and at those rows with --where.")
-    return _useful(known, worst, text)
-
-
-def _in_doubt(cell: Cell, cells: int, text: str, which: str) -> Verdict:
-    found = cell.estimate("recovery")
-    if found.low is None:
-        text = f"{text}: this log cannot tell how good {which} is."
-        return Verdict("undetermined", text, _more_groups(cell, "oracle_gain"))
-    text = f"{text}: this log cannot tell whether {which} helps."
-    if above(found) is False:
-        text += f" As the worst of {cells:,}, it is {phrase(_joint(cell), 'percent')}."
-        return Verdict("cannot_tell", text, f"Measure {named(cell)} alone, on new groups.")
-    return Verdict("cannot_tell", text, _more_groups(cell, "gain"))
-
-
-def _more_groups(cell: Cell, metric: str) -> str:
-    found, groups = cell.estimate(metric), _groups(cell)
-    if found.value is None or found.low is None or found.high is None:
-        return "Log more independent groups: an interval takes two or more."
-    error = (found.high - found.low) / 2 / student(groups - 1)
-    needed = size_needed(groups, error, found.value)
-    if needed is None:
-        return f"Log more independent groups: {4 * groups:,} would halve the interval."
-    if needed <= groups:  # so many have not settled it
-        needed = 2 * groups
-    return f"Log about {needed:,} independent groups, which settles it four times in five."
-
-
-def _useful(cells: list[Cell], worst: Cell, text: str) -> Verdict:
-    if like_a_mix := [cell for cell in cells if not _beats_mix(cell)]:
-        found = like_a_mix[0].estimate("gain_over_mix")
-        over = phrase(found, "signed", scale_of([like_a_mix[0].estimate("gain").value]))
-        whose = "its" if len(cells) == 1 else f"{named(like_a_mix[0])}'s"
-        text += f", but the mix may be all there is: {whose} gain over a random mix is {over}."
-        remedy = "Compare it with choosing at random in the same shares, which needs no model."
-        return Verdict("mix_only", text, remedy)
-    text += ": it helps." if len(cells) == 1 else ": all help."
-    hidden, cost = (worst.estimate(name).value or 0 for name in ("hidden_rate", "break_even"))
-    if hidden >= NOTABLE_RARITY:
-        text += (
-            f" But {_groups(worst):,} groups can hide an event that hits {percent(hidden)} of "
-            f"them; at a cost of {number(cost, scale=cost)} it would erase the gain."
+    def _unseen(self) -> str:
+        worst = self.helping.worst
+        rate, cost = (
+            worst.cell.estimate(name).value or 0 for name in ("hidden_rate", "break_even")
         )
-    if "by" in worst.key:
-        return Verdict(
-            "useful", text, "Keep measuring it on the states that its own choices lead to."
+        if rate < NOTABLE_RARITY:
+            return ""
+        return (
+            f" But {nouns.counted(worst.groups, self.log.noun)} can hide an event that hits "
+            f"{percent(rate)} of them; at a cost of {number(cost, scale=cost)} it would erase the "
+            "gain."
         )
-    remedy = (
-        "Measure it online too, on the states that its own choices lead to, and compare with --by."
-    )
-    return Verdict("useful", text, remedy)
+
+    def _next(self) -> str:
+        worst, decision, _ = self.required
+        if decision.held:
+            if self.log.slices:
+                return "Keep measuring it on the states that its own choices lead to."
+            return (
+                "Measure it online too, on the states that its own choices lead to, and compare "
+                "with --by."
+            )
+        look = ""
+        if worst.runaways:
+            look = f"Find out why the policy costs so much in {worst.runaways.worst}."
+        if decision.held is False:
+            return look or "Log the states that the policy itself reaches, and train on those too."
+        return f"{look} {self._to_settle()}".lstrip()
+
+    def _to_settle(self) -> str:
+        """What would settle a check that cannot tell."""
+        worst, decision, _ = self.required
+        groups = nouns.many(self.log.noun)
+        if worst.groups < 2:
+            return f"Log more {groups}: an interval takes two or more."
+        if worst.is_idle or (self.promotion and not _has_ratio(worst)):
+            return (
+                f"Check the oracle of {worst.name}, which shows no gain. If there is none to be "
+                "had, leave those rows out with --where."
+            )
+        if above(worst.recovery if self.promotion else worst.gain, decision.line) is False:
+            return f"Measure {worst.name} alone, on new {groups}."
+        if self.promotion and worst.recovery.low is None:
+            needed = needed_for(worst.cell.estimate("oracle_gain"), 0, groups, worst.groups)
+        elif self.promotion and not above(worst.recovery, decision.line):
+            needed = needed_for(worst.recovery, decision.line, groups, worst.groups)
+        else:
+            needed = needed_for(worst.gain, 0, groups, worst.groups, worst.gain_error)
+        advice = ladder.more_data(needed, groups)
+        return advice if len(self.standings) == 1 else f"Log more of {worst.name}. {advice}"
 
 
-def checks(cells: list[Cell], settings: RecoverySettings) -> Iterator[Check]:
-    if (line := settings.promote_at) is not None:
-        answers = [_clears(cell, line) for cell in cells]
-        short = [named(cell) for cell, held in zip(cells, answers, strict=True) if not held]
-        outcome = f"that of {few(short)} is not" if short else "each is"
-        detail = f"Promotion needs the whole interval above {percent(line)}, and {outcome}."
-        held = all_of(answers)
-        if held is None:
-            detail += " Four times the groups would halve it."
-        if held and line >= 0 and not all(map(_beats_mix, cells)):
-            held = None
-            detail += " But a random mix of the actions may do as well."
-        yield Check("promotion", True, held, detail)
+def _has_ratio(standing: Standing) -> bool:
+    return standing.recovery.value is not None
 
 
-def warnings(log: Costs, cells: list[Cell], settings: RecoverySettings) -> Iterator[Caution]:
-    if vague := [named(cell) for cell in cells if cell.estimate("recovery").low is None]:
-        message = (
-            f"For {few(vague)}, the oracle's gain may be nothing, so no interval bounds recovery."
-        )
-        yield Caution("undetermined", message)
-    yield from few_groups(min(map(_groups, cells)), settings.interval)
-    if not log.groups:
-        message = (
-            "Each row counts as independent. If rows share an episode or a user, give --group."
-        )
-        yield Caution("no_groups", message)
-    best = np.min([log.baseline, *log.policies.values()], axis=0)
-    if beaten := int((best < log.oracle - 1e-9 * np.abs(log.oracle)).sum()):
-        message = f"The oracle is beaten in {plural(beaten, 'row')}, so recovery can pass 100%."
-        yield Caution("oracle_beaten", message)
+def _share(standing: Standing) -> str:
+    told = phrase(standing.recovery, "percent")
+    return f"{told} (unbounded)" if standing.recovery.low is None else told
+
+
+def _gain(found: Estimate) -> str:
+    return phrase(found, "signed", scale_of([found.value, found.low, found.high]))

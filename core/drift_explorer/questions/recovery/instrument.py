@@ -16,6 +16,9 @@ the groups' sums, at 95%, or a bootstrap of whole groups. Where the oracle's gai
 no interval can bound the ratio, and it is **undetermined**. The group with the **most sway** is \
 the one whose removal moves recovery most. Among several figures, harm is named only by an \
 interval that allows for picking the worst.
+
+The **check** passes if every policy clearly helps, or with `--promote-at` if every recovery is \
+clearly above that line. A **doubt** keeps it from passing, and names the flag that settles it.
 """
 
 SUBJECT = Instrument[RecoverySettings](
@@ -31,5 +34,4 @@ SUBJECT = Instrument[RecoverySettings](
     work=measuring("drift_explorer.questions.recovery.measure"),
     panels=views.sheet,
     example="drift_explorer.questions.recovery.example",
-    how_to_require_a_check="Add --promote-at.",
 )

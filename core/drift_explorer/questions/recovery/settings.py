@@ -1,10 +1,19 @@
 """The settings of `recovery`."""
 
 from dataclasses import dataclass
+from typing import Self
 
+from drift_explorer.errors import InputError
 from drift_explorer.settings.declaring import interval_setting
 from drift_explorer.settings.kinds import Number, Switch
-from drift_explorer.sources.settings import ColumnNames, Layout, LogSettings, column, option
+from drift_explorer.sources.settings import (
+    ColumnNames,
+    Layout,
+    LogSettings,
+    column,
+    option,
+    trust_option,
+)
 
 
 @dataclass(frozen=True)
@@ -13,10 +22,13 @@ class RecoverySettings(LogSettings):
     layouts = (
         Layout("a cost a policy", ("baseline", "policy"), ("oracle", "group", "by")),
         Layout("a cost an action", ("actions", "chosen"), ("baseline", "group", "by")),
+        Layout(
+            "a row an action", ("item", "action", "score", "chosen"), ("baseline", "group", "by")
+        ),
     )
 
     baseline: str | None = column(
-        "The cost of what you would do without the policy; with --actions, one of them.",
+        "The cost of what you would do without the policy; or one of the actions.",
         "baseline",
         "fixed",
         "default",
@@ -51,16 +63,36 @@ class RecoverySettings(LogSettings):
         joins=True,
     )
     higher_is_better: bool = option(False, Switch(), "The columns are rewards, not costs.")
+    lower_is_better: bool = option(False, Switch(), "They are costs, whatever their names say.")
     actions: tuple[str, ...] | None = option(
         None, ColumnNames(), "In place of policy and oracle: a cost column for each action."
     )
     chosen: tuple[str, ...] | None = option(
         None,
         ColumnNames(),
-        "With --actions: the column that names the chosen one. May be repeated.",
+        "The column that names the chosen action, or marks its row. May be repeated.",
     )
+    item: str | None = column(
+        "With a row for each case and action: the case.", "case", "task", "instance", joins=True
+    )
+    action: str | None = column("The action of such a row.", "arm", "solver", "model", joins=True)
+    score: str | None = column("The cost or reward of such a row.", "cost", "reward")
     promote_at: float | None = option(
-        None, Number(-100, 100), "Adds a required check: the whole interval must be above this."
+        None, Number(-100, 100), "The recovery that --check requires; else any clear gain will do."
+    )
+    trust: tuple[str, ...] | None = trust_option(
+        "odd_scores", "rows_left_out", "oracle_unknown", "oracle_beaten", "mix_only"
     )
     interval: str = interval_setting("analytic")
     seed: int = option(0, Number(0, 10**15, whole=True), "The seed of the bootstrap.")
+
+    def settle(self) -> Self:
+        if self.higher_is_better and self.lower_is_better:
+            message = "Give --higher-is-better or --lower-is-better, not both."
+            raise InputError(message, "lower_is_better")
+        return self
+
+    @property
+    def sign(self) -> int:
+        """1 where higher is better, and else −1."""
+        return 1 if self.higher_is_better else -1

@@ -1,0 +1,178 @@
+"""The warnings and doubts that arise from a log's numbers."""
+
+import math
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from drift_explorer.arrays import Array, Floats
+from drift_explorer.cautions import recovery as cautions
+from drift_explorer.display.spelling import few, phrase, plural, scale_of
+from drift_explorer.questions.recovery import figures, nouns
+from drift_explorer.questions.recovery.costs import Costs
+from drift_explorer.questions.recovery.figures import Standing
+from drift_explorer.questions.recovery.rule import ruling
+from drift_explorer.questions.recovery.settings import RecoverySettings
+from drift_explorer.result import Caution
+from drift_explorer.sources.columns.labels import Labels
+from drift_explorer.sources.words import quoted
+from drift_explorer.stats.evidence import above
+from drift_explorer.stats.recovery import FEW_GROUPS, ROUNDING
+
+FEWEST_WINS = 6  # a coin wins five tosses out of five more often than 2.5% of the time
+FEWEST_COPIED = 8  # so many distinct rows all have an even count once in 256 logs
+
+
+def on_the_gain(
+    log: Costs, standings: list[Standing], settings: RecoverySettings
+) -> Iterator[Caution]:
+    """The doubts about whether the policies help. They hold for promotion, too."""
+    if _oracle_loses(standings):
+        yield _oracle_worse(settings)
+    if (answer := ruling(standings, settings.promote_at).decision.held) is not None:
+        yield from _fragile(log, standings, settings, answer)
+
+
+def on_luck(log: Costs, standings: list[Standing]) -> Iterator[Caution]:
+    """The doubts about a gain that seems clear, but that a coin could have made."""
+    if not ruling(standings, None).decision.held:
+        return
+    for standing in standings:
+        if standing.wins_or_ties and standing.differing < FEWEST_WINS:
+            yield cautions.FEW_WINS.said(
+                cell=standing.name,
+                groups=nouns.counted(standing.differing, log.noun),
+                nouns=nouns.many(log.noun),
+                least=FEWEST_WINS,
+            )
+            break
+    for standing in standings:
+        over_mix = standing.cell.metrics.get("gain_over_mix")
+        if over_mix and not above(over_mix):
+            gain = phrase(over_mix, "signed", scale_of([standing.gain.value]))
+            yield cautions.MIX_ONLY.said(cell=standing.name, gain=gain)
+            break
+
+
+def on_promotion(
+    log: Costs, standings: list[Standing], settings: RecoverySettings
+) -> Iterator[Caution]:
+    """The doubts about the oracle. At a line of 0 its gain cannot change the answer."""
+    if not (line := settings.promote_at):
+        return
+    unknown = None
+    if log.oracle_derived:
+        unknown = cautions.ORACLE_UNKNOWN.said(column=shlex.quote(log.oracle_guess))
+    elif blank := int(np.isnan(log.oracle).sum()):
+        unknown = cautions.ORACLE_PARTLY_UNKNOWN.said(rows=plural(blank, "row"))
+    if unknown:
+        # A better oracle draws recovery towards 0, which could undo a failure below 0.
+        yield (
+            unknown
+            if line > 0
+            else Caution(unknown.code, unknown.message, "answer", unknown.remedy)
+        )
+    if line > 0 and ruling(standings, line).decision.held and _beaten(log):
+        mended = replace(log, oracle=np.minimum(log.oracle, _best(log)))
+        for given, best in zip(standings, figures.standings(mended, settings), strict=True):
+            if above(given.recovery, 1) or (best.recovery.value or 0) <= line:
+                yield cautions.ORACLE_TOO_WEAK.said(cell=given.name)
+                return
+
+
+def remarks(log: Costs, standings: list[Standing], settings: RecoverySettings) -> Iterator[Caution]:
+    """What to know of the numbers, though it changes no answer."""
+    bounded = (each for each in standings if each.cell.estimate("oracle_gain").value is not None)
+    if vague := [each.name for each in bounded if each.recovery.low is None]:
+        yield cautions.UNDETERMINED.said(cells=few(vague))
+    if (fewest := min(each.groups for each in standings)) < FEW_GROUPS:
+        is_resampled = settings.interval == "bootstrap"
+        wording = cautions.FEW_RESAMPLED if is_resampled else cautions.FEW_GROUPS
+        yield wording.said(groups=nouns.counted(fewest, log.noun), noun=log.noun)
+    if not log.groups and not settings.group and log.noun not in nouns.GROUPS:
+        yield cautions.NO_GROUPS.said(noun=log.noun)
+    if log.oracle_derived:
+        yield cautions.ORACLE_DERIVED.said()
+    if blank := int(np.isnan(log.oracle).sum()):
+        yield cautions.ORACLE_BLANK.said(rows=plural(blank, "row"))
+    if beaten := _beaten(log):
+        yield cautions.ORACLE_BEATEN.said(rows=plural(beaten, "row"))
+
+
+def _oracle_loses(standings: list[Standing]) -> bool:
+    """Whether the oracle does worse than the baseline, over the whole log."""
+    gains = (each.cell.n * (each.cell.estimate("oracle_gain").value or 0) for each in standings)
+    return sum(gains) < 0
+
+
+def _oracle_worse(settings: RecoverySettings) -> Caution:
+    if settings.higher_is_better:
+        facts = {"direction": "higher", "others": "costs", "flag": "--lower-is-better"}
+    else:
+        facts = {"direction": "lower", "others": "rewards", "flag": "--higher-is-better"}
+    return cautions.ORACLE_WORSE.said(**facts)
+
+
+def _best(log: Costs) -> Floats:
+    best = log.baseline
+    for costs in log.policies.values():
+        best = np.minimum(best, costs)
+    return best
+
+
+def _beaten(log: Costs) -> int:
+    """The number of cases in which the oracle is not the best."""
+    best = _best(log)
+    suspects = np.flatnonzero(best < log.oracle)
+    oracle = log.oracle[suspects]
+    return int((best[suspects] < oracle - ROUNDING * np.abs(oracle)).sum())
+
+
+def _fragile(
+    log: Costs, standings: list[Standing], settings: RecoverySettings, answer: bool
+) -> Iterator[Caution]:
+    """A doubt for each more careful count of the evidence that would not give this answer."""
+
+    def changes(log: Costs, settings: RecoverySettings) -> bool:
+        careful = figures.standings(log, settings)
+        return ruling(careful, settings.promote_at).decision.held is not answer
+
+    analytic = replace(settings, interval="analytic")
+    fewest = min(each.groups for each in standings)
+    if settings.interval == "bootstrap" and fewest < FEW_GROUPS and changes(log, analytic):
+        yield cautions.BOOTSTRAP_DECIDES.said(groups=nouns.counted(fewest, log.noun))
+    if log.groups or settings.group:
+        return
+    for column, groups in log.likely_groups.items():
+        ties_some = 1 < len(groups.names) < len(groups.codes)
+        if ties_some and changes(replace(log, groups=groups), analytic):
+            yield cautions.ROWS_DEPEND.said(column=quoted(column), flag_value=shlex.quote(column))
+            return
+    if (copies := _copies(log)) and changes(replace(log, groups=copies), analytic):
+        yield cautions.ROWS_COPIED.said()
+
+
+def _copies(log: Costs) -> Labels | None:
+    """Groups that join each row with its copies, if the whole log seems to be repeated."""
+    columns: list[Array] = [log.baseline, *log.policies.values()]
+    if log.slices:
+        columns.append(log.slices.codes)
+    # The counts of the first few rows mostly rule it out, which saves sorting them all.
+    times = 0
+    for row in range(min(FEWEST_COPIED, len(log.baseline))):
+        alike = np.logical_and.reduce([costs == costs[row] for costs in columns])
+        if (times := math.gcd(times, int(alike.sum()))) == 1:
+            return None
+    kinds = np.zeros(len(log.baseline), int)
+    for costs in columns:
+        distinct, codes = np.unique(costs, return_inverse=True)
+        _, kinds = np.unique(kinds * len(distinct) + codes, return_inverse=True)
+    counts = np.bincount(kinds)
+    times = int(np.gcd.reduce(counts))
+    if times < 2 or len(counts) < FEWEST_COPIED:
+        return None
+    codes = np.empty_like(kinds)
+    codes[np.argsort(kinds, kind="stable")] = np.arange(len(kinds)) // times
+    return Labels(codes, list(range(len(kinds) // times)))
