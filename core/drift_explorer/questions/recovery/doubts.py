@@ -125,9 +125,8 @@ def _best(log: Costs) -> Floats:
 def _beaten(log: Costs) -> int:
     """The number of cases in which the oracle is not the best."""
     best = _best(log)
-    suspects = np.flatnonzero(best < log.oracle)
-    oracle = log.oracle[suspects]
-    return int((best[suspects] < oracle - ROUNDING * np.abs(oracle)).sum())
+    suspects = best < log.oracle
+    return int((~np.isclose(best[suspects], log.oracle[suspects], ROUNDING, atol=0)).sum())
 
 
 def _fragile(

@@ -139,7 +139,7 @@ def _standing(
             "interval",
         )
     gains = grouping.sums(baseline - own)
-    shares, notes = _recovery(log, settings, policy, cases, grouping, among)
+    shares, notes = _recovery(log, settings, policy, cases, grouping, gains, among)
     metrics = {"recovery": shares.pop("recovery"), "gain": _mean(gains, sizes, settings)}
     metrics["oracle_gain"] = shares.pop("oracle_gain")
     if log.actions is not None:
@@ -177,6 +177,7 @@ def _recovery(
     policy: str,
     cases: Array | slice,
     grouping: _Grouping,
+    gains: Floats,
     among: int,
 ) -> tuple[dict[str, Estimate], dict[str, str]]:
     """The metrics and notes that need the oracle, from the cases that have one."""
@@ -186,7 +187,7 @@ def _recovery(
     if blank.any():
         cases = np.arange(len(log.oracle))[cases][~blank]
         grouping = _Grouping(log, cases)
-    gains = grouping.sums(log.baseline[cases] - log.policies[policy][cases])
+        gains = grouping.sums(log.baseline[cases] - log.policies[policy][cases])
     oracle_gains = grouping.sums(log.baseline[cases] - log.oracle[cases])
     found = allowing_for_few_wins(_ratio(gains, oracle_gains, settings), gains, oracle_gains)
     metrics = {"recovery": found, "oracle_gain": _mean(oracle_gains, grouping.sizes, settings)}

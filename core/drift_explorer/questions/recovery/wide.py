@@ -59,9 +59,10 @@ class RowACase:
             costs = self._of_policies(table, names, rows.row_numbers)
         by_name = dict(zip(names, table, strict=True))
         doubts = list(traces.odd_scores(by_name, costs.baseline_name, self.settings.sign))
+        named = list(traces.named_like_rewards(names, self.settings))
         # An oracle shows which way is better, whatever the names say.
-        if self.oracle is None or not np.nansum(costs.baseline - costs.oracle):
-            doubts += traces.named_like_rewards(names, self.settings)
+        if named and (self.oracle is None or not np.nansum(costs.baseline - costs.oracle)):
+            doubts += named
         return replace(costs, warnings=doubts), np.flatnonzero(rows.kept)
 
     def _of_policies(self, table: Floats, names: list[str], row_numbers: Integers) -> Costs:
