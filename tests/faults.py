@@ -42,6 +42,10 @@ FAULTS = {
         ("student(groups - 1, tail)", "student(groups, tail)"),
         ("TAIL / among", "TAIL"),
         (" + (means[picks] - shares @ means)", ""),
+        ("normal(tail) ** 2 / at_stake", "normal(tail) ** 2 / len(gains)"),
+        ("is_all_or_nothing or 2 * at_stake < len(gains)", "is_all_or_nothing"),
+        ("found.high - found.low < ROUNDING or ", ""),
+        ("_reach(1 - found.value,", "_reach(0,"),
     ],
     "stats/allocation.py": [
         ("random.random() +", "0.5 +"),
@@ -81,17 +85,60 @@ FAULTS = {
     ],
     "questions/audit/strays.py": [("served = ordinary & ", "served = ")],
     "questions/audit/findings.py": [("if found is None or found.turnover", "if found is None")],
-    "questions/recovery/findings.py": [
-        ("above(_joint(cell), line)", 'above(cell.estimate("recovery"), line)'),
-        ("student(groups - 1)", "student(groups - 1, 0.05)"),
+    "questions/recovery/rule.py": [
+        ("own.low, joint.high)", "own.low, own.high)"),
+        ("{False: 0, None: 1, True: 2}", "{False: 2, None: 1, True: 0}"),
+        ("low = min(low, 0.0)", "pass"),
+        ("low, high = None, 0.0", "pass"),
+        ("Estimate(0.0) if standing.is_idle else ", ""),
     ],
+    "questions/recovery/figures.py": [
+        ("MANY_TIMES = 10", "MANY_TIMES = 2"),
+        ("gains, oracle_gains, TAIL / among)", "gains, oracle_gains)"),
+        ("sizes), len(sizes) - 1).estimate()", "sizes), len(sizes)).estimate()"),
+    ],
+    "questions/recovery/doubts.py": [
+        ("sum(gains) < 0", "False"),
+        ("FEWEST_WINS = 6", "FEWEST_WINS = 5"),
+        ("not above(over_mix)", "False"),
+        ("    if log.oracle_derived:\n        unknown", "    if False:\n        unknown"),
+        ("elif blank := int(np.isnan(log.oracle).sum())", "elif blank := 0"),
+        ("unknown if line > 0 else", "unknown if line else"),
+        ("above(given.recovery, 1) or ", ""),
+        (" or (best.recovery.value or 0) <= line", ""),
+        ("FEW_GROUPS and changes(log, analytic)", "FEW_GROUPS and False"),
+        ("if ties_some and", "if False and"),
+        ("if times < 2 or", "if times or"),
+    ],
+    "questions/recovery/traces.py": [
+        ("direction_of(name) > 0", "direction_of(name) < 0"),
+        ("odd_code(values, -1)", "odd_code(values, 1)"),
+        ("name == baseline and is_best", "False"),
+        ("if failed.any()", "if failed.all()"),
+        ("int(wanted.sum() - rows.kept.sum())", "0"),
+        ('entry["reason"] in UNFINISHED or ', ""),
+        (" or is_blank_case", ""),
+    ],
+    "questions/recovery/measure.py": [
+        ("[*on_gain, *on_oracle])", "on_oracle)"),
+        ("promotion.decision.held and line >= 0", "False"),
+    ],
+    "questions/recovery/long.py": [("-self.settings.sign * scores", "scores")],
 }
 TESTS = {
-    "stats": ["stats", "evidence", "recovery", "audit", "audit_evidence", "split_evidence"],
+    "stats": [
+        "stats",
+        "evidence",
+        "recovery",
+        "recovery_evidence",
+        "audit",
+        "audit_evidence",
+        "split_evidence",
+    ],
     "evidence": ["split", "split_evidence"],
     "questions/split": ["split", "split_evidence"],
     "questions/audit": ["audit", "audit_evidence"],
-    "questions/recovery": ["recovery"],
+    "questions/recovery": ["recovery_evidence", "recovery", "recovery_laws"],
 }
 
 

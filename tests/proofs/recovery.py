@@ -67,6 +67,21 @@ def no_oracle(rows, random, real):
     return Outcome(result.verdict.code == "useful", covered)
 
 
+def few_wins(rows, sizes, random, real):
+    """The oracle gains in 3% of the rows, and the policy wins 80% of those: just not enough.
+
+    The twin wins 99%. It has about 30 rows at stake, since six could never show that.
+    """
+    at_stake = random.random(rows) < (30 / rows if real else 0.03)
+    stakes = at_stake * (random.exponential(size=rows) if sizes == "uneven" else 1.0)
+    share = 0.99 if real else 0.8
+    policy = np.where(random.random(rows) < share, 0, stakes)
+    table = {"baseline": stakes, "policy": policy, "oracle": np.zeros(rows)}
+    result = instruments.recovery(table, promote_at=0.8)
+    found = result.cells[0].metrics["recovery"]
+    return Outcome(result.passed, None if found.low is None else covers(found, share))
+
+
 def claims():
     for count in (10, 50):
         trial = partial(segments, count)
@@ -77,3 +92,6 @@ def claims():
         yield Claim("A coin for a router", f"{rows} rows", partial(router, rows), 0.95)
     for rows in (60, 500):
         yield Claim("No oracle column", f"{rows} rows", partial(no_oracle, rows), 0.9)
+    for rows, sizes, found in ((200, "even", 0.8), (1_000, "even", 0.8), (1_000, "uneven", 0.4)):
+        trial = partial(few_wins, rows, sizes)
+        yield Claim("Few wins", f"{rows:,} rows, {sizes} stakes", trial, found)
