@@ -144,6 +144,16 @@ def test_promotion_needs_a_clear_gain_too():
     log["oracle"] = 10 - np.where(log.group == 0, 0.003, 1.5)
     assert recovery(log).cells[0].metrics["recovery"].low > 0.5
     assert held(log) is held(log, promote_at=0.5) is None
+    assert "as the gain in the mean row is" in recovery(log).verdict.text
+
+
+def test_a_clear_gain_passes_a_line_below_0_against_any_oracle():
+    log = costs(0.9)
+    log.loc[0, "oracle"] = -5_000
+    assert recovery(log).cells[0].metrics["recovery"].low is None
+    assert held(log) is held(log, promote_at=0) is held(log, promote_at=-0.1) is True
+    assert held(log, promote_at=0.1) is None
+    assert held(log.drop(columns="oracle"), promote_at=-0.1) is True
 
 
 def test_with_no_oracle_only_the_gain_is_judged():

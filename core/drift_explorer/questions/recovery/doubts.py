@@ -59,21 +59,20 @@ def on_luck(log: Costs, standings: list[Standing]) -> Iterator[Caution]:
 def on_promotion(
     log: Costs, standings: list[Standing], settings: RecoverySettings
 ) -> Iterator[Caution]:
-    """The doubts about the oracle. At a line of 0 its gain cannot change the answer."""
-    if not (line := settings.promote_at):
+    """The doubts about the oracle. A clear gain passes a line of 0 or less against any oracle."""
+    line = settings.promote_at
+    if not line or (line < 0 and ruling(standings, None).decision.held):
         return
     unknown = None
     if log.oracle_derived:
         unknown = cautions.ORACLE_UNKNOWN.said(column=shlex.quote(log.oracle_guess))
     elif blank := int(np.isnan(log.oracle).sum()):
         unknown = cautions.ORACLE_PARTLY_UNKNOWN.said(rows=plural(blank, "row"))
-    if unknown:
+    if unknown and line < 0:
         # A better oracle draws recovery towards 0, which could undo a failure below 0.
-        yield (
-            unknown
-            if line > 0
-            else Caution(unknown.code, unknown.message, "answer", unknown.remedy)
-        )
+        yield Caution(unknown.code, unknown.message, "answer", unknown.remedy)
+    elif unknown:
+        yield unknown
     if line > 0 and ruling(standings, line).decision.held and _beaten(log):
         mended = replace(log, oracle=np.minimum(log.oracle, _best(log)))
         for given, best in zip(standings, figures.standings(mended, settings), strict=True):

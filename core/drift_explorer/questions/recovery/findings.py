@@ -96,13 +96,15 @@ class RecoveryFindings:
         """The verdict's code, and the words for it."""
         worst, decision, _ = self.helping
         which = "it" if len(self.standings) == 1 else "the latter"
+        # With groups of uneven size, the two intervals can disagree. The gain's decides.
+        reason = ""
+        if self._is_share(worst) and above(worst.recovery) is not above(worst.gain):
+            reason = f", as the gain in the mean row is {_gain(worst.gain)}"
         if decision.held:
-            return "useful", "it helps" if len(self.standings) == 1 else "all help"
+            return "useful", ("it helps" if len(self.standings) == 1 else "all help") + reason
         if decision.held is False:
-            return (
-                "harmful",
-                f"{which} {'does harm' if below(decision.bounds) else 'gains nothing'}",
-            )
+            harm = "does harm" if below(decision.bounds) else "gains nothing"
+            return "harmful", f"{which} {harm}{reason}"
         if decision.doubt and decision.doubt.code == "mix_only":
             return "mix_only", "the mix of its actions may be all there is"
         if worst.is_idle:
@@ -111,8 +113,8 @@ class RecoveryFindings:
         if above(worst.gain) is False and "gain_joint" in worst.cell.metrics:
             joint = _gain(worst.cell.estimate("gain_joint"))
             words += f". As the worst of {len(self.standings):,}, its gain is {joint}"
-        elif self._is_share(worst) and above(worst.recovery) is not None and not decision.doubt:
-            words += f", as its gain in the mean row is {_gain(worst.gain)}"
+        else:
+            words += reason
         return "undetermined" if worst.recovery.low is None else "cannot_tell", words
 
     def _on_promotion(self) -> str:
@@ -179,16 +181,16 @@ class RecoveryFindings:
         groups = nouns.many(self.log.noun)
         if worst.groups < 2:
             return f"Log more {groups}: an interval takes two or more."
-        if worst.is_idle or (self.promotion and not _has_ratio(worst)):
+        if worst.is_idle or (decision.line and not _has_ratio(worst)):
             return (
                 f"Check the oracle of {worst.name}, which shows no gain. If there is none to be "
                 "had, leave those rows out with --where."
             )
-        if above(worst.recovery if self.promotion else worst.gain, decision.line) is False:
+        if above(worst.recovery if decision.line else worst.gain, decision.line) is False:
             return f"Measure {worst.name} alone, on new {groups}."
-        if self.promotion and worst.recovery.low is None:
+        if decision.line and worst.recovery.low is None:
             needed = needed_for(worst.cell.estimate("oracle_gain"), 0, groups, worst.groups)
-        elif self.promotion and not above(worst.recovery, decision.line):
+        elif decision.line and not above(worst.recovery, decision.line):
             needed = needed_for(worst.recovery, decision.line, groups, worst.groups)
         else:
             needed = needed_for(worst.gain, 0, groups, worst.groups, worst.gain_error)

@@ -20,10 +20,10 @@ class Ruling(NamedTuple):
 def ruling(
     standings: Sequence[Standing], line: float | None, warnings: Sequence[Caution] = ()
 ) -> Ruling:
-    """On promotion at `line`; without one, on whether every policy helps."""
+    """On promotion at `line`; without one, or at 0, on whether every policy helps."""
     judged = []
     for standing in standings:
-        bounds = _of_gain(standing) if line is None else _of_recovery(standing, line)
+        bounds = _of_recovery(standing, line) if line else _of_gain(standing)
         judged.append((above(bounds, line or 0.0), standing, bounds))
     rank = {False: 0, None: 1, True: 2}
     answer, worst, bounds = min(judged, key=lambda each: (rank[each[0]], *place_of(each[1])))
@@ -55,7 +55,9 @@ def _of_recovery(standing: Standing, line: float) -> Estimate:
     """Recovery has the sign of the gain, which is known even where the oracle's gain is not."""
     found, gain = _allowing_for_others(standing, "recovery"), _of_gain(standing)
     low, high = found.low, found.high
-    if line >= 0 and low is not None and not above(gain):
+    if above(gain):
+        low = max(low or 0.0, 0.0)
+    elif line > 0 and low is not None:
         low = min(low, 0.0)
     if below(gain) and (high is None or high > 0):
         low, high = None, 0.0
