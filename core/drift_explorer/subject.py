@@ -80,7 +80,6 @@ class Subject(Generic[S]):
     # The Result as the view's request would give it, after a setting that needs no new run.
     restated: Callable[[View[S]], Result] = _restated
     always_checked: bool = False  # its checks set the exit code, even without --check
-    how_to_require_a_check: str = ""  # said when --check finds none that is required
 
     @property
     def name(self) -> str:

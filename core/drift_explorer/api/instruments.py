@@ -188,9 +188,14 @@ def recovery(
     group: str | Sequence[str] | None = None,
     by: str | Sequence[str] | None = None,
     higher_is_better: bool = False,
+    lower_is_better: bool = False,
     actions: str | Sequence[str] | None = None,
     chosen: str | Sequence[str] | None = None,
+    item: str | Sequence[str] | None = None,
+    action: str | Sequence[str] | None = None,
+    score: str | None = None,
     promote_at: float | None = None,
+    trust: str | Sequence[str] | None = None,
     interval: str = "analytic",
     seed: int = 0,
 ) -> Result:
@@ -209,15 +214,21 @@ def recovery(
         dates: The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.
             One of auto, day-first, month-first or none. Default: auto.
         keep_case: Labels that differ only in letter case stay apart.
-        baseline: The cost of what you would do without the policy; with `actions`, one of them.
+        baseline: The cost of what you would do without the policy; or one of the actions.
         policy: The cost under a policy. May be repeated.
         oracle: The cost of the best choice in hindsight; else the best of the other columns.
         group: Rows of one group may depend on each other.
         by: Give a figure for each value, such as offline and online.
         higher_is_better: The columns are rewards, not costs.
+        lower_is_better: They are costs, whatever their names say.
         actions: In place of policy and oracle: a cost column for each action.
-        chosen: With `actions`: the column that names the chosen one. May be repeated.
-        promote_at: Adds a required check: the whole interval must be above this.
+        chosen: The column that names the chosen action, or marks its row. May be repeated.
+        item: With a row for each case and action: the case.
+        action: The action of such a row.
+        score: The cost or reward of such a row.
+        promote_at: The recovery that `check` requires; else any clear gain will do.
+        trust: I have checked this doubt, and the log is sound: odd_scores or rows_left_out or
+            oracle_unknown or oracle_beaten or mix_only.
         interval: How 95% intervals are made: by formula, or from 2,000 resamples. One of analytic
             or bootstrap. Default: analytic.
         seed: The seed of the bootstrap. Default: 0.

@@ -126,8 +126,7 @@ def _exit_code(result: Result, gated: bool) -> int:
         return PASSED
     subject = catalog.subject(result.study)
     if not subject.always_checked and not any(check.required for check in result.checks):
-        note = "Note: no check is required here, so --check cannot fail."
-        click.echo(f"{note} {subject.how_to_require_a_check}".rstrip(), err=True)
+        click.echo("Note: no check is required here, so --check cannot fail.", err=True)
     return headless.exit_code(result)
 
 
