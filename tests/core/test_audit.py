@@ -75,11 +75,12 @@ def test_lock_in_on_the_studys_logs(rule, held, says, write):
     assert len(result.input["periods"]) == 53
 
 
-def test_a_starved_unit_that_is_still_measured_is_said_to_be():
-    rows = [(day, "a", 19, 2) for day in range(40)] + [
-        (day, "b", 1, day % 20 == 0) for day in range(40)
-    ]
-    assert "still measured regularly" in audit(totals(rows).astype({"found": int})).verdict.text
+def test_a_starved_unit_that_is_still_measured_is_no_lock_in():
+    leader = [(day, "a", 19, 2) for day in range(40)]
+    trickle = [(day, "b", 1, int(day % 20 == 0)) for day in range(40)]
+    result = audit(totals(leader + trickle))
+    assert (result.checks[0].held, result.cell(unit="b").notes["status"]) == (True, "starved")
+    assert audit(totals(leader + trickle[::10])).checks[0].held is False
 
 
 def test_concentration_alone_is_not_lock_in():

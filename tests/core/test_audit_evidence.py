@@ -31,8 +31,8 @@ def test_the_plan_is_drawn_by_the_seed_and_the_log():
     assert plan != column(audit(totals(rows + even(range(50), [2])), next_visits=5), "next_visits")
 
 
-@pytest.mark.parametrize(("gone", "held"), [(5, True), (8, False)])
-def test_abandoned_units_need_no_steady_leader(gone, held):
+@pytest.mark.parametrize("gone", [5, 8])
+def test_abandoned_units_need_no_steady_leader(gone):
     """Of 20 units. The others take turns at being busy, so none leads."""
     busy = [
         (day, unit, 20 if (day + unit) % 2 else 4, 1)
@@ -40,8 +40,8 @@ def test_abandoned_units_need_no_steady_leader(gone, held):
         for unit in range(gone, 20)
     ]
     result = audit(totals(busy + even(range(gone), [0])))
-    assert result.checks[0].held is held
-    assert ("8 of 20 units had no visit" in result.verdict.text) == (not held)
+    assert result.checks[0].held is False
+    assert f"and {gone - 3} more had no visits in the last 6 periods" in result.verdict.text
     surely_worse = audit(totals(busy + even(range(gone), [0], 1_000, 0)))
     assert surely_worse.checks[0].held
 

@@ -64,24 +64,36 @@ def split(table, **settings):
     return split_measure.judged(request("split", **settings), RoundLog(rounds_of(table), {}, []))
 
 
-def units_of(table):
+def visit_log(table):
     rows = len(table["unit"])
-    visits = VisitLog(
+    made, found = 1.0 * table.get("visits", np.ones(rows)), np.nan_to_num(1.0 * table["found"])
+    graded = bool((found % 1).any())
+    return VisitLog(
         labels(table["unit"]),
-        1.0 * table["found"],
-        1.0 * table.get("visits", np.ones(rows)),
-        bool("visits" not in table and table["found"].max() > 1),
+        found,
+        made,
+        made * ~np.isnan(table["found"]),
+        graded or bool("visits" not in table and found.max() > 1),
         labels(table["period"], int) if "period" in table else None,
         table.get("propensity"),
         np.arange(rows) + 1,
         {},
         [],
+        graded,
     )
-    return gathered(request("audit").cells[0], visits)
 
 
-def audit(table):
-    return audit_measure.judged(request("audit"), units_of(table))
+def units_of(table, reference=None):
+    sample = (
+        None
+        if reference is None
+        else visit_log({name: reference[name].to_numpy() for name in reference})
+    )
+    return gathered(request("audit").cells[0], visit_log(table), sample)
+
+
+def audit(table, reference=None):
+    return audit_measure.judged(request("audit"), units_of(table, reference))
 
 
 def recovery(table, **settings):

@@ -84,7 +84,7 @@ def lock_in_rate(rule, trials):
     alarms = [
         instruments.units_of(
             {"period": period, "unit": unit, "visits": visits.ravel(), "found": finds.ravel()}
-        ).lock_in.doubted.any()
+        ).lock_in.wronged.any()
         for visits, finds in zip(made, found, strict=True)
     ]
     return float(np.mean(alarms))

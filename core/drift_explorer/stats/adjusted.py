@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Floats, Integers, sums_by
+from drift_explorer.stats.allocation import divergence
 
 ENOUGH_FINDS = 100
 MOST_SWEEPS = 300
@@ -19,6 +20,31 @@ class Equivalent(NamedTuple):
 
     rate: Floats
     size: Floats
+
+    @classmethod
+    def of(cls, found: Floats, visits: Floats, dispersion: float) -> "Equivalent":
+        """Plain rates, where `dispersion` visits say as much as one of an even sample."""
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return cls(found / visits, visits / dispersion)
+
+
+def mixed(rates: Equivalent, weights: Floats) -> Equivalent:
+    """The weighted mean of the rates that are known, in arrays of one place."""
+    used = (weights > 0) & (rates.size > 0) & ~np.isnan(rates.rate)
+    if not used.any():
+        return Equivalent(np.array([np.nan]), np.zeros(1))
+    shares = weights[used] / weights[used].sum()
+    size = 1 / (shares**2 / rates.size[used]).sum()
+    return Equivalent(np.array([shares @ rates.rate[used]]), np.array([size]))
+
+
+def lead(rates: Equivalent, rival: Equivalent, counts: bool) -> Floats:
+    """The log-likelihood ratio that each rate differs from the rival's; negative if it is lower."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        common = (rates.rate * rates.size + rival.rate * rival.size) / (rates.size + rival.size)
+        own, other = (each.size * divergence(each.rate, common, counts) for each in (rates, rival))
+        signed: Floats = np.sign(rates.rate - rival.rate) * (own + other)
+    return signed
 
 
 def weighted_sums(

@@ -15,6 +15,30 @@ def rates(found: ArrayLike, visits: ArrayLike, counts: bool) -> Interval:
     return poisson(found, visits) if counts else wilson(found, visits)
 
 
+def divergence(rate: ArrayLike, expected: ArrayLike, counts: bool = False) -> Floats:
+    """The log-likelihood ratio, for each trial, of a rate against the one that was expected."""
+
+    def term(seen: Floats, due: Floats) -> Floats:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return np.where(seen <= 0, 0, seen * np.log(seen / due.clip(0)))
+
+    seen, due = np.asarray(rate, float), np.asarray(expected, float)
+    rest = due - seen if counts else term(1 - seen, 1 - due)
+    total: Floats = (term(seen, due) + rest).clip(0)
+    return total
+
+
+def surprise(count: ArrayLike, draws: ArrayLike, chance: ArrayLike) -> Floats:
+    """How far a binomial count is above its mean, or below it if negative.
+
+    Luck goes so far at most exp(−|surprise|) of the time (Chernoff). No draws give NaN.
+    """
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rate = np.divide(count, draws)
+        signed: Floats = np.sign(rate - np.asarray(chance)) * divergence(rate, chance) * draws
+    return signed
+
+
 def effective_units(visits: Floats) -> float:
     return float(1 / np.square(visits / visits.sum()).sum())
 
@@ -39,8 +63,8 @@ def shrunk(found: Floats, visits: Floats, counts: bool) -> Floats:
 
 
 def planned_shares(rates: Floats, fair: Floats, floor: float) -> Floats:
-    """The floor by fair shares, and the rest by the rates. A unit with no fair share gets none."""
-    wanted = np.where(fair > 0, rates, 0)
+    """The floor by fair shares, and the rest by fair shares times rates."""
+    wanted = fair * rates
     rest = wanted / wanted.sum() if wanted.any() else fair
     shares: Floats = floor * fair + (1 - floor) * rest
     return shares

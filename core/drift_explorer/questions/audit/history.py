@@ -1,5 +1,6 @@
 """Who was visited when, and who could have been."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,24 +16,22 @@ class History(NamedTuple):
     unit: Integers
     visits: Floats
     found: Floats
+    scored: Floats  # the visits whose outcome is known
     periods: int
 
     @classmethod
     def of(
-        cls, period: Integers, unit: Integers, made: Floats, found: Floats, units: int
+        cls, period: Integers, unit: Integers, amounts: Sequence[Floats], units: int
     ) -> "History":
-        """From arrays with a place for each row of the log."""
+        """From arrays with a place for each row. `amounts` are visits, finds and scored visits."""
         periods = int(period.max()) + 1
-        busy = made > 0
-        if not busy.all():
-            period, unit, made, found = period[busy], unit[busy], made[busy], found[busy]
         pairs, places = compact(period.astype(np.int64) * units + unit, periods * units)
-        totals = sums_by(places, made), sums_by(places, found)
-        return cls(pairs // units, pairs % units, *totals, periods)
+        visits, found, scored = (sums_by(places, amount) for amount in amounts)
+        return cls(pairs // units, pairs % units, visits, found, scored, periods).only(visits > 0)
 
     def only(self, pairs: Flags) -> "History":
-        parts = self.period[pairs], self.unit[pairs], self.visits[pairs], self.found[pairs]
-        return History(*parts, self.periods)
+        amounts = self.visits[pairs], self.found[pairs], self.scored[pairs]
+        return History(self.period[pairs], self.unit[pairs], *amounts, self.periods)
 
     def since(self, first: int) -> "History":
         later = self.only(self.period >= first)
@@ -49,6 +48,12 @@ class History(NamedTuple):
         np.minimum.at(first, self.unit, self.period)
         return first
 
+    def last_seen(self, units: int) -> Integers:
+        """(units,): −1 for one that was never visited."""
+        last = np.full(units, -1)
+        np.maximum.at(last, self.unit, self.period)
+        return last
+
 
 class Openings(NamedTuple):
     """Arrays are (units,). A unit is open from period `start` until just before period `end`."""
@@ -59,6 +64,10 @@ class Openings(NamedTuple):
 
     def since(self, first: int) -> "Openings":
         return Openings(self.fair, (self.start - first).clip(0), (self.end - first).clip(0))
+
+    def still_open(self, periods: int) -> Flags:
+        flags: Flags = (self.end == periods) & (self.start < self.end) & (self.fair > 0)
+        return flags
 
     def open_share(self, periods: int) -> Floats:
         """(periods,): the fair shares of the units that are open, summed."""

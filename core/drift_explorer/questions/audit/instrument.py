@@ -11,9 +11,9 @@ You find things where you look. A **unit** is whatever gets visited, and a log h
 visit, or for each total of visits. Counts of finds follow the visits, so compare units by their \
 **rate**. The **adjusted** rate also allows for when, or for which cases, a unit was visited.
 
-The log has **locked in** if the same **leaders** persist through the later half of its periods \
-*and* a **starved** unit's interval reaches above their rate; or if many units that could be \
-better are **abandoned**. Concentration alone is not lock-in. \
+The log passes only if, **lately**, each unit is still **measured** or clearly no better than what \
+the visits now find, and none under its **fair share** is clearly better than those over theirs. \
+Otherwise it has **locked in**. Concentration alone is not lock-in. \
 A unit is **written off** if its whole interval is below the overall rate and it had no visit \
 in the last quarter of the periods.
 

@@ -1,6 +1,7 @@
-"""Lock-in: units that could well be better are kept short of visits.
+"""The rule of the check. A log passes only if, lately,
 
-It has two marks: the same leaders persist, or many units are abandoned.
+1. each unit is still measured, or clearly no better than what the visits now find; and
+2. no unit under its fair share is clearly better than those over theirs.
 """
 
 import math
@@ -8,121 +9,179 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Flags, Floats, sums_by
+from drift_explorer.arrays import Flags
+from drift_explorer.questions.audit import neglect, turnover
 from drift_explorer.questions.audit.history import History, Openings
-from drift_explorer.stats.allocation import STARVED, rates
+from drift_explorer.questions.audit.record import Record
+from drift_explorer.questions.audit.windows import LUCK, Window, windows_of
+from drift_explorer.stats.adjusted import Equivalent, lead, mixed
+from drift_explorer.stats.quantiles import TAIL, Z, normal
 
 FEWEST_PERIODS = 4
-PERSISTENT = 0.8
-REGULAR = 0.25  # of the later periods
-ABANDONED = 0.3  # of the units that even visits would have reached
-BEYOND_LUCK = 3  # standard deviations
-UNLIKELY_MISS = 0.05
-REPLACED = 0.5  # newcomers for each unit that has gone, where it is turnover
+# Log-likelihood ratios that back up another test: at 95% on both sides, and on one.
+APART = Z**2 / 2
+BEHIND = -(normal(2 * TAIL) ** 2) / 2
+
+
+class Gap(NamedTuple):
+    """Units under their fair share that are clearly better than those over theirs."""
+
+    better: Flags
+    window: Window
+    rates: Equivalent
+    strength: float  # the greatest log-likelihood ratio
+    by_reference: bool = False
 
 
 class LockIn(NamedTuple):
     """Arrays are (units,)."""
 
-    leaders: Flags
-    doubted: Flags  # starved or abandoned, and perhaps better than those that are visited
-    measured: Flags  # still visited regularly
-    unvisited: Flags  # open in the later half, and never visited in it
-    unvisited_if_even: float  # how many of them even visits would leave
-    turnover: bool  # newcomers took the place of many units, which may have closed
+    windows: list[Window]
+    neglected: Flags  # no longer measured, and perhaps better: against the first part of the rule
+    gaps: list[Gap]  # against the second
+    written_off: Flags  # no longer measured, and clearly no better
+    under: Flags  # clearly under their fair share
+    closed: Flags  # no longer measured, but newcomers took their place
+    perhaps_open: Flags  # of those, the ones that are too many or too good to take for closed
+    not_compared: Flags  # their standing rests on rates from other periods than the others'
+    perhaps_unlucky: Flags  # they would be neglected, were the visits not so few
+
+    @property
+    def wronged(self) -> Flags:
+        """The units for which the check fails."""
+        flags: Flags = np.logical_or.reduce([self.neglected, *(gap.better for gap in self.gaps)])
+        return flags
+
+    @property
+    def rests_on_rates(self) -> bool:
+        """Even visits pass whatever they find. Uneven ones pass only by comparing rates."""
+        return bool(self.written_off.any() or self.under.any())
+
+    @property
+    def leaders(self) -> Flags:
+        """The units over their fair share, if they hold nearly all the later half's visits."""
+        later = self.windows[0]
+        holding = later.visits[later.over].sum() >= neglect.STEADY * later.visits.sum()
+        flags: Flags = later.over & holding
+        return flags
 
 
-def lock_in(history: History, openings: Openings, listed: Flags, counts: bool) -> LockIn:
-    """`listed` units are open when `openings` says. Another may have opened when first seen."""
-    units, half = len(listed), history.periods // 2
-    found = sums_by(history.unit, history.found, units)
-    visits = sums_by(history.unit, history.visits, units)
-    ceiling = np.where(visits > 0, rates(found, visits, counts).high, np.inf)
-    newcomers = ~listed & _came_late(history, openings)
-    start = np.where(newcomers, history.first_seen(units), openings.start)
-    openings = openings._replace(start=start)
-    still_open = (openings.end == history.periods) & (start < openings.end) & (openings.fair > 0)
+def lock_in(
+    history: History,
+    openings: Openings,
+    rostered: Flags,
+    record: Record,
+    reference: Equivalent | None,
+) -> LockIn | None:
+    """What the log says on each part of the rule; None if its later half has no visits.
 
-    later, open_later = history.since(half), openings.since(half)
-    recent = sums_by(later.unit, later.visits, units)
-    measured = np.bincount(later.unit, minlength=units) >= REGULAR * later.periods
-    unvisited = still_open & (recent == 0)
-    missed = _chance_of_no_visit(later, open_later)[still_open]
-    abandoned = _many_abandoned(int(unvisited.sum()), missed)
-
-    def could_beat(others: Flags) -> Flags:
-        return np.greater(ceiling, float(found[others].sum() / visits[others].sum()))
-
-    def replaced(gone: Flags) -> bool:
-        return bool(gone.any() and newcomers.sum() >= REPLACED * gone.sum())
-
-    starved = still_open & (recent < STARVED * open_later.due(later.traffic))
-    leaders = _lone_leader(later, openings.fair)
-    if not leaders.any():
-        # Two or three periods would make a set by chance, so then all count.
-        span = (later, open_later) if later.periods >= FEWEST_PERIODS else (history, openings)
-        leaders = _leading_set(*span)
-        # When some units close, all that stay are above their fair share.
-        if replaced(starved & ~measured):
-            leaders = np.zeros(units, bool)
-    doubted = np.zeros(units, bool)
-    if leaders.any():
-        doubted = starved & ~leaders & could_beat(leaders)
-    turnover = False
-    if abandoned and recent.any() and not doubted.any():
-        leaders = np.zeros(units, bool)
-        doubted = unvisited & could_beat(recent > 0)
-        turnover = bool(doubted.any()) and replaced(unvisited)
-    return LockIn(leaders, doubted, measured, unvisited, float(missed.sum()), turnover)
-
-
-def _reach(history: History, openings: Openings) -> Floats:
-    """(units,): the chance of a visit in one open period, were the visits even.
-
-    It counts the units that a period visits and not its visits, since these may come in clumps.
+    `rostered` units are open when `openings` says. Another may open and close unannounced.
     """
-    visited = np.bincount(history.period, minlength=history.periods).astype(float)
-    reach: Floats = openings.due(visited) / (openings.end - openings.start).clip(1)
-    return reach.clip(0, 1)
+    newcomers = ~rostered & turnover.came_late(history, openings)
+    first_seen = history.first_seen(len(rostered))
+    openings = openings._replace(start=np.where(newcomers, first_seen, openings.start))
+    windows = windows_of(history, openings)
+    if not windows:
+        return None
+    later, last = windows[0], windows[-1]
+    is_open = openings.still_open(history.periods)
+
+    unmeasured = neglect.unmeasured(history, openings, windows) & is_open
+    closed = turnover.replaced(unmeasured & ~rostered, newcomers, last)
+    by_log, by_reference = _no_better(record, reference, windows)
+    hopeful = ~by_log & ~by_reference
+    too_many = closed.sum() >= neglect.MANY * is_open.sum()
+    too_good = _better_than_all(record, closed, is_open & ~last.starved)
+
+    # A unit that has its share again, in the last window, is under it no more.
+    candidates = is_open & ~closed & last.under
+    looks = len(windows) * int(is_open.sum())
+    under = [candidates & window.clearly_under(looks) for window in windows]
+    gaps, unshared = _gaps(record, reference, windows, under)
+
+    written_off = unmeasured & ~closed & ~hopeful
+    alone = written_off & ~by_reference & record.whole.unadjusted
+    one_has_all = later.visits.max() >= neglect.STEADY * later.visits.sum()
+    unlucky = is_open & neglect.hardly_visited(later) & last.starved & ~unmeasured & one_has_all
+    return LockIn(
+        windows,
+        neglected=unmeasured & ~closed & hopeful,
+        gaps=gaps,
+        written_off=written_off,
+        under=np.logical_or.reduce(under),
+        closed=closed,
+        perhaps_open=closed & hopeful & (too_many | too_good),
+        not_compared=unshared | alone,
+        perhaps_unlucky=unlucky & hopeful,
+    )
 
 
-def _chance_of_no_visit(history: History, openings: Openings) -> Floats:
-    return (1 - _reach(history, openings)) ** (openings.end - openings.start)
+def _no_better(
+    record: Record, reference: Equivalent | None, windows: list[Window]
+) -> tuple[Flags, Flags]:
+    """The units clearly no better than what the visits now find: by the log, by the reference."""
+    visits, whole = windows[0].visits, record.whole
+    now = _now_found(record, windows)
+
+    def below_the_visited(rates: Equivalent) -> Flags:
+        return lead(rates, mixed(rates, visits), record.counts) < BEHIND
+
+    # A fall in the visited units' rates may be theirs alone, so an old record must beat it too.
+    own = whole.comparable if record.is_weighted else whole.plain
+    ceiling = record.intervals(own).high
+    by_log = below_the_visited(whole.comparable) & (ceiling <= now)
+    if reference is None:
+        return by_log, np.zeros(len(visits), bool)
+    sampled = record.intervals(reference)
+    return by_log & ~(sampled.low > ceiling), below_the_visited(reference) & (sampled.high <= now)
 
 
-def _came_late(history: History, openings: Openings) -> Flags:
-    """First visited so late that even visits would hardly have missed it until then."""
-    first = history.first_seen(len(openings.fair))
-    missed = (1 - _reach(history, openings)) ** first
-    late: Flags = (missed < UNLIKELY_MISS) & (first < history.periods)
-    return late
+def _now_found(record: Record, windows: list[Window]) -> float:
+    """The rate of the later half's visits, or less if a recent window has clearly less."""
+    later, *recent = (record.pooled_since(window.first) for window in windows)
+    bounds = [later.rate, *(record.intervals(each).high for each in recent)]
+    return float(np.fmin.reduce(bounds)[0])
 
 
-def _many_abandoned(unvisited: int, missed: Floats) -> bool:
-    """`missed` is each open unit's chance to go unvisited under even visits."""
-    excess, reachable = unvisited - missed.sum(), len(missed) - missed.sum()
-    luck = math.sqrt((missed * (1 - missed)).sum())
-    return bool(excess >= ABANDONED * reachable and excess > BEYOND_LUCK * luck)
+def _better_than_all(record: Record, units: Flags, others: Flags) -> Flags:
+    """Those of `units` whose whole record is clearly better than that of the best of `others`."""
+    if not units.any() or not others.any():
+        return np.zeros(len(units), bool)
+    rates = record.whole.comparable
+    best = int(np.where(others, np.nan_to_num(rates.rate), -1).argmax())
+    rival = Equivalent(rates.rate[[best]], rates.size[[best]])
+    flags: Flags = units & (lead(rates, rival, record.counts) > math.log(units.sum() / LUCK))
+    return flags
 
 
-def _lone_leader(later: History, fair: Floats) -> Flags:
-    """The unit that nearly always has the most visits for its size, if there is one."""
-    pressure = later.visits / fair[later.unit]
-    by_rank = np.lexsort((-pressure, later.period))
-    period, unit, pressure = later.period[by_rank], later.unit[by_rank], pressure[by_rank]
-    rank = np.arange(len(period)) - np.searchsorted(period, period)
-    tied = np.zeros(len(period), bool)
-    tied[:-1] = (period[1:] == period[:-1]) & (pressure[1:] == pressure[:-1])
-    leads = np.bincount(unit[(rank == 0) & ~tied], minlength=len(fair))
-    return leads >= PERSISTENT * later.periods
-
-
-def _leading_set(span: History, openings: Openings) -> Flags:
-    """Units that are nearly always above a fair share, if they hold nearly all the visits."""
-    to_share = span.traffic / openings.open_share(span.periods)
-    favoured = span.visits > (1 + 1e-9) * openings.fair[span.unit] * to_share[span.period]
-    periods_favoured = np.bincount(span.unit[favoured], minlength=len(openings.fair))
-    steady = periods_favoured >= PERSISTENT * span.periods
-    held = span.visits[steady[span.unit]].sum()
-    leaders: Flags = steady & (held >= PERSISTENT * span.visits.sum())
-    return leaders
+def _gaps(
+    record: Record, reference: Equivalent | None, windows: list[Window], under: list[Flags]
+) -> tuple[list[Gap], Flags]:
+    """The gaps, the clearest first; and the units that lead only across different periods."""
+    gaps: list[Gap] = []
+    unshared, behind = np.zeros((2, record.units), bool)
+    lately_under = np.logical_or.reduce(under)
+    if not lately_under.any():
+        return gaps, unshared
+    looks = int(lately_under.sum()) * (len(windows) + (reference is not None))
+    clear = math.log(looks / LUCK)
+    for window, short in zip(windows[::-1], under[::-1], strict=True):
+        rates = record.since(window.first)
+        favoured = mixed(rates.comparable, window.visits * window.over)
+        ahead = lead(rates.comparable, favoured, record.counts)
+        if window is windows[0]:  # the whole record may settle a lead that the later half shows
+            whole = record.whole.comparable
+            always = lead(whole, mixed(whole, window.visits * window.over), record.counts)
+            ahead = np.where(ahead > APART, np.fmax(ahead, always), ahead)
+        better = short & ~behind & (ahead > clear)
+        unshared |= better & rates.unadjusted
+        if (better := better & ~rates.unadjusted).any():
+            gaps.append(Gap(better, window, rates.comparable, ahead[better].max()))
+        # A unit that has since fallen behind was rightly left, whatever a longer window says.
+        behind |= ahead < -APART
+    if reference is not None:
+        last = windows[-1]
+        ahead = lead(reference, mixed(reference, last.visits * last.over), record.counts)
+        if (better := lately_under & (ahead > clear)).any():
+            gaps.append(Gap(better, last, reference, ahead[better].max(), by_reference=True))
+    return sorted(gaps, key=lambda gap: -gap.strength), unshared

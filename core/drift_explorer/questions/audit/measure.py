@@ -7,10 +7,12 @@ import numpy as np
 
 from drift_explorer.arrays import Array, Floats
 from drift_explorer.questions.audit import findings
+from drift_explorer.questions.audit.doubts import cautions
 from drift_explorer.questions.audit.plan import plan
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.units import Units, gathered
-from drift_explorer.questions.audit.visits import read_log
+from drift_explorer.questions.audit.visits import read_log, read_reference
+from drift_explorer.questions.ladder import unsettled
 from drift_explorer.result import Cell, Estimate, Result, Series
 from drift_explorer.settings.request import Request
 from drift_explorer.stats import adjusted, allocation
@@ -23,12 +25,15 @@ TIE = 1e-9  # adjusted rates are fitted, so equal ones differ in their last digi
 
 def measure(request: Request[AuditSettings]) -> Result:
     (settings,) = request.cells
-    return judged(request, gathered(settings, read_log(settings)))
+    log = read_log(settings)
+    sample = read_reference(settings) if settings.reference else None
+    return judged(request, gathered(settings, log, sample))
 
 
 def judged(request: Request[AuditSettings], units: Units) -> Result:
     (settings,) = request.cells
-    verdict, check = findings.judged(units)
+    warnings = unsettled(cautions(units), settings.trust)
+    verdict, check = findings.judged(units, warnings)
     account: dict[str, Any] = units.log.account | {"counts": units.counts}
     if periods := units.log.periods:
         account["periods"] = [str(name) for name in periods.names[:: _stride(units)]]
@@ -37,18 +42,19 @@ def judged(request: Request[AuditSettings], units: Units) -> Result:
         _cells(units, settings),
         summary=_summary(units),
         checks=[check],
-        warnings=[*findings.warnings(units), *units.warnings],
+        warnings=warnings,
         input=account,
     )
 
 
 def _cells(units: Units, settings: AuditSettings) -> list[Cell]:
     chances, visits = plan(units, settings)
+    spread = units.dispersion
     figures: dict[str, Array] = {
         "visits": units.visits,
         "found": units.found,
         "share": units.visits / units.visits.sum(),
-        "rate_shrunk": allocation.shrunk(units.found, units.visits, units.counts),
+        "rate_shrunk": allocation.shrunk(units.found / spread, units.scored / spread, units.counts),
         "next_visits": visits,
         "next_chance": chances,
         "rank_by_count": _ranks(units.found),
@@ -95,7 +101,7 @@ def _notes(units: Units) -> list[dict[str, str]]:
         "contradicted": units.contradicted,
     }
     if units.lock_in:
-        flags = {"leader": units.lock_in.leaders, "may be better": units.lock_in.doubted} | flags
+        flags = {"leader": units.lock_in.leaders, "may be better": units.lock_in.wronged} | flags
     notes = [
         {"status": ", ".join(word for word, flag in zip(flags, own, strict=True) if flag)}
         for own in np.transpose(list(flags.values())).tolist()
@@ -129,21 +135,25 @@ def _series(units: Units) -> dict[int, Series]:
 
 
 def _summary(units: Units) -> dict[str, Estimate]:
-    found, visits, log = units.found.sum(), units.visits.sum(), units.log
+    found, visits, record = units.found.sum(), units.visits.sum(), units.record
+
+    def rate_of(found: float, visits: float, dispersion: float) -> Estimate:
+        return allocation.rates(found / dispersion, visits / dispersion, units.counts).estimate()
+
     summary = {
         "visits": Estimate(float(visits)),
         "found": Estimate(float(found)),
-        "rate": allocation.rates(found, visits, units.counts).estimate(),
+        "rate": rate_of(found, units.scored.sum(), units.dispersion),
         "effective_units": Estimate(allocation.effective_units(units.visits)),
         "starved_units": Estimate(float(units.starved.sum())),
     }
-    if units.no_overlap:
+    if record.no_overlap:
         summary["uniform_rate"] = Estimate()
-    elif log.chances is not None:
-        as_one = units.weighted_sums.sum(axis=1, keepdims=True)
+    elif record.is_weighted:
+        as_one = record.weighted_sums.sum(axis=1, keepdims=True) / units.dispersion
         rate, size = adjusted.weighted(as_one, units.counts)
         summary["uniform_rate"] = allocation.rates(rate * size, size, units.counts).estimate()
     if units.reference:
         found, visits = (each.sum() for each in units.reference)
-        summary["reference_rate"] = allocation.rates(found, visits, units.counts).estimate()
+        summary["reference_rate"] = rate_of(found, visits, units.reference_dispersion)
     return summary

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Floats, Integers
+from drift_explorer.cautions.audit import ROSTER_DATES
 from drift_explorer.errors import InputError
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.result import Caution
@@ -91,9 +92,6 @@ class _Dates:
         return np.array([*by_code, blank])[dates.codes]  # no date has the code −1
 
     def _ignored(self, column: int, unknown: Integers) -> Integers:
-        message = (
-            f"The roster's {quoted(self._rows.header.names[column])} is not used. Write it as the "
-            f"log writes its periods, such as {quoted(str(self._names[0]))}."
-        )
-        self.warnings.append(Caution("roster_dates", message))
+        name, period = quoted(self._rows.header.names[column]), quoted(str(self._names[0]))
+        self.warnings.append(ROSTER_DATES.said(column=name, period=period))
         return unknown

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from drift_explorer.cautions.audit import DOUBT_CODES
 from drift_explorer.settings.inputs import Input, Inputs
 from drift_explorer.settings.kinds import Number, OneOf, Switch
 from drift_explorer.sources.settings import (
@@ -12,6 +13,7 @@ from drift_explorer.sources.settings import (
     column,
     option,
     order_option,
+    trust_option,
 )
 
 
@@ -43,7 +45,7 @@ class AuditSettings(LogSettings):
                 "reward",
             )
         ),
-        "A 0/1 or count column; or a condition, such as results=Fail, which may be repeated.",
+        "A 0/1, count or reward column; or a condition, such as results=Fail; may be repeated.",
     )
     visits: str | None = column(
         "Visits, where a row is a total.", "inspections", "impressions", "trials"
@@ -80,6 +82,7 @@ class AuditSettings(LogSettings):
     )
     floor: float = option(0.1, Number(0, 1), "The share of the plan that is spread evenly.")
     seed: int = option(0, Number(0, 10**15, whole=True), "The seed of the plan's draw.")
+    trust: tuple[str, ...] | None = trust_option(*DOUBT_CODES)
 
     def for_other(self, file: Input | None) -> Self:
         """To read a reference or a roster: without what speaks of the log's own file."""

@@ -11,6 +11,11 @@ FEW_VISITS, FEW_OF_ALL = 10, 0.001
 MANY_LABELS, MANY_OF_ALL = 5, 0.25
 
 
+def more_than_slips(count: float, total: float) -> bool:
+    """Whether so many of the rows or visits are more than a stray label may have."""
+    return count > max(FEW_VISITS, FEW_OF_ALL * total)
+
+
 def strays(history: History, listed: Flags) -> Flags:
     """(units,). `listed` are those that the user has named as units, by a roster or otherwise.
 

@@ -1,24 +1,27 @@
 """What a log, its roster and its reference say of each unit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from drift_explorer.arrays import Flags, Floats, Integers, sums_by
+from drift_explorer.cautions.audit import NOT_IN_ROSTER
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
+from drift_explorer.questions.audit.dispersion import dispersion
 from drift_explorer.questions.audit.history import History, Openings
 from drift_explorer.questions.audit.lock_in import FEWEST_PERIODS, LockIn, lock_in
+from drift_explorer.questions.audit.record import Record
 from drift_explorer.questions.audit.roster import Listing, read_roster
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.strays import strays
-from drift_explorer.questions.audit.visits import VisitLog, read_reference
+from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.result import Caution
 from drift_explorer.settings.inputs import natural
 from drift_explorer.sources.words import label_key, quoted
 from drift_explorer.stats import allocation
-from drift_explorer.stats.adjusted import Equivalent, weighted, weighted_sums, within_periods
+from drift_explorer.stats.adjusted import Equivalent
 from drift_explorer.stats.intervals import Interval
 
 MOST_UNITS = 100_000
@@ -31,67 +34,76 @@ class Units:
 
     names: list[str]
     openings: Openings
-    listed: Flags  # named as a unit by a roster, a reference or a row with no visits
+    rostered: Flags
     strays: Flags
     unit_of_row: Integers
-    found: Floats
-    visits: Floats
     counts: bool
+    dispersion: float
     history: History | None
     reference: tuple[Floats, Floats] | None  # found and visits
+    reference_dispersion: float
     log: VisitLog
     warnings: list[Caution]
 
+    def with_outcomes(self, log: VisitLog) -> "Units":
+        """The same units, had the log's rows been these."""
+        return replace(self, log=log, history=_history(log, self.unit_of_row, len(self.names)))
+
+    @cached_property
+    def visits(self) -> Floats:
+        return self._totals(self.log.made, self.history and self.history.visits)
+
+    @cached_property
+    def scored(self) -> Floats:
+        """The visits whose outcome is known."""
+        return self._totals(self.log.scored, self.history and self.history.scored)
+
+    @cached_property
+    def found(self) -> Floats:
+        return self._totals(self.log.found, self.history and self.history.found)
+
+    def _totals(self, by_row: Floats, by_pair: Floats | None) -> Floats:
+        if self.history and by_pair is not None:  # there are far fewer pairs than rows
+            return sums_by(self.history.unit, by_pair, len(self.names))
+        return sums_by(self.unit_of_row, by_row, len(self.names))
+
+    @cached_property
+    def best_outcome(self) -> float:
+        """The most that one visit is known to find."""
+        known = self.log.scored > 0
+        return float((self.log.found[known] / self.log.scored[known]).max()) if self.counts else 1.0
+
+    @cached_property
+    def record(self) -> Record:
+        count = len(self.names)
+        return Record(self.log, self.unit_of_row, count, self.history, self.counts, self.dispersion)
+
     @cached_property
     def rates(self) -> Interval:
-        return allocation.rates(self.found, self.visits, self.counts)
+        return self.record.intervals(self.record.whole.plain)
+
+    @cached_property
+    def sampled(self) -> Equivalent | None:
+        """The rates in the reference."""
+        return self.reference and Equivalent.of(*self.reference, self.reference_dispersion)
 
     @cached_property
     def reference_rates(self) -> Interval | None:
-        return allocation.rates(*self.reference, self.counts) if self.reference else None
-
-    @cached_property
-    def no_overlap(self) -> bool:
-        """Every choice was certain, so the log says nothing of the choices not made."""
-        chances = self.log.chances
-        return chances is not None and bool((chances == 1).all())
-
-    @cached_property
-    def weighted_sums(self) -> Floats:
-        log = self.log
-        assert log.chances is not None
-        return weighted_sums(self.unit_of_row, log.found, log.made, log.chances, len(self.names))
-
-    @cached_property
-    def adjusted(self) -> Equivalent | None:
-        """By the propensities, or else within periods. None where the log has neither."""
-        log, count = self.log, len(self.names)
-        if self.no_overlap:
-            return Equivalent(np.full(count, np.nan), np.zeros(count))
-        if log.chances is not None:
-            return weighted(self.weighted_sums, self.counts)
-        if history := self.history:
-            pairs = history.period, history.unit, history.found, history.visits
-            return within_periods(*pairs, count, self.counts)
-        return None
+        return self.record.intervals(self.sampled) if self.sampled else None
 
     @cached_property
     def adjusted_rates(self) -> Interval | None:
-        if self.adjusted is None:
-            return None
-        rate, size = self.adjusted
-        return allocation.rates(rate * size, size, self.counts)
+        """By the propensities, or else within periods. None where the log has neither."""
+        if self.record.no_overlap:
+            return Interval.without_bounds(np.full(len(self.names), np.nan))
+        adjusted = self.record.whole.adjusted
+        return self.record.intervals(adjusted) if adjusted else None
 
     @cached_property
     def comparable(self) -> Equivalent:
         """What ranks and plans rest on: the adjusted rate, or the plain one where there is none."""
-        if self.adjusted is None:
-            return Equivalent(self.rates.value, self.visits)
-        rate, size = self.adjusted
-        unknown = np.isnan(rate)
-        return Equivalent(
-            np.where(unknown, self.rates.value, rate), np.where(unknown, self.visits, size)
-        )
+        whole = self.record.whole
+        return whole.plain if self.record.no_overlap else whole.comparable
 
     @cached_property
     def closed(self) -> Flags:
@@ -111,22 +123,21 @@ class Units:
         if not self.history or self.history.periods < FEWEST_PERIODS or len(self.names) < 2:
             return None
         proper = self.history.only(~self.strays[self.history.unit])
-        return lock_in(proper, self.openings, self.listed, self.counts)
+        proper = _in_visits(proper, self.log, self.dispersion)
+        return lock_in(proper, self.openings, self.rostered, self.record, self.sampled)
 
     @cached_property
     def last_period(self) -> Integers:
         """−1 for a unit that was never visited."""
-        last = np.full(len(self.names), -1)
-        if self.history:
-            np.maximum.at(last, self.history.unit, self.history.period)
-        return last
+        count = len(self.names)
+        return self.history.last_seen(count) if self.history else np.full(count, -1)
 
     @cached_property
     def written_off(self) -> Flags:
         """Surely below the overall rate by the record, but nobody has looked lately."""
         periods = self.history.periods if self.history else 0
         unseen = (self.last_period < (1 - LATELY) * periods - 1) & (periods >= FEWEST_PERIODS)
-        low = (self.visits > 0) & (self.rates.high < self.found.sum() / self.visits.sum())
+        low = self.rates.high < self.found.sum() / self.scored.sum()
         flags: Flags = unseen & low & ~self.closed & ~self.strays
         return flags
 
@@ -142,8 +153,25 @@ class Units:
         return few((quoted(self.names[index]) for index in np.flatnonzero(which)), 3)
 
 
-def gathered(settings: AuditSettings, log: VisitLog) -> Units:
-    sample = read_reference(settings) if settings.reference else None
+def _history(log: VisitLog, unit: Integers, units: int) -> History | None:
+    amounts = log.made, log.found, log.scored
+    return History.of(log.periods.codes, unit, amounts, units) if log.periods else None
+
+
+def _in_visits(history: History, log: VisitLog, dispersion: float) -> History:
+    """The history, where an exposure is counted in visits, so that its unit plays no part.
+
+    A visit is then the smallest row, or the exposure that it takes to make a find if that is less.
+    """
+    if not log.exposure:
+        return history
+    per_find = log.scored.sum() * dispersion / log.found.sum() if log.found.any() else np.inf
+    return history._replace(visits=history.visits / min(log.made[log.made > 0].min(), per_find))
+
+
+def gathered(settings: AuditSettings, log: VisitLog, sample: VisitLog | None) -> Units:
+    """The units of a log, with those of its roster and of its reference, `sample`."""
+    log = log.without_idle_periods()
     period_names = log.periods.names if log.periods else []
     roster: dict[str, Listing] = {}
     warnings = log.warnings + (sample.warnings if sample else [])
@@ -169,7 +197,7 @@ def gathered(settings: AuditSettings, log: VisitLog) -> Units:
         return np.array([places[key(name)] for name in read.units.names])[read.units.codes]
 
     def sums(read: VisitLog, unit: Integers) -> tuple[Floats, Floats]:
-        return sums_by(unit, read.found, len(names)), sums_by(unit, read.made, len(names))
+        return sums_by(unit, read.found, len(names)), sums_by(unit, read.scored, len(names))
 
     listings = {key(name): listing for name, listing in roster.items()}
     if strangers := [quoted(name) for name in names if roster and key(name) not in listings]:
@@ -177,32 +205,39 @@ def gathered(settings: AuditSettings, log: VisitLog) -> Units:
             raise InputError(
                 f"The roster has no size for {few(strangers)}. Add them to it.", "roster"
             )
-        warnings.append(Caution("not_in_roster", f"The roster does not list {few(strangers)}."))
+        warnings.append(NOT_IN_ROSTER.said(units=few(strangers)))
     always = Listing(1.0, 0, len(period_names))
     sizes, starts, ends = np.transpose([listings.get(key(name), always) for name in names])
 
     unit = unit_of(log)
-    listed = np.array([key(name) in listings for name in names])
-    listed[unit[log.made == 0]] = True
+    rostered = np.array([key(name) in listings for name in names])
+    listed = rostered.copy()
+    reference, reference_spread = None, 1.0
+    spread = dispersion(log, unit, len(names))
     if sample:
         listed[unit_of(sample)] = True
-    history = None
+        reference = sums(sample, unit_of(sample))
+        # A row for each unit cannot show how visits vary, and then the log's measure stands.
+        reference_spread = spread
+        if len(sample.made) > len(sample.units.names):
+            reference_spread = dispersion(sample, unit_of(sample), len(names))
+    history = _history(log, unit, len(names))
     stray = np.zeros(len(names), bool)
-    if log.periods:
-        history = History.of(log.periods.codes, unit, log.made, log.found, len(names))
     if history and history.periods >= FEWEST_PERIODS:
-        stray = strays(history, listed)
+        listed |= history.last_seen(len(names)) < 0  # only rows of no visits name it
+        stray = strays(_in_visits(history, log, spread), listed)
     sizes[stray] = 0
     return Units(
         names,
         Openings(sizes / sizes.sum(), starts.astype(int), ends.astype(int)),
-        listed,
+        rostered,
         stray,
         unit,
-        *sums(log, unit),
         counts=log.counts or bool(sample and sample.counts),
+        dispersion=spread,
         history=history,
-        reference=sums(sample, unit_of(sample)) if sample else None,
+        reference=reference,
+        reference_dispersion=reference_spread,
         log=log,
         warnings=warnings,
     )

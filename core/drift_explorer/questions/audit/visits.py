@@ -2,14 +2,17 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from drift_explorer.arrays import Flags, Floats, Integers, sums_by
+from drift_explorer.cautions import audit as words
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.questions.audit.settings import AuditSettings
+from drift_explorer.questions.audit.strays import more_than_slips
 from drift_explorer.result import Caution
 from drift_explorer.sources import log
 from drift_explorer.sources.columns import conditions, matching
@@ -31,12 +34,24 @@ class VisitLog:
     units: Labels
     found: Floats
     made: Floats
-    counts: bool  # one visit can find several
+    scored: Floats  # of the visits made, those whose outcome is known
+    counts: bool  # one visit can find several, or a graded reward
     periods: Labels | None
     chances: Floats | None
     row_numbers: Integers
     account: dict[str, Any]
     warnings: list[Caution]
+    graded: bool = False  # finds are no whole numbers
+    exposure: bool = False  # visits are an amount, such as money
+
+    def without_idle_periods(self) -> "VisitLog":
+        """The log, where a period that has only rows of no visits is no period."""
+        if self.periods is None or self.made.all():
+            return self
+        codes, names = self.periods
+        busy = sums_by(codes, self.made, len(names)) > 0
+        places = (busy.cumsum() - 1).clip(0)
+        return replace(self, periods=Labels(places[codes], list(compress(names, busy))))
 
 
 def read_log(settings: AuditSettings) -> VisitLog:
@@ -44,7 +59,8 @@ def read_log(settings: AuditSettings) -> VisitLog:
         header = opened.header
         unit = header.several("unit", settings.unit, required=True)
         outcomes = _outcomes(header, settings.found or ("found",))
-        when = header.several("period", settings.period, required=bool(settings.order))
+        needs_periods = bool(settings.order) or settings.every != "day"
+        when = header.several("period", settings.period, required=needs_periods)
         total = header.optional("visits", settings.visits)
         chance = header.optional("propensity", settings.propensity)
         visit = header.several("visit_id", settings.visit_id) if settings.visit_id else []
@@ -59,9 +75,10 @@ def read_log(settings: AuditSettings) -> VisitLog:
         )
 
         units = rows.labels(unit)
-        rows.require(units.codes < 0, unit)
         made = np.ones(len(rows.kept)) if total is None else _made(rows, total, settings.counts)
-        found = _found(rows, outcomes, made)
+        unplaced = rows.kept & (units.codes < 0)
+        rows.require(units.codes < 0, unit)
+        found = _found(rows, outcomes, made, whole=total is not None and not settings.counts)
         if total is not None:
             fault = "is more than the row's visits. If one can find several, give --counts."
             too_many = found > made
@@ -70,38 +87,59 @@ def read_log(settings: AuditSettings) -> VisitLog:
             rows.refuse(too_many, outcomes[0].column, fault)
         times = periods(rows, when, settings.every, settings.order) if when else None
         if times:
+            dated = rows.kept.copy()
             rows.require(times.codes < 0, when)
             _leave_out_placeholders(rows, times)
+            unplaced |= dated & ~rows.kept
+        _doubt_unplaced(rows, unplaced, made)
         chances = None if chance is None else _chances(rows, chance, made)
+        pending = np.isnan(found)
+        if (pending | ~rows.kept).all():  # no outcome at all is refused
+            rows.require(pending, [each.column for each in outcomes])
+        found = np.where(pending, 0, found) if pending.any() else found
+        graded = bool((found != np.floor(found))[rows.kept].any())
         kept = rows.kept
         if visit:
             ids = combined([rows.labels([column], warn=False) for column in visit])
             rows.require(ids.codes < 0, visit)
-            kept, found = _merged(rows, combined([ids, units]), times, found)
-            if not settings.counts:
+            kept, found, pending = _merged(rows, combined([ids, units]), times, found, pending)
+            if not settings.counts and not graded:
                 found = found.clip(max=1)
         if not kept.all():
-            found, made = found[kept], made[kept]
+            found, made, pending = found[kept], made[kept], pending[kept]
             chances = None if chances is None else chances[kept]
         if not made.any():
             raise InputError(f"{settings.file} has no visits at all. Check --visits.", "visits")
+        scored = made * ~pending if pending.any() else made
+        if not scored.any():
+            raise InputError(f"No visit in {settings.file} has an outcome. Check --found.", "found")
         return VisitLog(
             units.of(kept),
             found,
             made,
-            settings.counts or (total is None and bool((found > 1).any())),
+            scored,
+            settings.counts or graded or (total is None and bool((found > 1).any())),
             times.of(kept) if times else None,
             chances,
             rows.cells.row_numbers(np.flatnonzero(kept)),
             rows.account(),
             rows.warnings,
+            graded,
+            exposure=settings.counts and total is not None,
         )
 
 
+def _doubt_unplaced(rows: Rows, unplaced: Flags, made: Floats) -> None:
+    """Raises a doubt if the visits that lack a unit or a period could be a unit's."""
+    if unplaced.any() and more_than_slips(made[unplaced].sum(), made[rows.kept].sum()):
+        count = int((made[unplaced] > 0).sum())
+        rows.warnings.append(words.UNPLACED.said(rows=plural(count, "row")))
+
+
 def _merged(
-    rows: Rows, visits: Labels, times: Labels | None, found: Floats
-) -> tuple[Flags, Floats]:
-    """Marks each visit's earliest row, and moves all of the visit's finds to that row."""
+    rows: Rows, visits: Labels, times: Labels | None, found: Floats, pending: Flags
+) -> tuple[Flags, Floats, Flags]:
+    """Each visit's earliest row, with all of the visit's finds, and whether it has no outcome."""
     used = np.flatnonzero(rows.kept)
     if times:
         used = used[np.argsort(times.codes[used], kind="stable")]
@@ -110,16 +148,17 @@ def _merged(
     if times:
         in_other_period = times.codes[used] != times.codes[standing][visit]
         if spread := len(set(visit[in_other_period].tolist())):
-            message = (
-                f"{plural(spread, 'visit')} had rows in several periods, and count in the first. "
-                "If those were other visits, add the date to --visit-id."
+            wording = (
+                words.MANY_SPANNING if more_than_slips(spread, len(firsts)) else words.SPANNING
             )
-            rows.warnings.append(Caution("visit_spans_periods", message))
+            rows.warnings.append(wording.said(visits=plural(spread, "visit")))
     kept = np.zeros(len(found), bool)
     kept[standing] = True
     merged = np.zeros(len(found))
     merged[standing] = sums_by(visit, found[used])
-    return kept, merged
+    unknown = np.zeros(len(found), bool)
+    unknown[standing] = sums_by(visit, ~pending[used]) == 0
+    return kept, merged, unknown
 
 
 def _leave_out_placeholders(rows: Rows, times: Labels) -> None:
@@ -138,20 +177,26 @@ def _leave_out_placeholders(rows: Rows, times: Labels) -> None:
         odd = times.where(placeholders) & rows.kept
         names = few(name for name, year in zip(times.names, years, strict=True) if year in far)
         count = plural(int(odd.sum()), "row")
-        message = f"{names} looks like a placeholder for no date, so that is left out: {count}."
-        rows.warnings.append(Caution("odd_date", message))
+        rows.warnings.append(words.ODD_DATE.said(dates=names, rows=count))
         rows.leave_out(odd, "a placeholder date")
 
 
 def _made(rows: Rows, column: int, exposure: bool) -> Floats:
-    if not exposure:
-        return _whole(rows, column, " If it is an exposure, such as money, give --counts.")
-    # 1,234 is a whole number, and so is 1.234 where commas are decimals. Elsewhere that is none.
-    commas = ";" in rows.table.separators or rows.cells.has_commas(column)
-    values = rows.numbers(column, whole=bool(commas))
+    values = _amounts(rows, column, whole=not exposure)
     rows.require(np.isnan(values), [column])
-    rows.refuse(values < 0, column, "is negative. Mend it.")
+    if exposure:
+        rows.refuse(values < 0, column, "is negative. Mend it.")
+    else:
+        fault = "is not a count. Mend it. If it is an exposure, such as money, give --counts."
+        rows.refuse((values < 0) | (values != np.floor(values)), column, fault)
     return values
+
+
+def _amounts(rows: Rows, column: int, whole: bool) -> Floats:
+    """A column's numbers, where those that may have decimals are read with care."""
+    # 1,234 is a whole number, and so is 1.234 where commas are decimals. Elsewhere that is none.
+    whole = whole or ";" in rows.table.separators or bool(rows.cells.has_commas(column))
+    return rows.numbers(column, whole=whole)
 
 
 def _outcomes(header: Header, given: tuple[str, ...]) -> list[Condition]:
@@ -161,27 +206,22 @@ def _outcomes(header: Header, given: tuple[str, ...]) -> list[Condition]:
     return [header.condition("found", text) for text in given]
 
 
-def _found(rows: Rows, outcomes: list[Condition], made: Floats) -> Floats:
-    if not outcomes[0].operator:
-        try:
-            return _whole(rows, outcomes[0].column)
-        except InputError as error:
-            message = str(error)
-            if "not a number" in message:
-                message += " For a column of words, give COLUMN=VALUE."
-            raise InputError(message, error.setting) from None
-    for column in dict.fromkeys(each.column for each in outcomes):
-        rows.require(matching.unknown(rows, outcomes, column), [column])
-    hit: Flags = np.logical_or.reduce(matching.met(rows, outcomes, "found"))
-    return hit * made
-
-
-def _whole(rows: Rows, column: int, hint: str = "") -> Floats:
-    values = rows.numbers(column, whole=True)
-    rows.require(np.isnan(values), [column])
-    rows.refuse(
-        (values < 0) | (values != np.floor(values)), column, f"is not a count. Mend it.{hint}"
-    )
+def _found(rows: Rows, outcomes: list[Condition], made: Floats, whole: bool) -> Floats:
+    """Each row's finds; NaN where its outcome is pending."""
+    if outcomes[0].operator:
+        columns = dict.fromkeys(each.column for each in outcomes)
+        unknown = np.logical_or.reduce([matching.unknown(rows, outcomes, each) for each in columns])
+        hit: Flags = np.logical_or.reduce(matching.met(rows, outcomes, "found"))
+        return np.where(unknown, np.nan, hit * made)
+    column = outcomes[0].column
+    try:
+        values = _amounts(rows, column, whole)
+    except InputError as error:
+        message = str(error)
+        if "not a number" in message:
+            message += " For a column of words, give COLUMN=VALUE."
+        raise InputError(message, error.setting) from None
+    rows.refuse(values < 0, column, "is not a count, nor a reward of 0 or more. Mend it.")
     return values
 
 
@@ -194,6 +234,5 @@ def _chances(rows: Rows, column: int, made: Floats) -> Floats:
 
 def read_reference(settings: AuditSettings) -> VisitLog:
     """Only its units and finds matter."""
-    return read_log(
-        replace(settings.for_other(settings.reference), period="none", propensity="none")
-    )
+    other = settings.for_other(settings.reference)
+    return read_log(replace(other, period="none", every="day", propensity="none"))

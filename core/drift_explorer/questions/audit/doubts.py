@@ -1,0 +1,160 @@
+"""The warnings about an audit, and the doubts that keep it from passing."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from drift_explorer.cautions import audit as words
+from drift_explorer.display.spelling import number, percent, plural
+from drift_explorer.questions.audit.lock_in import LockIn
+from drift_explorer.questions.audit.units import Units
+from drift_explorer.questions.audit.windows import LUCK, lengths
+from drift_explorer.result import Caution
+from drift_explorer.sources.words import quoted
+from drift_explorer.stats.adjusted import lead
+
+HEAVY = 10  # times the median weight
+DECISIVE = 1 / 3  # of the variance
+FLUKES = 2  # finds that a slip may well have copied from ordinary rows
+MANY_CERTAIN = 0.1  # of the visits
+
+
+def cautions(units: Units) -> Iterator[Caution]:
+    """Every warning and doubt about the log, with those of its reading."""
+    yield from _of_adjustment(units)
+    yield from _of_chances(units)
+    yield from _of_strays(units)
+    yield from _of_pending(units)
+    if units.lock_in:
+        yield from _of_rule(units, units.lock_in)
+    yield from _of_rates(units)
+    yield from units.warnings
+
+
+def _of_rule(units: Units, found: LockIn) -> Iterator[Caution]:
+    if found.perhaps_open.any():
+        yield words.DOUBTFUL_TURNOVER.said(units=units.called(found.perhaps_open))
+    elif found.closed.any():
+        yield words.TURNOVER.said(units=units.called(found.closed))
+    if found.wronged.any():
+        return
+    if found.rests_on_rates and not units.found.any():
+        yield words.NO_FINDS.said()
+    if found.not_compared.any():
+        yield words.NOT_COMPARED.said(units=units.called(found.not_compared))
+    if found.perhaps_unlucky.any():
+        yield words.FEW_VISITS.said(units=units.called(found.perhaps_unlucky))
+
+
+def _of_strays(units: Units) -> Iterator[Caution]:
+    if not units.strays.any() or not units.history:
+        return
+    history, count = units.history, len(units.names)
+    half, first = history.periods // 2, history.first_seen(count)
+    ahead = lead(units.record.whole.plain, units.record.pooled_since(half), units.counts)
+    clearly_better = ahead > math.log(count / LUCK)
+    # Slips are scattered through a log. A new unit comes late, or is tried in one run of periods.
+    in_one_run = np.bincount(history.unit, minlength=count) > units.last_period - first
+    is_new = (first >= half) | (in_one_run & (first > 0))
+    did_well = (ahead > 0) & (units.found > FLUKES * _usual_find(units))
+    promising = units.strays & (clearly_better | (is_new & did_well))
+    if promising.any():
+        yield words.PROMISING_STRAY.said(units=units.called(promising))
+    if (slips := units.strays & ~promising).any():
+        yield words.STRAY.said(units=units.called(slips))
+
+
+def _usual_find(units: Units) -> float:
+    """What a visit finds, where it finds anything."""
+    log = units.log
+    if not units.counts or not log.found.any():
+        return 1.0
+    return float(log.found.sum() / log.scored[log.found > 0].sum())
+
+
+def _of_pending(units: Units) -> Iterator[Caution]:
+    if pending := (units.visits - units.scored).sum():
+        wording = words.DECISIVE_PENDING if _pending_could_fail(units) else words.PENDING
+        yield wording.said(visits=plural(math.ceil(pending), "visit"))
+
+
+def _pending_could_fail(units: Units) -> bool:
+    """Whether the check would fail if the missing outcomes all favoured the less visited units."""
+    found, log, history = units.lock_in, units.log, units.history
+    if not (found and log.periods and history and found.rests_on_rates) or found.wronged.any():
+        return False
+    missing = log.made - log.scored
+    # The last few periods may simply not be in yet, if none of their outcomes is.
+    known_until = int(history.period[history.scored > 0].max()) + 1
+    if history.periods - known_until < lengths(history.periods)[-1]:
+        missing = missing * (log.periods.codes < known_until)
+    short = (found.under | found.written_off)[units.unit_of_row]
+    finds = log.found + missing * short * units.best_outcome
+    worst = units.with_outcomes(replace(log, found=finds, scored=log.scored + missing)).lock_in
+    return worst is None or bool(worst.wronged.any())
+
+
+def _of_rates(units: Units) -> Iterator[Caution]:
+    rates = np.nan_to_num(units.rates.value)
+    most = int(units.found.argmax())
+    best = int(np.where(units.strays, 0, np.nan_to_num(units.comparable.rate)).argmax())
+    if rates[best] > rates[most]:
+        spell = number if units.counts else percent
+        yield words.RANKINGS_DIFFER.said(
+            most=quoted(units.names[most]),
+            rate=spell(rates[most]),
+            best=quoted(units.names[best]),
+            best_rate=spell(rates[best]),
+            visits=plural(int(units.scored[best]), "visit"),
+        )
+    overall_rate = units.found.sum() / units.scored.sum()
+    if (unlucky := units.starved & (units.scored > 0) & (rates < overall_rate)).any():
+        yield words.RATES_SHRUNK.said(units=units.called(unlucky))
+    if units.written_off.any():
+        yield words.NOT_SEEN_LATELY.said(units=units.called(units.written_off))
+    if units.contradicted.any():
+        yield words.REFERENCE_DIFFERS.said(units=units.called(units.contradicted))
+    if units.log.graded:
+        yield words.GRADED.said()
+    elif units.counts:
+        yield (words.CLUMPED_COUNTS if units.dispersion > 1 else words.COUNTS).said()
+
+
+def _of_adjustment(units: Units) -> Iterator[Caution]:
+    fair = units.adjusted_rates
+    if fair is None:
+        return
+    plain = units.rates
+    misleading = (plain.value < fair.low) | (plain.value > fair.high)
+    misleading &= (fair.value < plain.low) | (fair.value > plain.high)
+    if misleading.any():
+        wording = words.SHARED_TREND if units.log.chances is None else words.CASE_MIX
+        yield wording.said(units=units.called(misleading))
+
+
+def _of_chances(units: Units) -> Iterator[Caution]:
+    log = units.log
+    if log.chances is None:
+        return
+    matters = units.lock_in is not None and units.lock_in.rests_on_rates
+    if units.record.no_overlap:
+        yield (words.DECISIVE_ALL_CERTAIN if matters else words.ALL_CERTAIN).said()
+        return
+    visited = log.scored > 0
+    chances = log.chances[visited]
+    certain = chances == 1
+    if certain.any() and len(units.names) > 1:
+        many = log.scored[visited][certain].sum() >= MANY_CERTAIN * units.scored.sum()
+        wording = words.DECISIVE_SOME_CERTAIN if matters and many else words.SOME_CERTAIN
+        yield wording.said(rows=plural(int(certain.sum()), "row"))
+    rarest = int(chances.argmin())
+    _, _, squared_visits, _ = units.record.weighted_sums
+    heaviest = (
+        log.chances.min() / chances[rarest]
+    ) ** 2  # weights are relative to the least chance
+    decisive = DECISIVE * squared_visits.sum() < heaviest
+    if decisive and HEAVY * chances[rarest] < np.median(chances):
+        wording = words.DECISIVE_WEIGHT if matters else words.HEAVY_WEIGHT
+        yield wording.said(row=log.row_numbers[visited][rarest], chance=chances[rarest])
