@@ -94,13 +94,14 @@ def test_a_healthy_bandit_and_even_visits_pass():
 
 
 def test_visits_that_are_even_but_for_luck_pass_whatever_they_find():
-    swings = [[150, 50], [30, 170], [150, 50]] * 4
+    swings = [[180, 20], [40, 160], [180, 20]] * 4
     assert held(drawn(swings, [0.1, 0.5]))
 
 
 def test_visits_that_have_moved_to_the_better_unit_pass():
-    assert held(drawn([[190, 10]] * 34 + [[10, 190]] * 6, [0.1, 0.5]))
+    assert held(drawn([[190, 10]] * 37 + [[90, 110]] * 3, [0.1, 0.5]))
     assert held(drawn([[200, 0]] * 37 + [[100, 100]] * 3, [0.1, 0.1]), roster=roster("ab"))
+    assert held(drawn([[8, 0]] * 37 + [[4, 4]] * 3, [0.1, 0.1]), roster=roster("ab"))
 
 
 def test_a_unit_that_was_left_when_it_fell_behind_passes():

@@ -1,5 +1,6 @@
 """`audit` on healthy logs, each beside a twin with something to find."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -41,8 +42,11 @@ def following_the_plan(units, random, real):
         rates = np.where(np.arange(units) % 2, 0.45, 0.15)
     (settings,) = instruments.request("audit", next_visits=units // 10).cells
     log = totals(random, np.ones((1, units), int), rates)
+    first = instruments.units_of(log)
     for period in range(1, 53):
-        chances, planned = plan(instruments.units_of(log), settings)
+        openings = first.openings._replace(end=np.full(units, period))
+        so_far = replace(first, unit_of_row=log["unit"], openings=openings)
+        chances, planned = plan(so_far.with_outcomes(instruments.visit_log(log)), settings)
         more = totals(random, planned[None], rates)
         more["period"] += period
         log = {name: np.append(log[name], more[name]) for name in log}
@@ -194,7 +198,7 @@ def hard_cases(visits, random, real):
 
 
 def referenced(sample, random, real):
-    """A unit was dropped for its low rate. In the twin, a random sample shows it has since risen."""
+    """A unit was dropped for its low rate. In the twin, a sample shows that it has risen."""
     made = np.tile([200, 0], (12, 1))
     made[0, 1] = 200
     sampled = totals(random, np.full((1, 2), sample), [0.2, 0.5 if real else 0.03])

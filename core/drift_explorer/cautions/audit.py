@@ -52,7 +52,7 @@ TURNOVER = Wording(
 )
 PENDING = Wording(
     "pending_outcomes",
-    "There is no outcome for {visits}. They count in the shares, and not in the rates.",
+    "There is no outcome for {visits}. Such visits count in the shares, and not in the rates.",
 )
 ALL_CERTAIN = Wording(
     "no_overlap",

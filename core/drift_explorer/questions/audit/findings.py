@@ -8,6 +8,7 @@ from drift_explorer.display.spelling import number, percent, plural
 from drift_explorer.evidence.decision import Decision
 from drift_explorer.questions import ladder
 from drift_explorer.questions.audit.lock_in import FEWEST_PERIODS, Gap, LockIn
+from drift_explorer.questions.audit.neglect import hardly_visited
 from drift_explorer.questions.audit.units import Units
 from drift_explorer.questions.audit.windows import Window
 from drift_explorer.result import Caution, Check, Estimate, Verdict
@@ -57,7 +58,7 @@ def _against(units: Units, found: LockIn) -> str:
         return _gap(units, found.gaps[0])
     neglected = found.neglected
     window = next(
-        (each for each in found.windows if each.starved[neglected].all()), found.windows[-1]
+        (each for each in found.windows if hardly_visited(each)[neglected].all()), found.windows[-1]
     )
     visits = "hardly any" if window.visits[neglected].any() else "no"
     detail = (
