@@ -160,13 +160,13 @@ def test_flags_settle_what_is_ambiguous(write):
 
 
 def test_rows_left_out_are_accounted_for(write):
-    text = "unit,found,team\na,1,x\n\nb,NA,x\nb,oops,y\nA,0,X\n"
+    text = "unit,found,team\na,1,x\n\n,1,x\nb,oops,y\nA,0,X\n"
     result = audit(write(text), where="team!=y")
     assert result.input["rows_used"] == 2
     assert [(each["reason"], each["first"]) for each in result.input["rows_left_out"]] == [
         ("empty", [3]),
         ("not wanted by --where", [5]),
-        ("no 'found'", [4]),
+        ("no 'unit'", [4]),
     ]
     assert {"case_merged", "rows_left_out"} <= {warning.code for warning in result.warnings}
     assert len(audit("log.csv", where="team!=y", keep_case=True).cells) == 2

@@ -130,6 +130,7 @@ def audit(
     roster: LogSource | None = None,
     next_visits: int | None = None,
     floor: float = 0.1,
+    trust: str | Sequence[str] | None = None,
     seed: int = 0,
 ) -> Result:
     """Has my allocation locked in?
@@ -148,7 +149,7 @@ def audit(
             One of auto, day-first, month-first or none. Default: auto.
         keep_case: Labels that differ only in letter case stay apart.
         unit: What gets visited: a district, a shop, an item.
-        found: A 0/1 or count column; or a condition, such as results=Fail, which may be repeated.
+        found: A 0/1, count or reward column; or a condition, such as results=Fail; may be repeated.
         visits: Visits, where a row is a total.
         period: When the visit was made.
         every: Dates are gathered into these. One of day, week or month. Default: day.
@@ -160,6 +161,9 @@ def audit(
         roster: All units, visited or not, with columns size, opened and closed if known.
         next_visits: Visits to plan: an average period's, or else 100.
         floor: The share of the plan that is spread evenly. Default: 0.1.
+        trust: I have checked this doubt, and the log is sound: stray_label or turnover or
+            pending_outcomes or no_overlap or heavy_weight or visit_spans_periods or unplaced_visits
+            or not_compared or no_finds or few_visits.
         seed: The seed of the plan's draw. Default: 0.
 
     Returns:
