@@ -24,6 +24,8 @@ def read(settings: RecoverySettings) -> Costs:
     with log.opened(settings) as opened:
         header = opened.header
         layout = _layout(header, settings)
+        if settings.baseline:  # it may name an action, and then has its use with no column
+            header.used.setdefault("baseline", [])
         group, by = header.several("group", settings.group), header.several("by", settings.by)
         statuses, likely = traces.status_columns(header), traces.group_columns(header, settings)
         rows = opened.rows([*layout.measured, *layout.labelled, *group, *by, *statuses, *likely])
