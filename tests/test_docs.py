@@ -38,9 +38,9 @@ def perform(line, smaller=True):
     study = words[1] if len(words) > 1 else "drift"
     if smaller and study in SMALLER and "--published" not in words:
         extra = re.findall(r"(--\w+) (\S+)", SMALLER[study])
-        words += [
-            word for pair in extra if pair[0] == "--runs" or pair[0] not in words for word in pair
-        ]
+        if "--runs" in words:
+            del words[words.index("--runs") : words.index("--runs") + 2]
+        words += [word for pair in extra if pair[0] not in words for word in pair]
     return commands.run(words[1:])
 
 

@@ -97,7 +97,8 @@ def test_nor_does_the_order_of_files(scores):
 @given(logs(), st.permutations(["mean", "all", "new", "Total", "z"]))
 def test_names_change_nothing(door, scores, names):
     items = [*(f"i{at}" for at in range(scores.shape[1] - 3)), *names[2:]]
-    if len(np.unique(scores)) <= 11:  # a mark called "mean" may be the others' mean, and so is one
+    # A whole number called "mean" may be the others' mean by chance, and is then taken for one.
+    if (scores == scores.round()).all():
         items = None
     renamed = door(by_reading(scores, names[:2], items), old=names[0])
     assert are_alike(door(by_reading(scores)), renamed)

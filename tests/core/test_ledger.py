@@ -126,7 +126,7 @@ def test_recorded_items_give_intervals():
     ledger = Ledger(FILE)
     ledger.record({"w": np.arange(2)}, {"a": 1, "b": 2, "c": 4}, round=1)
     ledger.record("new", {"c": 6, "a": 2, "b": 2}, round=2)
-    with pytest.raises(InputError, match="reads the plan of round 1"):
+    with pytest.raises(InputError, match="scores the plan of round 1"):
         ledger.record("other", 1, round=2, role="rescore")
     with pytest.raises(InputError, match="Finish it with the same one"):
         ledger.record({"w": [0, 1]}, 1, round=2, role="rescore", evaluator="another")

@@ -427,9 +427,10 @@ def test_each_command_of_the_manuals_page_on_tools(capsys):
     put("runs.csv", f"run_id,experiment_id,status,start_time,metrics.acc,metrics.old_acc\n{rows}")
     put("export.csv", f"Name,Runtime,State,Created,acc,old_acc\n{rows}")
     put("trials.csv", "number,value,state\n0,0.5,COMPLETE\n1,0.6,COMPLETE\n")
+    put("cv_results.csv", "params,split0_test_score,split1_test_score\na,0.5,0.6\nb,0.7,0.9\n")
     page = (Path(__file__).parents[2] / "docs" / "tools.md").read_text()
     lines = re.findall(r"`drift-explorer (.*?)`", page)
-    assert len(lines) == 14
+    assert len(lines) == 15
     for line in lines:
         assert commands.run(shlex.split(line)) == 0, capsys.readouterr().err
 

@@ -230,7 +230,7 @@ async def test_the_tour_asks_plays_and_tells(start):
         assert not user.app.tour.active
         await user.app.guide.play(len(SCENES) - 1)
         await user.press("enter")
-        await user.until(lambda: "The winner read" in user.text)
+        await user.until(lambda: "The winner scored" in user.text)
         assert "┏ Against plan 0" in user.text
         await user.press("t")
         await user.until(lambda: "You predicted 1 of 3." in user.text)

@@ -52,7 +52,9 @@ def in_layout(
         for name, spec in declared(settings_class).items()
         if isinstance(spec.kind, ColumnName) and name not in foreign
     }
-    free = [name for name in columns if not any(Header("", [name]).has(own) for own in kinds)]
+    # A column called deployed is more often a round's score than the mark that it went live.
+    owners = [name for name in kinds if name != "deployed" or name not in layout.rarely]
+    free = [name for name in columns if not any(Header("", [name]).has(own) for own in owners)]
     free = [name for name in free if name not in given.values()]
     settings: dict[str, Any] = {layout.switch: True} if layout.switch else {}
     for name, kind in kinds.items():

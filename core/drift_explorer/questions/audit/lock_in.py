@@ -12,7 +12,7 @@ import numpy as np
 from drift_explorer.arrays import Flags
 from drift_explorer.questions.audit import neglect, turnover
 from drift_explorer.questions.audit.history import History, Openings
-from drift_explorer.questions.audit.record import Record
+from drift_explorer.questions.audit.record import FindRecord
 from drift_explorer.questions.audit.windows import LUCK, Window, windows_of
 from drift_explorer.stats.adjusted import Equivalent, lead, mixed
 from drift_explorer.stats.quantiles import TAIL, Z, normal
@@ -70,7 +70,7 @@ def lock_in(
     history: History,
     openings: Openings,
     rostered: Flags,
-    record: Record,
+    record: FindRecord,
     reference: Equivalent | None,
 ) -> LockIn | None:
     """What the log says on each part of the rule; None if its later half has no visits.
@@ -117,7 +117,7 @@ def lock_in(
 
 
 def _no_better(
-    record: Record, reference: Equivalent | None, windows: list[Window]
+    record: FindRecord, reference: Equivalent | None, windows: list[Window]
 ) -> tuple[Flags, Flags]:
     """The units clearly no better than what the visits now find: by the log, by the reference."""
     visits, whole = windows[0].visits, record.whole
@@ -136,14 +136,14 @@ def _no_better(
     return by_log & ~(sampled.low > ceiling), below_the_visited(reference) & (sampled.high <= now)
 
 
-def _now_found(record: Record, windows: list[Window]) -> float:
+def _now_found(record: FindRecord, windows: list[Window]) -> float:
     """The rate of the later half's visits, or less if a recent window has clearly less."""
     later, *recent = (record.pooled_since(window.first) for window in windows)
     bounds = [later.rate, *(record.intervals(each).high for each in recent)]
     return float(np.fmin.reduce(bounds)[0])
 
 
-def _better_than_all(record: Record, units: Flags, others: Flags) -> Flags:
+def _better_than_all(record: FindRecord, units: Flags, others: Flags) -> Flags:
     """Those of `units` whose whole record is clearly better than that of the best of `others`."""
     if not units.any() or not others.any():
         return np.zeros(len(units), bool)
@@ -155,7 +155,7 @@ def _better_than_all(record: Record, units: Flags, others: Flags) -> Flags:
 
 
 def _gaps(
-    record: Record, reference: Equivalent | None, windows: list[Window], under: list[Flags]
+    record: FindRecord, reference: Equivalent | None, windows: list[Window], under: list[Flags]
 ) -> tuple[list[Gap], Flags]:
     """The gaps, the clearest first; and the units that lead only across different periods."""
     gaps: list[Gap] = []

@@ -36,7 +36,7 @@ class Rates(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Record:
+class FindRecord:
     """A log's outcomes. Visits whose outcome is pending have no part in it."""
 
     log: VisitLog

@@ -12,7 +12,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.questions.audit.dispersion import dispersion
 from drift_explorer.questions.audit.history import History, Openings
 from drift_explorer.questions.audit.lock_in import FEWEST_PERIODS, LockIn, lock_in
-from drift_explorer.questions.audit.record import Record
+from drift_explorer.questions.audit.record import FindRecord
 from drift_explorer.questions.audit.roster import Listing, read_roster
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.strays import strays
@@ -74,9 +74,11 @@ class Units:
         return float((self.log.found[known] / self.log.scored[known]).max()) if self.counts else 1.0
 
     @cached_property
-    def record(self) -> Record:
+    def record(self) -> FindRecord:
         count = len(self.names)
-        return Record(self.log, self.unit_of_row, count, self.history, self.counts, self.dispersion)
+        return FindRecord(
+            self.log, self.unit_of_row, count, self.history, self.counts, self.dispersion
+        )
 
     @cached_property
     def rates(self) -> Interval:

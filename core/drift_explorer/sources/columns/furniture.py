@@ -86,7 +86,8 @@ def _leave_out_totals(rows: Readable, below: Labels) -> None:
     for labels, places in suspects:
         for place in places[: totals.MOST_SUSPECTS]:
             own = labels.codes == place
-            if totals.adds_up(labels, place, data, own & alone, values):
+            others = [each for each in columns[1:] if each is not labels]
+            if totals.adds_up(labels, place, data, own & alone, values, others):
                 dropped |= own
     rows.leave_out(dropped, "a total")
     if below.names and (kept := below.of(rows.kept & (below.codes >= 0)).names):

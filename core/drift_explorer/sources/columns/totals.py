@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from drift_explorer.arrays import Flags, Floats
+from drift_explorer.arrays import Flags, Floats, sums_by
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.words import normalized
 
@@ -36,10 +36,18 @@ def suspects(labels: Labels) -> list[int]:
     ]
 
 
-def adds_up(labels: Labels, place: int, data: Flags, own: Flags, numbers: Sequence[Floats]) -> bool:
+def adds_up(
+    labels: Labels,
+    place: int,
+    data: Flags,
+    own: Flags,
+    numbers: Sequence[Floats],
+    others: Sequence[Labels],
+) -> bool:
     """Whether the rows `own`, which have this label, are the sum or the mean of their `data`.
 
-    Where they stand in each period, they are compared all together.
+    Where they stand in each period, they are compared all together. But means must also fit
+    within the labels of one of the `others`, as a plan's mean fits that plan.
     """
     label = normalized(labels.names[place])
     found = _TOTAL.fullmatch(label)
@@ -55,7 +63,9 @@ def adds_up(labels: Labels, place: int, data: Flags, own: Flags, numbers: Sequen
     if given and not any(np.nansum(values[own]) for values in given):
         return False  # zeros add up by chance
     is_sum = [_close(_sum(each[own]), _sum(each[data])) for each in given]
-    is_mean = [_is_mean(each[own], each[data]) for each in given]
+    is_mean = [
+        _is_mean(each[own], each[data]) and _fits_within(others, each, own, data) for each in given
+    ]
     # Beside a sum may stand the mean of a rate. But means alone need a label that says so.
     may_be_mean = any(is_sum) or bool(re.match(_MEAN, label)) or says_only_total(label)
     pairs = zip(is_sum, is_mean, strict=True)
@@ -73,6 +83,21 @@ def _is_mean(own: Floats, data: Floats) -> bool:
         return False
     is_inside = not np.ptp(data) or (data.min() < own.min() and own.max() < data.max())
     return bool(is_inside and abs(own.mean() - data.mean()) <= _last_digit(own) + _last_digit(data))
+
+
+def _fits_within(others: Sequence[Labels], values: Floats, own: Flags, data: Flags) -> bool:
+    """True also where no other column has labels that tell the rows `own` apart."""
+    own, data = (rows & ~np.isnan(values) for rows in (own, data))
+    rounding = _last_digit(values[own]) + _last_digit(values[data])
+    fits = []
+    for codes, names in others:
+        counts = [np.bincount(codes[rows] + 1, minlength=len(names) + 1) for rows in (own, data)]
+        shared = (counts[0] > 0) & (counts[1] > 0)
+        if shared.sum() > 1:
+            sums = [sums_by(codes[rows] + 1, values[rows], len(names) + 1) for rows in (own, data)]
+            ours, theirs = (sums[side][shared] / counts[side][shared] for side in (0, 1))
+            fits.append(np.abs(ours - theirs).max() <= rounding)
+    return not fits or any(fits)
 
 
 def _last_digit(values: Floats) -> float:
