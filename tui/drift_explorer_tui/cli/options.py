@@ -52,7 +52,7 @@ def of_setting(spec: Setting, takes_word: bool) -> click.Parameter:
     if spec.default is not None:
         help += f" [{spec.spell(spec.defaults)}]"
     return click.Option(
-        [spec.flag],
+        [spec.flag, spec.name],
         multiple=True,
         metavar=_noun(kind),
         help=help,
