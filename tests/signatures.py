@@ -8,6 +8,7 @@ import textwrap
 from pathlib import Path
 
 from drift_explorer import catalog
+from drift_explorer.settings.code import Keywords, NameOrCode
 from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import Inputs
 from drift_explorer.settings.kinds import Margin, Number, OneOf, Repeated, Switch, Text, Vector
@@ -91,6 +92,10 @@ STUDY_FUNCTIONS = (
 
 
 def type_of(spec):
+    if isinstance(spec.kind, NameOrCode):
+        return "object"
+    if isinstance(spec.kind, Keywords):
+        return "dict[str, Any] | str | None"
     one = type_of_one(spec.kind)
     if spec.sweeps and isinstance(spec.kind, OneOf):
         one = "str | Iterable[str]"

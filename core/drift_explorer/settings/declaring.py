@@ -33,7 +33,7 @@ class Setting:
 
     @property
     def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
+        return "--" + self.name.removesuffix("_").replace("_", "-")  # `with_` is --with
 
     @property
     def names_file(self) -> bool:

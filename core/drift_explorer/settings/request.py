@@ -14,6 +14,7 @@ from msgspec import UNSET
 
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution, Cell, Key, Result, Verdict
+from drift_explorer.settings.code import Code
 from drift_explorer.settings.declaring import Setting, Settings, Values, declared
 from drift_explorer.settings.inputs import Input
 from drift_explorer.settings.kinds import MOST_CELLS, Number, Repeated, Switch, Vector
@@ -77,7 +78,7 @@ class Request(Generic[S]):
         }
 
         def spacing(cell: S) -> int:
-            return math.gcd(1 << 12, *(ranks[name][getattr(cell, name)] for name in ranks))
+            return math.gcd(1 << 12, *(ranks[name].get(getattr(cell, name), 0) for name in ranks))
 
         return sorted(self.cells, key=spacing, reverse=True)
 
@@ -183,7 +184,9 @@ class Request(Generic[S]):
             name, equals, spelled = text.partition("=")
             if not equals:
                 raise InputError(f"--show takes SETTING=VALUE, such as delta=0.48, not {text!r}.")
-            spec = self._setting(name.strip().replace("-", "_"))
+            by_flag = {spec.flag: spec for spec in self.declared.values()}
+            name = name.strip()
+            spec = by_flag.get(f"--{name}") or self._setting(name.replace("-", "_"))
             values, own = spec.parse(spelled), self.values[spec.name]
             if len(values) > 1 or values[0] not in own:
                 raise InputError(
@@ -215,6 +218,8 @@ def _arguments(spec: Setting, values: tuple[Any, ...]) -> list[str]:
 
 
 def _as_json(value: Any) -> Any:
+    if isinstance(value, Code):
+        return str(value)
     if isinstance(value, Input):
         return value.names[0] if len(value.names) == 1 else list(value.names)
     return [_as_json(item) for item in value] if isinstance(value, tuple) else value

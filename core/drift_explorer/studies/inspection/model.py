@@ -9,6 +9,7 @@ import numpy as np
 from drift_explorer.arrays import Flags, Floats, Integers, in_cache_lines
 from drift_explorer.engine.metrics import Metric, Readings
 from drift_explorer.engine.streams import random_stream
+from drift_explorer.settings.code import Code
 from drift_explorer.studies.inspection import world
 from drift_explorer.studies.inspection.learner import Learner
 from drift_explorer.studies.inspection.metrics import HEADLINE, district_metrics
@@ -89,7 +90,9 @@ def _rule(settings: InspectionSettings, block: int) -> Rule:
     if settings.rule == "model":
         random = random_stream(settings.seed, "features", block)
         return Learner(np.array(settings.rates), block_size(settings), random)
-    return RULES.get(settings.rule) or OwnRule(settings.rule)
+    if isinstance(settings.rule, Code):
+        return OwnRule(settings.rule, settings.with_)
+    return RULES[settings.rule]
 
 
 def _fade(record: Record, kept: float) -> None:

@@ -1,29 +1,17 @@
 """The settings of the inspection study. The defaults are the published ones."""
 
-import re
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 from drift_explorer.errors import InputError
+from drift_explorer.settings.code import Code, NameOrCode, keywords_setting, refuse_idle_keywords
 from drift_explorer.settings.declaring import StudySettings, Values, metric_setting, setting
-from drift_explorer.settings.kinds import Number, OneOf, Vector
+from drift_explorer.settings.kinds import Number, Vector
 from drift_explorer.studies.inspection.metrics import HEADLINE
 from drift_explorer.studies.inspection.rules import DESCRIPTIONS, PUBLISHED_RULES
 
 EQUAL, UNEQUAL = (0.10, 0.10), (0.10, 0.12)
 MOST_DISTRICTS = 200
-
-
-class RuleName(OneOf):
-    """A built-in rule, or where to find one's own. Naming a file does not open it."""
-
-    @property
-    def accepts(self) -> str:
-        return f"{', '.join(self.options)}, or your own as file.py:function"
-
-    def parse(self, given: Any) -> str:
-        text = str(given).strip()
-        return text if re.fullmatch(r".+\.py:\w+", text) else super().parse(given)
 
 
 @dataclass(frozen=True)
@@ -32,7 +20,7 @@ class InspectionSettings(StudySettings):
 
     rule: str = setting(
         "greedy",
-        RuleName(tuple(DESCRIPTIONS)),
+        NameOrCode(tuple(DESCRIPTIONS)),
         "How the record decides where the day's visits go.",
         grid=PUBLISHED_RULES,
         prominent=True,
@@ -77,16 +65,20 @@ class InspectionSettings(StudySettings):
     half_life: float = setting(
         0.0, Number(0, 1_000_000), "Days after which the record has half faded; 0 for never."
     )
+    with_: str | None = keywords_setting("rule")
     metric: str = metric_setting(HEADLINE)
 
     @classmethod
     def imply(cls, given: Values) -> Values:
+        refuse_idle_keywords(given, "rule")
         if given.get("gap", (None,)) != (None,):
             return {"rates": (UNEQUAL,)}
         alike = all(len(set(rates)) == 1 for rates in given.get("rates", (UNEQUAL,)))
         return {"metric": ("locked",)} if alike else {}  # no district can then be a wrong one
 
     def settle(self) -> Self:
+        if self.with_ and not isinstance(self.rule, Code):
+            return replace(self, with_=None).settle()
         districts = len(self.rates)
         if self.detection and len(self.detection) != districts:
             raise InputError(

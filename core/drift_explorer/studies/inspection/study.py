@@ -3,7 +3,8 @@
 from drift_explorer.engine.blocks import in_blocks
 from drift_explorer.engine.replay import replayed
 from drift_explorer.engine.simulation import Simulation
-from drift_explorer.studies.inspection import findings, model, own_rule, published, story, views
+from drift_explorer.settings.code import code_files
+from drift_explorer.studies.inspection import findings, model, published, story, views
 from drift_explorer.studies.inspection.metrics import HEADLINE
 from drift_explorer.studies.inspection.rules import DESCRIPTIONS
 from drift_explorer.studies.inspection.settings import EQUAL, UNEQUAL, InspectionSettings
@@ -63,7 +64,7 @@ SUBJECT = Study[InspectionSettings](
     ),
     work=in_blocks(SIMULATION),
     panels=views.sheet,
-    reads=own_rule.files,
+    reads=code_files,
     sweeps=True,
     single_run=SingleRun(
         noun="run", sought="misled run", work=replayed(SIMULATION), sheet=views.run_sheet
