@@ -21,7 +21,8 @@ from drift_explorer.sources.tables import (
     typed,
     workbook,
 )
-from drift_explorer.sources.tables.table import Context, Habits, LogTable, TablePart
+from drift_explorer.sources.tables.habits import Habits
+from drift_explorer.sources.tables.table import Context, LogTable, TablePart
 from drift_explorer.sources.words import column_key
 
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from drift_explorer.errors import InputError
 from drift_explorer.sources.tables import delimited
-from drift_explorer.sources.tables.table import MOST_COLUMNS, Context, Habits, TablePart
+from drift_explorer.sources.tables.habits import Habits
+from drift_explorer.sources.tables.table import MOST_COLUMNS, Context, TablePart
 from drift_explorer.sources.words import column_key, without_invisibles
 
 DEEPEST = 12  # objects within each other, whose keys become names such as a.b

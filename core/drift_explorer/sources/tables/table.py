@@ -1,6 +1,6 @@
 """A log as named columns of text that DuckDB can select. No text of the user's is part of SQL."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.result import Caution
 from drift_explorer.sources.files.unpacking import Unpacker
 from drift_explorer.sources.settings import LogSettings
+from drift_explorer.sources.tables.habits import Habits
 
 MOST_COLUMNS = 5_000
 MOST_ROWS = 20_000_000
@@ -26,24 +27,6 @@ class Context(NamedTuple):
     unpacker: Unpacker  # for scratch paths, and the limit of size
     settings: LogSettings
     wanted: set[str]  # the `column_key` of each column that is looked for
-
-
-class Habits(NamedTuple):
-    """What is known of the tool that wrote a log."""
-
-    # By setting: the columns to take where no flag names one.
-    usual: Mapping[str, Sequence[str]] = {}
-    # A column whose `values` must not be mixed unawares.
-    keep_apart: str = ""
-    values: Sequence[str] = ()
-    # A column, and the values of it that mark a run as failed.
-    status: str = ""
-    failed: Sequence[str] = ()
-    # Columns that say when a run began, where the order of the rows does not.
-    started: Sequence[str] = ()
-    call: str = ""  # a column whose runs were begun together, in no order
-    # 1 if its scores are better when higher; None if it searches either way and does not say.
-    direction: int | None = 0
 
 
 @dataclass(frozen=True)

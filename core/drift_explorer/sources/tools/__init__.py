@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from drift_explorer.sources.files.file import File
+from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.records import Records
-from drift_explorer.sources.tables.table import Context, Habits
+from drift_explorer.sources.tables.table import Context
 from drift_explorer.sources.tools import (
     inspect_ai,
     lm_eval,

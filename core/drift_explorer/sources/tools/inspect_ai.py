@@ -6,8 +6,9 @@ from typing import Any
 
 from drift_explorer.sources.files.file import File
 from drift_explorer.sources.files.unpacking import zipfile
+from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.records import JsonObject, Records
-from drift_explorer.sources.tables.table import Context, Habits
+from drift_explorer.sources.tables.table import Context
 
 GRADES = {"C": 1, "I": 0, "P": 0.5, "N": 0}  # correct, incorrect, partial, no answer
 JOURNAL = "_journal/"  # all that a log has until its run has ended

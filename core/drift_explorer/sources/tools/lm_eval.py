@@ -10,8 +10,8 @@ from typing import Any
 from drift_explorer.errors import InputError
 from drift_explorer.settings.inputs import without_ending
 from drift_explorer.sources.files.file import File
+from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.records import JsonObject, Records
-from drift_explorer.sources.tables.table import Habits
 
 _NAME = re.compile(r"samples_(.+)_((\d{4}-\d\d-\d\d)T(\d\d)-(\d\d)-(\d\d)[.\d]*)")
 _NO_METRICS = {"doc_id", "target"}

@@ -1,6 +1,6 @@
 """Optuna's `trials_dataframe`. Early versions wrote a state with the name of its class."""
 
-from drift_explorer.sources.tables.table import Habits
+from drift_explorer.sources.tables.habits import Habits
 
 MARKS = (("number", "state", "datetime_start"), ("number", "state", "value"))
 HABITS = Habits(

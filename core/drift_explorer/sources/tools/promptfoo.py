@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from drift_explorer.sources.files.file import File
+from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.records import JsonObject, Records
-from drift_explorer.sources.tables.table import Habits
 
 ERROR = 2  # a failureReason: the provider gave no answer, so there is nothing to score
 HABITS = Habits(usual={"plans": ["prompt", "provider", "description"]})

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from drift_explorer.sources.tables.table import Habits
+from drift_explorer.sources.tables.habits import Habits
 
 FOLD = re.compile(r"split\d+_test_(.+)")
 

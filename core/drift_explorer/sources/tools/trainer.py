@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from drift_explorer.sources.files.file import File
+from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.records import Records
-from drift_explorer.sources.tables.table import Habits
 
 STATE = "trainer_state.json"
 _NO_SCORE = re.compile(r"eval_(.*_)?(loss|runtime|per_second|time|tokens)")

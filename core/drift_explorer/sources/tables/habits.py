@@ -1,0 +1,22 @@
+"""What is known of the tool that wrote a log."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+
+class Habits(NamedTuple):
+    """What is known of the tool that wrote a log."""
+
+    # By setting: the columns to take where no flag names one.
+    usual: Mapping[str, Sequence[str]] = {}
+    # A column whose `values` must not be mixed unawares.
+    keep_apart: str = ""
+    values: Sequence[str] = ()
+    # A column, and the values of it that mark a run as failed.
+    status: str = ""
+    failed: Sequence[str] = ()
+    # Columns that say when a run began, where the order of the rows does not.
+    started: Sequence[str] = ()
+    call: str = ""  # a column whose runs were begun together, in no order
+    # 1 if its scores are better when higher; None if it searches either way and does not say.
+    direction: int | None = 0
