@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas
 
-from drift_explorer.questions.audit.plan import plan
+from drift_explorer.questions.audit.plan import plans
 from tests.proofs import instruments
 from tests.proofs.claims import Claim, Outcome, covers
 from tests.proofs.split import warned

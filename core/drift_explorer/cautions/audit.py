@@ -8,7 +8,7 @@ RANKINGS_DIFFER = Wording(
 )
 RATES_SHRUNK = Wording(
     "rates_shrunk",
-    "A unit dropped after bad luck reads too low, as {units} may. The plan uses the shrunk rates.",
+    "A unit dropped after bad luck reads too low, as {units} may. The plan allows for that.",
 )
 NOT_SEEN_LATELY = Wording(
     "not_seen_lately",
@@ -40,6 +40,15 @@ ROSTER_DATES = Wording(
 ODD_DATE = Wording(
     "odd_date", "{dates} looks like a placeholder for no date, so that is left out: {rows}."
 )
+LATE_UNUSED = Wording(
+    "late_propensities",
+    "Propensities begin midway, and show no choice by the case. So units are compared within "
+    "periods, on all rows.",
+)
+RATES_CHANGED = Wording(
+    "rates_changed",
+    "The units' standing has changed, so the plan and the yields rest on the last {periods}.",
+)
 
 # Each of these is a warning, and has a doubt below for where a pass rests on it.
 STRAY = Wording(
@@ -68,6 +77,10 @@ HEAVY_WEIGHT = Wording(
     "heavy_weight",
     "Row {row} has a propensity of {chance:.3g}, and its weight alone decides the weighted "
     "intervals. Check it, and keep chances off 0.",
+)
+LATE = Wording(
+    LATE_UNUSED.code,
+    "Propensities begin midway, so the adjusted rates leave out the {visits} before them.",
 )
 SPANNING = Wording(
     "visit_spans_periods",
@@ -103,12 +116,17 @@ DECISIVE_SOME_CERTAIN = SOME_CERTAIN._replace(doubts="pass", remedy=_LIKE_CASES)
 DECISIVE_WEIGHT = HEAVY_WEIGHT._replace(
     doubts="pass", remedy="Mend that row, or leave it out with --where; or --trust heavy_weight."
 )
+DECISIVE_LATE = LATE._replace(
+    doubts="pass",
+    remedy="Log more periods, or keep only those with propensities by --where. "
+    "If the units got like cases, give --propensity none; or --trust late_propensities.",
+)
 MANY_SPANNING = SPANNING._replace(
     doubts="pass", remedy="Add the date to --visit-id, or give --trust visit_spans_periods."
 )
 UNPLACED = Wording(
     "unplaced_visits",
-    "The visits in {rows} have no unit or no date. They are enough to hide a neglected unit.",
+    "The visits in {rows} have no unit, date or kind. They are enough to hide a neglected unit.",
     "pass",
     "Fill them in. If they are like the other rows, give --trust unplaced_visits.",
 )
@@ -119,6 +137,12 @@ NOT_COMPARED = Wording(
     "pass",
     "Visit it in the same period as the others, or gather periods with --every. "
     "If rates do not move with the period, give --trust not_compared.",
+)
+NOT_TRIED = Wording(
+    "not_tried",
+    "No such case ever went to {units}, though other kinds do.",
+    "pass",
+    "List the units that may take each kind in a --roster, or give --trust not_tried.",
 )
 NO_FINDS = Wording(
     "no_finds",
@@ -136,6 +160,6 @@ FEW_VISITS = Wording(
 
 _DOUBTS = (
     *(PROMISING_STRAY, DOUBTFUL_TURNOVER, DECISIVE_PENDING, DECISIVE_ALL_CERTAIN, DECISIVE_WEIGHT),
-    *(MANY_SPANNING, UNPLACED, NOT_COMPARED, NO_FINDS, FEW_VISITS),
+    *(MANY_SPANNING, UNPLACED, NOT_COMPARED, NO_FINDS, FEW_VISITS, DECISIVE_LATE, NOT_TRIED),
 )
 DOUBT_CODES = tuple(doubt.code for doubt in _DOUBTS)

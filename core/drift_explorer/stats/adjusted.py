@@ -50,8 +50,11 @@ def lead(rates: Equivalent, rival: Equivalent, counts: bool) -> Floats:
 def weighted_sums(
     unit: Integers, found: Floats, visits: Floats, chances: Floats, units: int
 ) -> Floats:
-    """(rows,) each → (4, units): visits and finds, by their weights and then by the squares."""
-    weights = chances.min() / chances
+    """(rows,) each → (4, units): visits and finds, by their weights and then by the squares.
+
+    A row whose chance is NaN has no weight.
+    """
+    weights = np.nan_to_num(np.fmin.reduce(chances) / chances)
     squared = weights**2
     parts = (scale * amount for scale in (weights, squared) for amount in (visits, found))
     return np.stack([sums_by(unit, part, units) for part in parts])
@@ -108,6 +111,15 @@ def within_periods(
         compared &= size >= 0.5
         rate = rate.clip(max=1)
     return Equivalent(np.where(compared, rate, np.nan), size)
+
+
+def fitted_finds(
+    period: Integers, unit: Integers, found: Floats, visits: Floats, units: int
+) -> Floats:
+    """The finds of each pair, were its rate the unit's level times the period's season."""
+    level, season = _fitted(period, unit, found, visits, units)
+    finds: Floats = visits * level[unit] * season[period]
+    return finds
 
 
 def _fitted(

@@ -46,27 +46,26 @@ def effective_units(visits: Floats) -> float:
 def shrunk(found: Floats, visits: Floats, counts: bool) -> Floats:
     """Each rate, drawn toward the common one as far as its luck could explain the gap.
 
-    The spread of the true rates is DerSimonian and Laird's (1986) estimate.
+    Arrays may also be (units, runs). The spread of the true rates is DerSimonian and Laird's
+    (1986) estimate.
     """
-    seen = visits > 0
-    pooled = found.sum() / visits.sum()
-    noise = pooled if counts else pooled * (1 - pooled)  # the variance of one visit
+    seen, total = visits > 0, visits.sum(axis=0)
     own = found / np.where(seen, visits, 1)
-    if not noise or seen.sum() < 2:
-        return np.full(len(found), pooled)
-    excess = (visits * (own - pooled) ** 2).sum() - noise * (seen.sum() - 1)
-    spread = max(0.0, excess / (visits.sum() - np.square(visits).sum() / visits.sum()))
-    weights = visits / (noise + spread * visits)
-    common = (weights * own).sum() / weights.sum()
-    result: Floats = common + spread * weights * (own - common)
-    return result
+    with np.errstate(invalid="ignore", divide="ignore"):
+        pooled = np.nan_to_num(found.sum(axis=0) / total)
+        noise = pooled if counts else pooled * (1 - pooled)  # the variance of one visit
+        excess = (visits * (own - pooled) ** 2).sum(axis=0) - noise * (seen.sum(axis=0) - 1)
+        spread = (excess / (total - np.square(visits).sum(axis=0) / total)).clip(0)
+        weights = visits / (noise + spread * visits)
+        common = (weights * own).sum(axis=0) / weights.sum(axis=0)
+        drawn_in = common + spread * weights * (own - common)
+    return np.where((noise > 0) & (seen.sum(axis=0) > 1), drawn_in, pooled)
 
 
-def planned_shares(rates: Floats, fair: Floats, floor: float) -> Floats:
-    """The floor by fair shares, and the rest by fair shares times rates."""
-    wanted = fair * rates
-    rest = wanted / wanted.sum() if wanted.any() else fair
-    shares: Floats = floor * fair + (1 - floor) * rest
+def planned_shares(merits: Floats, fair: Floats, least: Floats) -> Floats:
+    """`least` for each unit, and the rest by fair shares times merits. Also (units, runs)."""
+    wanted = fair * np.where(merits.any(axis=0), merits, 1)
+    shares: Floats = least + (1 - least.sum(axis=0)).clip(0) * wanted / wanted.sum(axis=0)
     return shares
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from drift_explorer.cautions import audit as words
 from drift_explorer.display.spelling import number, percent, plural
+from drift_explorer.questions.audit.findings import for_kind
 from drift_explorer.questions.audit.lock_in import LockIn
 from drift_explorer.questions.audit.units import Units
 from drift_explorer.questions.audit.windows import LUCK, lengths
@@ -21,7 +22,7 @@ FLUKES = 2  # finds that a slip may well have copied from ordinary rows
 MANY_CERTAIN = 0.1  # of the visits
 
 
-def cautions(units: Units) -> Iterator[Caution]:
+def cautions(units: Units, steady_since: int) -> Iterator[Caution]:
     """Every warning and doubt about the log, with those of its reading."""
     yield from _of_adjustment(units)
     yield from _of_chances(units)
@@ -30,7 +31,21 @@ def cautions(units: Units) -> Iterator[Caution]:
     if units.lock_in:
         yield from _of_rule(units, units.lock_in)
     yield from _of_rates(units)
+    if steady_since and units.history:
+        periods = plural(units.history.periods - steady_since, "period")
+        yield words.RATES_CHANGED.said(periods=periods)
     yield from units.warnings
+
+
+def of_kind(units: Units, warnings: list[Caution]) -> list[Caution]:
+    """The warnings, where each that is not of the whole file names its kind of case."""
+    of_file = {warning.message for warning in units.log.warnings}
+    return [
+        warning
+        if units.kind is None or warning.message in of_file
+        else Caution(warning.code, for_kind(units.kind, warning.message), warning.doubts, warning.remedy)
+        for warning in warnings
+    ]
 
 
 def _of_rule(units: Units, found: LockIn) -> Iterator[Caution]:
@@ -123,15 +138,9 @@ def _of_rates(units: Units) -> Iterator[Caution]:
 
 
 def _of_adjustment(units: Units) -> Iterator[Caution]:
-    fair = units.adjusted_rates
-    if fair is None:
-        return
-    plain = units.rates
-    misleading = (plain.value < fair.low) | (plain.value > fair.high)
-    misleading &= (fair.value < plain.low) | (fair.value > plain.high)
-    if misleading.any():
+    if units.misleading.any():
         wording = words.SHARED_TREND if units.log.chances is None else words.CASE_MIX
-        yield wording.said(units=units.called(misleading))
+        yield wording.said(units=units.called(units.misleading))
 
 
 def _of_chances(units: Units) -> Iterator[Caution]:
@@ -142,7 +151,13 @@ def _of_chances(units: Units) -> Iterator[Caution]:
     if units.record.no_overlap:
         yield (words.DECISIVE_ALL_CERTAIN if matters else words.ALL_CERTAIN).said()
         return
-    visited = log.scored > 0
+    blank = np.isnan(log.chances)
+    if blank.any() and log.periods:
+        # The check compares rates in the later half, so blanks there may hide a better unit.
+        hidden = blank & (log.periods.codes >= len(log.periods.names) // 2)
+        wording = words.DECISIVE_LATE if matters and hidden.any() else words.LATE
+        yield wording.said(visits=plural(math.ceil(log.made[blank].sum()), "visit"))
+    visited = (log.scored > 0) & ~blank
     chances = log.chances[visited]
     certain = chances == 1
     if certain.any() and len(units.names) > 1:
@@ -151,9 +166,7 @@ def _of_chances(units: Units) -> Iterator[Caution]:
         yield wording.said(rows=plural(int(certain.sum()), "row"))
     rarest = int(chances.argmin())
     _, _, squared_visits, _ = units.record.weighted_sums
-    heaviest = (
-        log.chances.min() / chances[rarest]
-    ) ** 2  # weights are relative to the least chance
+    heaviest = (np.nanmin(log.chances) / chances[rarest]) ** 2  # weights are relative to the least
     decisive = DECISIVE * squared_visits.sum() < heaviest
     if decisive and HEAVY * chances[rarest] < np.median(chances):
         wording = words.DECISIVE_WEIGHT if matters else words.HEAVY_WEIGHT

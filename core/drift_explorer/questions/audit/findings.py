@@ -4,21 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from drift_explorer.display.spelling import number, percent, plural
+from drift_explorer.cautions.audit import LATE
+from drift_explorer.display.spelling import few, number, percent, phrase, plural
 from drift_explorer.evidence.decision import Decision
 from drift_explorer.questions import ladder
 from drift_explorer.questions.audit.lock_in import FEWEST_PERIODS, Gap, LockIn
 from drift_explorer.questions.audit.neglect import hardly_visited
+from drift_explorer.questions.audit.plan import Price
 from drift_explorer.questions.audit.units import Units
 from drift_explorer.questions.audit.windows import Window
 from drift_explorer.result import Caution, Check, Estimate, Verdict
+from drift_explorer.sources.words import quoted
 from drift_explorer.stats.adjusted import mixed
 from drift_explorer.stats.allocation import effective_units
 
 CHECK = "no_lock_in"
 
 
-def judged(units: Units, warnings: Sequence[Caution]) -> tuple[Verdict, Check]:
+def judged(units: Units, warnings: Sequence[Caution], price: Price | None) -> tuple[Verdict, Check]:
     """The verdict and the required check, given the doubts among the warnings."""
     found = units.lock_in
     spread = (
@@ -38,10 +41,44 @@ def judged(units: Units, warnings: Sequence[Caution]) -> tuple[Verdict, Check]:
         verdict = ladder.in_doubt(decision.doubt, f"visits {spread}")
         detail = detail if margin else "No unit is shown to be neglected."
     elif decision.held:
-        verdict = Verdict("no_lock_in", f"No lock-in. {detail} Visits {spread}.", _plan(units))
+        verdict = Verdict("no_lock_in", f"No lock-in. {detail} Visits {spread}.", _advice(units, price))
     else:
         verdict = Verdict("locked_in", f"Locked in: {detail}", _remedy(units, found))
     return verdict, ladder.check(CHECK, decision, detail)
+
+
+def of_kinds(answers: dict[str, tuple[Verdict, Check]], to_change: list[str]) -> tuple[Verdict, Check]:
+    """The verdict and the check of the worst kind of case. `to_change` have a better plan."""
+    for held, state in ((False, "locked in"), (None, "in doubt")):
+        if kinds := [kind for kind, (_, check) in answers.items() if check.held is held]:
+            verdict, check = answers[kinds[0]]
+            also = f" Also {state}: {few(map(quoted, kinds[1:]))}." if kinds[1:] else ""
+            text, detail = (for_kind(kinds[0], said) + also for said in (verdict.text, check.detail))
+            remedy = for_kind(kinds[0], verdict.next or "")
+            return Verdict(verdict.code, text, remedy), Check(CHECK, True, held, detail)
+    detail = (
+        "For each kind of case, each unit is measured or clearly no better, and none under its "
+        "fair share is clearly better."
+    )
+    advice = "Carry on. For no kind of case is the plan clearly better."
+    if to_change:
+        advice = f"Spread the next visits as planned for {few(map(quoted, to_change))}."
+    text = f"No lock-in in {plural(len(answers), 'kind')} of case."
+    return Verdict("no_lock_in", text, advice), Check(CHECK, True, True, detail)
+
+
+def for_kind(kind: str, sentence: str) -> str:
+    return f"For {quoted(kind)}: {sentence[:1].lower()}{sentence[1:]}"
+
+
+def priced(now: Estimate, planned: Estimate, counts: bool) -> str:
+    """A sentence with both yields."""
+    scale = now.value or 0.1
+    if counts:
+        today, plan = (phrase(found, "plain", scale) for found in (now, planned))
+        return f"Today's visits find {today} each, and the plan's would find {plan}."
+    today, plan = (phrase(found, "percent", min(0.1, scale)) for found in (now, planned))
+    return f"Today's visits find {today}, and the plan's would find {plan}."
 
 
 def _in_favour(found: LockIn) -> str:
@@ -88,8 +125,17 @@ def _last(window: Window) -> str:
     return f"the last {plural(window.history.periods, 'period')}"
 
 
+def _advice(units: Units, price: Price | None) -> str:
+    """What to do about a healthy allocation."""
+    if price and price.is_better:
+        return _plan(units)
+    if price and price.only_explores_less:
+        return "Carry on. The plan finds more only because it explores less than you do."
+    return "Carry on. The plan would not clearly find more."
+
+
 def _plan(units: Units) -> str:
-    if not units.record.is_weighted:
+    if not units.record.is_weighted and not any(each.code == LATE.code for each in units.warnings):
         return "Spread the next visits as planned, and log next_chance with each as its propensity."
     return "Spread the next visits as planned."
 

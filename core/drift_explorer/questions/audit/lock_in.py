@@ -72,6 +72,7 @@ def lock_in(
     rostered: Flags,
     record: FindRecord,
     reference: Equivalent | None,
+    audits: int,
 ) -> LockIn | None:
     """What the log says on each part of the rule; None if its later half has no visits.
 
@@ -80,7 +81,7 @@ def lock_in(
     newcomers = ~rostered & turnover.came_late(history, openings)
     first_seen = history.first_seen(len(rostered))
     openings = openings._replace(start=np.where(newcomers, first_seen, openings.start))
-    windows = windows_of(history, openings)
+    windows = windows_of(history, openings, audits)
     if not windows:
         return None
     later, last = windows[0], windows[-1]
@@ -163,7 +164,7 @@ def _gaps(
     lately_under = np.logical_or.reduce(under)
     if not lately_under.any():
         return gaps, unshared
-    looks = int(lately_under.sum()) * (len(windows) + (reference is not None))
+    looks = int(lately_under.sum()) * (len(windows) + (reference is not None)) * windows[0].audits
     clear = math.log(looks / LUCK)
     for window, short in zip(windows[::-1], under[::-1], strict=True):
         rates = record.since(window.first)

@@ -1,17 +1,20 @@
 """`audit`, from a log to a Result."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from drift_explorer.arrays import Array, Floats
 from drift_explorer.questions.audit import findings
-from drift_explorer.questions.audit.doubts import cautions
-from drift_explorer.questions.audit.plan import plan
+from drift_explorer.questions.audit.doubts import cautions, of_kind
+from drift_explorer.questions.audit.kinds import read_kinds
+from drift_explorer.questions.audit.plan import Plan, plans
+from drift_explorer.questions.audit.prospects import blended
 from drift_explorer.questions.audit.settings import AuditSettings
-from drift_explorer.questions.audit.units import Units, gathered
-from drift_explorer.questions.audit.visits import read_log, read_reference
+from drift_explorer.questions.audit.units import Units
 from drift_explorer.questions.ladder import unsettled
 from drift_explorer.result import Cell, Estimate, Result, Series
 from drift_explorer.settings.request import Request
@@ -24,39 +27,57 @@ TIE = 1e-9  # adjusted rates are fitted, so equal ones differ in their last digi
 
 
 def measure(request: Request[AuditSettings]) -> Result:
-    (settings,) = request.cells
-    log = read_log(settings)
-    sample = read_reference(settings) if settings.reference else None
-    return judged(request, gathered(settings, log, sample))
+    return judged(request, *read_kinds(request.cells[0]))
 
 
-def judged(request: Request[AuditSettings], units: Units) -> Result:
+def judged(request: Request[AuditSettings], *kinds: Units) -> Result:
+    """The Result for the units of a whole log, or for those of each kind of case."""
     (settings,) = request.cells
-    warnings = unsettled(cautions(units), settings.trust)
-    verdict, check = findings.judged(units, warnings)
-    account: dict[str, Any] = units.log.account | {"counts": units.counts}
-    if periods := units.log.periods:
-        account["periods"] = [str(name) for name in periods.names[:: _stride(units)]]
+    planned, counts = plans(list(kinds), settings), any(units.counts for units in kinds)
+    answers, warnings, cells, to_change = {}, [], [], []
+    summary = _summary(kinds, counts) | _yields(kinds, planned, counts)
+    for units, plan in zip(kinds, planned, strict=True):
+        own = unsettled(cautions(units, plan.basis.first), settings.trust)
+        answers[units.kind or ""] = findings.judged(units, own, plan.price)
+        warnings += of_kind(units, own)
+        cells += _cells(units, plan)
+        if units.kind is not None:
+            yields = _yields((units,), [plan], counts)
+            summary |= {f"{name}_{units.kind}": found for name, found in yields.items()}
+            if plan.price and plan.price.is_better:
+                to_change.append(units.kind)
+
+    account: dict[str, Any] = kinds[0].log.account | {"counts": counts}
+    if periods := kinds[0].all_periods:
+        account["periods"] = [str(name) for name in periods[:: _stride(kinds[0])]]
+    if kinds[0].kind is None:
+        verdict, check = answers[""]
+    else:
+        verdict, check = findings.of_kinds(answers, to_change)
+        account["kinds"] = {kind: verdict.code for kind, (verdict, _) in answers.items()}
+    if "yield_now" in summary:
+        price = findings.priced(summary["yield_now"], summary["yield_planned"], counts)
+        verdict = replace(verdict, text=f"{verdict.text} {price}")
     return request.result(
         verdict,
-        _cells(units, settings),
-        summary=_summary(units),
+        cells,
+        summary=summary,
         checks=[check],
-        warnings=warnings,
+        warnings=list(dict.fromkeys(warnings)),
         input=account,
     )
 
 
-def _cells(units: Units, settings: AuditSettings) -> list[Cell]:
-    chances, visits = plan(units, settings)
-    spread = units.dispersion
+def _cells(units: Units, plan: Plan) -> list[Cell]:
+    rate, size = plan.basis.rates
     figures: dict[str, Array] = {
         "visits": units.visits,
         "found": units.found,
         "share": units.visits / units.visits.sum(),
-        "rate_shrunk": allocation.shrunk(units.found / spread, units.scored / spread, units.counts),
-        "next_visits": visits,
-        "next_chance": chances,
+        "share_now": plan.recent,
+        "rate_shrunk": allocation.shrunk(np.nan_to_num(rate * size), np.nan_to_num(size), units.counts),
+        "next_visits": plan.visits,
+        "next_chance": plan.chances,
         "rank_by_count": _ranks(units.found),
         "rank_by_rate": _ranks(units.comparable.rate),
     }
@@ -73,9 +94,10 @@ def _cells(units: Units, settings: AuditSettings) -> list[Cell]:
             value, low, high = np.where(np.isnan(interval.value), np.nan, interval)
             columns[name] = list(map(Estimate, listed(value), listed(low), listed(high)))
     series, notes = _series(units), _notes(units)
+    key = {} if units.kind is None else {"by": units.kind}
     return [
         Cell(
-            {"unit": units.names[unit]},
+            key | {"unit": units.names[unit]},
             int(units.visits[unit]),
             {name: column[unit] for name, column in columns.items()},
             series.get(unit),
@@ -114,16 +136,17 @@ def _notes(units: Units) -> list[dict[str, str]]:
 
 def _stride(units: Units) -> int:
     """The periods that make one point of a series."""
-    return math.ceil(units.history.periods / MOST_POINTS) if units.history else 1
+    return max(1, math.ceil(len(units.all_periods) / MOST_POINTS))
 
 
 def _series(units: Units) -> dict[int, Series]:
     """The most visited units' shares over time."""
-    if not units.history:
+    if not units.history or not units.log.periods:
         return {}
     history, stride = units.history, _stride(units)
-    point = history.period // stride
-    points = math.ceil(history.periods / stride)
+    places = {name: place for place, name in enumerate(units.all_periods)}
+    point = np.array([places[name] for name in units.log.periods.names])[history.period] // stride
+    points = math.ceil(len(places) / stride)
     everyone = np.bincount(point, history.visits, points)
     series = {}
     for unit in np.argsort(-units.visits, kind="stable")[:UNITS_WITH_SERIES].tolist():
@@ -134,26 +157,44 @@ def _series(units: Units) -> dict[int, Series]:
     return series
 
 
-def _summary(units: Units) -> dict[str, Estimate]:
-    found, visits, record = units.found.sum(), units.visits.sum(), units.record
+def _yields(kinds: Sequence[Units], planned: list[Plan], counts: bool) -> dict[str, Estimate]:
+    """Finds for each visit, today and under the plan. Each kind of case counts by its visits."""
+    prices = [plan.price for plan in planned if plan.price]
+    if not prices:
+        return {}
+    parts = np.array([units.part for units, plan in zip(kinds, planned, strict=True) if plan.price])
+    return {
+        "yield_now": blended([price.now for price in prices], parts).estimate(counts),
+        "yield_planned": blended([price.planned for price in prices], parts).estimate(counts),
+    }
+
+
+def _summary(kinds: Sequence[Units], counts: bool) -> dict[str, Estimate]:
+    """Under --by, a unit counts once for each kind of case."""
+    dispersion = max(units.dispersion for units in kinds)
 
     def rate_of(found: float, visits: float, dispersion: float) -> Estimate:
-        return allocation.rates(found / dispersion, visits / dispersion, units.counts).estimate()
+        return allocation.rates(found / dispersion, visits / dispersion, counts).estimate()
 
+    visits = np.concatenate([units.visits for units in kinds])
+    found = float(sum(units.found.sum() for units in kinds))
     summary = {
-        "visits": Estimate(float(visits)),
-        "found": Estimate(float(found)),
-        "rate": rate_of(found, units.scored.sum(), units.dispersion),
-        "effective_units": Estimate(allocation.effective_units(units.visits)),
-        "starved_units": Estimate(float(units.starved.sum())),
+        "visits": Estimate(float(visits.sum())),
+        "found": Estimate(found),
+        "rate": rate_of(found, sum(units.scored.sum() for units in kinds), dispersion),
+        "effective_units": Estimate(allocation.effective_units(visits)),
+        "starved_units": Estimate(float(sum(units.starved.sum() for units in kinds))),
     }
+    if len(kinds) > 1:
+        return summary
+    units, record = kinds[0], kinds[0].record
     if record.no_overlap:
         summary["uniform_rate"] = Estimate()
     elif record.is_weighted:
-        as_one = record.weighted_sums.sum(axis=1, keepdims=True) / units.dispersion
-        rate, size = adjusted.weighted(as_one, units.counts)
-        summary["uniform_rate"] = allocation.rates(rate * size, size, units.counts).estimate()
+        as_one = record.weighted_sums.sum(axis=1, keepdims=True) / dispersion
+        rate, size = adjusted.weighted(as_one, counts)
+        summary["uniform_rate"] = allocation.rates(rate * size, size, counts).estimate()
     if units.reference:
-        found, visits = (each.sum() for each in units.reference)
-        summary["reference_rate"] = rate_of(found, visits, units.reference_dispersion)
+        found, sampled = (part.sum() for part in units.reference)
+        summary["reference_rate"] = rate_of(found, sampled, units.reference_dispersion)
     return summary

@@ -47,7 +47,7 @@ def _passed_over(history: History, later: Window, is_open: Flags) -> Flags:
     total = np.full(units, draws.sum())
     share = later.openings.due(sums_by(pairs.period, draws, pairs.periods)) / total
     own = sums_by(pairs.unit, draws, units)
-    return _beyond_luck(own, total, share, is_open, LUCK) & hardly_visited(later)
+    return _beyond_luck(own, total, share, is_open, LUCK / later.audits) & hardly_visited(later)
 
 
 def _dropped(history: History, openings: Openings, window: Window, looks: int) -> Flags:
@@ -64,7 +64,7 @@ def _dropped(history: History, openings: Openings, window: Window, looks: int) -
     # A quiet window has few visits for anyone, and a busy one need not have more for everyone.
     share = min(window.visits.sum() / span.visits.sum(), length / span.periods)
     among = openings.still_open(history.periods) & (total > 0)
-    short = _beyond_luck(own, total, np.full(units, share), among, LUCK / looks)
+    short = _beyond_luck(own, total, np.full(units, share), among, LUCK / (looks * window.audits))
     return short & hardly_visited(window)
 
 

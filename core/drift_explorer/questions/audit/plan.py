@@ -1,29 +1,81 @@
-"""Where the next visits should go."""
+"""Where the next visits should go, and what they would find."""
 
+import math
 import zlib
+from typing import NamedTuple
 
 import numpy as np
 
 from drift_explorer.arrays import Floats, Integers
 from drift_explorer.engine.streams import random_stream
+from drift_explorer.questions.audit.basis import Basis, basis_of, prospects_of
+from drift_explorer.questions.audit.prospects import Prospects, Yield, visits_by_kind
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.units import Units
 from drift_explorer.stats import allocation
+from drift_explorer.stats.quantiles import Z
 
-USUAL_PLAN = 100
+WORTH_A_CHANGE = 0.01  # of today's yield
 
 
-def plan(units: Units, settings: AuditSettings) -> tuple[Floats, Integers]:
-    """For each unit, the chance that one planned visit goes to it, and its whole visits."""
-    total = settings.next_visits
-    if total is None:
-        total = round(units.visits.sum() / units.history.periods) if units.history else USUAL_PLAN
-    fair = np.where(units.closed, 0, units.openings.fair)
-    if not fair.any():  # all have closed
-        return fair, np.zeros(len(fair), int)
-    rate, size = units.comparable
-    shrunk = allocation.shrunk(np.nan_to_num(rate) * size, size, units.counts)
-    chances = allocation.planned_shares(shrunk, fair / fair.sum(), settings.floor)
+class Price(NamedTuple):
+    """A plan's yield beside today's."""
+
+    now: Yield
+    planned: Yield
+    is_better: bool
+    only_explores_less: bool  # it clearly finds more, but no more at today's floor
+
+
+class Plan(NamedTuple):
+    """Arrays are (units,)."""
+
+    basis: Basis
+    recent: Floats  # the shares of today's allocation
+    chances: Floats  # that one planned visit goes to each unit
+    visits: Integers
+    price: Price | None = None  # None if all units have closed
+
+
+def plans(kinds: list[Units], settings: AuditSettings) -> list[Plan]:
+    """One for each kind of case."""
+    bases = [basis_of(units) for units in kinds]
+    prospects = [prospects_of(units, basis) for units, basis in zip(kinds, bases, strict=True)]
+    with_open_units = [kind for kind in prospects if kind]
+    totals = iter(visits_by_kind(with_open_units, settings.next_visits) if with_open_units else ())
+    return [
+        _plan(units, basis, own, next(totals), settings) if own else _no_plan(units, basis)
+        for units, basis, own in zip(kinds, bases, prospects, strict=True)
+    ]
+
+
+def _no_plan(units: Units, basis: Basis) -> Plan:
+    nothing = np.zeros(len(units.names))
+    return Plan(basis, nothing, nothing, nothing.astype(int))
+
+
+def _plan(
+    units: Units, basis: Basis, prospects: Prospects, total: int, settings: AuditSettings
+) -> Plan:
+    planned = prospects.planned(settings.goal, settings.floor, total)
+    recent, chances = np.zeros((2, len(units.names)))
+    recent[units.plannable], chances[units.plannable] = prospects.recent, planned
     # The same log gives the same plan, and a longer one another.
     digest = zlib.crc32(np.array([units.visits, units.found], "<f8").round(6).tobytes())
-    return chances, allocation.drawn(chances, total, random_stream(settings.seed, "plan", digest))
+    visits = allocation.drawn(chances, total, random_stream(settings.seed, "plan", digest))
+    return Plan(basis, recent, chances, visits, _price(prospects, planned, total, settings))
+
+
+def _price(prospects: Prospects, planned: Floats, total: int, settings: AuditSettings) -> Price:
+    now = prospects.yield_now
+
+    def clearly_gains(shares: Floats) -> bool:
+        gain = prospects.gain_of(shares)
+        return gain.mean - Z * math.sqrt(gain.variance) > WORTH_A_CHANGE * now.mean
+
+    finds_more = is_better = clearly_gains(planned)
+    # To keep all units from starving is a choice, and no fault that a lower floor would mend.
+    floor_now = min(allocation.STARVED, float((prospects.recent / prospects.fair).min()))
+    if finds_more and settings.floor is None and floor_now > (planned / prospects.fair).min():
+        is_better = clearly_gains(prospects.planned(settings.goal, floor_now, total))
+    return Price(now, prospects.yield_of(planned), is_better, finds_more and not is_better)

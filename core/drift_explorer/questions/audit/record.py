@@ -50,7 +50,7 @@ class FindRecord:
     def no_overlap(self) -> bool:
         """Every choice was certain, so the log says nothing of the choices not made."""
         chances = self.log.chances
-        return chances is not None and bool((chances == 1).all())
+        return chances is not None and not (chances < 1).any()
 
     @property
     def is_weighted(self) -> bool:

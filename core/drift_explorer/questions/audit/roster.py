@@ -16,7 +16,7 @@ from drift_explorer.sources import log
 from drift_explorer.sources.columns import numbers, order
 from drift_explorer.sources.columns.periods import periods
 from drift_explorer.sources.columns.rows import Rows
-from drift_explorer.sources.words import MISSING, normalized, quoted
+from drift_explorer.sources.words import MISSING, label_key, normalized, quoted
 
 
 class Listing(NamedTuple):
@@ -28,13 +28,23 @@ class Listing(NamedTuple):
 
 
 def read_roster(
-    settings: AuditSettings, period_names: list[Any]
+    settings: AuditSettings, period_names: list[Any], kind: str | None
 ) -> tuple[dict[str, Listing], list[Caution]]:
+    """The units for this kind of case: all of them, unless the roster has the column of --by."""
     with log.opened(replace(settings.for_other(settings.roster), where=None)) as opened:
         header = opened.header
         unit = header.several("unit", None if header.has("unit") else settings.unit, required=True)
         size, first, last = (header.optional(name, None) for name in ("size", "opened", "closed"))
-        rows = opened.rows([*unit, size, first, last])
+        has_kinds = kind is not None and all(map(header.has, str(settings.by).split(",")))
+        by = header.several("by", settings.by) if has_kinds else []
+        rows = opened.rows([*unit, size, first, last, *by])
+        if by:
+            kinds = rows.labels(by)
+            own_kind = [label_key(name) == label_key(str(kind)) for name in kinds.names]
+            if not any(own_kind):
+                message = f"The roster has no unit for {quoted(str(kind))}. Add some."
+                raise InputError(message, "roster")
+            rows.leave_out(~kinds.where(own_kind), "for another kind of case")
         units = rows.labels(unit)
         rows.require(units.codes < 0, unit)
         sizes: Floats = np.ones(len(rows.kept))

@@ -17,13 +17,12 @@ from drift_explorer.sources.settings import (
 )
 
 
+FLOOR_HELP = "The share of the plan that is spread evenly: 0.1, or what keeps all units measured."
+
+
 @dataclass(frozen=True)
-class AuditSettings(LogSettings):
-    subject = "audit"
-    layouts = (
-        Layout("a row a total", ("unit", "visits", "found"), ("period", "every")),
-        Layout("a row a visit", ("unit", "found"), ("period", "every"), ("visit_id",)),
-    )
+class VisitSettings(LogSettings):
+    """How to read a log of visits. A rehearsal has these too."""
 
     unit: str | None = column(
         "What gets visited: a district, a shop, an item.",
@@ -69,6 +68,7 @@ class AuditSettings(LogSettings):
         "Rows with the same value are one visit: a find if any row is.", joins=True
     )
     propensity: str | None = column("The chance with which the unit was chosen.", "propensity")
+    by: str | None = column("Each kind of case in this column is taken by itself.", joins=True)
     reference: Input | None = option(
         None, Inputs(), "An independent or random sample with the same columns."
     )
@@ -77,10 +77,25 @@ class AuditSettings(LogSettings):
         Inputs(),
         "All units, visited or not, with columns size, opened and closed if known.",
     )
+
+
+@dataclass(frozen=True)
+class AuditSettings(VisitSettings):
+    subject = "audit"
+    layouts = (
+        Layout("a row a total", ("unit", "visits", "found"), ("period", "every", "goal")),
+        Layout("a row a visit", ("unit", "found"), ("period", "every", "goal"), ("visit_id",)),
+    )
+
+    goal: str = option(
+        "find",
+        OneOf(("find", "learn")),
+        "What the plan is for: to find the most, or to learn every unit's rate.",
+    )
     next_visits: int | None = option(
         None, Number(0, 10**9, whole=True), "Visits to plan: an average period's, or else 100."
     )
-    floor: float = option(0.1, Number(0, 1), "The share of the plan that is spread evenly.")
+    floor: float | None = option(None, Number(0, 1), FLOOR_HELP)
     seed: int = option(0, Number(0, 10**15, whole=True), "The seed of the plan's draw.")
     trust: tuple[str, ...] | None = trust_option(*DOUBT_CODES)
 

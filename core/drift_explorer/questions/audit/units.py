@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from drift_explorer.errors import InputError
 from drift_explorer.questions.audit.dispersion import dispersion
 from drift_explorer.questions.audit.history import History, Openings
 from drift_explorer.questions.audit.lock_in import FEWEST_PERIODS, LockIn, lock_in
+from drift_explorer.questions.audit.propensities import depend_on_the_case, without_needless
 from drift_explorer.questions.audit.record import FindRecord
 from drift_explorer.questions.audit.roster import Listing, read_roster
 from drift_explorer.questions.audit.settings import AuditSettings
-from drift_explorer.questions.audit.strays import strays
+from drift_explorer.questions.audit.strays import catch_alls, strays
 from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.result import Caution
 from drift_explorer.settings.inputs import natural
@@ -44,6 +46,10 @@ class Units:
     reference_dispersion: float
     log: VisitLog
     warnings: list[Caution]
+    all_periods: list[Any]  # of the whole log, under --by too
+    kind: str | None = None  # of case
+    audits: int = 1  # the kinds that are audited side by side
+    part: float = 1.0  # this kind's share of all visits
 
     def with_outcomes(self, log: VisitLog) -> "Units":
         """The same units, had the log's rows been these."""
@@ -103,9 +109,28 @@ class Units:
 
     @cached_property
     def comparable(self) -> Equivalent:
-        """What ranks and plans rest on: the adjusted rate, or the plain one where there is none."""
+        """What ranks rest on: the adjusted rate, or the plain one where there is none."""
         whole = self.record.whole
         return whole.plain if self.record.no_overlap else whole.comparable
+
+    @cached_property
+    def misleading(self) -> Flags:
+        """The plain rate and the adjusted one each lie outside the other's interval."""
+        plain, fair = self.rates, self.adjusted_rates
+        if fair is None:
+            return np.zeros(len(self.names), bool)
+        outside = (plain.value < fair.low) | (plain.value > fair.high)
+        return outside & ((fair.value < plain.low) | (fair.value > plain.high))
+
+    @cached_property
+    def is_routed(self) -> bool:
+        """Whether units were chosen by the case, as far as the propensities show."""
+        return self.record.is_weighted and depend_on_the_case(self.log)
+
+    @cached_property
+    def plannable(self) -> Flags:
+        flags: Flags = ~self.closed & (self.openings.fair > 0)
+        return flags
 
     @cached_property
     def closed(self) -> Flags:
@@ -126,7 +151,7 @@ class Units:
             return None
         proper = self.history.only(~self.strays[self.history.unit])
         proper = _in_visits(proper, self.log, self.dispersion)
-        return lock_in(proper, self.openings, self.rostered, self.record, self.sampled)
+        return lock_in(proper, self.openings, self.rostered, self.record, self.sampled, self.audits)
 
     @cached_property
     def last_period(self) -> Integers:
@@ -171,14 +196,14 @@ def _in_visits(history: History, log: VisitLog, dispersion: float) -> History:
     return history._replace(visits=history.visits / min(log.made[log.made > 0].min(), per_find))
 
 
-def gathered(settings: AuditSettings, log: VisitLog, sample: VisitLog | None) -> Units:
+def gathered(settings: AuditSettings, log: VisitLog, sample: VisitLog | None, kind: str | None = None) -> Units:
     """The units of a log, with those of its roster and of its reference, `sample`."""
-    log = log.without_idle_periods()
+    log = without_needless(log.without_idle_periods())
     period_names = log.periods.names if log.periods else []
     roster: dict[str, Listing] = {}
     warnings = log.warnings + (sample.warnings if sample else [])
     if settings.roster:
-        roster, of_roster = read_roster(settings, period_names)
+        roster, of_roster = read_roster(settings, period_names, kind)
         warnings += of_roster
 
     def key(name: str) -> str:
@@ -227,7 +252,8 @@ def gathered(settings: AuditSettings, log: VisitLog, sample: VisitLog | None) ->
     stray = np.zeros(len(names), bool)
     if history and history.periods >= FEWEST_PERIODS:
         listed |= history.last_seen(len(names)) < 0  # only rows of no visits name it
-        stray = strays(_in_visits(history, log, spread), listed)
+        in_visits = _in_visits(history, log, spread)
+        stray = strays(in_visits, listed) | catch_alls(in_visits, names, listed)
     sizes[stray] = 0
     return Units(
         names,
@@ -242,4 +268,6 @@ def gathered(settings: AuditSettings, log: VisitLog, sample: VisitLog | None) ->
         reference_dispersion=reference_spread,
         log=log,
         warnings=warnings,
+        all_periods=period_names,
+        kind=kind,
     )

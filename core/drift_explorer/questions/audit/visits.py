@@ -37,12 +37,26 @@ class VisitLog:
     scored: Floats  # of the visits made, those whose outcome is known
     counts: bool  # one visit can find several, or a graded reward
     periods: Labels | None
-    chances: Floats | None
+    chances: Floats | None  # NaN before the log began to record them
     row_numbers: Integers
     account: dict[str, Any]
     warnings: list[Caution]
     graded: bool = False  # finds are no whole numbers
     exposure: bool = False  # visits are an amount, such as money
+    kinds: Labels | None = None  # of case
+
+    def only(self, rows: Flags) -> "VisitLog":
+        return replace(
+            self,
+            units=self.units.of(rows),
+            found=self.found[rows],
+            made=self.made[rows],
+            scored=self.scored[rows],
+            periods=self.periods.of(rows) if self.periods else None,
+            chances=None if self.chances is None else self.chances[rows],
+            row_numbers=self.row_numbers[rows],
+            kinds=self.kinds.of(rows) if self.kinds else None,
+        )
 
     def without_idle_periods(self) -> "VisitLog":
         """The log, where a period that has only rows of no visits is no period."""
@@ -64,6 +78,7 @@ def read_log(settings: AuditSettings) -> VisitLog:
         total = header.optional("visits", settings.visits)
         chance = header.optional("propensity", settings.propensity)
         visit = header.several("visit_id", settings.visit_id) if settings.visit_id else []
+        by = header.several("by", settings.by) if settings.by else []
         if visit and total is not None:
             raise InputError(
                 "--visit-id makes several rows one visit, but here a row is a total of visits. "
@@ -71,7 +86,7 @@ def read_log(settings: AuditSettings) -> VisitLog:
                 "visit_id",
             )
         rows = opened.rows(
-            [*unit, *(each.column for each in outcomes), *when, total, chance, *visit]
+            [*unit, *(each.column for each in outcomes), *when, total, chance, *visit, *by]
         )
 
         units = rows.labels(unit)
@@ -91,8 +106,12 @@ def read_log(settings: AuditSettings) -> VisitLog:
             rows.require(times.codes < 0, when)
             _leave_out_placeholders(rows, times)
             unplaced |= dated & ~rows.kept
+        kinds = rows.labels(by) if by else None
+        if kinds:
+            unplaced |= rows.kept & (kinds.codes < 0)
+            rows.require(kinds.codes < 0, by)
         _doubt_unplaced(rows, unplaced, made)
-        chances = None if chance is None else _chances(rows, chance, made)
+        chances = None if chance is None else _chances(rows, chance, made, times)
         pending = np.isnan(found)
         if (pending | ~rows.kept).all():  # no outcome at all is refused
             rows.require(pending, [each.column for each in outcomes])
@@ -126,6 +145,7 @@ def read_log(settings: AuditSettings) -> VisitLog:
             rows.warnings,
             graded,
             exposure=settings.counts and total is not None,
+            kinds=kinds.of(kept) if kinds else None,
         )
 
 
@@ -225,10 +245,15 @@ def _found(rows: Rows, outcomes: list[Condition], made: Floats, whole: bool) -> 
     return values
 
 
-def _chances(rows: Rows, column: int, made: Floats) -> Floats:
+def _chances(rows: Rows, column: int, made: Floats, times: Labels | None) -> Floats:
+    """Each row's propensity. It may be blank up to the first period that has one."""
     values = np.where(made > 0, rows.numbers(column), 1.0)
+    too_early = np.zeros(len(values), bool)
+    logged = rows.kept & (made > 0) & ~np.isnan(values)
+    if times and logged.any():
+        too_early = np.isnan(values) & (times.codes <= times.codes[logged].min())
     fault = "is not a chance above 0 and up to 1. Mend it, or give --propensity none."
-    rows.refuse(~((values > 0) & (values <= 1)), column, fault)
+    rows.refuse(~((values > 0) & (values <= 1) | too_early), column, fault)
     return values
 
 

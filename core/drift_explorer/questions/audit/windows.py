@@ -24,6 +24,7 @@ class Window:
     first: int
     history: History
     openings: Openings
+    audits: int  # so many logs are judged side by side, and luck has a try in each
 
     @cached_property
     def visits(self) -> Floats:
@@ -51,7 +52,7 @@ class Window:
         if not self.under.any():
             return self.under
         error = np.sqrt(self.due * self._clumping())
-        flags: Flags = self.under & (self.due - self.visits > normal(LUCK / looks) * error)
+        flags: Flags = self.under & (self.due - self.visits > normal(LUCK / (looks * self.audits)) * error)
         return flags
 
     def _clumping(self) -> Floats:
@@ -75,8 +76,8 @@ def lengths(periods: int) -> list[int]:
     return [half, *sorted((length for length in recent if length < half), reverse=True)]
 
 
-def windows_of(history: History, openings: Openings) -> list[Window]:
+def windows_of(history: History, openings: Openings, audits: int) -> list[Window]:
     """The windows that have visits, the longest first."""
     firsts = [history.periods - length for length in lengths(history.periods)]
-    windows = [Window(first, history.since(first), openings.since(first)) for first in firsts]
+    windows = [Window(first, history.since(first), openings.since(first), audits) for first in firsts]
     return [window for window in windows if window.visits.any()]
