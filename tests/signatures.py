@@ -8,8 +8,7 @@ import textwrap
 from pathlib import Path
 
 from drift_explorer import catalog
-from drift_explorer.settings.code import Keywords, NameOrCode
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.code import Keywords, NameOrCode, VectorOrCode
 from drift_explorer.settings.inputs import Inputs
 from drift_explorer.settings.kinds import Margin, Number, OneOf, Repeated, Switch, Text, Vector
 from drift_explorer.sources.settings import ColumnName
@@ -51,11 +50,11 @@ STUDIES = f'''"""The functions that run a study, and each study's keywords.
 {NOTICE}
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any, Literal, TypedDict, Unpack, overload
 
-from drift_explorer.api.calls import finished, streamed
+from drift_explorer.api.calls import LogSource, finished, streamed
 from drift_explorer.result import Result
 '''
 HEAD = """
@@ -92,7 +91,7 @@ STUDY_FUNCTIONS = (
 
 
 def type_of(spec):
-    if isinstance(spec.kind, NameOrCode):
+    if isinstance(spec.kind, NameOrCode | VectorOrCode):
         return "object"
     if isinstance(spec.kind, Keywords):
         return "dict[str, Any] | str | None"
@@ -134,7 +133,7 @@ def described(spec):
 
 
 def keywords(name):
-    specs = declared(catalog.subject(name).settings_class).values()
+    specs = catalog.all_settings(name).values()
     return [spec for spec in specs if not spec.positional]
 
 

@@ -3,14 +3,23 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from drift_explorer import registration
 from drift_explorer.engine.loop import finish
 from drift_explorer.engine.workers import InProcess
 from drift_explorer.errors import DeclarationError, InputError
 from drift_explorer.result import Result
+from drift_explorer.settings.declaring import Setting, declared
 from drift_explorer.subject import Instrument, Study, Subject
+
+
+class Variant(NamedTuple):
+    """A second study under the same command and tab. To give the setting `switch` chooses it."""
+
+    switch: str
+    module: str
+
 
 # A name, and the module with its SUBJECT. Commands, tabs and keys follow in this order.
 STUDIES = {
@@ -18,6 +27,7 @@ STUDIES = {
     "inspection": "drift_explorer.studies.inspection.study",
     "controller": "drift_explorer.studies.controller.study",
 }
+VARIANTS = {"inspection": Variant("from_log", "drift_explorer.rehearsal.study")}
 INSTRUMENTS = {
     "split": "drift_explorer.questions.split.instrument",
     "audit": "drift_explorer.questions.audit.instrument",
@@ -37,18 +47,54 @@ COMMANDS = (*STUDIES, *INSTRUMENTS, *_WITHOUT_A_TAB)
 FIRST_STUDY = next(iter(STUDIES))  # the one that the app opens on
 
 
+def subject(name: str, settings: Mapping[str, Any] | None = None) -> Subject[Any]:
+    """The subject of that name that takes these settings: itself, or its variant."""
+    plain = _named(name)
+    if name not in VARIANTS or set(settings or ()) <= declared(plain.settings_class).keys():
+        return plain
+    switch, other = VARIANTS[name].switch, variant(name)
+    plains, others = declared(plain.settings_class), declared(other.settings_class)
+    is_variant, flag = switch in (settings or ()), others[switch].flag
+    for given in settings or ():
+        if is_variant and given in plains.keys() - others.keys():
+            message = f"With {flag}, {plains[given].flag} has no use. Leave one of them out."
+            raise InputError(message, given)
+        if not is_variant and given in others.keys() - plains.keys():
+            raise InputError(f"{others[given].flag} is for a log. Name one with {flag}.", given)
+    return other if is_variant else plain
+
+
 @cache
-def subject(name: str) -> Subject[Any]:
+def _named(name: str) -> Subject[Any]:
     entries = [(modules[name], kind) for modules, kind in _KINDS if name in modules]
     if not entries:
         raise InputError(f"There is no study {name!r}. There are {', '.join(STUDIES)}.")
     if len(entries) > 1:
         raise DeclarationError(f"{name} is in the catalog twice. Give one of them a new name.")
-    module, kind = entries[0]
+    return _checked(name, *entries[0])
+
+
+@cache
+def variant(name: str) -> Study[Any]:
+    found = _checked(name, VARIANTS[name].module, Study)
+    assert isinstance(found, Study)
+    return found
+
+
+def _checked(name: str, module: str, kind: type[Subject[Any]]) -> Subject[Any]:
     found: Any = getattr(import_module(module), "SUBJECT", None)
     registration.check(name, found, kind)
     assert isinstance(found, Subject)
     return found
+
+
+def all_settings(name: str) -> dict[str, Setting]:
+    """A subject's own settings, and then those that only its variant has."""
+    own = declared(subject(name).settings_class)
+    if name not in VARIANTS:
+        return own
+    others = declared(variant(name).settings_class)
+    return own | {setting: spec for setting, spec in others.items() if setting not in own}
 
 
 def study(name: str) -> Study[Any]:
@@ -70,5 +116,5 @@ def preload(name: str) -> None:
 
 def computed(name: str, settings: Mapping[str, Any]) -> Result:
     """A whole Result in this process: a job for a worker."""
-    found = subject(name)
+    found = subject(name, settings)
     return finish(found.work(found.request(settings), None), InProcess())

@@ -1,10 +1,11 @@
 """The instruments on simulated logs, whose truth is known. Run: make proofs"""
 
-from tests.proofs import audit, recovery, split, track, versus
+from tests.proofs import audit, recovery, rehearsal, split, track, versus
 
 INSTRUMENTS = {
     "split": split,
     "audit": audit,
+    "rehearsal": rehearsal,
     "recovery": recovery,
     "versus": versus,
     "track": track,

@@ -40,18 +40,18 @@ def following_the_plan(units, random, real):
     rates = np.full(units, 0.2)
     if real:
         rates = np.where(np.arange(units) % 2, 0.45, 0.15)
-    (settings,) = instruments.request("audit", next_visits=units // 10).cells
+    (settings,) = instruments.request("audit", next_visits=units // 10, goal="learn").cells
     log = totals(random, np.ones((1, units), int), rates)
     first = instruments.units_of(log)
     for period in range(1, 53):
         openings = first.openings._replace(end=np.full(units, period))
         so_far = replace(first, unit_of_row=log["unit"], openings=openings)
-        chances, planned = plan(so_far.with_outcomes(instruments.visit_log(log)), settings)
-        more = totals(random, planned[None], rates)
+        (plan,) = plans([so_far.with_outcomes(instruments.visit_log(log))], settings)
+        more = totals(random, plan.visits[None], rates)
         more["period"] += period
         log = {name: np.append(log[name], more[name]) for name in log}
     if real:
-        return Outcome(chances[1::2].sum() > 0.55)
+        return Outcome(plan.chances[1::2].sum() > 0.55)
     return Outcome(len(np.unique(log["unit"][log["period"] > 0])) < 0.98 * units)
 
 

@@ -82,6 +82,7 @@ def visit_log(table):
         {},
         [],
         graded,
+        kinds=labels(table["by"]) if "by" in table else None,
     )
 
 

@@ -30,6 +30,14 @@ from drift_explorer_tui.tabs import LOGS, SAVED
 if TYPE_CHECKING:
     from drift_explorer_tui.state.log import LogTab
 
+# A variant has other settings than its study, and so a mode of its own, under the same tab.
+VARIANTS = {f"variant of {study}": study for study in catalog.VARIANTS}
+
+
+def _mode_of(study: str, given: Mapping[str, Any]) -> str:
+    is_variant = study in catalog.VARIANTS and catalog.VARIANTS[study].switch in given
+    return f"variant of {study}" if is_variant else study
+
 
 class DriftExplorer(App[None]):
     """Each tab is a mode, built when it is first shown."""
@@ -58,21 +66,26 @@ class DriftExplorer(App[None]):
         self.theme = (
             self.config.theme if self.config.theme in self.available_themes else themes.DARK.name
         )
-        for name in (*catalog.STUDIES, *catalog.INSTRUMENTS, SAVED):
+        self._in_front: dict[str, str] = {}  # for a study's tab, the mode that it last showed
+        if self.opening.tab in catalog.STUDIES:
+            self._in_front[self.opening.tab] = _mode_of(self.opening.tab, self.opening.settings)
+        self._opened_on = self._in_front.get(self.opening.tab, self.opening.tab)
+        for name in (*catalog.STUDIES, *VARIANTS, *catalog.INSTRUMENTS, SAVED):
             self.add_mode(name, partial(self._screen, name))
 
     def _given(self, name: str) -> Mapping[str, Any]:
-        return self.opening.settings if name == self.opening.tab else {}
+        return self.opening.settings if name == self._opened_on else {}
 
     def _study(self, name: str) -> StudyTab:
         if name not in self._studies:
             given = self._given(name) or self.config.settings.get(name, {})
-            choice = self.opening.choice if name == self.opening.tab else None
-            self._studies[name] = StudyTab(catalog.study(name), given, self._runs_on, choice)
+            choice = self.opening.choice if name == self._opened_on else None
+            study = catalog.variant(VARIANTS[name]) if name in VARIANTS else catalog.study(name)
+            self._studies[name] = StudyTab(study, given, self._runs_on, choice)
         return self._studies[name]
 
     def _screen(self, name: str) -> Screen[None]:
-        if name in catalog.STUDIES:
+        if name in catalog.STUDIES or name in VARIANTS:
             if name not in self._studies:  # else whoever made it gives it its settings
                 self._study(name).start()
             return StudyScreen(self._study(name), self._shared)
@@ -89,7 +102,10 @@ class DriftExplorer(App[None]):
             return LogScreen(tab, self._shared)
         result = self.opening.saved
         assert result
-        return TabScreen(saved(result, catalog.subject(result.study), self._runs_on), self._shared)
+        return TabScreen(
+            saved(result, catalog.subject(result.study, result.settings), self._runs_on),
+            self._shared,
+        )
 
     async def on_mount(self) -> None:
         # After Ctrl-Z and fg the terminal is blank, and Textual would draw only what changes.
@@ -107,7 +123,7 @@ class DriftExplorer(App[None]):
         self.config.theme = self.theme
         self.tour.leave()
         for name, tab in self._studies.items():
-            if (settings := tab.remembered()) is not None:
+            if name in catalog.STUDIES and (settings := tab.remembered()) is not None:
                 self.config.settings[name] = settings
         self.config.save()
 
@@ -126,11 +142,12 @@ class DriftExplorer(App[None]):
         elif name in catalog.INSTRUMENTS:
             self._instrument = name
         if name != SAVED or self.opening.saved:
-            await self.switch_mode(name)
+            await self.switch_mode(self._in_front.get(name, name))
 
     async def show_study(self, name: str) -> StudyTab:
         """Bring a study's own screen to the front, for a caller that will give it its settings."""
         tab = self._study(name)
+        self._in_front[tab.name] = name
         await self.switch_mode(name)
         while len(self.screen_stack) > 1:
             await self.pop_screen()
@@ -143,7 +160,7 @@ class DriftExplorer(App[None]):
         return self._logs[name]
 
     async def load(self, name: str, given: Mapping[str, Any]) -> None:
-        (await self.show_study(name)).load(given)
+        (await self.show_study(_mode_of(name, given))).load(given)
 
     def on_from_thread(self, message: FromThread) -> None:
         message.call()

@@ -27,7 +27,7 @@ KEYS = (
     Shortcut("o", "o", "choose_file", "open", "Open a log"),
     Shortcut("x", "x", "example", "example", "Try the instrument on a log that its study writes"),
     Shortcut("i", "i", "next_instrument", "instrument", "Switch to the next instrument"),
-    Shortcut("u", "u", "hand_over", "simulate", "Take what this log shows into the matching study"),
+    Shortcut("u", "u", "hand_over", "rehearse", "Rehearse the next periods of this log"),
     Shortcut("space", "space", "play", "play", "Play or pause the rounds, days or steps"),
     Shortcut("left", "←", "move(-1, 0)", "", "Step back in time, or move on a map"),
     Shortcut("right", "→", "move(1, 0)", "", "Step on in time, or move on a map"),

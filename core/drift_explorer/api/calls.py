@@ -56,7 +56,7 @@ def load(path: str | os.PathLike[str], /) -> Result:
 
 
 def _work(study: str, preset: str | None, settings: Mapping[str, Any]) -> Work:
-    subject = catalog.subject(study)
+    subject = catalog.subject(study, settings)
     return subject.work(subject.request(settings, preset), None)
 
 

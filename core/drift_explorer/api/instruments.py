@@ -126,10 +126,12 @@ def audit(
     counts: bool = False,
     visit_id: str | Sequence[str] | None = None,
     propensity: str | None = None,
+    by: str | Sequence[str] | None = None,
     reference: LogSource | None = None,
     roster: LogSource | None = None,
+    goal: str = "find",
     next_visits: int | None = None,
-    floor: float = 0.1,
+    floor: float | None = None,
     trust: str | Sequence[str] | None = None,
     seed: int = 0,
 ) -> Result:
@@ -157,13 +159,16 @@ def audit(
         counts: One visit can find several; `visits` may be any exposure, such as money.
         visit_id: Rows with the same value are one visit: a find if any row is.
         propensity: The chance with which the unit was chosen.
+        by: Each kind of case in this column is taken by itself.
         reference: An independent or random sample with the same columns.
         roster: All units, visited or not, with columns size, opened and closed if known.
+        goal: What the plan is for: to find the most, or to learn every unit's rate. One of find or
+            learn. Default: find.
         next_visits: Visits to plan: an average period's, or else 100.
-        floor: The share of the plan that is spread evenly. Default: 0.1.
+        floor: The share of the plan that is spread evenly: 0.1, or what keeps all units measured.
         trust: I have checked this doubt, and the log is sound: stray_label or turnover or
             pending_outcomes or no_overlap or heavy_weight or visit_spans_periods or unplaced_visits
-            or not_compared or no_finds or few_visits.
+            or not_compared or no_finds or few_visits or late_propensities or not_tried.
         seed: The seed of the plan's draw. Default: 0.
 
     Returns:

@@ -3,11 +3,11 @@
 `make signatures` writes this file from the settings. Change them, and not this.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any, Literal, TypedDict, Unpack, overload
 
-from drift_explorer.api.calls import finished, streamed
+from drift_explorer.api.calls import LogSource, finished, streamed
 from drift_explorer.result import Result
 
 
@@ -36,8 +36,8 @@ class DriftKeywords(TypedDict, total=False):
 
 
 class InspectionKeywords(TypedDict, total=False):
-    rule: str | Iterable[str]
-    rates: Iterable[float] | Iterable[Iterable[float]] | str
+    rule: object
+    rates: object
     epsilon: float | Iterable[float] | str
     gap: float | Iterable[float] | str | None
     days: int | Iterable[int] | str
@@ -48,11 +48,33 @@ class InspectionKeywords(TypedDict, total=False):
     expectation: float | Iterable[float] | str
     swap_day: int | Iterable[int] | str
     half_life: float | Iterable[float] | str
+    with_: dict[str, Any] | str | None
     metric: str
     runs: int
     seed: int | Iterable[int] | str
     interval: str
     samples: bool
+    from_log: LogSource | None
+    next_visits: int | Iterable[int] | str | None
+    floor: float | Iterable[float] | str | None
+    where: str | Sequence[str] | None
+    sheet: str | None
+    rows: str | None
+    encoding: str | None
+    decimal: str
+    dates: str
+    keep_case: bool
+    unit: str | Sequence[str] | None
+    found: str | Sequence[str] | None
+    period: str | Sequence[str] | None
+    every: str
+    order: str | Sequence[str] | None
+    counts: bool
+    visit_id: str | Sequence[str] | None
+    propensity: str | None
+    by: str | Sequence[str] | None
+    reference: LogSource | None
+    roster: LogSource | None
 
 
 class ControllerKeywords(TypedDict, total=False):
@@ -164,10 +186,9 @@ def run(
     Settings of "inspection":
         rule: How the record decides where the day's visits go. One of greedy, proportional,
             per-visit, greedy-per-visit, explore, uniform, thompson, ucb, reweighted, model, or your
-            own as file.py:function. Default:
-            greedy,proportional,per-visit,greedy-per-visit,explore.
-        rates: The chance that a visit meets a violation in each district, A first. Default:
-            0.1,0.1;0.1,0.12.
+            own as FILE.py:NAME. Default: greedy,proportional,per-visit,greedy-per-visit,explore.
+        rates: The chance that a visit meets a violation in each district, A first; or a function of
+            the day, as FILE.py:NAME. Default: 0.1,0.1;0.1,0.12.
         epsilon: The share of visits that explore and model spread evenly. Default: 0.1.
         gap: Two districts, where B's rate is 1 + gap times A's.
         days: Days of inspections. Default: 365.
@@ -179,6 +200,7 @@ def run(
         expectation: How much more inspectors notice where the record is higher. Default: 0.
         swap_day: The day on which the rates reverse order; 0 for never. Default: 0.
         half_life: Days after which the record has half faded; 0 for never. Default: 0.
+        with_: Keyword arguments for your own rule, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of mostly-worse, locked, within-10,
             mostly-a, share-mean, share-q10, share-q90, found-total, missed, rate-error, recovered
             or days-misled. Default: mostly-worse.
@@ -187,6 +209,30 @@ def run(
         interval: How 95% intervals are made: by formula, or from 2,000 resamples. One of analytic
             or bootstrap. Default: analytic.
         samples: Keep every run's metrics in the export.
+        from_log: Rehearse the next 26 periods of this log of visits. The flags after this one need
+            it.
+        next_visits: Visits in each period: the log's average, or else 100.
+        floor: The share of the plan that is spread evenly: 0.1, or what keeps all units measured.
+        where: Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.
+        sheet: The sheet of an xlsx file.
+        rows: The list that holds the rows, in a JSON object.
+        encoding: The encoding of the text, such as cp1250.
+        decimal: The decimal mark, where 1,234 leaves it open. One of auto, point or comma. Default:
+            auto.
+        dates: The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.
+            One of auto, day-first, month-first or none. Default: auto.
+        keep_case: Labels that differ only in letter case stay apart.
+        unit: What gets visited: a district, a shop, an item.
+        found: A 0/1, count or reward column; or a condition, such as results=Fail; may be repeated.
+        period: When the visit was made.
+        every: Dates are gathered into these. One of day, week or month. Default: day.
+        order: The order of time: as in the file, or as listed.
+        counts: One visit can find several; `visits` may be any exposure, such as money.
+        visit_id: Rows with the same value are one visit: a find if any row is.
+        propensity: The chance with which the unit was chosen.
+        by: Each kind of case in this column is taken by itself.
+        reference: An independent or random sample with the same columns.
+        roster: All units, visited or not, with columns size, opened and closed if known.
 
     Settings of "controller":
         corpus: The size of the training corpus; 1 is the published 1,408 states. Default: 1.
@@ -306,10 +352,9 @@ def stream(
     Settings of "inspection":
         rule: How the record decides where the day's visits go. One of greedy, proportional,
             per-visit, greedy-per-visit, explore, uniform, thompson, ucb, reweighted, model, or your
-            own as file.py:function. Default:
-            greedy,proportional,per-visit,greedy-per-visit,explore.
-        rates: The chance that a visit meets a violation in each district, A first. Default:
-            0.1,0.1;0.1,0.12.
+            own as FILE.py:NAME. Default: greedy,proportional,per-visit,greedy-per-visit,explore.
+        rates: The chance that a visit meets a violation in each district, A first; or a function of
+            the day, as FILE.py:NAME. Default: 0.1,0.1;0.1,0.12.
         epsilon: The share of visits that explore and model spread evenly. Default: 0.1.
         gap: Two districts, where B's rate is 1 + gap times A's.
         days: Days of inspections. Default: 365.
@@ -321,6 +366,7 @@ def stream(
         expectation: How much more inspectors notice where the record is higher. Default: 0.
         swap_day: The day on which the rates reverse order; 0 for never. Default: 0.
         half_life: Days after which the record has half faded; 0 for never. Default: 0.
+        with_: Keyword arguments for your own rule, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of mostly-worse, locked, within-10,
             mostly-a, share-mean, share-q10, share-q90, found-total, missed, rate-error, recovered
             or days-misled. Default: mostly-worse.
@@ -329,6 +375,30 @@ def stream(
         interval: How 95% intervals are made: by formula, or from 2,000 resamples. One of analytic
             or bootstrap. Default: analytic.
         samples: Keep every run's metrics in the export.
+        from_log: Rehearse the next 26 periods of this log of visits. The flags after this one need
+            it.
+        next_visits: Visits in each period: the log's average, or else 100.
+        floor: The share of the plan that is spread evenly: 0.1, or what keeps all units measured.
+        where: Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.
+        sheet: The sheet of an xlsx file.
+        rows: The list that holds the rows, in a JSON object.
+        encoding: The encoding of the text, such as cp1250.
+        decimal: The decimal mark, where 1,234 leaves it open. One of auto, point or comma. Default:
+            auto.
+        dates: The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.
+            One of auto, day-first, month-first or none. Default: auto.
+        keep_case: Labels that differ only in letter case stay apart.
+        unit: What gets visited: a district, a shop, an item.
+        found: A 0/1, count or reward column; or a condition, such as results=Fail; may be repeated.
+        period: When the visit was made.
+        every: Dates are gathered into these. One of day, week or month. Default: day.
+        order: The order of time: as in the file, or as listed.
+        counts: One visit can find several; `visits` may be any exposure, such as money.
+        visit_id: Rows with the same value are one visit: a find if any row is.
+        propensity: The chance with which the unit was chosen.
+        by: Each kind of case in this column is taken by itself.
+        reference: An independent or random sample with the same columns.
+        roster: All units, visited or not, with columns size, opened and closed if known.
 
     Settings of "controller":
         corpus: The size of the training corpus; 1 is the published 1,408 states. Default: 1.

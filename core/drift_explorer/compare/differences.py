@@ -32,7 +32,7 @@ class CompareSettings(Settings):
 def compared(a: Result, b: Result, command: str) -> Result:
     if a.study != b.study:
         raise InputError(f"One result is of {a.study} and one of {b.study}. Give two of a kind.")
-    subject = catalog.subject(a.study)
+    subject = catalog.subject(a.study, a.settings)
     changed = [name for name in a.settings if a.settings[name] != b.settings.get(name)]
     cells = [
         _row(key, term, first, second)

@@ -187,7 +187,7 @@ class BlockWork(Generic[S]):
             n=summary.runs,
             metrics=final,
             series=summary.over_time(metrics, axis, times, final) if self._series else None,
-            histograms=summary.histograms(),
+            histograms=summary.histograms(metrics),
             samples=summary.sample_lists(metrics) if cell.samples and complete else {},
             published=self._simulation.published(cell),
             specimens=list(summary.specimens) or UNSET,

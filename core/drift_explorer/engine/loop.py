@@ -47,7 +47,8 @@ class Update(NamedTuple):
 class Work(Protocol):
     """Tasks for the workers, and the running summary that their parts merge into."""
 
-    def tasks(self) -> Iterator[Task]: ...
+    def tasks(self) -> Iterator[Task | None]:
+        """None says that the next task depends on a part that is not yet merged."""
 
     def merge(self, part: Any) -> None: ...
 
@@ -80,6 +81,8 @@ def updates(
     def top_up() -> None:
         room = getattr(executor, "tasks_in_flight", 2 * (os.cpu_count() or 1)) - len(chains)
         for task in itertools.islice(tasks, max(room, 0)):
+            if task is None:
+                break
             chains.append(_Chain(executor.submit(_perform, task)))
 
     try:

@@ -1,6 +1,6 @@
 """How a study's readings become metrics."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -31,6 +31,8 @@ class Metric(Term):
     level: float = 0.5
     final: bool = True  # false where only the series makes sense
     optional: bool = False  # some settings give no such reading, and then it is null
+    # A percentile's reading lies from 0 to 1. This gives the values that it stands for, in order.
+    unpacked: Callable[[Array], Array] = np.asarray
 
     @property
     def reading(self) -> str:
@@ -50,7 +52,7 @@ class Metric(Term):
 
     def interval(self, summary: Summary) -> Interval:
         if isinstance(summary, Tally):
-            return summary.percentile(self.level)
+            return Interval(*map(self.unpacked, summary.percentile(self.level)))
         assert isinstance(summary, Moments | Count | Largest)
         return summary.interval()
 
@@ -124,7 +126,9 @@ class CellSummary:
         means = bootstrap.resampled_sums(columns, random) / self.runs
         for metric, values, resampled in zip(kept, columns.T, means.T, strict=True):
             if metric.statistic == "percentile":
-                resampled = bootstrap.resampled_percentiles(values, metric.level, random)
+                resampled = metric.unpacked(
+                    bootstrap.resampled_percentiles(values, metric.level, random)
+                )
             low, high = bootstrap.bounds(resampled) if self.runs > 1 else (None, None)
             estimates[metric.name] = Estimate(estimates[metric.name].value, low, high)
         return estimates
@@ -140,11 +144,13 @@ class CellSummary:
                     line.value[-1], line.low[-1], line.high[-1] = end.value, end.low, end.high
         return Series(axis, list(at), lines)
 
-    def histograms(self) -> dict[str, Histogram]:
+    def histograms(self, metrics: Iterable[Metric]) -> dict[str, Histogram]:
+        """Of the readings that are tallied as they are."""
+        plain = {metric.reading for metric in metrics if metric.unpacked is np.asarray}
         return {
             reading: Histogram(*summary.histogram(HISTOGRAM_PARTS))
             for (reading, _), summary in self.series.items()
-            if isinstance(summary, Tally)
+            if isinstance(summary, Tally) and reading in plain
         }
 
 

@@ -28,7 +28,7 @@ class Report:
 
         `flags` are echoed after the result's own command.
         """
-        subject = catalog.subject(result.study)
+        subject = catalog.subject(result.study, result.settings)
         at_verdict = subject.view(result).at_verdict()
         view = at_verdict if choice is None else at_verdict.choosing(choice)
         sheet, request = subject.sheet(view), view.request

@@ -62,7 +62,7 @@ def _rehearse(result: Result) -> None:
     result.to_json()
     for cell in result.cells:
         _check_lengths(cell)
-    subject = catalog.subject(result.study)
+    subject = catalog.subject(result.study, result.settings)
     for build in subject.sheet(subject.view(result)).panels.values():
         build()
 

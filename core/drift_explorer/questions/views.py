@@ -22,13 +22,13 @@ def sheet(
     panels = {name: partial(build, result) for name, build in builders.items() if result.cells}
     shared: dict[str, Callable[[], Panel]] = {
         "checks": checks_panel(result),
-        "input": partial(_account, result.input),
+        "input": partial(account, result.input),
     }
     page = {"File": "columns / input"}
     return Sheet(result.verdict.text, {**panels, **shared}, {**wide, **page}, {**narrow, **page})
 
 
-def _account(read: Mapping[str, Any]) -> Notes:
+def account(read: Mapping[str, Any]) -> Notes:
     file = "standard input" if read["file"] == "-" else read["file"]
     used = f"{plural(read['rows_used'], 'row')} of {file} ({read['read_as']})."
     notes = [Note(f"Used {used}", "✓", "green")]

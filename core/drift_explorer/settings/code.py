@@ -17,7 +17,7 @@ from typing import Any, Self
 from drift_explorer.errors import InputError
 from drift_explorer.settings.declaring import Values, setting
 from drift_explorer.settings.inputs import Input
-from drift_explorer.settings.kinds import MOST_CELLS, Number, OneOf, Text
+from drift_explorer.settings.kinds import MOST_CELLS, Number, OneOf, Text, Vector
 
 _IN_FILE = re.compile(r"(.+\.py):(\w+)")
 _DESCRIBED = re.compile(r"<.+>")
@@ -115,6 +115,31 @@ class NameOrCode(OneOf):
         if is_object(given):
             return Code.of(given)
         return Code.named(Text().parse(given).strip()) or super().parse(given)
+
+
+@dataclass(frozen=True)
+class VectorOrCode(Vector):
+    """Numbers, or the user's own function that gives them, as Code."""
+
+    @property
+    def accepts(self) -> str:
+        return f"{super().accepts}; or your own function as FILE.py:NAME"
+
+    def split(self, given: Any) -> list[Any]:
+        if isinstance(given, Code) or is_object(given):
+            return told_apart([given])
+        if isinstance(given, list | tuple) and any(map(callable, given)):
+            return [part for item in told_apart(given) for part in self.split(item)]
+        return super().split(given)
+
+    def parse(self, given: Any) -> Any:
+        if isinstance(given, Code):
+            return given
+        code = Code.named(given.strip()) if isinstance(given, str) else None
+        return code or super().parse(given)
+
+    def spell(self, value: Any) -> str:
+        return str(value) if isinstance(value, Code) else super().spell(value)
 
 
 def code_files(settings: object) -> list[Input]:

@@ -29,11 +29,14 @@ class Setting:
     chooses_view: bool = False  # picks what to show of a result, so the app need not run again
     positional: bool = False  # typed without its flag
     key: str = ""  # its name in a cell's key, where its own is taken
+    typed_as: str = ""  # its flag, where that is not its name
     name: str = ""
 
     @property
     def flag(self) -> str:
-        return "--" + self.name.removesuffix("_").replace("_", "-")  # `with_` is --with
+        return "--" + (self.typed_as or self.name).removesuffix("_").replace(
+            "_", "-"
+        )  # `with_` is --with
 
     @property
     def names_file(self) -> bool:

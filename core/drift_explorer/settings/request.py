@@ -138,6 +138,13 @@ class Request(Generic[S]):
         """The request for that one cell."""
         return Request(self.settings_class, self.settings() | self.choice(wanted) | changed)
 
+    def changed(self, **given: Any) -> "Request[S]":
+        """The same request with these settings changed. Unlike `narrowed`, it keeps Code whole."""
+        own = {
+            name: values if len(values) > 1 else values[0] for name, values in self.values.items()
+        }
+        return Request(self.settings_class, own | given)
+
     def result(
         self, verdict: Verdict, cells: list[Cell], *, complete: bool = True, **rest: Any
     ) -> Result:
@@ -208,6 +215,8 @@ def _arguments(spec: Setting, values: tuple[Any, ...]) -> list[str]:
     if spec.positional:
         texts = values[0].names if spec.names_file else [spec.spell(values)]
         return [f"./{text}" if text.startswith("-") and text != "-" else text for text in texts]
+    if spec.names_file:
+        return [word for name in values[0].names for word in (spec.flag, name)]
     if isinstance(spec.kind, Repeated):
         return [word for text in values[0] for word in (spec.flag, text)]
     if isinstance(spec.kind, Switch) and values == (True,):

@@ -59,7 +59,8 @@ def shrunk(found: Floats, visits: Floats, counts: bool) -> Floats:
         weights = visits / (noise + spread * visits)
         common = (weights * own).sum(axis=0) / weights.sum(axis=0)
         drawn_in = common + spread * weights * (own - common)
-    return np.where((noise > 0) & (seen.sum(axis=0) > 1), drawn_in, pooled)
+    rates: Floats = np.where((noise > 0) & (seen.sum(axis=0) > 1), drawn_in, pooled)
+    return rates
 
 
 def planned_shares(merits: Floats, fair: Floats, least: Floats) -> Floats:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Floats
+from drift_explorer.arrays import Floats, Integers
 from drift_explorer.stats.adjusted import Equivalent
 
 # The priors that are weighed. A spread is that of the true rates' log-odds, or of their logs.
@@ -122,7 +122,7 @@ def _parts(units: int) -> list[slice]:
 
 
 def _common_rates(
-    found: Floats, visits: Floats, repeats: Floats, counts: bool
+    found: Floats, visits: Floats, repeats: Integers, counts: bool
 ) -> tuple[Floats, Floats]:
     """For each of SPREADS, about the likeliest centre, and its standard error."""
     effort = repeats @ visits or 1.0
@@ -165,22 +165,28 @@ def chances_of_best(belief: Belief) -> Floats:
     a, b, counts = belief
     # The cube root of a Gamma is nearly normal (Wilson and Hilferty), and a Beta's odds are the
     # ratio of two Gammas (Paulson). Below, all is in the log of that root.
-    of_a, of_b = 1 / (9 * a), np.zeros(b.shape) if counts else 1 / (9 * b)
+    of_a: Floats = 1 / (9 * a)
+    of_b: Floats = np.zeros_like(b) if counts else 1 / (9 * b)
     centre, spread = np.log(a / b) / 3, np.sqrt(of_a + of_b)
     knots = _knots(centre, spread)
     # Single precision is thrice as fast, and exact enough once all is measured from the first knot.
-    centre, knots, of_a, of_b = (
-        values.astype(np.float32) for values in (centre - knots[0], knots - knots[0], of_a, of_b)
-    )
-    chances, below = np.zeros(a.shape, np.float32), np.zeros(a.shape[1], np.float32)
+    centre, knots = _single(centre - knots[0]), _single(knots - knots[0])
+    of_a, of_b = _single(of_a), _single(of_b)
+    chances, below = np.zeros_like(centre), np.zeros_like(centre[0])
     logs = _log_chance_below(-centre, of_a, of_b)
     for knot in [*knots[1:], None]:
-        later = np.zeros_like(logs) if knot is None else _log_chance_below(knot - centre, of_a, of_b)
+        later = (
+            np.zeros_like(logs) if knot is None else _log_chance_below(knot - centre, of_a, of_b)
+        )
         rises, all_below = (later - logs).clip(1e-30), np.exp(later.sum(axis=0))
         chances += rises * ((all_below - below).clip(0) / rises.sum(axis=0))
         logs, below = later, all_below
     shares: Floats = chances / chances.sum(axis=0, dtype=float)
     return shares
+
+
+def _single(values: Floats) -> Floats:
+    return values.astype(np.float32)
 
 
 def _knots(centre: Floats, spread: Floats) -> Floats:

@@ -20,7 +20,6 @@ from drift_explorer.engine.workers import WORKERS, InProcess, Processes, executo
 from drift_explorer.errors import CommandError, InputError, WorkerError
 from drift_explorer.export import files, protected
 from drift_explorer.result import Result
-from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
 from drift_explorer.subject import Instrument, Study
 from drift_explorer_tui.cli import headless, options
@@ -92,11 +91,9 @@ def _subject_command(name: str) -> click.Command:
 
 
 def _measure(name: str, **parsed: Any) -> int:
-    subject = catalog.subject(name)
-    given = {
-        **subject.preset(parsed.get("preset")),
-        **options.given(declared(subject.settings_class).values(), parsed),
-    }
+    typed = options.given(catalog.all_settings(name).values(), parsed)
+    subject = catalog.subject(name, typed)
+    given = {**subject.preset(parsed.get("preset")), **typed}
     request = subject.request(given)
     subject.work(request, None)  # it may refuse the settings, before an app is opened on them
     choice = request.shown_by(parsed.get("show", ()))

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
+from drift_explorer import catalog
 from drift_explorer.engine.workers import WORKERS
 from drift_explorer.errors import InputError
-from drift_explorer.settings.declaring import Setting, declared
+from drift_explorer.settings.declaring import Setting
 from drift_explorer.settings.inputs import Inputs
 from drift_explorer.settings.kinds import Kind, Number, OneOf, Repeated, Switch, Text
 from drift_explorer.sources.settings import ColumnName
@@ -17,7 +18,7 @@ from drift_explorer_tui.formats import FORMATS
 
 
 def of_settings(subject: Subject[Any]) -> list[click.Parameter]:
-    specs = declared(subject.settings_class).values()
+    specs = catalog.all_settings(subject.name).values()
     takes_word = any(spec.positional for spec in specs)
     found = [of_setting(spec, takes_word) for spec in specs]
     if subject.presets:
@@ -81,7 +82,9 @@ def given(specs: Iterable[Setting], parsed: Mapping[str, Any]) -> dict[str, Any]
     for spec in specs:
         name, value = spec.name, parsed[spec.name]
         if value is not None and value != () and value is not False:
-            adds = spec.sweeps or spec.positional or isinstance(spec.kind, Repeated)
+            adds = (
+                spec.sweeps or spec.positional or spec.names_file or isinstance(spec.kind, Repeated)
+            )
             if isinstance(value, tuple) and not adds:
                 if len(set(value)) > 1:
                     raise InputError(

@@ -1,8 +1,12 @@
 """The keys that only a study has."""
 
+from functools import partial
+
+from drift_explorer_tui.screens.messages import LoadStudy
 from drift_explorer_tui.screens.single_run import SingleRunScreen
 from drift_explorer_tui.screens.tab import TabScreen
 from drift_explorer_tui.state.study import StudyTab
+from drift_explorer_tui.widgets.fields import Field
 
 
 class StudyScreen(TabScreen[StudyTab]):
@@ -35,4 +39,15 @@ class StudyScreen(TabScreen[StudyTab]):
         self.tab.load(self.tab.subject.preset("map"))
 
     def action_reset(self) -> None:
-        self.tab.load({})
+        self.post_message(LoadStudy(self.tab.name, {}))
+
+    def on_field_browsed(self, event: Field.Browsed) -> None:
+        from drift_explorer_tui.screens.files import FileScreen
+
+        if self.is_active:  # keys that were already on their way must not open two
+            dialog = FileScreen(self.shared.config.log_folder)
+            self.app.push_screen(dialog, partial(self._file_chosen, event.name))
+
+    def _file_chosen(self, name: str, paths: list[str] | None) -> None:
+        if paths:
+            self.tab.edit({name: paths[0]})

@@ -175,7 +175,10 @@ class PickedField(Field):
             options = self._column_options()
         if all(value != self.text for _, value in options):
             options.append((self.text, self.text))
-        if isinstance(kind, ColumnNames) or (isinstance(kind, ColumnName) and kind.joins):
+        takes_several = isinstance(kind, ColumnNames) or (
+            isinstance(kind, ColumnName) and kind.joins
+        )
+        if takes_several and self._filling.columns:
             options.append(("several…", SEVERAL))
         if self.spec.sweeps or isinstance(kind, ColumnName):
             options.append(("type…", TYPE))

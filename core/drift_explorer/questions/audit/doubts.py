@@ -43,7 +43,9 @@ def of_kind(units: Units, warnings: list[Caution]) -> list[Caution]:
     return [
         warning
         if units.kind is None or warning.message in of_file
-        else Caution(warning.code, for_kind(units.kind, warning.message), warning.doubts, warning.remedy)
+        else Caution(
+            warning.code, for_kind(units.kind, warning.message), warning.doubts, warning.remedy
+        )
         for warning in warnings
     ]
 

@@ -41,19 +41,25 @@ def judged(units: Units, warnings: Sequence[Caution], price: Price | None) -> tu
         verdict = ladder.in_doubt(decision.doubt, f"visits {spread}")
         detail = detail if margin else "No unit is shown to be neglected."
     elif decision.held:
-        verdict = Verdict("no_lock_in", f"No lock-in. {detail} Visits {spread}.", _advice(units, price))
+        verdict = Verdict(
+            "no_lock_in", f"No lock-in. {detail} Visits {spread}.", _advice(units, price)
+        )
     else:
         verdict = Verdict("locked_in", f"Locked in: {detail}", _remedy(units, found))
     return verdict, ladder.check(CHECK, decision, detail)
 
 
-def of_kinds(answers: dict[str, tuple[Verdict, Check]], to_change: list[str]) -> tuple[Verdict, Check]:
+def of_kinds(
+    answers: dict[str, tuple[Verdict, Check]], to_change: list[str]
+) -> tuple[Verdict, Check]:
     """The verdict and the check of the worst kind of case. `to_change` have a better plan."""
     for held, state in ((False, "locked in"), (None, "in doubt")):
         if kinds := [kind for kind, (_, check) in answers.items() if check.held is held]:
             verdict, check = answers[kinds[0]]
             also = f" Also {state}: {few(map(quoted, kinds[1:]))}." if kinds[1:] else ""
-            text, detail = (for_kind(kinds[0], said) + also for said in (verdict.text, check.detail))
+            text, detail = (
+                for_kind(kinds[0], said) + also for said in (verdict.text, check.detail)
+            )
             remedy = for_kind(kinds[0], verdict.next or "")
             return Verdict(verdict.code, text, remedy), Check(CHECK, True, held, detail)
     detail = (

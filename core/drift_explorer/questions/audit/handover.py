@@ -1,27 +1,21 @@
-"""A log's rates as a world for the inspection study."""
+"""From an audit to the rehearsal of its log."""
 
 from typing import Any
 
-from drift_explorer.errors import InputError
+from drift_explorer.questions.audit.settings import AuditSettings, VisitSettings
 from drift_explorer.result import Result
-from drift_explorer.studies.inspection.settings import MOST_DISTRICTS
+from drift_explorer.settings.declaring import declared
 
 
-def study_settings(audit: Result) -> tuple[dict[str, Any], str]:
-    rates, words = study_rates(audit, MOST_DISTRICTS)
-    return {"rates": [rates]}, words
-
-
-def study_rates(audit: Result, most: int) -> tuple[list[float], str]:
-    """The shrunk rates, the most visited unit's first, and a sentence on what they are."""
-    rates = [cell.estimate("rate_shrunk").value or 0.0 for cell in audit.cells]
-    if len(rates) < 2 or max(rates) > 1:
-        raise InputError("The study takes two units or more, with at most one find a visit.")
-    words = f"These are the shrunk rates of your {len(rates):,} units; A is the most visited."
-    if max(rates) - min(rates) < 1e-9:
-        words = "Your log cannot tell its units' rates apart, so each has the common one here."
-    if len(rates) > most:
-        words = f"These are {most} of your {len(rates):,} units, across the range of shrunk rates."
-        ordered = sorted(rates, reverse=True)
-        rates = [ordered[round(place * (len(ordered) - 1) / (most - 1))] for place in range(most)]
-    return [float(f"{rate:.3g}") for rate in rates], words
+def rehearsal_settings(audit: Result) -> tuple[dict[str, Any], str]:
+    """The settings that read the same log in the same way, and make the same plans."""
+    specs = declared(AuditSettings)
+    settings = {
+        name: audit.settings[name]
+        for name in (*declared(VisitSettings), "floor", "next_visits")
+        if audit.settings[name] != specs[name].default
+    }
+    if settings.get("next_visits") == 0:  # an audit may ask for no plan
+        del settings["next_visits"]
+    settings["from_log"] = settings.pop("file")
+    return settings, "This rehearses your log. Press r for the published study."

@@ -1,7 +1,7 @@
 """`audit`, put together."""
 
 from drift_explorer.questions.audit import views
-from drift_explorer.questions.audit.handover import study_settings
+from drift_explorer.questions.audit.handover import rehearsal_settings
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.instrument import measuring
 from drift_explorer.subject import Handover, Instrument
@@ -17,6 +17,10 @@ Otherwise it has **locked in**. Concentration alone is not lock-in. \
 A unit is **written off** if its whole interval is below the overall rate and it had no visit \
 in the last quarter of the periods.
 
+The **plan** spreads a floor of the next visits evenly. For the **goal** *find*, the rest go by \
+each unit's chance of being the best; for *learn*, in proportion to the rates. A **yield** is \
+finds for each visit, today or under the plan.
+
 Intervals are at 95%: Wilson's, or Poisson where a visit can find several. They take the visits as \
 given: a unit that was dropped after bad luck still reads too low, which shrinkage eases.
 """
@@ -29,11 +33,12 @@ SUBJECT = Instrument[AuditSettings](
     examples=(
         "example audit --output visits.csv",
         "audit visits.csv",
+        "audit visits.csv --goal learn",
         "audit visits.csv --every week --next-visits 70 --export csv",
     ),
     work=measuring("drift_explorer.questions.audit.measure"),
     panels=views.sheet,
     example="drift_explorer.questions.audit.example",
-    handover=Handover("inspection", study_settings),
+    handover=Handover("inspection", rehearsal_settings),
     compares=lambda cell, metric: metric in ("rate", "share"),
 )

@@ -75,7 +75,9 @@ def _cells(units: Units, plan: Plan) -> list[Cell]:
         "found": units.found,
         "share": units.visits / units.visits.sum(),
         "share_now": plan.recent,
-        "rate_shrunk": allocation.shrunk(np.nan_to_num(rate * size), np.nan_to_num(size), units.counts),
+        "rate_shrunk": allocation.shrunk(
+            np.nan_to_num(rate * size), np.nan_to_num(size), units.counts
+        ),
         "next_visits": plan.visits,
         "next_chance": plan.chances,
         "rank_by_count": _ranks(units.found),

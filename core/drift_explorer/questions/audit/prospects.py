@@ -50,7 +50,7 @@ class Prospects:
     def counts(self) -> bool:
         return self.posterior.counts
 
-    def least(self, floor: float | None, visits: int, skipped: Flags) -> Floats:
+    def least(self, goal: str, floor: float | None, visits: int, skipped: Flags) -> Floats:
         """(units, runs): the share that each unit gets, whatever its record.
 
         With no `floor` of the user's, it is what keeps all units measured: the usual floor or a
@@ -59,9 +59,11 @@ class Prospects:
         fair, one_visit = np.broadcast_to(self.fair[:, None], skipped.shape), 1 / max(1, visits)
         if floor is not None:
             return floor * fair
-        even = np.clip(TRICKLE * len(fair) * one_visit, USUAL_FLOOR, HIGHEST_FLOOR) * fair
+        trickle = TRICKLE * len(fair) * one_visit if goal == "find" else 0  # learn spreads anyway
+        even = np.clip(trickle, USUAL_FLOOR, HIGHEST_FLOOR) * fair
         lifted = np.maximum(even, skipped * one_visit)
-        return np.where(lifted.sum(axis=0) < MOST_RESERVED, lifted, even)
+        least: Floats = np.where(lifted.sum(axis=0) < MOST_RESERVED, lifted, even)
+        return least
 
     def shares(self, goal: str, least: Floats, found: Floats, visits: Floats) -> Floats:
         """(units, runs): the plan for a record of that shape, counted as the posterior's is."""
@@ -73,7 +75,7 @@ class Prospects:
 
     def planned(self, goal: str, floor: float | None, visits: int) -> Floats:
         """The plan for the log's own record."""
-        least = self.least(floor, visits, self.skipped[:, None])
+        least = self.least(goal, floor, visits, self.skipped[:, None])
         record = self.posterior.found[:, None], self.posterior.visits[:, None]
         return self.shares(goal, least, *record)[:, 0]
 

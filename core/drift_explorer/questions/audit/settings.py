@@ -16,7 +16,6 @@ from drift_explorer.sources.settings import (
     trust_option,
 )
 
-
 FLOOR_HELP = "The share of the plan that is spread evenly: 0.1, or what keeps all units measured."
 
 

@@ -46,7 +46,7 @@ def catch_alls(history: History, names: list[str], listed: Flags) -> Flags:
     found: Flags = ~listed & is_small & (surprise(since, visits, share) > math.log(LUCK))
     for unit in np.flatnonzero(found):
         found[unit] = names_no_unit(names[unit])
-    return found & (units - found.sum() > 1)
+    return found if units - found.sum() > 1 else np.zeros(units, bool)
 
 
 def strays(history: History, listed: Flags) -> Flags:

@@ -196,7 +196,9 @@ def _in_visits(history: History, log: VisitLog, dispersion: float) -> History:
     return history._replace(visits=history.visits / min(log.made[log.made > 0].min(), per_find))
 
 
-def gathered(settings: AuditSettings, log: VisitLog, sample: VisitLog | None, kind: str | None = None) -> Units:
+def gathered(
+    settings: AuditSettings, log: VisitLog, sample: VisitLog | None, kind: str | None = None
+) -> Units:
     """The units of a log, with those of its roster and of its reference, `sample`."""
     log = without_needless(log.without_idle_periods())
     period_names = log.periods.names if log.periods else []

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from drift_explorer.display.panels import (
     LINE_TONES,
+    Bar,
+    BarChart,
     Column,
     Entry,
     Line,
@@ -12,17 +14,20 @@ from drift_explorer.display.panels import (
     Row,
     Sheet,
     Table,
+    Tone,
     text,
 )
 from drift_explorer.display.spelling import entry, scale_of
 from drift_explorer.display.view import View, line
 from drift_explorer.questions import views
 from drift_explorer.questions.audit.settings import AuditSettings
-from drift_explorer.result import Cell, Result
+from drift_explorer.result import Cell, Estimate, Result
 from drift_explorer.terms import Style, Term
 
 TERMS = (
     Term("rate", "rate", "Finds per visit.", "percent"),
+    Term("yield_now", "today's yield", "Finds per visit under the recent shares.", "percent"),
+    Term("yield_planned", "plan's yield", "Finds per visit under the plan.", "percent"),
     Term(
         "uniform_rate",
         "rate if even",
@@ -51,6 +56,7 @@ TERMS = (
         "count",
     ),
     Term("share", "share", "A unit's part of all visits.", "percent"),
+    Term("share_now", "today", "Its part of the visits in the last quarter of the log.", "percent"),
     Term(
         "rate_shrunk",
         "shrunk",
@@ -60,12 +66,17 @@ TERMS = (
     Term(
         "next_visits",
         "next",
-        "The plan: the floor evenly and the rest by the rates, drawn as whole visits.",
+        "The plan: the floor evenly and the rest by the goal, drawn as whole visits.",
         "count",
     ),
     Term("next_chance", "chance", "The chance that one planned visit goes to the unit.", "percent"),
 )
-PLOTTED_UNITS = 400
+PLOTTED_UNITS, UNITS_IN_PLAN = 400, 40
+VERDICTS: dict[str, tuple[str, Tone]] = {
+    "no_lock_in": ("no lock-in", "green"),
+    "locked_in": ("locked in", "red"),
+    "cannot_tell": ("cannot tell", "orange"),
+}
 
 
 def sheet(view: View[AuditSettings]) -> Sheet:
@@ -75,12 +86,26 @@ def sheet(view: View[AuditSettings]) -> Sheet:
         panels["shares"] = _shares
     panels |= {"rates": _rates, "summary": _summary, "units": _units}
     plot = next(iter(panels))
+    if "yield_now" in result.summary:  # earlier versions had no yields
+        panels |= {"plan": _plan, "yields": _yields}
+    if "kinds" in (result.input or {}):
+        panels["kinds"] = _kinds
+    plan = {"Plan": "plan / yields / kinds"}
     return views.sheet(
         result,
         panels,
-        wide={"Audit": f"{plot} summary / units / checks", "Units": "rates / units"},
-        narrow={"Audit": f"{plot} / checks", "Units": "units", "Whole log": "summary / rates"},
+        wide={"Audit": f"{plot} summary / units / checks", "Units": "rates / units", **plan},
+        narrow={
+            "Audit": f"{plot} / checks",
+            "Units": "units",
+            **plan,
+            "Whole log": "summary / rates",
+        },
     )
+
+
+def _label(cell: Cell) -> str:
+    return f"{cell.key['by']} / {cell.key['unit']}" if "by" in cell.key else str(cell.key["unit"])
 
 
 def _style(result: Result, style: Style = "percent") -> Style:
@@ -92,7 +117,7 @@ def _summary(result: Result) -> Table:
     rows = [
         Row([text(term.label), entry(result.summary[term.name], _style(result, term.style), scale)])
         for term in TERMS
-        if term.name in result.summary
+        if term.name in result.summary and not term.name.startswith("yield")
     ]
     return Table("The whole log", [Column("", words=True), Column("")], rows)
 
@@ -116,7 +141,7 @@ def _units(result: Result) -> Table:
             entry(cell.estimate(f"rank_by_{name}"), "count").texts[0] for name in ("count", "rate")
         )
         return [
-            text(cell.key["unit"]),
+            text(_label(cell)),
             *(entry(cell.estimate(name), "count") for name in ("visits", "found")),
             entry(cell.estimate("share"), "percent"),
             *(entry(cell.estimate(name), style, scale) for name in rate_columns),
@@ -142,10 +167,10 @@ def _units(result: Result) -> Table:
 
 
 def _shares(result: Result) -> Plot:
+    plotted = sorted((cell for cell in result.cells if cell.series), key=lambda cell: -cell.n)
     lines = [
-        line(cell, "share", cell.key["unit"], tone)
-        for cell, tone in zip(result.cells, LINE_TONES, strict=False)
-        if cell.series
+        line(cell, "share", _label(cell), tone)
+        for cell, tone in zip(plotted, LINE_TONES, strict=False)
     ]
     names = (result.input or {})["periods"]
     return Plot("Shares of the most visited", "period", lines, style="percent", x_names=names)
@@ -172,7 +197,57 @@ def _rates(result: Result) -> Plot:
         lines,
         style=_style(result),
         y_range=(0, 2 * scale_of(y for each in lines for y in each.y)),
-        x_names=[cell.key["unit"] for cell in cells],
+        x_names=[_label(cell) for cell in cells],
         note="lines: 95% interval",
         joined=False,
     )
+
+
+def _plan(result: Result) -> Plot:
+    def largest_share(cell: Cell) -> float:
+        return max(cell.estimate(name).value or 0 for name in ("share_now", "next_chance"))
+
+    cells = sorted(result.cells, key=largest_share, reverse=True)[:UNITS_IN_PLAN]
+    cells.sort(key=lambda cell: cell.key.get("by", ""))
+    places = range(len(cells))
+    planned, today = (
+        [cell.estimate(name).value for cell in cells] for name in ("next_chance", "share_now")
+    )
+    return Plot(
+        f"Where the visits go, today and to {result.settings['goal']}",
+        "unit",
+        [Line("plan", places, planned, "blue"), Line("today", places, today, "orange")],
+        style="percent",
+        y_range=(0, min(1, 1.1 * largest_share(max(cells, key=largest_share)))),
+        x_names=[_label(cell) for cell in cells],
+        note=f"the {len(cells)} largest shares" if len(cells) < len(result.cells) else "",
+        joined=False,
+    )
+
+
+def _yield(result: Result, name: str) -> Entry:
+    style, scale = _style(result), scale_of([result.summary["yield_now"].value])
+    if style == "percent":
+        scale = min(0.1, 10 * scale)
+    return entry(result.summary.get(name, Estimate()), style, scale)
+
+
+def _yields(result: Result) -> BarChart:
+    now, planned = result.summary["yield_now"], result.summary["yield_planned"]
+    bars = [
+        Bar("today", _yield(result, "yield_now"), size=now, tone="orange"),
+        Bar("plan", _yield(result, "yield_planned"), size=planned),
+    ]
+    reach = 0, max(now.high or 0, planned.high or 0)
+    return BarChart(
+        "Finds per visit", bars, _style(result), ("", ""), reach, "brackets: 95% interval"
+    )
+
+
+def _kinds(result: Result) -> Table:
+    rows = []
+    for kind, code in (result.input or {})["kinds"].items():
+        yields = (_yield(result, f"{name}_{kind}") for name in ("yield_now", "yield_planned"))
+        rows.append(Row([text(kind), text(*VERDICTS[code]), *yields]))
+    columns = [Column("kind", words=True), Column("", words=True), Column("today"), Column("plan")]
+    return Table("Each kind of case", columns, rows, "finds per visit")

@@ -52,7 +52,9 @@ class Window:
         if not self.under.any():
             return self.under
         error = np.sqrt(self.due * self._clumping())
-        flags: Flags = self.under & (self.due - self.visits > normal(LUCK / (looks * self.audits)) * error)
+        flags: Flags = self.under & (
+            self.due - self.visits > normal(LUCK / (looks * self.audits)) * error
+        )
         return flags
 
     def _clumping(self) -> Floats:
@@ -79,5 +81,7 @@ def lengths(periods: int) -> list[int]:
 def windows_of(history: History, openings: Openings, audits: int) -> list[Window]:
     """The windows that have visits, the longest first."""
     firsts = [history.periods - length for length in lengths(history.periods)]
-    windows = [Window(first, history.since(first), openings.since(first), audits) for first in firsts]
+    windows = [
+        Window(first, history.since(first), openings.since(first), audits) for first in firsts
+    ]
     return [window for window in windows if window.visits.any()]

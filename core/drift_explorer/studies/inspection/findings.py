@@ -22,12 +22,23 @@ REMEDIES = (
 )
 
 
-def named(rates: Sequence[float]) -> str:
+def named(rates: Sequence[float] | str) -> str:
+    if isinstance(rates, str):
+        return f"rates {rates}"
     return "rates " + few(f"{rate:g}" for rate in rates)
 
 
 def true_share(settings: InspectionSettings, day: float | None = None) -> float:
     return float(world.true_shares(world.rates_on(settings, day or settings.days))[0, 0])
+
+
+def keeps_measuring(settings: InspectionSettings) -> bool:
+    """Whether the rule visits every district however locked it is."""
+    return settings.rule in ("explore", "model") and settings.epsilon > 0
+
+
+def _even_so(settings: InspectionSettings, locked: float | None) -> str:
+    return " It still measures every district." if locked and keeps_measuring(settings) else ""
 
 
 def verdict(settings: InspectionSettings, read: MetricReader, day: float | None = None) -> Verdict:
@@ -45,11 +56,13 @@ def verdict(settings: InspectionSettings, read: MetricReader, day: float | None 
         text = (
             f"{rule} {percent(wrong)} of runs send most visits to a district with fewer "
             f"violations, and {percent(locked)} have locked in on one district."
+            f"{_even_so(settings, locked)}"
         )
         return Verdict("wrong_district" if wrong else "right_district", text)
     text = (
         f"The districts are alike, yet under {settings.rule} {percent(locked)} of runs have "
         f"locked in on one, and {percent(near)} are within 10 points of an even split."
+        f"{_even_so(settings, locked)}"
     )
     return Verdict("locked_in" if locked else "uneven", text)
 
@@ -61,7 +74,7 @@ def fooled(readings: Readings) -> Flags:
 
 def narrated(settings: InspectionSettings, read: MetricReader, day: float | None) -> str:
     """One sentence on one run."""
-    others = "B" if len(settings.rates) == 2 else "the others"
+    others = "B" if settings.districts == 2 else "the others"
     found_a, made_a, found_b, made_b = (
         number(round(read(name).value or 0), "count")
         for name in ("found_a", "made_a", "found_b", "made_b")
@@ -74,6 +87,7 @@ def narrated(settings: InspectionSettings, read: MetricReader, day: float | None
         f"{percent(read('share').value)} of the visits for a true share of "
         f"{percent(true_share(settings, day))}. The record has {found_a} found in {made_a} visits "
         f"to A, and {found_b} in {made_b} to {others}."
+        f"{_even_so(settings, read('locked').value)}"
     )
 
 
@@ -82,7 +96,7 @@ def pairs(cells: Sequence[InspectionSettings]) -> list[Pair[InspectionSettings]]
     found = []
     for cell in cells:
         for remedy, mended, metric in REMEDIES:
-            is_measured = metric == "locked" or len(set(cell.rates)) > 1
+            is_measured = metric == "locked" or not cell.are_alike
             if cell.rule == remedy and is_measured:
                 before = replace(cell, rule=mended)
                 if before in present:

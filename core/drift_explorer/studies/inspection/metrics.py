@@ -58,7 +58,7 @@ HEADLINE = (
     Metric(
         "recovered",
         "recovered",
-        "After a swap of the rates, the right district leads on the last day.",
+        "Where the rates change, the right district leads on the last day.",
         "percent",
         "rate",
         optional=True,
@@ -66,7 +66,7 @@ HEADLINE = (
     Metric(
         "days_misled",
         "days misled",
-        "Days after a swap on which a wrong district leads.",
+        "Days on which a wrong district leads: after a swap, or all along if rates are a function.",
         "count",
         optional=True,
     ),

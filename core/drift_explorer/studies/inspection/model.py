@@ -41,7 +41,7 @@ class Day(NamedTuple):
 def days(settings: InspectionSettings, block: int) -> Iterator[Day]:
     runs = _runs_needed(settings, block)
     # Visits and finds are in one array, so that one addition counts both.
-    totals = in_cache_lines((2, len(settings.rates), runs), _precision(settings))
+    totals = in_cache_lines((2, settings.districts, runs), _precision(settings))
     totals[...] = 1
     made, found = totals
     weighted = np.ones_like(found)
@@ -51,9 +51,10 @@ def days(settings: InspectionSettings, block: int) -> Iterator[Day]:
     visits = VisitLuck(settings, block, block_size(settings), runs)
     reports = random_stream(settings.seed, "reports", block)
     rates, pressure = world.rates_on(settings, 0), np.zeros(found.shape)
+    changes = set(world.days_of_change(settings))
     for day in range(1, settings.days + 1):
         record.day = day
-        if record.day == settings.swap_day:
+        if day in changes:
             rates = world.rates_on(settings, record.day)
         actual = rates * (1 - settings.deterrence * pressure) if settings.deterrence else rates
         shares = rule(record)
@@ -89,7 +90,7 @@ def _runs_needed(settings: InspectionSettings, block: int) -> int:
 def _rule(settings: InspectionSettings, block: int) -> Rule:
     if settings.rule == "model":
         random = random_stream(settings.seed, "features", block)
-        return Learner(np.array(settings.rates), block_size(settings), random)
+        return Learner(world.rates_on(settings, 0)[:, 0], block_size(settings), random)
     if isinstance(settings.rule, Code):
         return OwnRule(settings.rule, settings.with_)
     return RULES[settings.rule]
@@ -113,7 +114,7 @@ def trace(settings: InspectionSettings, block: int) -> Readings:
 
 
 def _readings(settings: InspectionSettings, block: int, with_record: bool) -> Readings:
-    on_record = set(times(settings))
+    on_record, counts_misled = set(times(settings)), settings.rates_change
     shares, rates, records = [], [], []
     days_misled = np.zeros(_runs_needed(settings, block))
     found_total: Floats = np.zeros_like(days_misled)
@@ -122,7 +123,7 @@ def _readings(settings: InspectionSettings, block: int, with_record: bool) -> Re
         for day in days(settings, block):
             if settings.half_life:
                 found_total += day.found.sum(axis=0)
-            if 0 < settings.swap_day <= day.record.day:
+            if counts_misled and day.record.day >= settings.swap_day:
                 days_misled += misled(day.shares, day.rates)
             if day.record.day in on_record:
                 shares.append(day.shares)
@@ -130,14 +131,14 @@ def _readings(settings: InspectionSettings, block: int, with_record: bool) -> Re
                 if with_record:
                     records.append(_in_two_parts(day.record))
 
-    readings = measure(np.stack(shares), np.stack(rates))
+    readings = measure(np.stack(shares), np.stack(rates), settings.are_alike)
     found, made = day.record.found.astype(float), day.record.made.astype(float)
     if not settings.half_life:  # then the record has it all, beside its made-up opening find
         found_total = (found - 1).sum(axis=0)
     readings["found_total"] = found_total
     readings["missed"] = world.most_findable(settings) - found_total
     readings["rate_error"] = np.abs(found / made - day.rates).mean(axis=0)
-    if settings.swap_day:
+    if settings.rates_change:
         readings["days_misled"] = days_misled
         readings["recovered"] = ~misled(day.shares, day.rates)
     if len(day.rates) > 2:
@@ -158,7 +159,7 @@ def _in_two_parts(record: Record) -> Readings:
     }
 
 
-def measure(shares: Floats, rates: Floats) -> Readings:
+def measure(shares: Floats, rates: Floats, are_alike: bool) -> Readings:
     """From shares (times, districts, runs) and rates (times, districts, 1) to (times, runs)."""
     distances = shares - world.true_shares(rates).astype(shares.dtype)
     is_close = np.abs(distances, out=distances) < CLOSE - ROUNDING
@@ -168,7 +169,7 @@ def measure(shares: Floats, rates: Floats) -> Readings:
         "within_10": is_close.all(axis=1),
         "mostly_a": shares[:, 0] > 0.5,
     }
-    if rates.min() < rates.max():
+    if not are_alike:
         readings["mostly_worse"] = misled(shares, rates)
     return readings
 
@@ -193,7 +194,7 @@ def _in_double(shares: Floats) -> Floats:
 
 
 def metrics(settings: InspectionSettings) -> list[Metric]:
-    return [*HEADLINE, *district_metrics(len(settings.rates))]
+    return [*HEADLINE, *district_metrics(settings.districts)]
 
 
 def times(settings: InspectionSettings) -> list[int]:
@@ -205,13 +206,12 @@ def times(settings: InspectionSettings) -> list[int]:
 
 def block_size(settings: InspectionSettings) -> int:
     """A multiple of four. Fewer runs for more districts keep a day's arrays in the cache."""
-    return max(SMALLEST_BLOCK, 4 * (BLOCK // (2 * len(settings.rates))))
+    return max(SMALLEST_BLOCK, 4 * (BLOCK // (2 * settings.districts)))
 
 
 def block_seconds(settings: InspectionSettings) -> float:
     per_day = 6e-9 + 1e-9 * settings.visits if settings.visits <= MOST_SINGLY else 1e-7
     if settings.reports:
         per_day += 1e-7
-    if settings.rule in ("thompson", "model"):
-        per_day += 1e-7
-    return settings.days * len(settings.rates) * per_day * block_size(settings)
+    per_day += {"thompson": 3e-7, "model": 1e-7}.get(settings.rule, 0)
+    return settings.days * settings.districts * per_day * block_size(settings)

@@ -49,7 +49,7 @@ _FIGURES: dict[tuple[str, tuple[float, ...]], dict[str, float]] = {
 
 def figures(settings: InspectionSettings) -> dict[str, float]:
     """The article's figures, if these are its settings."""
-    if not settings.at_defaults(but=("rule", "rates", "gap")):
+    if isinstance(settings.rates, str) or not settings.at_defaults(but=("rule", "rates", "gap")):
         return {}
     found = _FIGURES.get((settings.rule, settings.rates), {})
     return {name: float(figure) for name, figure in found.items()}

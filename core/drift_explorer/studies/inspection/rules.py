@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from drift_explorer.arrays import Flags, Floats
+from drift_explorer.stats.posterior import Belief, chances_of_best
 
 
 @dataclass
@@ -53,7 +54,8 @@ def uniform(record: Record) -> Floats:
 
 
 def thompson(record: Record) -> Floats:
-    return all_to_the_highest(record.random.beta(record.found, record.made - record.found + 1))
+    """Each visit has its own draw, so a district's share is its chance of being the best."""
+    return chances_of_best(Belief(record.found, record.made - record.found + 1, counts=False))
 
 
 def ucb(record: Record) -> Floats:
@@ -115,7 +117,7 @@ DESCRIPTIONS = {
     "greedy-per-visit": "All visits to the district with the most found per visit.",
     "explore": "As greedy-per-visit, but a share ε of the visits is spread evenly.",
     "uniform": "The same share for every district.",
-    "thompson": "All visits to the highest of one draw from each district's plausible rates.",
+    "thompson": "Each visit to the highest of its own draw from the districts' plausible rates.",
     "ucb": "All visits to the highest rate per visit plus a bonus for being little known.",
     "reweighted": "As proportional, but a find counts as 1 / the share it was made under.",
     "model": "As explore, on the predictions of a logistic model that is refitted daily.",

@@ -4,14 +4,20 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from drift_explorer.errors import InputError
-from drift_explorer.settings.code import Code, NameOrCode, keywords_setting, refuse_idle_keywords
+from drift_explorer.settings.code import (
+    Code,
+    NameOrCode,
+    VectorOrCode,
+    keywords_setting,
+    refuse_idle_keywords,
+)
 from drift_explorer.settings.declaring import StudySettings, Values, metric_setting, setting
 from drift_explorer.settings.kinds import Number, Vector
+from drift_explorer.studies.inspection.daily import MOST_DISTRICTS, DailyRates
 from drift_explorer.studies.inspection.metrics import HEADLINE
 from drift_explorer.studies.inspection.rules import DESCRIPTIONS, PUBLISHED_RULES
 
 EQUAL, UNEQUAL = (0.10, 0.10), (0.10, 0.12)
-MOST_DISTRICTS = 200
 
 
 @dataclass(frozen=True)
@@ -25,10 +31,11 @@ class InspectionSettings(StudySettings):
         grid=PUBLISHED_RULES,
         prominent=True,
     )
-    rates: tuple[float, ...] = setting(
+    rates: tuple[float, ...] | Code = setting(
         UNEQUAL,
-        Vector(Number(0, 1), 2, MOST_DISTRICTS),
-        "The chance that a visit meets a violation in each district, A first.",
+        VectorOrCode(Number(0, 1), 2, MOST_DISTRICTS),
+        "The chance that a visit meets a violation in each district, A first; or a function of the "
+        "day, as FILE.py:NAME.",
         grid=(EQUAL, UNEQUAL),
         prominent=True,
     )
@@ -73,14 +80,32 @@ class InspectionSettings(StudySettings):
         refuse_idle_keywords(given, "rule")
         if given.get("gap", (None,)) != (None,):
             return {"rates": (UNEQUAL,)}
-        alike = all(len(set(rates)) == 1 for rates in given.get("rates", (UNEQUAL,)))
+        alike = all(cls(rates=rates).are_alike for rates in given.get("rates", (UNEQUAL,)))
         return {"metric": ("locked",)} if alike else {}  # no district can then be a wrong one
+
+    @property
+    def districts(self) -> int:
+        """How many there are; 0 until a function of the day has been asked."""
+        if isinstance(self.rates, DailyRates):
+            return int(self.rates.rows.shape[1])
+        return 0 if isinstance(self.rates, Code) else len(self.rates)
+
+    @property
+    def are_alike(self) -> bool:
+        """Whether all districts are known to have the same rate, on every day."""
+        if isinstance(self.rates, DailyRates):
+            return bool((self.rates.rows == self.rates.rows[:, :1]).all())
+        return not isinstance(self.rates, Code) and len(set(self.rates)) == 1
+
+    @property
+    def rates_change(self) -> bool:
+        return bool(self.swap_day) or isinstance(self.rates, Code)
 
     def settle(self) -> Self:
         if self.with_ and not isinstance(self.rule, Code):
             return replace(self, with_=None).settle()
-        districts = len(self.rates)
-        if self.detection and len(self.detection) != districts:
+        districts = self.districts
+        if self.detection and districts and len(self.detection) != districts:
             raise InputError(
                 f"detection has {len(self.detection)} values and rates has {districts}. "
                 "Give one for each district.",
@@ -91,6 +116,12 @@ class InspectionSettings(StudySettings):
                 f"swap_day is {self.swap_day}, after the last day. Lower it, or raise days.",
                 "swap_day",
             )
+        if isinstance(self.rates, Code):
+            if self.swap_day or self.gap is not None:
+                name = "swap_day" if self.swap_day else "gap"
+                message = f"{name} is for fixed rates. Leave it out, and put it in your function."
+                raise InputError(message, name)
+            return self
         if self.gap is None:
             return self
         second = round(self.rates[0] * (1 + self.gap), 12)

@@ -36,7 +36,7 @@ def histogram(view: View[InspectionSettings]) -> Bins | None:
 
 def runs(view: View[InspectionSettings]) -> Fan:
     cell, chosen = view.cell(), view.chosen
-    alike, two = len(set(chosen.rates)) == 1, len(chosen.rates) == 2
+    alike, two = chosen.are_alike, chosen.districts == 2
     truth = [true_share(chosen, day) for day in view.times]
     mostly_a = view.now("mostly_a").value
     tallies = Note(""), Note("")

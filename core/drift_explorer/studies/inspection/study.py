@@ -1,10 +1,12 @@
 """The inspection study, put together."""
 
-from drift_explorer.engine.blocks import in_blocks
-from drift_explorer.engine.replay import replayed
+from drift_explorer.engine.blocks import BlockWork
+from drift_explorer.engine.loop import Work
+from drift_explorer.engine.replay import Replay
 from drift_explorer.engine.simulation import Simulation
 from drift_explorer.settings.code import code_files
 from drift_explorer.studies.inspection import findings, model, published, story, views
+from drift_explorer.studies.inspection.changing import InspectionRequest, after_rates
 from drift_explorer.studies.inspection.metrics import HEADLINE
 from drift_explorer.studies.inspection.rules import DESCRIPTIONS
 from drift_explorer.studies.inspection.settings import EQUAL, UNEQUAL, InspectionSettings
@@ -19,8 +21,8 @@ a **cell** is one combination of settings.
 
 {_RULES}
 
-`explore` is as *locked* as `greedy`, and yet it is a remedy: it locks on to the right district \
-far more often. Where the rates differ, read **wrong lead** first.
+`explore` is as *locked* as `greedy`, and yet it is a remedy: it still measures every district, \
+and so locks on to the right one far more often. Where the rates differ, read **wrong lead** first.
 
 Intervals are at 95%: Wilson's for rates, Student's t for means and order statistics for \
 percentiles, or the percentile bootstrap. The model is that of the article "Looking where you \
@@ -51,6 +53,20 @@ SIMULATION = Simulation(
     specimen=story.specimen,
 )
 
+
+def _work(request: InspectionRequest, first: InspectionSettings | None) -> Work:
+    def blocks(knowing: InspectionRequest) -> Work:
+        return BlockWork(
+            SIMULATION, knowing, next((cell for cell in knowing.cells if cell == first), None)
+        )
+
+    return after_rates(request, blocks)
+
+
+def _replay(request: InspectionRequest, start: int, fooled_only: bool) -> Work:
+    return after_rates(request, lambda knowing: Replay(SIMULATION, knowing, start, fooled_only))
+
+
 SUBJECT = Study[InspectionSettings](
     settings_class=InspectionSettings,
     title="Is it there, or is that where we looked?",
@@ -61,14 +77,14 @@ SUBJECT = Study[InspectionSettings](
         "inspection --rule greedy,explore --rates 0.10,0.12",
         "inspection --rule proportional --reports 5 --export table",
         "inspection --rule explore --gap 0.2 --epsilon 0:0.5:0.1 --export csv",
+        "example audit --output visits.csv",
+        "inspection --from visits.csv --every week",
     ),
-    work=in_blocks(SIMULATION),
+    work=_work,
     panels=views.sheet,
     reads=code_files,
     sweeps=True,
-    single_run=SingleRun(
-        noun="run", sought="misled run", work=replayed(SIMULATION), sheet=views.run_sheet
-    ),
+    single_run=SingleRun(noun="run", sought="misled run", work=_replay, sheet=views.run_sheet),
     published=published.PUBLISHED,
     presets={
         "lock-in": Preset("Two districts that are alike", {"rule": "greedy", "rates": EQUAL}),

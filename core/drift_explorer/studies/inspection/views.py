@@ -19,7 +19,14 @@ from drift_explorer.display.spelling import entry, number, percent
 from drift_explorer.display.view import View, checks_panel, line
 from drift_explorer.result import WAITING
 from drift_explorer.studies.inspection import story, world
-from drift_explorer.studies.inspection.findings import named, narrated, true_share, verdict
+from drift_explorer.studies.inspection.changing import with_rates
+from drift_explorer.studies.inspection.findings import (
+    keeps_measuring,
+    named,
+    narrated,
+    true_share,
+    verdict,
+)
 from drift_explorer.studies.inspection.metrics import HEADLINE
 from drift_explorer.studies.inspection.rules import DESCRIPTIONS
 from drift_explorer.studies.inspection.settings import InspectionSettings
@@ -29,6 +36,22 @@ TERMS = {metric.name: metric for metric in HEADLINE}
 
 
 def sheet(view: InspectionView) -> Sheet:
+    knowing = with_rates(view)
+    return _sheet(knowing) if knowing else _waiting(view)
+
+
+def run_sheet(view: InspectionView) -> Sheet:
+    knowing = with_rates(view)
+    return _run_sheet(knowing) if knowing else _waiting(view)
+
+
+def _waiting(view: InspectionView) -> Sheet:
+    """Until a function has given its rates, not even the number of districts is known."""
+    page = {"Lock-in": "checks"}
+    return Sheet(WAITING.text, {"checks": checks_panel(view.result)}, page, page)
+
+
+def _sheet(view: InspectionView) -> Sheet:
     cell = view.cell()
     panels: dict[str, Callable[[], Panel]] = {}
     # A large sweep keeps no single runs, and nor did earlier versions.
@@ -38,7 +61,7 @@ def sheet(view: InspectionView) -> Sheet:
     if view.times:
         panels |= {"share": partial(_share, view), "histogram": partial(_histogram, view)}
     panels["goals"] = partial(_goals, view)
-    if len(view.chosen.rates) > 2:
+    if view.chosen.districts > 2:
         panels["districts"] = partial(_districts, view)
     if any(view.cell(each).published for each in view.request.cells):
         panels["published"] = partial(_published, view)
@@ -57,13 +80,13 @@ def sheet(view: InspectionView) -> Sheet:
 
 
 def _premise(settings: InspectionSettings) -> str:
-    districts = "district A or B" if len(settings.rates) == 2 else "some of the districts"
+    districts = "district A or B" if settings.districts == 2 else "some of the districts"
     return f"Each day inspectors visit {districts}, guided by what they found before."
 
 
-def run_sheet(view: InspectionView) -> Sheet:
+def _run_sheet(view: InspectionView) -> Sheet:
     cell, chosen = view.cell(), view.chosen
-    others = "B" if len(chosen.rates) == 2 else "the others"
+    others = "B" if chosen.districts == 2 else "the others"
     share = [line(cell, "share", "A's share", "blue"), *_guides(view)]
     found = [line(cell, "found_a", "A", "blue"), line(cell, "found_b", others, "orange")]
     title = f"A's share of the visits · {chosen.rule}, {named(chosen.rates)}"
@@ -130,10 +153,12 @@ def _by_world(
         which = "all alike" if rates.min() == rates.max() else f"{worst} has the most violations"
         others = view.request.name(settings, leave_out=("rule", "rates"))
         title = f"{named(rates.tolist())}: {which}"
+        if isinstance(settings.rates, str):
+            title = f"{named(settings.rates)}, on day {day or settings.days:,}: {which}"
         return f"{title} · {others}" if others else title
 
     rows = []
-    cells = sorted(view.request.cells, key=lambda each: len(set(each.rates)) == 1)
+    cells = sorted(view.request.cells, key=lambda each: each.are_alike)
     for title, group in itertools.groupby(cells, heading):
         rows.append(Row((), heading=title))
         rows += [view.row(each, [text(each.rule), *entries(each)]) for each in group]
@@ -148,7 +173,7 @@ def _columns(spare: dict[str, int]) -> list[Column]:
 
 def _lock_in(view: InspectionView) -> Table:
     spare = {"mostly_worse": 0, "locked": 0, "within_10": 2, "share_mean": 3}
-    if all(len(set(each.rates)) == 1 for each in view.request.cells):
+    if all(each.are_alike for each in view.request.cells):
         del spare["mostly_worse"]
 
     def entries(each: InspectionSettings) -> list[Entry]:
@@ -157,12 +182,20 @@ def _lock_in(view: InspectionView) -> Table:
     columns = _columns(spare)
     rule = view.chosen.rule
     about = DESCRIPTIONS.get(rule, "A rule of your own.")
+    rows = _by_world(view, entries, view.moment)
+    if exploring := dict.fromkeys(
+        cell.rule for cell in view.request.cells if keeps_measuring(cell)
+    ):
+        verb = "measures" if len(exploring) == 1 else "measure"
+        rows.append(
+            Row((), heading=f"Even locked, {' and '.join(exploring)} still {verb} every district")
+        )
     return Table(
         "Lock-in, as a share of runs · locked: one district gets nearly all visits",
         columns,
-        _by_world(view, entries, view.moment),
+        rows,
         f"{rule}: {about[0].lower()}{about[1:-1]}",
-        room=13,
+        room=14,
     )
 
 
@@ -183,7 +216,7 @@ def _published(view: InspectionView) -> Table:
 
 def _goals(view: InspectionView) -> Table:
     spare = {"found_total": 0, "missed": 2, "rate_error": 0, "within_10": 2}
-    if any(each.swap_day for each in view.request.cells):
+    if any(each.rates_change for each in view.request.cells):
         spare |= {"recovered": 1, "days_misled": 0}
 
     def entries(each: InspectionSettings) -> list[Entry]:

@@ -27,7 +27,7 @@ class VisitLuck:
         self._random = random_stream(settings.seed, "visit counts", block)
         if settings.visits <= MOST_SINGLY:
             self._uniforms = _uniforms_by_day(settings, block, block_size, runs)
-            self._stretches = _Stretches(len(settings.rates), settings.visits, runs)
+            self._stretches = _Stretches(settings.districts, settings.visits, runs)
 
     def next_day(self, shares: Floats, chances: Floats) -> Integers:
         """The visits made, and the violations found: (2, districts, runs)."""

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from drift_explorer.arrays import Floats
+from drift_explorer.studies.inspection.daily import DailyRates
 from drift_explorer.studies.inspection.rules import Record
 from drift_explorer.studies.inspection.settings import InspectionSettings
 
@@ -14,14 +15,22 @@ PRESSURE_DAYS = 30
 def rates_on(settings: InspectionSettings, day: float) -> Floats:
     """The rates that day, before any deterrence: (districts, 1)."""
     rates = settings.rates
-    if 0 < settings.swap_day <= day:
-        rates = rates[::-1]
-    return np.array(rates)[:, None]
+    if isinstance(rates, DailyRates):
+        return rates.on(day)[:, None]
+    fixed = np.array(rates)[:, None]
+    return fixed[::-1] if 0 < settings.swap_day <= day else fixed
+
+
+def days_of_change(settings: InspectionSettings) -> list[int]:
+    """The first day, and each later one that has other rates than the day before."""
+    if isinstance(settings.rates, DailyRates):
+        return [day for day in settings.rates.first_days.tolist() if day <= settings.days]
+    return sorted({1, settings.swap_day} - {0})
 
 
 def true_shares(rates: Floats) -> Floats:
     """In proportion to the rates; even where there is nothing to find: (…, districts, 1)."""
-    weights = rates if rates.any() else np.ones_like(rates)
+    weights = np.where(rates.any(axis=-2, keepdims=True), rates, 1)
     shares: Floats = weights / weights.sum(axis=-2, keepdims=True)
     return shares
 
@@ -39,19 +48,21 @@ def chances(settings: InspectionSettings, rates: Floats, record: Record) -> Floa
 def most_findable(settings: InspectionSettings) -> float:
     """The finds to expect from always visiting the best district, expectation aside."""
     detection = np.array(settings.detection or [1.0])[:, None]
-    first, last = (rates_on(settings, day) * detection for day in (0, settings.days))
-    days = np.arange(1, settings.days + 1)
-    swapped = (days >= settings.swap_day) & (settings.swap_day > 0)
-    moved = swapped & (first.argmax() != last.argmax())
-    stay = np.where(moved, days - settings.swap_day, days - 1)
+    firsts, days = np.array(days_of_change(settings)), np.arange(1, settings.days + 1)
+    chances = np.array([rates_on(settings, day) * detection for day in firsts])[..., 0]
+    stretch = np.searchsorted(firsts, days, "right") - 1
+    has_moved = np.diff(chances.argmax(axis=1)[stretch], prepend=-1) != 0
+    stay = days - np.maximum.accumulate(days * has_moved)
     deterred = 1 - settings.deterrence * (1 - (1 - 1 / PRESSURE_DAYS) ** stay)
-    return settings.visits * float((np.where(swapped, last.max(), first.max()) * deterred).sum())
+    return settings.visits * float((chances.max(axis=1)[stretch] * deterred).sum())
 
 
 def limit(settings: InspectionSettings) -> float | None:
     """Where reports make A's share settle under `proportional` (Ensign et al., 2018)."""
     plain = not (settings.deterrence or settings.detection or settings.expectation)
-    if settings.rule != "proportional" or len(settings.rates) > 2 or not settings.reports:
+    if settings.rule != "proportional" or settings.districts > 2 or not settings.reports:
+        return None
+    if isinstance(settings.rates, DailyRates):
         return None
     a, b = rates_on(settings, settings.days)[:, 0].tolist()
     if not plain or not a + b:

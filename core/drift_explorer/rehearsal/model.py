@@ -1,0 +1,218 @@
+"""The periods ahead. Each run draws its own true rates, and all rules face the same ones.
+
+Arrays are (units, runs), unless they are said to be otherwise.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.engine.metrics import Metric, Readings
+from drift_explorer.engine.streams import random_stream
+from drift_explorer.questions.audit.prospects import Prospects, visits_by_kind
+from drift_explorer.rehearsal.metrics import METRICS, packed
+from drift_explorer.rehearsal.settings import RehearsalSettings
+from drift_explorer.rehearsal.stage import Stage
+from drift_explorer.settings.code import Code
+from drift_explorer.studies.inspection.model import misled
+from drift_explorer.studies.inspection.own_rule import OwnRule
+from drift_explorer.studies.inspection.rules import RULES, Record
+
+IN_A_BLOCK = 8_000  # units × runs, so that a period's arrays stay in the cache
+LARGEST_BLOCK = 500
+MOST_POINTS = 52
+
+
+class Period(NamedTuple):
+    shares: Floats
+    made: Integers
+    found: Floats
+    believed: Floats  # the rates by the record, with this period in it
+
+
+class Played(NamedTuple):
+    """How one kind of case went under one rule."""
+
+    found: Floats  # (periods, runs)
+    found_today: Floats  # the same, under today's allocation
+    findable: Floats  # (runs,): by always visiting the best unit
+    shares: Floats  # of the visits of all periods
+    errors: Floats  # of the record at the end
+    unvisited: Flags  # in the later half of the periods
+    is_misled: Flags  # (runs,)
+
+
+def simulate(stage: Stage, settings: RehearsalSettings, block: int) -> Readings:
+    visits = visits_by_kind(stage.kinds, settings.next_visits)
+    runs = block_size(stage, settings)
+    kinds = [
+        _played(prospects, own_visits, settings, block, runs)
+        for prospects, own_visits in zip(stage.kinds, visits, strict=True)
+    ]
+    at = np.array(times(settings))
+    found = np.sum([kind.found for kind in kinds], axis=0).cumsum(axis=0)[at - 1]
+    today = np.sum([kind.found_today for kind in kinds], axis=0).cumsum(axis=0)[at - 1]
+    # A share of the finds to expect, and not of the run's own, which may be none.
+    usual = np.dot(visits, [kind.yield_now.mean for kind in stage.kinds])
+    gains = (found - today) / (usual * at[:, None])
+    readings: Readings = {
+        "gain_over_current": gains,
+        "gain": packed(gains),
+        "ahead": gains > 0,
+        "found_total": found,
+        "missed": np.sum([kind.findable for kind in kinds], axis=0) - found[-1],
+        "rate_error": np.concatenate([kind.errors for kind in kinds]).mean(axis=0),
+        "unvisited": np.concatenate([kind.unvisited for kind in kinds]).mean(axis=0),
+        "mostly_worse": np.logical_or.reduce([kind.is_misled for kind in kinds]),
+    }
+    for label, kind, unit in stage.shown:
+        readings[f"share_of_{label}"] = kinds[kind].shares[unit]
+    return readings
+
+
+def _played(
+    prospects: Prospects, visits: int, settings: RehearsalSettings, block: int, runs: int
+) -> Played:
+    def stream(name: str) -> np.random.Generator:
+        return random_stream(settings.seed, f"{name} {prospects.kind}", block)
+
+    rates = prospects.posterior.drawn(runs, stream("rates"))
+    found: list[Floats] = []
+    made: Floats = np.zeros_like(rates)
+    unvisited = np.ones(rates.shape, bool)
+    for period in _periods(prospects, rates, visits, settings, stream("visits"), stream("rule")):
+        found.append(period.found.sum(axis=0))
+        made += period.made
+        if len(found) > settings.days // 2:
+            unvisited &= period.made == 0
+    today = _found_today(prospects, rates, (settings.days, runs), visits, stream("today"))
+    return Played(
+        today if settings.rule == "current" else np.array(found),
+        today,
+        settings.days * visits * rates.max(axis=0),
+        made / max(1, settings.days * visits),
+        np.abs(period.believed - rates),
+        unvisited,
+        misled(period.shares, rates),
+    )
+
+
+def _found_today(
+    prospects: Prospects,
+    rates: Floats,
+    shape: tuple[int, int],
+    visits: int,
+    random: np.random.Generator,
+) -> Floats:
+    """(periods, runs): the finds of today's allocation, in these worlds."""
+    rate = prospects.recent @ rates
+    if routed := prospects.routed:
+        rate = routed._replace(a=np.full(len(rate), routed.a)).drawn(random)
+    return _finds(prospects, np.full(shape, visits), rate, random)
+
+
+def _periods(
+    prospects: Prospects,
+    rates: Floats,
+    visits: int,
+    settings: RehearsalSettings,
+    luck: np.random.Generator,
+    of_rule: np.random.Generator,
+) -> Iterator[Period]:
+    rule = _Rule(prospects, visits, settings, rates.shape[1], of_rule)
+    for period in range(1, settings.days + 1):
+        shares = rule.shares(period)
+        made = _whole_visits(shares, visits, luck)
+        found = _finds(prospects, made, rates, luck)
+        rule.learn(shares, made, found)
+        yield Period(shares, made, found, rule.believed)
+
+
+def _whole_visits(shares: Floats, visits: int, random: np.random.Generator) -> Integers:
+    """Each unit's share of the visits, rounded up or down at random, as `audit`'s plan is."""
+    ends = np.floor(visits * shares.cumsum(axis=0) + random.random(shares.shape[1])).clip(0, visits)
+    ends[-1] = visits
+    made: Integers = np.diff(ends, axis=0, prepend=0).astype(np.int64)
+    return made
+
+
+def _finds(
+    prospects: Prospects, made: Integers, rates: Floats, random: np.random.Generator
+) -> Floats:
+    if prospects.counts:  # they vary as much as the log's do
+        return prospects.dispersion * random.poisson(made * rates / prospects.dispersion)
+    return 1.0 * random.binomial(made, rates.clip(0, 1))
+
+
+class _Rule:
+    """One rule, with the record that it goes by. That starts as the log's."""
+
+    def __init__(
+        self,
+        prospects: Prospects,
+        visits: int,
+        settings: RehearsalSettings,
+        runs: int,
+        random: np.random.Generator,
+    ) -> None:
+        self._prospects, self._visits, self._settings = prospects, visits, settings
+        self._random, posterior = random, prospects.posterior
+        self._found = posterior.found[:, None].repeat(runs, axis=1)
+        self._made = posterior.visits[:, None].repeat(runs, axis=1)
+        self._skipped = prospects.skipped[:, None].repeat(runs, axis=1)
+        # Each find, divided by the share under which it was made.
+        self._weighted = self.believed * posterior.visits.sum() * prospects.dispersion
+        self._own = (
+            OwnRule(settings.rule, settings.with_) if isinstance(settings.rule, Code) else None
+        )
+
+    @property
+    def believed(self) -> Floats:
+        return self._prospects.posterior.prior.after(self._found, self._made).mean
+
+    def shares(self, period: int) -> Floats:
+        prospects, name = self._prospects, self._settings.rule
+        if name == "current":
+            return np.broadcast_to(prospects.recent[:, None], self._found.shape)
+        if name in ("find", "learn", "thompson"):
+            goal, floor = ("find", 0.0) if name == "thompson" else (name, self._settings.floor)
+            least = prospects.least(goal, floor, self._visits, self._skipped)
+            return prospects.shares(goal, least, self._found, self._made)
+        return (self._own or RULES[name])(self._record(period))
+
+    def _record(self, period: int) -> Record:
+        """As in the study, each unit opens with one visit and one find, or else a usual reward."""
+        prospects = self._prospects
+        opening = float(prospects.posterior.prior.mean) if prospects.counts else 1.0
+        found, made = (prospects.dispersion * part for part in (self._found, self._made))
+        epsilon = self._settings.epsilon
+        return Record(found + opening, made + 1, 0.0, self._weighted, period, epsilon, self._random)
+
+    def learn(self, shares: Floats, made: Integers, found: Floats) -> None:
+        self._found += found / self._prospects.dispersion
+        self._made += made / self._prospects.dispersion
+        self._skipped = made == 0
+        if self._settings.rule == "reweighted":
+            self._weighted += found / shares
+
+
+def metrics(stage: Stage, settings: RehearsalSettings) -> list[Metric]:
+    shares = (Metric(f"share_of_{label}", label, "", "percent") for label, *_ in stage.shown)
+    return [*METRICS, *shares]
+
+
+def times(settings: RehearsalSettings) -> list[int]:
+    stride = math.ceil(settings.days / MOST_POINTS)
+    return sorted({*range(stride, settings.days, stride), settings.days})
+
+
+def block_size(stage: Stage, settings: RehearsalSettings) -> int:
+    return min(LARGEST_BLOCK, max(2, IN_A_BLOCK // stage.units))
+
+
+def block_seconds(stage: Stage, settings: RehearsalSettings) -> float:
+    per_unit = 5e-7 if settings.rule in ("find", "thompson") else 1.5e-7
+    return settings.days * stage.units * per_unit * block_size(stage, settings)
