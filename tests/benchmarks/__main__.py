@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.benchmarks import app, logs, studies
+from tests.benchmarks import app, logs, rehearsal, studies
 
 PARTS = [
     studies.speed,
@@ -10,6 +10,7 @@ PARTS = [
     studies.workers,
     studies.memory,
     studies.growth,
+    rehearsal.rehearsal,
     logs.logs,
     logs.cells,
     logs.files,

@@ -6,7 +6,6 @@ import pytest
 from scipy import stats
 
 from drift_explorer import InputError, audit, examples, run
-from drift_explorer.questions.audit.handover import study_rates
 
 
 def totals(rows):
@@ -146,17 +145,6 @@ def test_counts_get_poisson_intervals(write):
 def test_faults(text, says, write):
     with pytest.raises(InputError, match=re.escape(says)):
         audit(write(text))
-
-
-def test_many_units_reach_the_study_as_a_sample_across_their_range():
-    result = audit(totals([(0, unit, 1_000, unit) for unit in range(500)]))
-    rates, words = study_rates(result, 200)
-    assert (len(rates), rates[0], rates[-1]) == (
-        200,
-        pytest.approx(0.5, abs=0.01),
-        pytest.approx(0, abs=0.01),
-    )
-    assert "200 of your 500" in words
 
 
 def test_two_leaders_lock_in_within_four_periods():

@@ -71,7 +71,7 @@ def test_heavy_turnover_takes_a_roster_to_tell():
     assert (audit(log).verdict.code, audit(log).checks[0].held) == ("cannot_tell", None)
     roster = pandas.DataFrame({"unit": range(12), "opened": None, "closed": None})
     roster.loc[:3, "closed"], roster.loc[8:, "opened"] = "31 Jan 2025", "3 Feb 2025"
-    result = audit(log, roster=roster, every="week", next_visits=80)
+    result = audit(log, roster=roster, every="week", next_visits=80, goal="learn")
     assert (result.checks[0].held, result.summary["starved_units"].value) == (True, 0)
     assert [column(result, "next_visits")[str(unit)] for unit in range(12)] == [0] * 4 + [10] * 8
     assert result.cell(unit="0").notes["status"] == "closed"

@@ -113,7 +113,7 @@ def test_to_blank_what_fails_a_log_does_not_pass_it(kind, seed):
             assert held(log.assign(**{name: log[name].mask(rows)})) is not True, name
 
 
-COLUMN_FLAGS = ("unit", "found", "visits", "period", "visit_id", "propensity", "where")
+COLUMN_FLAGS = ("unit", "found", "visits", "period", "visit_id", "propensity", "by", "where")
 
 
 @pytest.mark.parametrize("layout", [lambda log: log, by_visit])
@@ -129,6 +129,7 @@ def test_a_column_that_does_not_exist_is_refused(flag, layout):
         {"every": "week"},
         {"counts": True},
         {"floor": 1},
+        {"goal": "learn"},
         {"seed": 1},
         {"next_visits": 3},
         {"roster": roster("abcdefg")},
@@ -140,7 +141,8 @@ def test_a_column_that_does_not_exist_is_refused(flag, layout):
 def test_each_other_flag_takes_effect(settings):
     log = generated("healthy", 0)[::-1]
     log["period"] = (np.datetime64("2025-01-01") + log.period.to_numpy()).astype(str)
-    assert essence(audit(log, **settings)) != essence(audit(log))
+    uneven = {"next_visits": 50}  # so that the plan has parts of a visit to draw
+    assert essence(audit(log, **uneven | settings)) != essence(audit(log, **uneven))
 
 
 @pytest.mark.parametrize("settings", [{"every": "week"}, {"order": "file"}, {"trust": "luck"}])

@@ -13,6 +13,7 @@ import pytest
 
 from drift_explorer import InputError, WorkerError, run, stream
 from drift_explorer.engine import cluster
+from tests.core.test_own_code import rule_in, shares
 
 DASK = str(Path(sys.executable).with_name("dask"))
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -97,7 +98,7 @@ def ends_in_one_line(process, code, says):
     return (process.returncode, output) == (code, "") and says in error
 
 
-def test_a_cluster_gives_the_local_cells_whatever_is_killed(dask):
+def test_a_cluster_gives_the_local_cells_whatever_is_killed(dask, tmp_path):
     worker, _ = dask.worker(), dask.worker()
     dask.wait_for(2)
     with cluster.connected(dask.address) as executor:
@@ -108,6 +109,10 @@ def test_a_cluster_gives_the_local_cells_whatever_is_killed(dask):
 
         with pytest.raises(InputError, match="there is no file"):
             run("inspection", rule="nowhere.py:mine", workers=executor)
+        for first in (0.1, 0.2):  # the same worker, and helpers of one name that change
+            rules = [rule_in(tmp_path / "a", first), rule_in(tmp_path / "b", 0.9)]
+            assert shares(rules, workers=executor) == [first, 0.9]
+        assert shares(lambda found, *_: found * 0 + [0.3, 0.7], workers=executor) == [0.3]
 
         results = stream("drift", runs=10**6, workers=executor)
         next(results)

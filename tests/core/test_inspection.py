@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from drift_explorer import InputError, run
+from drift_explorer import InputError, load, run
 from drift_explorer.studies.inspection import model, world
 from drift_explorer.studies.inspection.settings import InspectionSettings
+from drift_explorer_tui.formats import FORMATS, rendered
 from tests import baselines
 from tests.core import large_samples
 
@@ -168,3 +169,78 @@ def test_a_large_record_still_counts_every_find():
 def test_explores_share_is_exported_as_it_is_meant():
     cell = run("inspection", rule="explore", rates=(0.1, 0.12), runs=50, samples=True).cells[0]
     assert {0.05, 0.95} <= set(cell.samples["share_mean"]) <= {0.05, 0.5, 0.95}
+
+
+def test_thompson_draws_for_each_visit():
+    """Against a plain loop."""
+    rates, luck = np.linspace(0.02, 0.3, 12), np.random.default_rng(0)
+
+    def plain_run():
+        found, made = np.zeros((2, 12))
+        for _ in range(5):
+            draws = luck.beta(1 + found, 1 + made - found, (200, 12))
+            visits = np.bincount(draws.argmax(axis=1), minlength=12)
+            found, made = found + luck.binomial(visits, rates), made + visits
+        return found.sum()
+
+    ours = metrics("thompson", rates, runs=600, visits=200, days=5)["found_total"]
+    assert ours.value == pytest.approx(np.mean([plain_run() for _ in range(300)]), rel=0.02)
+    assert metrics("thompson", days=1, runs=8)["locked"].value == 0
+
+
+@pytest.mark.parametrize("rates", [(0.1, 0.1), (0.1, 0.12)])
+def test_explore_is_never_called_locked_in_and_no_more(rates):
+    for rule, measures in (("explore", True), ("greedy", False)):
+        result = run("inspection", rule=rule, rates=rates, runs=40)
+        assert "locked in" in result.verdict.text
+        assert ("still measures every district" in result.verdict.text) == measures
+    assert "explore still measures" in rendered(run("inspection", rates=rates, runs=4), "table")
+
+
+def swapped(day):
+    return (0.1, 0.3) if day < 20 else (0.3, 0.1)
+
+
+@pytest.mark.parametrize("more", [{}, {"deterrence": 0.5, "detection": (1, 0.8)}])
+def test_a_function_of_the_day_equals_its_built_in_twin(more, workers):
+    settings = {"rule": "explore", "days": 60, "runs": 50, **more}
+    own = run("inspection", rates=swapped, workers=workers, **settings).cells[0]
+    built_in = run("inspection", rates=(0.1, 0.3), swap_day=20, **settings).cells[0]
+    assert own.series == built_in.series
+    assert own.metrics.pop("days_misled").value > built_in.metrics.pop("days_misled").value
+    assert own.metrics == built_in.metrics
+
+
+def test_the_most_to_find_follows_the_days_best():
+    def season(day):
+        return 0.2 + 0.1 * np.sin(day / 5 + np.arange(3))
+
+    found = metrics("uniform", season, days=50, runs=4)
+    best = 10 * sum(season(day).max() for day in range(1, 51))
+    assert found["found_total"].value + found["missed"].value == pytest.approx(best)
+
+
+def test_a_saved_result_keeps_a_functions_rates_and_never_calls_it(write):
+    write("def rates(day):\n    return [0.1, 0.2, day / 100]", "world.py")
+    result = run("inspection", rates="world.py:rates; 0.1,0.2", days=[9, 30], runs=4)
+    write("raise SystemExit", "world.py")
+    saved = load(write(result.to_json(), "saved.json"))
+    assert "--rates world.py:rates --rates 0.1,0.2" in saved.command
+    assert all("world.py:rates" in rendered(saved, name).replace("\\", "") for name in FORMATS)
+    assert "on day 30: district 3 has the most violations" in rendered(saved, "table")
+
+
+@pytest.mark.parametrize(
+    ("rates", "settings", "says"),
+    [
+        (lambda day: [0.1, 1 / (day - 3)], {}, "<lambda> on day 1 returned -0.5"),
+        (lambda day: [0.1, 0 / (day - 3)], {}, "<lambda> failed on day 3: ZeroDivisionError"),
+        (lambda day: [0.1] * (day + 1), {}, "on day 2 returned 3 rates, and on day 1 2"),
+        (lambda day: 0.1, {}, r"returned the shape \(\)"),
+        (swapped, {"swap_day": 3}, "swap_day is for fixed rates"),
+        (swapped, {"detection": (1, 1, 1)}, "detection has 3 values and rates has 2"),
+    ],
+)
+def test_a_fault_of_the_rates_names_the_function(rates, settings, says):
+    with pytest.raises(InputError, match=says):
+        metrics("greedy", rates, **settings)

@@ -13,7 +13,15 @@ from tests.proofs import ALL, instruments, intervals, track
 from tests.proofs.claims import Claim, Figures, Outcome, failures, measured
 
 FIRST_OF_EACH = {claim.log: claim for _, claim in reversed(ALL)}
-SLOW = ("A year of its own plan", "A ledger on one test set", "A gate on one test set")
+SLOW = (
+    "A year of its own plan",
+    "A ledger on one test set",
+    "A gate on one test set",
+    "A locked-in log, rehearsed",
+    "Following the plan to find",
+    "Following the plan to learn",
+    "Each kind of case",
+)
 
 
 @pytest.mark.parametrize("log", FIRST_OF_EACH)

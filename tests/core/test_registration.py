@@ -206,5 +206,5 @@ def test_a_mean_that_is_shown_in_percent_is_not_compared_as_a_rate(monkeypatch):
     a, b = (run("drift", delta=delta, **cell) for delta in (0.04, 0.16))
     plain = compared(a, b, "").cell(measure="learning_total").metrics["difference"]
     terms = [replace(term, style="percent") for term in DRIFT.terms]
-    monkeypatch.setattr(catalog, "subject", lambda name: replace(DRIFT, terms=terms))
+    monkeypatch.setattr(catalog, "subject", lambda *named: replace(DRIFT, terms=terms))
     assert compared(a, b, "").cell(measure="learning_total").metrics["difference"] == plain

@@ -11,6 +11,7 @@ from drift_explorer import catalog
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.evidence.scores import Scores
 from drift_explorer.questions.audit import measure as audit_measure
+from drift_explorer.questions.audit.kinds import kinds_in
 from drift_explorer.questions.audit.units import gathered
 from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.questions.recovery import measure as recovery_measure
@@ -95,7 +96,10 @@ def units_of(table, reference=None):
     return gathered(request("audit").cells[0], visit_log(table), sample)
 
 
-def audit(table, reference=None):
+def audit(table, reference=None, **settings):
+    if settings:
+        asked = request("audit", **settings)
+        return audit_measure.judged(asked, *kinds_in(asked.cells[0], visit_log(table), None))
     return audit_measure.judged(request("audit"), units_of(table, reference))
 
 

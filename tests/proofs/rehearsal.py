@@ -1,5 +1,6 @@
 """`audit`'s plans and their rehearsal, against a plain loop that follows them in the true world."""
 
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from drift_explorer.engine.blocks import BlockWork
 from drift_explorer.engine.loop import finish
 from drift_explorer.engine.workers import InProcess
-from drift_explorer.questions.audit import measure
-from drift_explorer.questions.audit.kinds import kinds_in
 from drift_explorer.questions.audit.plan import plans
 from drift_explorer.rehearsal.findings import gain_range
 from drift_explorer.rehearsal.reading import stage_of
 from drift_explorer.rehearsal.study import SUBJECT, simulation
+from drift_explorer.stats.adjusted import Equivalent
+from drift_explorer.stats.allocation import drawn
+from drift_explorer.stats.posterior import Posterior
 from tests.proofs import instruments
 from tests.proofs.audit import alarm, exploring, spread, totals
 from tests.proofs.claims import Claim, Outcome, covers
@@ -58,31 +60,44 @@ def only_find(visits, periods):
     return SUBJECT.request(given).narrowed({"rule": "find"})
 
 
-def rehearsed(log, visits, periods, seed):
+def rehearsed(stage, visits, periods, seed):
     """The Result for the rule `find`, as `inspection --from` gives it."""
-    stage = stage_of([instruments.units_of(log)])
     request = only_find(visits, periods).changed(seed=seed)
     return finish(BlockWork(simulation(stage), request, None), InProcess())
 
 
-def rehearsal(world, units, visits, periods, random, real):
-    """A log that has locked in on an early leader. Luck passes if `find` is said to gain although
-    the leader is the best. In the twin it is not. The range must hold the gain that then comes."""
-    while True:
-        rates = world(random, units)
-        log = even_start(random, rates, visits)
-        for _ in range(periods):
-            log = greedy_period(log, random, rates, visits)
-        leader = log["unit"][-1]
-        is_wanted = (rates[leader] < rates.max()) == real
-        if is_wanted and instruments.audit(log).checks[0].held is False:
-            break
-    result = rehearsed(log, visits, periods, int(random.integers(10**9)))
-    before = log["found"].sum()
+def found_by_the_plan(log, prospects, random, rates, visits, periods):
+    """The finds of the next periods, with the prior fitted anew and a plan drawn for each."""
+    found, made = (np.bincount(log["unit"], log[name]) for name in ("found", "visits"))
     for _ in range(periods):
-        log = planned_period(log, random, rates, visits, "find")
+        planned = drawn(prospects.planned("find", None, visits), visits, random)
+        found, made = found + random.binomial(planned, rates), made + planned
+        posterior = Posterior.of(Equivalent(found / made, made), counts=False)
+        prospects = replace(prospects, posterior=posterior, skipped=planned == 0)
+    return found.sum() - log["found"].sum()
+
+
+def rehearsal(world, units, visits, periods, by_habit, random, real):
+    """A log that has locked in: on the unit with the most early finds, or by habit on any.
+
+    Luck passes if `find` is said to gain where all units are alike. In the twin they differ.
+    Either way, the range must hold the gain that comes when the plan is followed.
+    """
+    rates = world(random, units) if real else np.full(units, 0.125)
+    log = even_start(random, rates, 8 * visits if by_habit else visits)
+    favourite = visits * (np.arange(units) == random.integers(units))
+    for _ in range(periods):
+        if by_habit:
+            log = extended(log, random, favourite, rates)
+        else:
+            log = greedy_period(log, random, rates, visits)
+    leader = log["unit"][-1]
+    if real and instruments.audit(log).checks[0].held is not False:
+        return rehearsal(world, units, visits, periods, by_habit, random, real)
+    stage = stage_of([instruments.units_of(log)])
+    result = rehearsed(stage, visits, periods, int(random.integers(10**9)))
     as_today = max(1, random.binomial(periods * visits, rates[leader]))
-    gain = (log["found"].sum() - before) / as_today - 1
+    gain = found_by_the_plan(log, *stage.kinds, random, rates, visits, periods) / as_today - 1
     found = gain_range(result.cells[0].estimate)
     return Outcome(result.verdict.code == "finds_more", covers(found, gain))
 
@@ -116,15 +131,17 @@ def by_kind(kinds, random, real):
         part = totals(random, spread(random, 200, exploring(3, 12, 0.7)), rates)
         parts.append(part | {"by": np.full(len(part["unit"]), kind)})
     table = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    request = instruments.request("audit", by="by")
-    kinds = kinds_in(request.cells[0], instruments.visit_log(table), None)
-    return alarm(measure.judged(request, *kinds), real)
+    return alarm(instruments.audit(table, by="by"), real)
 
 
 def claims():
     for size, arguments, found in (
-        ("10 units, 50 visits, 8 periods, a few hot spots", (a_few_hot_spots, 10, 50, 8), 0.01),
-        ("40 units, 200 visits, 26 periods", (like_districts, 40, 200, 26), 0.01),
+        (
+            "10 units, 8 periods, by habit, a few hot spots",
+            (a_few_hot_spots, 10, 50, 8, True),
+            0.01,
+        ),
+        ("40 units, 26 periods, on the most finds", (like_districts, 40, 200, 26, False), 0.01),
     ):
         yield Claim("A locked-in log, rehearsed", size, partial(rehearsal, *arguments), found, 500)
     for goal in ("find", "learn"):

@@ -45,15 +45,42 @@ async def test_unknown_columns_show_the_preview(start, write):
         assert "\x1b" not in user.text
 
 
-async def test_an_example_and_its_rates_in_the_study(start):
+async def test_an_example_and_its_rehearsal(start):
     async with start("split") as user:
         await user.press("i", "x")
         assert user.sentence.startswith("Locked in")
         await user.press("u")
         await user.until(lambda: user.tab.subject.name == "inspection")
         await user.settle()
-        assert len(user.tab.view.chosen.rates) == 6
-        assert len(user.tab.view.result.cells) == 5
+        assert user.sentence.startswith("The rule find makes")
+        assert user.tab.view.result.input["open_units"] == 6
+        await user.press("down")
+        assert user.sentence.startswith("The rule learn makes")
+        assert " --from " in user.tab.command()
+        await user.enter("rule", "greedy")
+        assert len(user.tab.view.result.cells) == 4
+        await user.press("4", "2")
+        assert "What would another allocation find?" in user.text
+        await user.press("r")
+        assert user.sentence.startswith("Under greedy")
+    assert "from_log" not in str(user.app.config.settings)
+
+
+async def test_a_rehearsal_of_a_log_that_cannot_be_read_says_why(start, write):
+    log = Path(write("site,found\na,1\nb,0\n")).resolve()
+    async with start("inspection", from_log=log, runs=4) as user:
+        assert "no column 'unit'" in user.sentence
+        user.tab.edit({"unit": "site"})
+        await user.settle()
+        assert user.sentence.startswith("The rule find makes")
+
+
+async def test_one_run_under_a_function_of_the_day(start, write):
+    rates = Path(write("def f(day):\n    return 0.1, 0.2, day / 100", "w.py")).resolve()
+    async with start("inspection", rates=f"{rates}:f", runs=8, days=40) as user:
+        assert user.sentence.startswith("Under greedy")
+        await user.press("enter")
+        assert "for a true share of 14%" in user.sentence
 
 
 async def test_a_ledger_is_followed(start):

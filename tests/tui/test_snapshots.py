@@ -33,6 +33,8 @@ JOURNEYS = {
     "logs": ("split", {}, []),
     "split": ("split", {"file": "split.csv"}, []),
     "audit": ("audit", {"file": "audit.csv"}, []),
+    "audit-plan": ("audit", {"file": "audit.csv"}, ["right_square_bracket"] * 2),
+    "rehearsal": ("inspection", {"from_log": "audit.csv", "runs": 300}, []),
     "versus": ("versus", {"file": "versus.csv"}, []),
     "saved-recovery": ("saved", {}, []),
     "help": ("split", {}, ["?"]),

@@ -25,7 +25,7 @@ GRADED = Wording("graded", "Finds are graded rewards: a rate is the mean reward 
 SHARED_TREND = Wording(
     "shared_trend",
     "Rates move with the period, and units were visited at different times, so the plain rate of "
-    "{units} misleads. The check, the ranks and the plan use the adjusted rate.",
+    "{units} misleads. The check and the ranks use the adjusted rate.",
 )
 CASE_MIX = Wording(
     "case_mix",

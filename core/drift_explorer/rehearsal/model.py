@@ -55,13 +55,13 @@ def simulate(stage: Stage, settings: RehearsalSettings, block: int) -> Readings:
     at = np.array(times(settings))
     found = np.sum([kind.found for kind in kinds], axis=0).cumsum(axis=0)[at - 1]
     today = np.sum([kind.found_today for kind in kinds], axis=0).cumsum(axis=0)[at - 1]
-    # A share of the finds to expect, and not of the run's own, which may be none.
-    usual = np.dot(visits, [kind.yield_now.mean for kind in stage.kinds])
-    gains = (found - today) / (usual * at[:, None])
+    # A mean of each run's own share would be too high where today's finds are few.
+    usual = np.dot(visits, [kind.yield_now.mean for kind in stage.kinds]) * at[:, None]
+    one_find = min(kind.dispersion for kind in stage.kinds)
     readings: Readings = {
-        "gain_over_current": gains,
-        "gain": packed(gains),
-        "ahead": gains > 0,
+        "gain_over_current": (found - today) / usual,
+        "gain": packed((found - today) / today.clip(one_find)),
+        "ahead": found > today,
         "found_total": found,
         "missed": np.sum([kind.findable for kind in kinds], axis=0) - found[-1],
         "rate_error": np.concatenate([kind.errors for kind in kinds]).mean(axis=0),

@@ -132,7 +132,7 @@ def _fitted(
         level = _ratio(unit_found, sums_by(unit, visits * season[period], units))
         before = season
         season = _ratio(period_found, sums_by(period, visits * level[unit]))
-        if np.allclose(season, before, rtol=SETTLED, atol=0):
+        if (np.abs(season - before) <= SETTLED * before).all():
             break
     return level, season
 

@@ -41,21 +41,22 @@ def basis_of(units: Units) -> Basis:
 
 
 def _of_log(units: Units) -> Basis:
-    """Adjusted rates only where the log calls for them, since to adjust costs precision."""
+    """The rates since the units last changed their standing, adjusted as far as the log allows."""
     if not units.history:
         return Basis(units.comparable, 0)
-    first, has_seasons = _steady_stretch(units.history, len(units.names), units.dispersion)
+    first, trust = _steady_stretch(units.history, len(units.names), units.dispersion)
     if units.is_routed:
         return Basis(units.record.since(first).comparable, first)
     record = units.record
     if record.is_weighted:
         record = replace(record, log=replace(units.log, chances=None))
     rates = record.since(first) if first else record.whole
-    return Basis(rates.comparable if has_seasons or units.misleading.any() else rates.plain, first)
+    plain, adjusted = np.array(rates.plain), np.array(rates.comparable)
+    return Basis(Equivalent(*plain + trust * (adjusted - plain)), first)
 
 
-def _steady_stretch(history: History, units: int, dispersion: float) -> tuple[int, bool]:
-    """The period since which the units have kept their standing, and whether it has seasons."""
+def _steady_stretch(history: History, units: int, dispersion: float) -> tuple[int, float]:
+    """The period since which the units have kept their standing, and its `_trust_in_seasons`."""
     first = 0
     while True:
         pairs = history.since(first)
@@ -63,7 +64,7 @@ def _steady_stretch(history: History, units: int, dispersion: float) -> tuple[in
         fitted = fitted_finds(pairs.period, pairs.unit, pairs.found, pairs.scored, units)
         change = _change(pairs, fitted, units, dispersion)
         if change is None:
-            return first, _has_seasons(pairs, fitted, units, dispersion)
+            return first, _trust_in_seasons(pairs, fitted, units, dispersion)
         first += change
 
 
@@ -84,14 +85,24 @@ def _change(pairs: History, fitted: Floats, units: int, dispersion: float) -> in
     return likeliest if strengths[likeliest] > math.log(units * len(strengths) / LUCK) else None
 
 
-def _has_seasons(pairs: History, fitted: Floats, units: int, dispersion: float) -> bool:
-    """Whether a level for each period fits the finds better than luck would, by the deviance."""
+def _trust_in_seasons(pairs: History, fitted: Floats, units: int, dispersion: float) -> float:
+    """How far to go from the plain rates to those within periods: from 0 to 1.
+
+    That weighs the seasons' size against the error of taking them out. The error is large in a
+    locked-in log, whose leader met the others only in the few periods in which it had its luck.
+    """
     found, scored = (sums_by(pairs.unit, part, units) for part in (pairs.found, pairs.scored))
     plain = found[pairs.unit] / scored[pairs.unit] * pairs.scored
     some = pairs.found > 0
     deviance = 2 * pairs.found[some] @ np.log(fitted[some] / plain[some]) / dispersion
     degrees = len(np.unique(pairs.period)) - 1
-    return bool(deviance > degrees + BEYOND_LUCK * math.sqrt(2 * degrees) and degrees)
+    if not degrees or deviance <= degrees + BEYOND_LUCK * math.sqrt(2 * degrees):
+        return 0.0
+    seasons = (deviance - degrees) * dispersion / found.sum()  # a relative variance, as is `error`
+    own_share = fitted / sums_by(pairs.period, fitted)[pairs.period].clip(1e-300)
+    in_company = sums_by(pairs.unit, fitted * (1 - own_share), units) / dispersion
+    error = ((found / found.sum()) ** 2 / in_company.clip(0.5)).sum()
+    return float(seasons / (seasons + error))
 
 
 def _with_reference(own: Equivalent, sampled: Equivalent, units: Units) -> Equivalent:

@@ -48,7 +48,10 @@ def with_rates(view: View[InspectionSettings]) -> View[InspectionSettings] | Non
         DailyRates.given(name, np.array(kept[name]["days"]), np.array(kept[name]["rates"], float))
         for name in _functions(view.request)
     ]
-    knowing = View.of(view.result, _knowing(view.request, known), view.choice)
+    choice = dict(view.choice)
+    if choice.get("rates") in known:  # it has the same name, but not the rates
+        choice["rates"] = known[known.index(choice["rates"])]
+    knowing = View.of(view.result, _knowing(view.request, known), choice)
     return replace(knowing, position=view.position)
 
 
