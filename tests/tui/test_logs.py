@@ -52,10 +52,10 @@ async def test_an_example_and_its_rehearsal(start):
         await user.press("u")
         await user.until(lambda: user.tab.subject.name == "inspection")
         await user.settle()
-        assert user.sentence.startswith("The rule find makes")
+        assert user.sentence.startswith("On average, the rule find makes")
         assert user.tab.view.result.input["open_units"] == 6
         await user.press("down")
-        assert user.sentence.startswith("The rule learn makes")
+        assert user.sentence.startswith("On average, the rule learn makes")
         assert " --from " in user.tab.command()
         await user.enter("rule", "greedy")
         assert len(user.tab.view.result.cells) == 4
@@ -72,7 +72,7 @@ async def test_a_rehearsal_of_a_log_that_cannot_be_read_says_why(start, write):
         assert "no column 'unit'" in user.sentence
         user.tab.edit({"unit": "site"})
         await user.settle()
-        assert user.sentence.startswith("The rule find makes")
+        assert user.sentence.startswith("On average, the rule find makes")
 
 
 async def test_one_run_under_a_function_of_the_day(start, write):

@@ -29,8 +29,8 @@ def verdict(
     gain = gain_range(read)
     mean, low, high = (_more_or_fewer(part) for part in (gain.value, gain.low, gain.high))
     text = (
-        f"The rule {settings.rule} makes {mean} finds in {ahead} than today's allocation: from "
-        f"{low} to {high} in 95% of runs. {PREMISE}"
+        f"On average, the rule {settings.rule} makes {mean} finds in {ahead} than today's "
+        f"allocation: from {low} to {high} in 95% of runs. {PREMISE}"
     )
     gains = above(gain)
     code = {True: "finds_more", False: "finds_no_more", None: "cannot_tell"}[gains]

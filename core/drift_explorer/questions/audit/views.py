@@ -17,7 +17,7 @@ from drift_explorer.display.panels import (
     Tone,
     text,
 )
-from drift_explorer.display.spelling import entry, scale_of
+from drift_explorer.display.spelling import entry, percent, scale_of
 from drift_explorer.display.view import View, line
 from drift_explorer.questions import views
 from drift_explorer.questions.audit.settings import AuditSettings
@@ -71,7 +71,7 @@ TERMS = (
     ),
     Term("next_chance", "chance", "The chance that one planned visit goes to the unit.", "percent"),
 )
-PLOTTED_UNITS, UNITS_IN_PLAN = 400, 40
+PLOTTED_UNITS, UNITS_IN_PLAN = 400, 8
 VERDICTS: dict[str, tuple[str, Tone]] = {
     "no_lock_in": ("no lock-in", "green"),
     "locked_in": ("locked in", "red"),
@@ -203,26 +203,27 @@ def _rates(result: Result) -> Plot:
     )
 
 
-def _plan(result: Result) -> Plot:
-    def largest_share(cell: Cell) -> float:
-        return max(cell.estimate(name).value or 0 for name in ("share_now", "next_chance"))
+def _plan(result: Result) -> BarChart:
+    def shares(cell: Cell) -> tuple[float, float]:
+        return cell.estimate("share_now").value or 0, cell.estimate("next_chance").value or 0
 
-    cells = sorted(result.cells, key=largest_share, reverse=True)[:UNITS_IN_PLAN]
-    cells.sort(key=lambda cell: cell.key.get("by", ""))
-    places = range(len(cells))
-    planned, today = (
-        [cell.estimate(name).value for cell in cells] for name in ("next_chance", "share_now")
-    )
-    return Plot(
-        f"Where the visits go, today and to {result.settings['goal']}",
-        "unit",
-        [Line("plan", places, planned, "blue"), Line("today", places, today, "orange")],
-        style="percent",
-        y_range=(0, min(1, 1.1 * largest_share(max(cells, key=largest_share)))),
-        x_names=[_label(cell) for cell in cells],
-        note=f"the {len(cells)} largest shares" if len(cells) < len(result.cells) else "",
-        joined=False,
-    )
+    def move(cell: Cell) -> float:
+        today, planned = shares(cell)
+        return planned - today
+
+    cells = sorted(result.cells, key=lambda cell: -abs(move(cell)))[:UNITS_IN_PLAN]
+    bars = [
+        Bar(
+            _label(cell),
+            text(" → ".join(map(percent, shares(cell)))),
+            size=Estimate(move(cell)),
+            tone="blue" if move(cell) > 0 else "orange",
+        )
+        for cell in sorted(cells, key=move, reverse=True)
+    ]
+    note = f"the {len(cells)} largest moves" if len(cells) < len(result.cells) else ""
+    title = f"Shares of the visits: today → the plan to {result.settings['goal']}"
+    return BarChart(title, bars, "percent", ("fewer", "more"), (-0.01, 0.01), note)
 
 
 def _yield(result: Result, name: str) -> Entry:
