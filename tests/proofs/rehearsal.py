@@ -10,7 +10,7 @@ from drift_explorer.engine.loop import finish
 from drift_explorer.engine.workers import InProcess
 from drift_explorer.questions.audit.plan import plans
 from drift_explorer.rehearsal.findings import gain_range
-from drift_explorer.rehearsal.reading import stage_of
+from drift_explorer.rehearsal.reading import outset_of
 from drift_explorer.rehearsal.study import SUBJECT, simulation
 from drift_explorer.stats.adjusted import Equivalent
 from drift_explorer.stats.allocation import drawn
@@ -60,10 +60,10 @@ def only_find(visits, periods):
     return SUBJECT.request(given).narrowed({"rule": "find"})
 
 
-def rehearsed(stage, visits, periods, seed):
+def rehearsed(outset, visits, periods, seed):
     """The Result for the rule `find`, as `inspection --from` gives it."""
     request = only_find(visits, periods).changed(seed=seed)
-    return finish(BlockWork(simulation(stage), request, None), InProcess())
+    return finish(BlockWork(simulation(outset), request, None), InProcess())
 
 
 def found_by_the_plan(log, prospects, random, rates, visits, periods):
@@ -94,10 +94,10 @@ def rehearsal(world, units, visits, periods, by_habit, random, real):
     leader = log["unit"][-1]
     if real and instruments.audit(log).checks[0].held is not False:
         return rehearsal(world, units, visits, periods, by_habit, random, real)
-    stage = stage_of([instruments.units_of(log)])
-    result = rehearsed(stage, visits, periods, int(random.integers(10**9)))
+    outset = outset_of([instruments.units_of(log)])
+    result = rehearsed(outset, visits, periods, int(random.integers(10**9)))
     as_today = max(1, random.binomial(periods * visits, rates[leader]))
-    gain = found_by_the_plan(log, *stage.kinds, random, rates, visits, periods) / as_today - 1
+    gain = found_by_the_plan(log, *outset.kinds, random, rates, visits, periods) / as_today - 1
     found = gain_range(result.cells[0].estimate)
     return Outcome(result.verdict.code == "finds_more", covers(found, gain))
 

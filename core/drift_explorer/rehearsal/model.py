@@ -14,8 +14,8 @@ from drift_explorer.engine.metrics import Metric, Readings
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.questions.audit.prospects import Prospects, visits_by_kind
 from drift_explorer.rehearsal.metrics import METRICS, packed
+from drift_explorer.rehearsal.outset import Outset
 from drift_explorer.rehearsal.settings import RehearsalSettings
-from drift_explorer.rehearsal.stage import Stage
 from drift_explorer.settings.code import Code
 from drift_explorer.studies.inspection.model import misled
 from drift_explorer.studies.inspection.own_rule import OwnRule
@@ -45,19 +45,19 @@ class Played(NamedTuple):
     is_misled: Flags  # (runs,)
 
 
-def simulate(stage: Stage, settings: RehearsalSettings, block: int) -> Readings:
-    visits = visits_by_kind(stage.kinds, settings.next_visits)
-    runs = block_size(stage, settings)
+def simulate(outset: Outset, settings: RehearsalSettings, block: int) -> Readings:
+    visits = visits_by_kind(outset.kinds, settings.next_visits)
+    runs = block_size(outset, settings)
     kinds = [
         _played(prospects, own_visits, settings, block, runs)
-        for prospects, own_visits in zip(stage.kinds, visits, strict=True)
+        for prospects, own_visits in zip(outset.kinds, visits, strict=True)
     ]
     at = np.array(times(settings))
     found = np.sum([kind.found for kind in kinds], axis=0).cumsum(axis=0)[at - 1]
     today = np.sum([kind.found_today for kind in kinds], axis=0).cumsum(axis=0)[at - 1]
     # A mean of each run's own share would be too high where today's finds are few.
-    usual = np.dot(visits, [kind.yield_now.mean for kind in stage.kinds]) * at[:, None]
-    one_find = min(kind.dispersion for kind in stage.kinds)
+    usual = np.dot(visits, [kind.yield_now.mean for kind in outset.kinds]) * at[:, None]
+    one_find = min(kind.dispersion for kind in outset.kinds)
     readings: Readings = {
         "gain_over_current": (found - today) / usual,
         "gain": packed((found - today) / today.clip(one_find)),
@@ -68,7 +68,7 @@ def simulate(stage: Stage, settings: RehearsalSettings, block: int) -> Readings:
         "unvisited": np.concatenate([kind.unvisited for kind in kinds]).mean(axis=0),
         "mostly_worse": np.logical_or.reduce([kind.is_misled for kind in kinds]),
     }
-    for label, kind, unit in stage.shown:
+    for label, kind, unit in outset.shown:
         readings[f"share_of_{label}"] = kinds[kind].shares[unit]
     return readings
 
@@ -199,8 +199,8 @@ class _Rule:
             self._weighted += found / shares
 
 
-def metrics(stage: Stage, settings: RehearsalSettings) -> list[Metric]:
-    shares = (Metric(f"share_of_{label}", label, "", "percent") for label, *_ in stage.shown)
+def metrics(outset: Outset, settings: RehearsalSettings) -> list[Metric]:
+    shares = (Metric(f"share_of_{label}", label, "", "percent") for label, *_ in outset.shown)
     return [*METRICS, *shares]
 
 
@@ -209,10 +209,10 @@ def times(settings: RehearsalSettings) -> list[int]:
     return sorted({*range(stride, settings.days, stride), settings.days})
 
 
-def block_size(stage: Stage, settings: RehearsalSettings) -> int:
-    return min(LARGEST_BLOCK, max(2, IN_A_BLOCK // stage.units))
+def block_size(outset: Outset, settings: RehearsalSettings) -> int:
+    return min(LARGEST_BLOCK, max(2, IN_A_BLOCK // outset.units))
 
 
-def block_seconds(stage: Stage, settings: RehearsalSettings) -> float:
+def block_seconds(outset: Outset, settings: RehearsalSettings) -> float:
     per_unit = 5e-7 if settings.rule in ("find", "thompson") else 1.5e-7
-    return settings.days * stage.units * per_unit * block_size(stage, settings)
+    return settings.days * outset.units * per_unit * block_size(outset, settings)

@@ -6,7 +6,7 @@ from drift_explorer.questions.audit.doubts import cautions, of_kind
 from drift_explorer.questions.audit.kinds import read_kinds
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.units import Units
-from drift_explorer.rehearsal.stage import Stage
+from drift_explorer.rehearsal.outset import Outset
 from drift_explorer.result import Caution
 from drift_explorer.sources.columns.header import MissingColumnError
 
@@ -15,9 +15,9 @@ NOT_OF_THE_WORLD = ("rankings_differ", "rates_shrunk", "not_seen_lately", "few_v
 STILL_PLAYED = "{units} had no visits lately, and is played as open. If not, say so in a --roster."
 
 
-def read_stage(settings: AuditSettings) -> Stage:
+def read_outset(settings: AuditSettings) -> Outset:
     try:
-        return stage_of(read_kinds(settings))
+        return outset_of(read_kinds(settings))
     except MissingColumnError as error:
         message = str(error)
         if error.setting == "visits" and str(settings.visits).replace(",", "").isdecimal():
@@ -29,7 +29,7 @@ def read_stage(settings: AuditSettings) -> Stage:
         raise InputError(str(error), "from_log") from None
 
 
-def stage_of(kinds: list[Units]) -> Stage:
+def outset_of(kinds: list[Units]) -> Outset:
     with_open_units, warnings = [], []
     for units in kinds:
         basis = basis_of(units)
@@ -37,7 +37,7 @@ def stage_of(kinds: list[Units]) -> Stage:
             with_open_units.append(prospects)
         own = [_as_warning(units, caution) for caution in cautions(units, basis.first)]
         warnings += of_kind(units, [said for said in own if said.code not in NOT_OF_THE_WORLD])
-    return Stage.of(with_open_units, list(dict.fromkeys(warnings)), kinds[0].log.account)
+    return Outset.of(with_open_units, list(dict.fromkeys(warnings)), kinds[0].log.account)
 
 
 def _as_warning(units: Units, caution: Caution) -> Caution:

@@ -16,8 +16,8 @@ from drift_explorer.questions.audit.prospects import visits_by_kind
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.rehearsal import findings, model, views
 from drift_explorer.rehearsal.metrics import METRICS
+from drift_explorer.rehearsal.outset import Outset
 from drift_explorer.rehearsal.settings import ALWAYS, DESCRIPTIONS, RehearsalSettings
-from drift_explorer.rehearsal.stage import Stage
 from drift_explorer.result import Result
 from drift_explorer.settings.code import code_files
 from drift_explorer.settings.declaring import declared
@@ -48,14 +48,14 @@ WORDS = {
 }
 
 
-def simulation(stage: Stage) -> Simulation[RehearsalSettings]:
+def simulation(outset: Outset) -> Simulation[RehearsalSettings]:
     return Simulation(
         axis="period",
         times=model.times,
-        block_size=partial(model.block_size, stage),
-        block_seconds=partial(model.block_seconds, stage),
-        simulate=partial(model.simulate, stage),
-        metrics=partial(model.metrics, stage),
+        block_size=partial(model.block_size, outset),
+        block_seconds=partial(model.block_seconds, outset),
+        simulate=partial(model.simulate, outset),
+        metrics=partial(model.metrics, outset),
         judge=findings.judge,
     )
 
@@ -74,32 +74,32 @@ def _work(request: Request[RehearsalSettings], first: RehearsalSettings | None) 
     )
 
 
-def _read(settings: AuditSettings) -> Stage:
-    from drift_explorer.rehearsal.reading import read_stage
+def _read(settings: AuditSettings) -> Outset:
+    from drift_explorer.rehearsal.reading import read_outset
 
-    return read_stage(settings)
+    return read_outset(settings)
 
 
-def _blocks(request: Request[RehearsalSettings], stage: Stage) -> Work:
-    if request.values["next_visits"] == (None,) and not sum(visits_by_kind(stage.kinds, None)):
+def _blocks(request: Request[RehearsalSettings], outset: Outset) -> Work:
+    if request.values["next_visits"] == (None,) and not sum(visits_by_kind(outset.kinds, None)):
         message = "The log has under one visit in an average period. Give --next-visits."
         raise InputError(message, "next_visits")
-    return BlockWork(simulation(stage), request, None)  # no head start: the rules are compared
+    return BlockWork(simulation(outset), request, None)  # no head start: the rules are compared
 
 
-def _amended(stage: Stage, result: Result) -> Result:
+def _amended(outset: Outset, result: Result) -> Result:
     """The Result, with all that its page shows of the log."""
     read = {
-        "counts": stage.counts,
-        "open_units": stage.units,
-        "shown_units": [shown.label for shown in stage.shown],
-        "usual_visits": sum(visits_by_kind(stage.kinds, None)),
+        "counts": outset.counts,
+        "open_units": outset.units,
+        "shown_units": [shown.label for shown in outset.shown],
+        "usual_visits": sum(visits_by_kind(outset.kinds, None)),
     }
     return msgspec.structs.replace(
         result,
-        summary=stage.summary,
-        warnings=[*stage.warnings, *result.warnings],
-        input=stage.account | read,
+        summary=outset.summary,
+        warnings=[*outset.warnings, *result.warnings],
+        input=outset.account | read,
     )
 
 

@@ -20,7 +20,7 @@ class Shown(NamedTuple):
     unit: int
 
 
-class Stage(NamedTuple):
+class Outset(NamedTuple):
     kinds: list[Prospects]  # one, unless --by makes several
     shown: list[Shown]
     summary: dict[str, Estimate]
@@ -30,7 +30,7 @@ class Stage(NamedTuple):
     @classmethod
     def of(
         cls, kinds: list[Prospects], warnings: list[Caution], account: dict[str, Any]
-    ) -> "Stage":
+    ) -> "Outset":
         """Raises InputError if there is nothing to rehearse, or too much."""
         units = sum(len(kind.names) for kind in kinds)
         if all(len(kind.names) < 2 for kind in kinds):
