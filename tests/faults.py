@@ -50,7 +50,7 @@ FAULTS = {
     "stats/allocation.py": [
         ("random.random() +", "0.5 +"),
         ("STARVED = 0.25", "STARVED = 0.1"),
-        ("noise * (seen.sum() - 1)", "noise * seen.sum()"),
+        ("noise * (seen.sum(axis=0) - 1)", "noise * seen.sum(axis=0)"),
     ],
     "stats/adjusted.py": [
         ("rate = level * usual_season", "rate = level"),
