@@ -194,7 +194,7 @@ def test_explore_is_never_called_locked_in_and_no_more(rates):
         result = run("inspection", rule=rule, rates=rates, runs=40)
         assert "locked in" in result.verdict.text
         assert ("still measures every district" in result.verdict.text) == measures
-    assert "explore still measures" in rendered(run("inspection", rates=rates, runs=4), "table")
+    assert "explore (measures all)" in rendered(run("inspection", rates=rates, runs=4), "table")
 
 
 def swapped(day):

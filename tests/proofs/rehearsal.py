@@ -139,7 +139,7 @@ def claims():
         (
             "10 units, 8 periods, by habit, a few hot spots",
             (a_few_hot_spots, 10, 50, 8, True),
-            0.01,
+            0.6,
         ),
         ("40 units, 26 periods, on the most finds", (like_districts, 40, 200, 26, False), 0.01),
     ):

@@ -123,7 +123,7 @@ SUBJECT = Rehearsal(
     work=_work,
     panels=views.sheet,
     reads=lambda settings: [*inputs_in(settings), *code_files(settings)],
-    compares=lambda cell, metric: cell.key.get("rule") != "current" or "gain" not in metric,
+    compares=lambda cell, metric: cell.key.get("rule") != "current",
     sweeps=True,
     single_run=None,
     published=None,

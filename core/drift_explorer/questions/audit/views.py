@@ -241,7 +241,7 @@ def _yields(result: Result) -> BarChart:
     ]
     reach = 0, max(now.high or 0, planned.high or 0)
     return BarChart(
-        "Finds per visit", bars, _style(result), ("", ""), reach, "brackets: 95% interval"
+        "Finds per visit", bars, _style(result), ("", "finds"), reach, "brackets: 95% interval"
     )
 
 

@@ -143,7 +143,10 @@ def _histogram(view: InspectionView) -> Plot:
 
 
 def _by_world(
-    view: InspectionView, entries: Callable[[InspectionSettings], list[Entry]], day: float | None
+    view: InspectionView,
+    entries: Callable[[InspectionSettings], list[Entry]],
+    day: float | None,
+    label: Callable[[InspectionSettings], str] = lambda settings: settings.rule,
 ) -> list[Row]:
     """A heading for each world, and a row for each rule. Worlds with a worse district lead."""
 
@@ -161,7 +164,7 @@ def _by_world(
     cells = sorted(view.request.cells, key=lambda each: each.are_alike)
     for title, group in itertools.groupby(cells, heading):
         rows.append(Row((), heading=title))
-        rows += [view.row(each, [text(each.rule), *entries(each)]) for each in group]
+        rows += [view.row(each, [text(label(each)), *entries(each)]) for each in group]
     return rows
 
 
@@ -169,6 +172,11 @@ def _columns(spare: dict[str, int]) -> list[Column]:
     """The rule, and each metric with how readily its column is left out."""
     metrics = [Column(TERMS[name].label, readily) for name, readily in spare.items()]
     return [Column("rule", words=True), *metrics]
+
+
+def _as_locked(settings: InspectionSettings) -> str:
+    """The rule's name, with why it does no harm if it is locked."""
+    return f"{settings.rule} (measures all)" if keeps_measuring(settings) else settings.rule
 
 
 def _lock_in(view: InspectionView) -> Table:
@@ -182,20 +190,12 @@ def _lock_in(view: InspectionView) -> Table:
     columns = _columns(spare)
     rule = view.chosen.rule
     about = DESCRIPTIONS.get(rule, "A rule of your own.")
-    rows = _by_world(view, entries, view.moment)
-    if exploring := dict.fromkeys(
-        cell.rule for cell in view.request.cells if keeps_measuring(cell)
-    ):
-        verb = "measures" if len(exploring) == 1 else "measure"
-        rows.append(
-            Row((), heading=f"Even locked, {' and '.join(exploring)} still {verb} every district")
-        )
     return Table(
         "Lock-in, as a share of runs · locked: one district gets nearly all visits",
         columns,
-        rows,
+        _by_world(view, entries, view.moment, _as_locked),
         f"{rule}: {about[0].lower()}{about[1:-1]}",
-        room=14,
+        room=13,
     )
 
 
