@@ -119,6 +119,13 @@ def test_a_rule_that_stops_measuring_is_not_advised():
     assert "leaves 80% of the units unvisited" in result.verdict.next
 
 
+def test_rates_that_are_in_doubt_give_no_sure_gain():
+    """Every choice was certain, so each unit may have had its own kind of case."""
+    result = rehearsed(BANDIT.assign(propensity=1))
+    assert (figure(result, "find", "gain_q025") > 0, result.verdict.code) == (True, "cannot_tell")
+    assert result.verdict.text.endswith("in doubt (no_overlap).")
+
+
 def test_workers_give_the_same_result(file, workers):
     settings = {"unit": "site", "visits": "calls", "runs": 1_200, "days": 3}
     results = list(stream("inspection", from_log=Path(file).resolve(), workers=workers, **settings))

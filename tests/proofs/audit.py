@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 import pandas
 
-from drift_explorer.questions.audit.plan import plans
+from drift_explorer.questions.audit.basis import Basis, prospects_of
+from drift_explorer.questions.audit.plan import plan_of
 from tests.proofs import instruments
 from tests.proofs.claims import Claim, Outcome, covers
 from tests.proofs.split import warned
@@ -40,13 +41,15 @@ def following_the_plan(units, random, real):
     rates = np.full(units, 0.2)
     if real:
         rates = np.where(np.arange(units) % 2, 0.45, 0.15)
-    (settings,) = instruments.request("audit", next_visits=units // 10, goal="learn").cells
+    (settings,) = instruments.request("audit", goal="learn").cells
     log = totals(random, np.ones((1, units), int), rates)
     first = instruments.units_of(log)
     for period in range(1, 53):
         openings = first.openings._replace(end=np.full(units, period))
         so_far = replace(first, unit_of_row=log["unit"], openings=openings)
-        (plan,) = plans([so_far.with_outcomes(instruments.visit_log(log))], settings)
+        so_far = so_far.with_outcomes(instruments.visit_log(log))
+        basis = Basis(so_far.record.whole.plain, 0)  # these rates have no season, and never change
+        plan = plan_of(so_far, basis, prospects_of(so_far, basis), units // 10, settings)
         more = totals(random, plan.visits[None], rates)
         more["period"] += period
         log = {name: np.append(log[name], more[name]) for name in log}

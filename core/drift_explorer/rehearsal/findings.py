@@ -1,10 +1,12 @@
 """What a rehearsal's numbers mean."""
 
+from collections.abc import Sequence
+
 from drift_explorer.display.spelling import percent, plural
 from drift_explorer.display.view import MetricReader
 from drift_explorer.engine.simulation import Evidence, Findings
 from drift_explorer.rehearsal.settings import RehearsalSettings
-from drift_explorer.result import Caution, Estimate, Verdict
+from drift_explorer.result import WAITING, Caution, Estimate, Verdict
 from drift_explorer.stats.evidence import above
 
 ENOUGH_RUNS = 200  # for five of them to lie beyond each end of the range
@@ -35,6 +37,15 @@ def verdict(
     gains = above(gain)
     code = {True: "finds_more", False: "finds_no_more", None: "cannot_tell"}[gains]
     return Verdict(code, text, _advice(settings, gains, read("unvisited").value or 0))
+
+
+def given_doubts(found: Verdict, warnings: Sequence[Caution]) -> Verdict:
+    """The verdict; or "cannot tell", where the log's rates may mislead."""
+    doubt = next((warning for warning in warnings if warning.doubts), None)
+    if doubt is None or found == WAITING:
+        return found
+    text = f"{found.text} But they are in doubt ({doubt.code})."
+    return Verdict("cannot_tell", text, "Audit this log, and settle its doubt first.", found.cell)
 
 
 def _more_or_fewer(gain: float | None) -> str:

@@ -108,7 +108,7 @@ def _found_today(
     random: np.random.Generator,
 ) -> Floats:
     """(periods, runs): the finds of today's allocation, in these worlds."""
-    rate = prospects.recent @ rates
+    rate: Floats = prospects.recent @ rates
     if routed := prospects.routed:
         rate = routed._replace(a=np.full(len(rate), routed.a)).drawn(random)
     return _finds(prospects, np.full(shape, visits), rate, random)

@@ -12,6 +12,7 @@ from drift_explorer.sources.columns.header import MissingColumnError
 
 # These speak of the audit's own table and check.
 NOT_OF_THE_WORLD = ("rankings_differ", "rates_shrunk", "not_seen_lately", "few_visits")
+OF_RATES = ("no_overlap", "heavy_weight", "pending_outcomes", "not_compared")
 STILL_PLAYED = "{units} had no visits lately, and is played as open. If not, say so in a --roster."
 
 
@@ -41,7 +42,9 @@ def outset_of(kinds: list[Units]) -> Outset:
 
 
 def _as_warning(units: Units, caution: Caution) -> Caution:
-    """A rehearsal has no check for a doubt to hold back."""
+    """Without audit's remedy. It stays a doubt only if it is one about the rates."""
     if caution.code == "turnover" and units.lock_in:
         return Caution("turnover", STILL_PLAYED.format(units=units.called(units.lock_in.closed)))
-    return Caution(caution.code, caution.message)
+    return Caution(
+        caution.code, caution.message, caution.doubts if caution.code in OF_RATES else ""
+    )

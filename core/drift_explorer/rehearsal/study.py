@@ -97,6 +97,7 @@ def _amended(outset: Outset, result: Result) -> Result:
     }
     return msgspec.structs.replace(
         result,
+        verdict=findings.given_doubts(result.verdict, outset.warnings),
         summary=outset.summary,
         warnings=[*outset.warnings, *result.warnings],
         input=outset.account | read,

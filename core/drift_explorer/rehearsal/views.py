@@ -21,7 +21,7 @@ from drift_explorer.display.panels import (
 from drift_explorer.display.spelling import BLANK, entry, number, percent, plural, scale_of
 from drift_explorer.display.view import View, checks_panel, line
 from drift_explorer.questions.views import account
-from drift_explorer.rehearsal.findings import gain_range, verdict
+from drift_explorer.rehearsal.findings import gain_range, given_doubts, verdict
 from drift_explorer.rehearsal.settings import DESCRIPTIONS, RehearsalSettings
 from drift_explorer.result import WAITING, Estimate
 from drift_explorer.terms import Style
@@ -40,7 +40,9 @@ def sheet(view: RehearsalView) -> Sheet:
     shared = {"Units": "rates / units", "Notes": "checks / input"}
     sentence = WAITING.text
     if view.cell().n:
-        sentence = verdict(view.chosen, view.now, view.moment).text
+        sentence = given_doubts(
+            verdict(view.chosen, view.now, view.moment), view.result.warnings
+        ).text
     return Sheet(
         sentence,
         panels,

@@ -53,7 +53,7 @@ class Belief(NamedTuple):
     def variance(self) -> Floats:
         if self.counts:
             return self.mean / self.b
-        return self.mean * (1 - self.mean) / (self.strength + 1)
+        return self.mean * (self.b / self.strength) / (self.strength + 1)
 
     def drawn(self, random: np.random.Generator) -> Floats:
         return random.gamma(self.a) / self.b if self.counts else random.beta(self.a, self.b)
@@ -137,7 +137,8 @@ def _common_rates(
     variance = 1 / (finds + little)
     if counts:
         return np.log(mean), np.sqrt(variance)
-    return np.log(mean / (1 - mean)), np.sqrt(variance + 1 / ((effort - finds).clip(0) + little))
+    misses = (effort - finds).clip(0) + little
+    return np.log((finds + little) / misses), np.sqrt(variance + 1 / misses)
 
 
 def _log_normaliser(belief: Belief) -> Floats:
@@ -167,8 +168,8 @@ def chances_of_best(belief: Belief) -> Floats:
     # ratio of two Gammas (Paulson). Below, all is in the log of that root.
     of_a: Floats = 1 / (9 * a)
     of_b: Floats = np.zeros_like(b) if counts else 1 / (9 * b)
-    centre, spread = np.log(a / b) / 3, np.sqrt(of_a + of_b)
-    knots = _knots(centre, spread)
+    centre: Floats = np.log(a / b) / 3
+    knots = _knots(centre, spread=np.sqrt(of_a + of_b))
     # Single precision is thrice as fast, and exact enough once all is measured from the first knot.
     centre, knots = _single(centre - knots[0]), _single(knots - knots[0])
     of_a, of_b = _single(of_a), _single(of_b)

@@ -19,6 +19,7 @@ from drift_explorer.stats.adjusted import mixed
 from drift_explorer.stats.allocation import effective_units
 
 CHECK = "no_lock_in"
+FINE_BELOW = 0.09  # a lower yield needs decimals
 
 
 def judged(units: Units, warnings: Sequence[Caution], price: Price | None) -> tuple[Verdict, Check]:
@@ -83,7 +84,8 @@ def priced(now: Estimate, planned: Estimate, counts: bool) -> str:
     if counts:
         today, plan = (phrase(found, "plain", scale) for found in (now, planned))
         return f"Today's visits find {today} each, and the plan's would find {plan}."
-    today, plan = (phrase(found, "percent", min(0.1, scale)) for found in (now, planned))
+    scale = 0.1 if scale > FINE_BELOW else scale
+    today, plan = (phrase(found, "percent", scale) for found in (now, planned))
     return f"Today's visits find {today}, and the plan's would find {plan}."
 
 

@@ -162,7 +162,7 @@ def _series(units: Units) -> dict[int, Series]:
 def _yields(kinds: Sequence[Units], planned: list[Plan], counts: bool) -> dict[str, Estimate]:
     """Finds for each visit, today and under the plan. Each kind of case counts by its visits."""
     prices = [plan.price for plan in planned if plan.price]
-    if not prices:
+    if not prices or not any(units.found.any() for units in kinds):
         return {}
     parts = np.array([units.part for units, plan in zip(kinds, planned, strict=True) if plan.price])
     return {

@@ -34,7 +34,7 @@ class Plan(NamedTuple):
     recent: Floats  # the shares of today's allocation
     chances: Floats  # that one planned visit goes to each unit
     visits: Integers
-    price: Price | None = None  # None if all units have closed
+    price: Price | None = None  # None if no open unit has an outcome
 
 
 def plans(kinds: list[Units], settings: AuditSettings) -> list[Plan]:
@@ -43,10 +43,14 @@ def plans(kinds: list[Units], settings: AuditSettings) -> list[Plan]:
     prospects = [prospects_of(units, basis) for units, basis in zip(kinds, bases, strict=True)]
     with_open_units = [kind for kind in prospects if kind]
     totals = iter(visits_by_kind(with_open_units, settings.next_visits) if with_open_units else ())
-    return [
-        _plan(units, basis, own, next(totals), settings) if own else _no_plan(units, basis)
-        for units, basis, own in zip(kinds, bases, prospects, strict=True)
-    ]
+    planned = []
+    for units, basis, own in zip(kinds, bases, prospects, strict=True):
+        plan = plan_of(units, basis, own, next(totals), settings) if own else _no_plan(units, basis)
+        if own and own.posterior.visits.any():
+            price = _price(own, plan.chances[units.plannable], int(plan.visits.sum()), settings)
+            plan = plan._replace(price=price)
+        planned.append(plan)
+    return planned
 
 
 def _no_plan(units: Units, basis: Basis) -> Plan:
@@ -54,16 +58,17 @@ def _no_plan(units: Units, basis: Basis) -> Plan:
     return Plan(basis, nothing, nothing, nothing.astype(int))
 
 
-def _plan(
+def plan_of(
     units: Units, basis: Basis, prospects: Prospects, total: int, settings: AuditSettings
 ) -> Plan:
+    """The plan for `total` visits to one kind of case."""
     planned = prospects.planned(settings.goal, settings.floor, total)
     recent, chances = np.zeros((2, len(units.names)))
     recent[units.plannable], chances[units.plannable] = prospects.recent, planned
     # The same log gives the same plan, and a longer one another.
     digest = zlib.crc32(np.array([units.visits, units.found], "<f8").round(6).tobytes())
     visits = allocation.drawn(chances, total, random_stream(settings.seed, "plan", digest))
-    return Plan(basis, recent, chances, visits, _price(prospects, planned, total, settings))
+    return Plan(basis, recent, chances, visits)
 
 
 def _price(prospects: Prospects, planned: Floats, total: int, settings: AuditSettings) -> Price:

@@ -27,6 +27,8 @@ class Yield(NamedTuple):
     def estimate(self, counts: bool) -> Estimate:
         """With the interval of an even sample that would be as precise."""
         noise = self.mean if counts else self.mean * (1 - self.mean)
+        if noise <= 0:  # so near 1 that it has been rounded to it
+            return Estimate(self.mean, self.mean, self.mean)
         size = noise / self.variance
         return allocation.rates(self.mean * size, size, counts).estimate()
 
