@@ -141,6 +141,7 @@ def claims():
             (a_few_hot_spots, 10, 50, 8, True),
             0.6,
         ),
+        # With five visits to each other unit, a gain is seldom sure. This row is for the cover.
         ("40 units, 26 periods, on the most finds", (like_districts, 40, 200, 26, False), 0.01),
     ):
         yield Claim("A locked-in log, rehearsed", size, partial(rehearsal, *arguments), found, 500)
