@@ -167,9 +167,10 @@ def test_the_machines_zone_never_changes_a_result():
     duckdb.sql(
         "SELECT TIMESTAMPTZ '2025-01-04 23:30:00Z' AS period, 'a' AS unit, 1 AS found"
     ).to_parquet("a.parquet")
-    times = ["01:30 EDT", "01:10 EST", "09:00 GMT+2", "12:45 IST"]
+    times = ["01:30 EDT", "01:10 EST", "09:00 GMT+2", "18:15 +05:30"]
     put("b.csv", "round,score\n" + "".join(f"2024-11-03 {each},1\n" for each in times))
-    runs = "audit a.parquet", "split b.csv --rescore none"
+    put("c.csv", "round,score\n2024-11-04 10:00 IST,1\n2024-11-04 11:00 IST,1\n")
+    runs = "audit a.parquet", "split b.csv --rescore none", "split c.csv --rescore none"
     script = "; ".join(f"{COMMAND} {each} --export json" for each in runs)
     outputs = {
         subprocess.check_output(script, shell=True, env=os.environ | {"TZ": zone}, text=True)
@@ -177,6 +178,7 @@ def test_the_machines_zone_never_changes_a_result():
     }
     (output,) = outputs
     assert '"periods":["2025-01-04"]' in output
+    assert '"round":"2024-11-04 11:00:00"' in output
     assert re.findall(r'"round":"2024-11-03 ([\d:]+)', output) == [
         "06:10:00",
         "07:00:00",

@@ -14,6 +14,7 @@ def split(
     /,
     *,
     where: str | Sequence[str] | None = None,
+    no_header: bool = False,
     sheet: str | None = None,
     rows: str | None = None,
     encoding: str | None = None,
@@ -56,13 +57,14 @@ def split(
     Args:
         log: A path, a folder, a pattern or a data frame, or a list of them.
         where: Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.
+        no_header: The file has no row of names. Columns are 1, 2, 3.
         sheet: The sheet of an xlsx file.
         rows: The list that holds the rows, in a JSON object.
         encoding: The encoding of the text, such as cp1250.
         decimal: The decimal mark, where 1,234 leaves it open. One of auto, point or comma. Default:
             auto.
         dates: The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.
-            One of auto, day-first, month-first or none. Default: auto.
+            One of auto, day-first, month-first, year-first or none. Default: auto.
         keep_case: Labels that differ only in letter case stay apart.
         item: The test item, where a reading has a row for each.
         group: Items of one group depend on each other, as a passage's questions do.
@@ -111,6 +113,7 @@ def audit(
     /,
     *,
     where: str | Sequence[str] | None = None,
+    no_header: bool = False,
     sheet: str | None = None,
     rows: str | None = None,
     encoding: str | None = None,
@@ -140,13 +143,14 @@ def audit(
     Args:
         log: A path, a folder, a pattern or a data frame, or a list of them.
         where: Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.
+        no_header: The file has no row of names. Columns are 1, 2, 3.
         sheet: The sheet of an xlsx file.
         rows: The list that holds the rows, in a JSON object.
         encoding: The encoding of the text, such as cp1250.
         decimal: The decimal mark, where 1,234 leaves it open. One of auto, point or comma. Default:
             auto.
         dates: The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.
-            One of auto, day-first, month-first or none. Default: auto.
+            One of auto, day-first, month-first, year-first or none. Default: auto.
         keep_case: Labels that differ only in letter case stay apart.
         unit: What gets visited: a district, a shop, an item.
         found: A 0/1, count or reward column; or a condition, such as results=Fail; may be repeated.
@@ -180,6 +184,7 @@ def recovery(
     /,
     *,
     where: str | Sequence[str] | None = None,
+    no_header: bool = False,
     sheet: str | None = None,
     rows: str | None = None,
     encoding: str | None = None,
@@ -210,13 +215,14 @@ def recovery(
     Args:
         log: A path, a folder, a pattern or a data frame, or a list of them.
         where: Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.
+        no_header: The file has no row of names. Columns are 1, 2, 3.
         sheet: The sheet of an xlsx file.
         rows: The list that holds the rows, in a JSON object.
         encoding: The encoding of the text, such as cp1250.
         decimal: The decimal mark, where 1,234 leaves it open. One of auto, point or comma. Default:
             auto.
         dates: The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.
-            One of auto, day-first, month-first or none. Default: auto.
+            One of auto, day-first, month-first, year-first or none. Default: auto.
         keep_case: Labels that differ only in letter case stay apart.
         baseline: The cost of what you would do without the policy; or one of the actions.
         policy: The cost under a policy. May be repeated.
@@ -251,6 +257,7 @@ def versus(
     /,
     *,
     where: str | Sequence[str] | None = None,
+    no_header: bool = False,
     sheet: str | None = None,
     rows: str | None = None,
     encoding: str | None = None,
@@ -282,13 +289,14 @@ def versus(
         log: A path, a folder, a pattern or a data frame, or a list of them. Or a dict of
             each plan's scores, paired by position.
         where: Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.
+        no_header: The file has no row of names. Columns are 1, 2, 3.
         sheet: The sheet of an xlsx file.
         rows: The list that holds the rows, in a JSON object.
         encoding: The encoding of the text, such as cp1250.
         decimal: The decimal mark, where 1,234 leaves it open. One of auto, point or comma. Default:
             auto.
         dates: The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.
-            One of auto, day-first, month-first or none. Default: auto.
+            One of auto, day-first, month-first, year-first or none. Default: auto.
         keep_case: Labels that differ only in letter case stay apart.
         item: The test item, where a reading has a row for each.
         group: Items of one group depend on each other, as a passage's questions do.

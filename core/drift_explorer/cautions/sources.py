@@ -18,11 +18,12 @@ CASE_MERGED = Wording(
     "case_merged", "{names}: near spellings count as one. --keep-case parts them."
 )
 ODD_LABEL = Wording(
-    "odd_label", "{names} counts as a label like any other. If it is none, drop it with --where."
-)
-ODD_LAST_ROW = Wording(
     "odd_label",
-    "The last row, {names}, is not the others' sum or mean, and counts like any other. If it is a "
+    "{names} ({place}) counts as a label like any other. If it is none, drop it with --where.",
+)
+ODD_ROW = Wording(
+    "odd_label",
+    "{place}, {name}, is not the others' sum or mean, and counts like any other row. If it is a "
     "total, drop it with --where.",
 )
 NUMBERS_AS_DATES = Wording(

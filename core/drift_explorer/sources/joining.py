@@ -1,5 +1,6 @@
 """Reading each file by its kind, and joining them all by the names of their columns."""
 
+import csv
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -27,6 +28,7 @@ from drift_explorer.sources.words import column_key
 
 
 def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
+    csv.field_size_limit(max(csv.field_size_limit(), delimited.LONGEST_ROW))
     skipped = context.unpacker.skipped
     of_tools = {} if context.settings.rows else _of_tools(files, context)
     if of_tools:  # a tool keeps its settings and its totals in the same folder
@@ -38,6 +40,8 @@ def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
         raise InputError(f"--sheet names a sheet of a workbook, and {given} is none.", "sheet")
     parts = [of_tools.get(file.name) or _part(file, context) for file in files]
     parts += [typed.read_frame(FRAME, frame, context) for frame in given.frames]
+    if context.settings.no_header and not all(part.separator for part in parts):
+        raise InputError(f"{given} names its own columns. Leave out --no-header.", "no_header")
 
     is_several = given.is_several or len(parts) > 1
     columns, sources = _joined(parts, is_several)

@@ -106,6 +106,7 @@ class LogSettings(Settings):
         Repeated("COLUMN=VALUE"),
         "Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.",
     )
+    no_header: bool = option(False, Switch(), "The file has no row of names. Columns are 1, 2, 3.")
     sheet: str | None = option(None, Text("NAME"), "The sheet of an xlsx file.")
     rows: str | None = option(None, Text("KEY"), "The list that holds the rows, in a JSON object.")
     encoding: str | None = option(None, Encoding(), "The encoding of the text, such as cp1250.")
@@ -114,7 +115,7 @@ class LogSettings(Settings):
     )
     dates: str = option(
         "auto",
-        OneOf(("auto", "day-first", "month-first", "none")),
+        OneOf(("auto", "day-first", "month-first", "year-first", "none")),
         "The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.",
     )
     keep_case: bool = option(False, Switch(), "Labels that differ only in letter case stay apart.")

@@ -4,25 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-MISSING = frozenset(
-    (
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "#n/a",
-        "<na>",
-        "nan",
-        "nat",
-        "null",
-        "none",
-        "-",
-        "--",
-        "–",
-        "—",
-        "?",
-    )
-)
+_NOT_AVAILABLE = ("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none")
+MISSING = frozenset(("", "-", "--", "–", "—", "?", *_NOT_AVAILABLE))
 UNCALCULATED = "#UNCALCULATED"  # stands for a workbook's formula that has no value yet
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff\u00ad"))
 

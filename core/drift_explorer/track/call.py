@@ -23,7 +23,10 @@ from drift_explorer.track.settings import TrackSettings
 from drift_explorer.track.store import Store, claimed_store
 
 OF_A_LEDGER = ("ledger", "last", "interval", "keep_if_better", "accept")
-OF_A_FILE = ("item", "group", "where", "sheet", "rows", "encoding", "decimal", "dates", "keep_case")
+OF_A_FILE = (
+    *("item", "group", "where", "no_header", "sheet", "rows"),
+    *("encoding", "decimal", "dates", "keep_case"),
+)
 
 
 def track(

@@ -40,7 +40,7 @@ def write_example(instrument: str, path: Path) -> None:
 
 def _how_read(settings: LogSettings) -> tuple[Any, ...]:
     """The settings that decide which columns there are."""
-    return settings.file, settings.sheet, settings.rows, settings.encoding
+    return settings.file, settings.no_header, settings.sheet, settings.rows, settings.encoding
 
 
 class LogTab(Tab):

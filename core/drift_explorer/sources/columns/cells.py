@@ -11,17 +11,23 @@ import numpy as np
 
 from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.errors import InputError
+from drift_explorer.sources.columns import numbers
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.tables import table as tables
 from drift_explorer.sources.tables.faults import message_for
-from drift_explorer.sources.tables.table import END, LogTable
+from drift_explorer.sources.tables.table import END, LogTable, TablePart
 from drift_explorer.sources.words import without_invisibles
 
 SAMPLE = 2_000
 MANY_PARTS, MANY_IDS = 100, 20_000
 # It has a digit, so it is no word for a missing value; and no point, so it is no 3.0.
 _PLAIN_ID = r"([\w:/#-]+ )*[\w:/#-]*\d[\w:/#-]*"
-_ODD_ID = r"(?i)^(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
+LIKE_A_TOTAL = r"(?i)^\s*(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
+_TOO_FEW = "fewer cells than there are names, and any may be the missing one. Give it an empty one."
+_TOO_MANY = (
+    "more cells than there are names. Put cells that hold the separator in quotes, or name the "
+    "extra column (R's row names have none)."
+)
 _TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|[A-Z]{3,4}|[+-][\d:]+))*"
 # Cuts off a time of day. The first two branches are the common cases, and much faster.
 _DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN left({0}, 10)
@@ -32,12 +38,20 @@ _DRESSED = r"-?[$€£]?(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d+)?( ?[%�
 _THOUSANDS_WITH_UNDERSCORES = r"\s*[+-]?[1-9]\d{0,2}(_\d{3})+([.,]\d+)?\s*"
 
 
-def _in_hexadecimal(text: str) -> str:
-    """SQL for a user's text, with none of its characters.
-
-    For a parameter, DuckDB 1 would import pandas, and swallow a Ctrl-C that came meanwhile.
-    """
-    return f"decode(unhex('{text.encode().hex()}'))"
+def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
+    """SQL for a short row, in which a number in use may belong to the next column of numbers."""
+    numeric = [
+        any(numbers.is_number(row[at]) for row in part.head[:20] if at < len(row))
+        for at in range(len(part.cells))
+    ]
+    used = [at for at, cell in enumerate(part.cells) if numeric[at] and cell in in_use]
+    if not used:
+        return "false"
+    first = last = used[-1]
+    while last + 1 < len(numeric) and numeric[last + 1]:
+        last += 1
+    lacks_a_number = f"NOT regexp_matches(coalesce({part.cells[last]}, ''), '^\\W*\\d')"
+    return f"{part.is_short} AND {part.cells[first]} ~ '.*\\d.*' AND {lacks_a_number}"
 
 
 class _LookedUp:
@@ -84,7 +98,8 @@ class Cells:
         room = tables.MOST_ROWS + len(self.end_rows) - self.count
         # With a limit DuckDB reads on one thread.
         limit = f"LIMIT {room + 2}" if part.most_rows > room else ""
-        query = f"INSERT INTO log SELECT {', '.join(cells)}, {part.beyond} FROM {part.relation}"
+        beyond = f"if({_may_be_shifted(part, cells)}, '{_TOO_FEW}', {part.beyond})"
+        query = f"INSERT INTO log SELECT {', '.join(cells)}, {beyond} FROM {part.relation}"
         try:
             ((loaded,),) = self._database.execute(f"{query} {limit}").fetchall()
         except duckdb.Error as error:
@@ -103,11 +118,9 @@ class Cells:
                 place = self.place(max(row, 0))
                 raise InputError(f"{place} has a quote that does not close. Close it.", "file")
         if beyond:
-            raise InputError(
-                f"{self.place(min(beyond))} has more cells than there are names. Put cells that "
-                "hold the separator in quotes, or name the extra column (R's row names have none).",
-                "file",
-            )
+            row = min(beyond)
+            fault = _TOO_FEW if beyond[row] == _TOO_FEW else _TOO_MANY
+            raise InputError(f"{self.place(row)} has {fault}", "file")
         if self.end_rows and self.end_rows[-1] == self.count - 1:
             self.count = self.end_rows.pop()
             self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
@@ -136,11 +149,11 @@ class Cells:
             if part.separator
         ]
 
-    def rows_at(self, rows: Sequence[int]) -> dict[int, list[str]]:
-        """The cells of a few rows."""
+    def rows_at(self, rows: Sequence[int], columns: Sequence[int]) -> dict[int, list[str]]:
+        """Some cells of a few rows."""
         if not rows:
             return {}
-        cells = ", ".join(f"coalesce(c{column}, '')" for column in self._columns)
+        cells = ", ".join(f"coalesce(c{column}, '')" for column in columns)
         wanted = [int(row) for row in rows]
         query = f"""SELECT rowid, {cells} FROM log
             WHERE rowid >= {min(wanted)} AND rowid IN (SELECT unnest({wanted}))"""
@@ -154,14 +167,21 @@ class Cells:
         return self._rows_where(" AND ".join(tests))
 
     def rows_with(self, texts: Mapping[int, str]) -> list[int]:
-        tests = (f"c{at} = {_in_hexadecimal(text)}" for at, text in texts.items())
+        tests = (f"c{at} = {tables.spelled_out(text)}" for at, text in texts.items())
         return self._rows_where(" AND ".join(tests))
 
-    def marked(self, column: int) -> list[tuple[int, str]]:
-        """The first rows that have a point or a comma in this column, with their cells."""
+    def first_matches(self, column: int, pattern: str) -> dict[int, str]:
+        """By row, the first cells in which a pattern of ours is found."""
         query = f"""SELECT rowid, c{column} FROM log
-            WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"""
-        return [(row, text) for row, text in self._database.execute(query).fetchall()]
+            WHERE regexp_matches(c{column}, '{pattern}') LIMIT {SAMPLE}"""
+        return dict(self._database.execute(query).fetchall())
+
+    def containing(self, column: int, sign: str) -> Flags | None:
+        """The rows whose cell has this sign. None if there are none, which is quick to tell."""
+        test = f"contains(c{column}, '{sign}')"
+        if not self._row(f"SELECT 1 FROM log WHERE {test} LIMIT 1"):
+            return None
+        return self._array(f"coalesce({test}, false)")
 
     def texts(self, column: int, *, day_only: bool = False) -> Labels:
         """A column's cells, without invisible characters. An empty one has no label."""
@@ -192,9 +212,7 @@ class Cells:
         first = f"(SELECT {cell} FROM log LIMIT {4 * MANY_IDS})"
         if self._row(f"SELECT count(DISTINCT {cell}) FROM {first}")[0] < MANY_IDS:
             return None
-        is_plain = (
-            f"regexp_full_match({cell}, '{_PLAIN_ID}') AND NOT regexp_matches({cell}, '{_ODD_ID}')"
-        )
+        is_plain = f"{cell} ~ '{_PLAIN_ID}' AND NOT regexp_matches({cell}, '{LIKE_A_TOTAL}')"
         hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
         if not hashes.all():
             return None
@@ -216,7 +234,7 @@ class Cells:
     def has_commas(self, column: int) -> bool:
         if all(part.separator == "," and not part.has_quotes for part in self._table.parts):
             return False
-        return bool(self._row(f"SELECT 1 FROM log WHERE contains(c{column}, ',') LIMIT 1"))
+        return self.containing(column, ",") is not None
 
     def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
         """What DuckDB can read with this decimal mark, and the rows that need a closer look."""

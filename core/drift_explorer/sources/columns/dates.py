@@ -16,10 +16,12 @@ YEAR_FIRST = re.compile(r"\d{4}([-/.]\d\d?[-/.]\d\d?(\D|$)|[-/]\d\d?$)")
 YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?![\d.])")
 _MONTH = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
 _TIME_OF_DAY = re.compile(r"\d\d?(:\d\d){0,2} ?[ap]\.?m\.?|\d\d?(:\d\d){1,2}")
+_SHORT = re.compile(r"\d\d.\d\d.\d\d")
+_ZONE = re.compile(r":\d\d[\d.]*( ?[AP]M)? ([A-Z]{3,5})\b(?! ?[+-]\d)")
 ZONE_HOURS = {
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"AKST": -9, "AKDT": -8, "HST": -10, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
-    **{"EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11},
+    **{"EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "UTC": 0, "GMT": 0},
 }
 
 
@@ -42,28 +44,55 @@ def looks_like_one(text: str) -> bool:
 
 
 def interpretations(texts: Sequence[str], order: str) -> list[list[datetime]]:
-    """The dates, read in each way that is possible: none, one, or day first and month first."""
+    """The dates, read in each way that is plausible: with the day, the month or the year first."""
+    _refuse_unknown_zones(texts)
     matches = {text: YEAR_LAST.match(_spelled(text)) for text in texts}
     year_last = {text: found for text, found in matches.items() if found}
-    possible = {"day-first": True, "month-first": False}
-    if order in possible:
-        possible = {order: possible[order]}
-    elif all(found[2] == "." for found in year_last.values()):
-        del possible["month-first"]  # nobody writes 12.31.2024
+    if order == "year-first":
+        return _read(texts, [order])
+    possible = [order] if order.endswith("-first") else ["day-first", "month-first"]
+    if len(possible) > 1 and all(found[2] == "." for found in year_last.values()):
+        possible.remove("month-first")  # nobody writes 12.31.2024
     for text, found in year_last.items():
-        for name, month in (("day-first", found[3]), ("month-first", found[1])):
-            if int(month) > 12:
-                possible.pop(name, None)
+        months = {"day-first": found[3], "month-first": found[1]}
+        possible = [way for way in possible if int(months[way]) <= 12]
         if not possible:
             raise UnorderedError(text, "has its day and month the other way round. Mend it.")
+    ways = _read(texts, possible)
+    are_short = bool(year_last) and all(_SHORT.fullmatch(found[0]) for found in year_last.values())
+    if order == "auto" and ways and are_short:
+        ways += [way for way in _read(texts, ["year-first"]) if _is_a_rival(way, ways)]
+    return ways
+
+
+def _is_a_rival(year_first: list[datetime], ways: list[list[datetime]]) -> bool:
+    """Misread, the days of 24-11-04 and 24-11-18 become years, and so spread far wider."""
+    if year_first != sorted(year_first) and any(way == sorted(way) for way in ways):
+        return False
+    return 2 * (max(year_first) - min(year_first)) < max(ways[0]) - min(ways[0])
+
+
+def _refuse_unknown_zones(texts: Sequence[str]) -> None:
+    """IST is in India and in Ireland. That does no harm if every time has it."""
+    zones = {text: found[2] if (found := _ZONE.search(text)) else "" for text in texts}
+    named = set(zones.values())
+    for text, zone in zones.items():
+        is_known = zone in ZONE_HOURS and (zone != "CST" or "CDT" in named)  # or is it China?
+        if zone and not is_known and len(named) > 1:
+            raise UnorderedError(text, "has a zone of no certain offset. Write one, as in +05:30.")
+
+
+def _read(texts: Sequence[str], orders: Sequence[str]) -> list[list[datetime]]:
     try:
-        return [[_date(text, day_first) for text in texts] for day_first in possible.values()]
+        return [[_date(text, order) for text in texts] for order in orders]
     except (ValueError, OverflowError):
         return []
 
 
-def _date(text: str, day_first: bool) -> datetime:
+def _date(text: str, order: str) -> datetime:
     spelled = _spelled(text).upper()
+    if order == "year-first" and YEAR_LAST.match(spelled):
+        spelled = f"20{spelled}"
     found = None
     if spelled[4:5] == "-":
         with suppress(ValueError):  # this is a hundred times quicker
@@ -76,7 +105,7 @@ def _date(text: str, day_first: bool) -> datetime:
             found = parser.parse(
                 spelled,
                 default=datetime(NO_YEAR, 1, 1),
-                dayfirst=day_first and not YEAR_FIRST.match(spelled),
+                dayfirst=order == "day-first" and not YEAR_FIRST.match(spelled),
                 tzinfos=_offset,
             )
     return found.astimezone(UTC).replace(tzinfo=None) if found.tzinfo else found

@@ -1,19 +1,22 @@
 """What stands in a table without being data: empty rows, the names again, notes and totals."""
 
+import re
+
 import numpy as np
 
 from drift_explorer.arrays import Floats
 from drift_explorer.cautions import sources as cautions
-from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import numbers, totals
+from drift_explorer.sources.columns.cells import LIKE_A_TOTAL, SAMPLE
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.readable import Readable
-from drift_explorer.sources.words import normalized
+from drift_explorer.sources.words import normalized, quoted
 
 # The settings whose columns hold times, and other labels.
 TIMES = ("round", "period")
 LABELS = ("unit", "plan", "item", "group", "by")
+_PROSE = re.compile(r"^[#*©]|: |\.$")
 
 
 def leave_out(rows: Readable) -> None:
@@ -21,10 +24,11 @@ def leave_out(rows: Readable) -> None:
     own = [at for at in rows.loaded if any(isinstance(each[at], int) for each in table.sources)]
     own = [at for at in own if at not in rows.hints]
     rows.leave_out(rows.cells.empty_rows(own), "empty")
-    if table.separators != {""}:
+    if table.separators != {""} and not rows.settings.no_header:
         names = {column: table.columns[column] for column in own}
         rows.leave_out(rows.cells.rows_with(names), "the names again")
-    _leave_out_totals(rows, _below_the_table(rows, own))
+    _leave_out_notes(rows, own)
+    _leave_out_totals(rows)
 
 
 def _used_as(rows: Readable, settings: tuple[str, ...]) -> list[int]:
@@ -38,42 +42,41 @@ def item_ids(rows: Readable, column: int) -> Labels | None:
     return rows.cells.identities(column) if uses == ["item"] and len(used["item"]) == 1 else None
 
 
-def _below_the_table(rows: Readable, own: list[int]) -> Labels:
-    """Leave out notes there. Gives the labels of totals that stand in a column of no labels."""
-    times, labels = _used_as(rows, TIMES), _used_as(rows, LABELS)
+def _leave_out_notes(rows: Readable, own: list[int]) -> None:
+    """A note stands alone in the first column, below the table. So may a plan that has no score."""
+    holds_plans = 0 in _used_as(rows, ("plan",))
     ends = rows.cells.last_rows()
-    cells = rows.cells.rows_at([row for end in ends for row in end])
-    notes, timeless, named = [], [], {}
+    cells = rows.cells.rows_at([row for end in ends for row in end], own)
+    notes = []
     for end in ends:
-        for row in end:
-            if not rows.kept[row]:
+        for row in filter(rows.kept.__getitem__, end):
+            first, *others = map(normalized, cells[row])
+            if totals.says_only_total(first):
                 continue
-            texts = {
-                at: text for at, text in zip(rows.loaded, cells[row], strict=True) if at in own
-            }
-            filled = [at for at, text in texts.items() if normalized(text)]
-            # An index column with no name may stand before the word.
-            words = [at for at in filled if numbers.parse(texts[at], ".") is None]
-            if words and totals.says_only_total(texts[words[0]]):
-                if words[0] in times:
-                    timeless.append(row)
-                elif words[0] not in labels:
-                    named[row] = texts[words[0]]
-            elif len(texts) > 1 and words == filled == [0]:
-                notes.append(row)
-            else:
+            if not others or any(others) or numbers.parse(first, ".") is not None:
                 break
+            is_set_apart = not rows.kept[end.stop + 1 : row].all() or _PROSE.search(first)
+            if is_set_apart or not holds_plans:
+                notes.append(row)
     rows.leave_out(sorted(notes), "a note below the table")
-    rows.leave_out(sorted(timeless), "a total")
-    names = sorted(set(named.values()))
-    codes = np.full(len(rows.kept) if named else 0, -1)
-    codes[list(named)] = [names.index(name) for name in named.values()]
+
+
+def _captions(rows: Readable) -> Labels:
+    """The labels of totals in a first column that no flag names."""
+    found = {} if rows.header.uses_of(0) else rows.cells.first_matches(0, LIKE_A_TOTAL)
+    found = {row: text for row, text in found.items() if totals.says_only_total(text)}
+    if not found or 2 * len(found) > min(len(rows.kept), SAMPLE):  # so many are labels
+        return Labels(np.empty(0, int), [])
+    names, codes = sorted(set(found.values())), np.full(len(rows.kept), -1)
+    codes[list(found)] = [names.index(name) for name in found.values()]
     return Labels(codes, names)
 
 
-def _leave_out_totals(rows: Readable, below: Labels) -> None:
+def _leave_out_totals(rows: Readable) -> None:
     labelled = [column for column in _used_as(rows, LABELS) if not item_ids(rows, column)]
-    columns = [below, *map(rows.cells.texts, labelled)]
+    plans = [rows.cells.texts(column) for column in _used_as(rows, ("plan",))]
+    captions = _captions(rows)
+    columns = [captions, *map(rows.cells.texts, labelled)]
     suspects = [(labels, totals.suspects(labels)) for labels in columns]
     suspects = [(labels, places) for labels, places in suspects if places]
     if not suspects:
@@ -87,11 +90,13 @@ def _leave_out_totals(rows: Readable, below: Labels) -> None:
         for place in places[: totals.MOST_SUSPECTS]:
             own = labels.codes == place
             others = [each for each in columns[1:] if each is not labels]
-            if totals.adds_up(labels, place, data, own & alone, values, others):
+            are_plans = any(labels is each for each in plans)
+            if totals.adds_up(labels, place, data, own & alone, values, others, are_plans):
                 dropped |= own
     rows.leave_out(dropped, "a total")
-    if below.names and (kept := below.of(rows.kept & (below.codes >= 0)).names):
-        rows.warnings.append(cautions.ODD_LAST_ROW.said(names=few(kept)))
+    if captions.names and (kept := np.flatnonzero(rows.kept & (captions.codes >= 0))).size:
+        name = quoted(captions.names[captions.codes[kept[0]]])
+        rows.warnings.append(cautions.ODD_ROW.said(place=rows.cells.place(kept[0]), name=name))
 
 
 def _numbers(rows: Readable) -> list[Floats]:

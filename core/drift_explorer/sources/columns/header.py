@@ -1,6 +1,7 @@
 """Finding the columns that flags name."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -154,6 +155,8 @@ class Header:
             there = f"It has {few(map(quoted, self.names), FEW_COLUMNS)}."
         else:
             there = f"The likeliest of its {len(self.names):,}: {few(map(quoted, likeliest))}."
+        if any(re.fullmatch(r"\d[\d.,:/ -]*", each) for each in self._written[:FEW_COLUMNS]):
+            there += " If these are no names, give --no-header, and the columns by number."
         message = (
             f"{self._file} has no column {quoted(name)}. Name one with {_flag(setting)}. {there}"
         )

@@ -1,6 +1,5 @@
 """The rows that meet conditions."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -32,15 +31,11 @@ def met(rows: Readable, given: Sequence[Condition], setting: str) -> list[Flags]
 def unknown(rows: Readable, given: Sequence[Condition], column: int) -> Flags:
     """The rows that have nothing in this column to test."""
     own = [each for each in given if each.column == column]
-    if own[0].operator in COMPARISONS and _is_number(own[0].value):
+    if own[0].operator in COMPARISONS and numbers.is_number(own[0].value, "."):
         return np.isnan(rows.numbers(column))
     texts = rows.cells.texts(column)
     blanks = MISSING - {"none", *(normalized(each.value) for each in own)}  # "None" may be a result
     return ~texts.where([normalized(name) not in blanks for name in texts.names])
-
-
-def _is_number(value: str) -> bool:
-    return bool(re.search(r"\d", value)) and numbers.parse(value, ".") is not None
 
 
 def _holding(rows: Readable, condition: Condition, setting: str) -> Flags:
@@ -61,7 +56,7 @@ def _holding(rows: Readable, condition: Condition, setting: str) -> Flags:
 def _compared(rows: Readable, condition: Condition, setting: str) -> Flags:
     column, operator, value = condition
     compare = COMPARISONS[operator]
-    if _is_number(value):
+    if numbers.is_number(value, "."):
         return np.asarray(compare(rows.numbers(column), numbers.parse(value, ".")))
     # A day with no time stands for the whole of it.
     texts = rows.cells.texts(column, day_only=":" not in value)

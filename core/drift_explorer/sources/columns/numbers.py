@@ -6,13 +6,11 @@ from collections.abc import Iterable
 
 from drift_explorer.sources.words import MISSING, normalized
 
-_TRUTHS = {
+TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "t"), 1.0),
     **dict.fromkeys(("false", "no", "n", "f"), 0.0),
 }
-_DRESSED = re.compile(
-    r"(\(?)([+-]?)[$€£¥]? ?([+-]?)([\d.,' ’]*\d[.,]?)(e[+-]?\d+)? ?([%$€£¥]?)(\)?)"
-)
+_DRESSED = re.compile(r"([+-]?)[$€£¥]? ?([+-]?)([\d.,' ’]*\d[.,]?)(e[+-]?\d+)? ?([%$€£¥]?)")
 _BODIES = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ’]\d{{3}})+)(\{mark}\d*)?")
     for mark, other in (".,", ",.")
@@ -24,13 +22,13 @@ def parse(text: str, mark: str) -> float | None:
     spelled = normalized(text).removeprefix("'")
     if spelled in MISSING:
         return math.nan
-    if spelled in _TRUTHS:
-        return _TRUTHS[spelled]
+    if spelled in TRUTHS:
+        return TRUTHS[spelled]
     found = _DRESSED.fullmatch(spelled)
     if not found:
         return None
-    opened, sign, inner_sign, body, exponent, unit, closed = found.groups("")
-    if not _BODIES[mark].fullmatch(body) or len(opened) != len(closed) or (sign and inner_sign):
+    sign, inner_sign, body, exponent, unit = found.groups("")
+    if not _BODIES[mark].fullmatch(body) or (sign and inner_sign):
         return None
     digits = re.sub(rf"[^\d{mark}]", "", body)
     if exponent and digits != body:  # nobody groups thousands in 1.440e3
@@ -38,7 +36,12 @@ def parse(text: str, mark: str) -> float | None:
     value = float(digits.replace(mark, ".") + exponent)
     if unit == "%":
         value /= 100
-    return -value if opened or "-" in (sign, inner_sign) else value
+    return -value if "-" in (sign, inner_sign) else value
+
+
+def is_number(text: str, marks: str = ".,") -> bool:
+    """Whether it is one in digits, with either of these decimal marks."""
+    return bool(re.search(r"\d", text)) and any(parse(text, mark) is not None for mark in marks)
 
 
 def marks_shown(texts: Iterable[str]) -> set[str]:

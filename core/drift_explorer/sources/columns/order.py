@@ -122,12 +122,11 @@ def _versions(texts: Sequence[str], spelled: Sequence[str], may_be_dates: bool) 
 
 
 def _dated(texts: Sequence[str], ways: list[list[Any]], exact: bool) -> _Orderings:
-    first, last = ways[0], ways[-1]
-    if first != last:
-        if exact or _ranks(first) != _ranks(last):
-            culprit = next(text for text, a, b in zip(texts, first, last, strict=True) if a != b)
-            remedy = "can be read two ways. Give --dates day-first or month-first."
-            raise UnorderedError(culprit, remedy)
+    first = ways[0]
+    if unsure := [text for text, *read in zip(texts, *ways, strict=True) if len(set(read)) > 1]:
+        if exact or any(_ranks(way) != _ranks(first) for way in ways):
+            remedy = "can be read two ways. Give --dates day-first, month-first or year-first."
+            raise UnorderedError(unsure[0], remedy)
         # The order is known, but the dates are not.
         return _Orderings([[date.timetuple()[:6] for date in first]], certain=True)
     has_years = all(date.year != dates.NO_YEAR for date in first)

@@ -125,7 +125,9 @@ class Rows:
         if not suspects:
             return
         if odd := set(suspects).intersection(self.kept_names(labels)):
-            warning = cautions.ODD_LABEL.said(names=few(map(quoted, sorted(odd))))
+            first = int((labels.where([name in odd for name in labels.names]) & self.kept).argmax())
+            names = few(map(quoted, sorted(odd)))
+            warning = cautions.ODD_LABEL.said(names=names, place=self.cells.place(first))
             if warning not in self.warnings:
                 self.warnings.append(warning)
 
@@ -176,6 +178,13 @@ class Rows:
             by_label = np.array([np.inf if each is None else each for each in parsed])
             values = values.copy()
             values[failed] = by_label[odd.codes]
+            if (self.kept & (values != 0) & (values != 1) & np.isfinite(values)).any():
+                words = texts.where([normalized(name) in numbers.TRUTHS for name in texts.names])
+                self.refuse(words, column, "is a yes or no among other numbers. Mend or empty it.")
+        if (percents := self.cells.containing(column, "%")) is not None:
+            plain = ~percents & (np.abs(values) > 0) & np.isfinite(values)
+            fewer = min(plain & self.kept, percents & self.kept, key=np.count_nonzero)
+            self.refuse(fewer, column, "is unlike the rest. Give all of them a %, or none.")
         decimal = " with a decimal comma" if mark == "," else ""
         self.refuse(
             np.abs(values) > LARGEST, column, f"is not a number{decimal}. Mend or empty it."
@@ -187,8 +196,8 @@ class Rows:
             return "." if self.settings.decimal == "point" else ","
         marked = {
             row: text
-            for row, text in self.cells.marked(column)
-            if self.kept[row] and re.search(r"\d[.,]\d|^[.,]\d", text)
+            for row, text in self.cells.first_matches(column, r"\d[.,]\d|^[.,]\d").items()
+            if self.kept[row]
         }
         shown = numbers.marks_shown(marked.values())
         if shown or not marked:

@@ -43,6 +43,7 @@ def adds_up(
     own: Flags,
     numbers: Sequence[Floats],
     others: Sequence[Labels],
+    are_plans: bool,
 ) -> bool:
     """Whether the rows `own`, which have this label, are the sum or the mean of their `data`.
 
@@ -67,7 +68,10 @@ def adds_up(
         _is_mean(each[own], each[data]) and _fits_within(others, each, own, data) for each in given
     ]
     # Beside a sum may stand the mean of a rate. But means alone need a label that says so.
-    may_be_mean = any(is_sum) or bool(re.match(_MEAN, label)) or says_only_total(label)
+    says_mean = bool(re.match(_MEAN, label)) or says_only_total(label)
+    if are_plans:  # one may well be called mean or all, and score between the others
+        says_mean = says_mean and "total" in label
+    may_be_mean = any(is_sum) or says_mean
     pairs = zip(is_sum, is_mean, strict=True)
     return all(as_sum or (as_mean and may_be_mean) for as_sum, as_mean in pairs)
 

@@ -2,18 +2,27 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
-from drift_explorer.errors import InputError
-from drift_explorer.sources.files import text
+import chardet
 
+from drift_explorer.errors import InputError
+
+HEAD = 1 << 20
+# With other Latin code pages among them, small Western files would be taken for those.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs"),
+)
+_ACCENT = re.compile(rb"\xc3[\x80-\xbf][\0-\x7f]")  # in UTF-8
 FileKind = Literal["parquet", "archive", "text"]
 _AS_CSV = "Export its table as CSV or Parquet."
 # How a file starts, or how its name ends: what it is, and what to do.
-_STARTS = {
+_KINDS_NOT_READ = {
     rb"SQLite format 3": ("an SQLite database", _AS_CSV),
     rb".{8}DUCK": ("a DuckDB database", _AS_CSV),
     rb"\xd0\xcf\x11\xe0": ("an old or a locked workbook", "Save it as xlsx or CSV."),
@@ -28,8 +37,8 @@ _STARTS = {
     rb".{12,40}brain\.Event": ("a TensorBoard event file", "Download its scalars as CSV."),
     rb"(?i:(\s*%[^\n]*\n)*\s*@relation\s)": ("an ARFF file", _AS_CSV),
     rb"(?i:(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table))": ("an XML or HTML file", _AS_CSV),
+    rb"---\r?\n(- )?[\w-]+:\s|\.ya?ml$": ("a YAML file", "Export it as JSON or CSV."),
 }
-_YAML = ("a YAML file", "Export it as JSON or CSV.")
 
 
 @dataclass
@@ -48,23 +57,28 @@ class File:
             return "parquet"
         if start.startswith(b"PK\x03\x04"):
             return "archive"
-        unread = [about for mark, about in _STARTS.items() if re.match(mark, start, re.DOTALL)]
-        named_as_yaml = PurePath(self.name).suffix.lower() in (".yaml", ".yml")
-        if named_as_yaml or re.match(rb"---\r?\n(- )?[\w-]+:\s", start):
-            unread.append(_YAML)
-        if unread:
-            what, remedy = unread[0]
-            raise InputError(f"{self.name} is {what}, which is not read. {remedy}", "file")
+        ending = PurePath(self.name).suffix.lower().encode(errors="replace")
+        for mark, (what, remedy) in _KINDS_NOT_READ.items():
+            if re.match(mark, start, re.DOTALL) or re.fullmatch(mark, ending):
+                raise InputError(f"{self.name} is {what}, which is not read. {remedy}", "file")
         return "text"
 
     @cached_property
     def encoding(self) -> str:
-        return self.stated_encoding or text.encoding_of(self.path)
+        if self.stated_encoding:
+            return self.stated_encoding
+        data = self.path.read_bytes()
+        found = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=ENCODINGS)
+        guess = found["encoding"] or "utf-8"  # it takes text with control characters for binary
+        # A file that is partly UTF-8 would give one label two spellings, so its other lines fail.
+        is_partly_utf_8 = "125" in guess and (data.startswith(BOM_UTF8) or _ACCENT.search(data))
+        return "utf-8" if is_partly_utf_8 else guess
 
     @cached_property
     def head(self) -> str:
         """The first whole lines."""
-        return text.head_of(self.path, self.encoding)
+        with self.path.open(encoding=self.encoding, errors="replace") as file:
+            return (file.read(HEAD) + file.readline(HEAD)).replace("\ufeff", "")
 
     @property
     def is_json(self) -> bool:

@@ -1,30 +1,20 @@
-"""Bytes as text."""
+"""A text file's rows, copied as UTF-8 for DuckDB."""
 
+import codecs
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-import chardet
 import numpy as np
 
-HEAD = 1 << 20
+from drift_explorer.errors import InputError
+from drift_explorer.sources.files.file import File
+
 CHUNK = 1 << 18  # stays in the cache
-# With other Latin code pages among them, small Western files would be taken for those.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs"),
-)
-
-
-def encoding_of(path: Path) -> str:
-    data = path.read_bytes()
-    found = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=ENCODINGS)
-    return found["encoding"] or "utf-8"  # it takes text with control characters for binary
-
-
-def head_of(path: Path, encoding: str) -> str:
-    with path.open(encoding=encoding, errors="replace") as file:
-        return (file.read(HEAD) + file.readline(HEAD)).removeprefix("\ufeff")
+NO_LETTER = "\udcff"  # stands for bytes that spell none
+codecs.register_error("no_letter", lambda error: (NO_LETTER, getattr(error, "end", 0)))
+_BYTES_IN_UTF_16 = re.compile("\u0a0d|[\u0a00-\u0a7e]\\Z")  # what an 8-bit line's end turns into
 
 
 class Body(NamedTuple):
@@ -33,7 +23,9 @@ class Body(NamedTuple):
     has_broken_cells: bool  # a line ends within quotes
 
 
-def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: str = "") -> Body:
+def copy_body(
+    file: File, skipped: int, target: Path, last_line: str = "", mend: Callable[[str], str] = str
+) -> Body:
     """Copy all but the first lines, and then `last_line`.
 
     An empty line gets a space, so that it still counts when a message names a row.
@@ -41,15 +33,19 @@ def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: 
     lines = 0
     has_quotes = has_broken_cells = False
     ends_in_newline = True
-    with path.open(encoding=encoding) as source, target.open("wb") as copy:
+    with (
+        file.path.open(encoding=file.encoding, errors="no_letter") as source,
+        target.open("wb") as copy,
+    ):
         for _ in range(skipped):
             source.readline()
-        while text := source.read(CHUNK) + source.readline():
-            chunk = text.removeprefix("\ufeff").removesuffix("\x1a").encode()
+        while text := mend(source.read(CHUNK) + source.readline()):
+            _refuse_other_encodings(file, text, skipped + lines)
+            chunk = text.replace("\ufeff", "").removesuffix("\x1a").encode()
             breaks = np.frombuffer(b"\n" + chunk, np.uint8) == ord("\n")  # far quicker than find
             if (breaks[1:] & breaks[:-1]).any():
                 chunk = re.sub(rb"(?m)^\n", b" \n", chunk)
-            lines += int(np.count_nonzero(breaks))
+            lines += int(np.count_nonzero(breaks)) - 1
             ends_in_newline = bool(breaks[-1])
             if b'"' in chunk:
                 has_quotes = True
@@ -59,7 +55,21 @@ def copy_body(path: Path, encoding: str, skipped: int, target: Path, last_line: 
             if not ends_in_newline:
                 copy.write(b"\n")
             copy.write(f"{last_line}\n".encode())
-    return Body(lines, has_quotes, has_broken_cells)
+    return Body(lines + 1, has_quotes, has_broken_cells)
+
+
+def _refuse_other_encodings(file: File, text: str, lines_above: int) -> None:
+    place = text.find(NO_LETTER)
+    is_guessed_utf_16 = file.encoding.lower().startswith("utf-16") and not file.stated_encoding
+    if is_guessed_utf_16 and (found := _BYTES_IN_UTF_16.search(text)):
+        place = found.start()
+    if place >= 0:
+        line = lines_above + text.count("\n", 0, place) + 1
+        raise InputError(
+            f"{file.name}, line {line:,} is cut off or is not {file.encoding.upper()}, as other "
+            "lines are. Save all of the file as UTF-8, or give --encoding.",
+            "encoding",
+        )
 
 
 def _ends_a_line_in_quotes(chunk: bytes) -> bool:

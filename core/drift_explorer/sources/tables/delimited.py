@@ -18,9 +18,9 @@ _UNQUOTED = """CASE WHEN {0} LIKE '"%"' THEN replace({0}[2:-2], '""', '"') ELSE 
 
 def read(file: File, context: Context, description: str = "") -> TablePart:
     """A `description` marks a file that we wrote ourselves, with commas."""
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
     separators = "," if description else "".join(head.SEPARATORS)
-    found = head.find(file.head, context.wanted, separators)
+    has_names = not context.settings.no_header
+    found = head.find(file.head, context.wanted if has_names else None, separators)
     if not found.header:
         raise InputError(f"{file.name} is empty. It needs a row of names, and rows below.", "file")
     width = len(found.header)
@@ -29,41 +29,42 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
         raise InputError(message, "file")
     body = context.unpacker.new_path()
     end_row = found.separator * width + END
-    lines, has_quotes, has_broken_cells = text.copy_body(
-        file.path, file.encoding, found.lines, body, end_row
-    )
+    lines, has_quotes, has_broken_cells = text.copy_body(file, found.lines, body, end_row)
     widest = max([width, *map(len, found.rows)])
     names = [f"c{index}" for index in range(widest + SPARE_COLUMNS)]
-    cells, quote = names, '"'
+    cells, quote = [f"nullif({name}, '')" for name in names], '"'
     if has_quotes and found.separator == "\t" and _quotes_are_text(file.name, body, width):
-        cells, quote = [_UNQUOTED.format(name) for name in names], ""
+        cells, quote = [_UNQUOTED.format(cell) for cell in cells], ""
+    is_short = "false" if description else f"{names[width - 1]} IS NULL"
     if not description:
         encoding = "UTF-8" if file.encoding == "ascii" else file.encoding.upper()
         description = f"{head.SEPARATORS[found.separator]}, {encoding.removesuffix('-SIG')}"
-    if found.above:
-        description += f", names in row {found.above + 1}"
+    if found.first_row > 2:
+        description += f", names in row {found.first_row - 1}"
     return TablePart(
         file.name,
         description,
         relation(body, names, found.separator, quote, parallel=not has_broken_cells),
         [without_invisibles(cell) for cell in found.header],
         cells[:width],
-        first_row=found.above + 2,
+        first_row=found.first_row,
         separator=found.separator,
         has_quotes=has_quotes,
         beyond=f"coalesce({', '.join(cells[width:])})",
+        is_short=is_short,
         head=found.rows,
         most_rows=lines,
     )
 
 
 def relation(path: Path, names: list[str], separator: str, quote: str, parallel: bool) -> str:
+    """The file's rows in SQL. An empty cell is '', and one that its row stops short of is NULL."""
     # DuckDB sets up its buffers anew for each file, so a small file gets small ones.
     longest = min(LONGEST_ROW, path.stat().st_size + 100)
     return f"""read_csv(
         {literal(path)}, sep = '{separator}', quote = '{quote}', escape = '{quote}',
         header = false, auto_detect = false, null_padding = true, parallel = {parallel},
-        hive_partitioning = false,
+        hive_partitioning = false, nullstr = chr(1),
         max_line_size = {longest}, buffer_size = {4 * longest},
         columns = {dict.fromkeys(names, "VARCHAR")})"""
 

@@ -1,5 +1,6 @@
 """What the libraries raise on a bad file, as messages that name the cause."""
 
+import binascii
 import csv
 import errno
 import re
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from xml.etree.ElementTree import ParseError
 
 import duckdb
+from msgspec import DecodeError
 
 from drift_explorer.errors import InputError
 from drift_explorer.sources.files.unpacking import DAMAGED
@@ -32,7 +34,7 @@ def as_messages(name: str) -> Iterator[None]:
         raise InputError(f"{name} is nested too deeply. Export it flat.", "file") from None
     except MemoryError:
         raise InputError(f"{name} does not fit in memory. Take a part of it.", "file") from None
-    except (duckdb.Error, csv.Error, ParseError, *DAMAGED) as error:
+    except (duckdb.Error, csv.Error, ParseError, DecodeError, binascii.Error, *DAMAGED) as error:
         raise InputError(message_for(name, error), "file") from None
     except RuntimeError as error:
         if "interrupted" not in str(error):

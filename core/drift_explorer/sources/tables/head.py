@@ -15,21 +15,21 @@ RECORDS = 200
 
 class Head(NamedTuple):
     separator: str
-    above: int  # rows above the header
+    first_row: int  # below the header, counted from 1
     lines: int  # lines of text up to the end of the header
     header: list[str]
     rows: list[list[str]]
     fit: tuple[int, int]  # how well the separator suits: by wanted names, then by even rows
 
 
-def find(head: str, wanted: Collection[str], separators: str = "".join(SEPARATORS)) -> Head:
-    """`wanted` are the keys of the columns that are looked for. A row with them is the header."""
+def find(head: str, wanted: Collection[str] | None, separators: str = "".join(SEPARATORS)) -> Head:
+    """The header is the row with the `wanted` keys. None means that there is no header."""
     present = [each for each in separators if each in head] or [separators[0]]
     candidates = [_split_at(head, separator, wanted) for separator in present]
     return max(candidates, key=lambda found: found.fit)
 
 
-def _split_at(head: str, separator: str, wanted: Collection[str]) -> Head:
+def _split_at(head: str, separator: str, wanted: Collection[str] | None) -> Head:
     lines = (found[0] for found in re.finditer(r".*\n|.+", head))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
     records, ends = [], []
@@ -41,8 +41,12 @@ def _split_at(head: str, separator: str, wanted: Collection[str]) -> Head:
         pass
     if not any(map(_extent, records)):
         return Head(separator, 0, 0, [], [], (-1, 0))
-    named = [len({column_key(cell) for cell in record} & set(wanted)) for record in records]
-    above = named.index(max(named)) if max(named) > 1 else _first_full(records)
+    if wanted is None:
+        width = Counter(len(record) for record in records if _extent(record)).most_common(1)[0][0]
+        records.insert(0, [str(number + 1) for number in range(width)])
+        ends.insert(0, 0)
+    named = [len({column_key(cell) for cell in record} & set(wanted or ())) for record in records]
+    above = named.index(max(named)) if max(named) > 1 or wanted is None else _first_full(records)
     filled = [record for record in records[above:] if _extent(record)]
     width = len(records[above])
     header = records[above][: max(_extent(record[:width]) for record in filled)]
@@ -51,7 +55,8 @@ def _split_at(head: str, separator: str, wanted: Collection[str]) -> Head:
         as_wide = sum(len(record) == width for record in filled)
         unsplit = sum(len(record) == 1 for record in filled[:-1])
         fit = (named[above], as_wide - 2 * unsplit)
-    return Head(separator, above, ends[above], header, filled[1:], fit)
+    first_row = 1 if wanted is None else above + 2
+    return Head(separator, first_row, ends[above], header, filled[1:], fit)
 
 
 def _extent(record: Sequence[str]) -> int:

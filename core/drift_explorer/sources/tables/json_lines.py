@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from drift_explorer.sources.files import text
-from drift_explorer.sources.files.file import File
+from drift_explorer.sources.files.file import HEAD, File
 from drift_explorer.sources.tables import records
 from drift_explorer.sources.tables.table import Context, TablePart, literal, spelled_out
 from drift_explorer.sources.words import column_key, without_invisibles
@@ -16,12 +16,16 @@ from drift_explorer.sources.words import column_key, without_invisibles
 FIRST_RECORDS = 200
 LARGEST_RECORD = 64_000_000  # bytes
 _BETWEEN = re.compile(r"[\s,\[\]]*")
+# Half of an escaped pair, as where a program cut a text within an emoji.
+_HALF_PAIR = re.compile(
+    r"\\u[dD]([89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F]..)"
+)
 Keys = tuple[str, ...]
 
 
 def read(file: File, context: Context) -> TablePart:
     body = context.unpacker.new_path()
-    text.copy_body(file.path, file.encoding, 0, body)
+    text.copy_body(file, 0, body, mend=_without_half_letters)
     cut_short = file.head.lstrip().startswith("{") and _drop_unfinished_line(body)
     largest = min(LARGEST_RECORD, body.stat().st_size + 100)
     relation = f"""read_json_objects(
@@ -29,7 +33,7 @@ def read(file: File, context: Context) -> TablePart:
         hive_partitioning = false)"""
     first = list(itertools.islice(objects(file.head), FIRST_RECORDS))
     paths = dict.fromkeys(keys for record in first for keys, _ in records.leaves(record))
-    seen_all = len(first) == len(file.head.split("\n")) - 1 and file.path.stat().st_size < text.HEAD
+    seen_all = len(first) == len(file.head.split("\n")) - 1 and file.path.stat().st_size < HEAD
     if not seen_all:
         context.database.execute(f"CREATE TABLE records_{body.name} AS FROM {relation}")
         relation = f"records_{body.name}"
@@ -58,6 +62,11 @@ def objects(json_text: str) -> Iterator[records.JsonObject]:
                 yield record
 
 
+def _without_half_letters(lines: str) -> str:
+    """DuckDB refuses a whole file for one. One at the very end belongs to an unfinished line."""
+    return _HALF_PAIR.sub(r"\\ufffd", lines).rstrip(text.NO_LETTER)
+
+
 def _pointer(keys: Keys) -> str:
     return spelled_out("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
 
@@ -78,7 +87,7 @@ def _late_keys(relation: str, above: Keys, parents: set[Keys], context: Context)
 def _drop_unfinished_line(path: Path) -> bool:
     """A writer that was killed, or is still at work, leaves half a line at the end."""
     with path.open("r+b") as file:
-        start = file.seek(max(0, path.stat().st_size - text.HEAD))
+        start = file.seek(max(0, path.stat().st_size - HEAD))
         before, newline, last = file.read().rpartition(b"\n")
         if not newline or not last.startswith(b"{"):
             return False

@@ -59,7 +59,7 @@ def read(name: str, records: Records, context: Context) -> TablePart:
         records.description,
         relation,
         names,
-        cells[:-1],
+        [f"nullif({cell}, '')" for cell in cells[:-1]],
         most_rows=len(rows),
         habits=records.habits,
     )

@@ -42,6 +42,7 @@ class TablePart:
     separator: str = ""
     has_quotes: bool = False
     beyond: str = "NULL::VARCHAR"  # what stands to the right of the last column
+    is_short: str = "false"  # whether a row has fewer cells than there are names
     head: list[list[str]] = field(default_factory=list)
     cut_short: bool = False
     most_rows: float = float("inf")
@@ -89,7 +90,10 @@ class LogTable:
 
 
 def spelled_out(text: str) -> str:
-    """A user's text in SQL, as hexadecimal digits, so that it can never be taken for SQL."""
+    """A user's text in SQL, as hexadecimal digits, so that it can never be taken for SQL.
+
+    For a parameter, DuckDB 1 would import pandas, and swallow a Ctrl-C that came meanwhile.
+    """
     return f"decode(unhex('{text.encode(errors='replace').hex()}'))"
 
 

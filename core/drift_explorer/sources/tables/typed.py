@@ -1,42 +1,70 @@
 """Parquet files and data frames. Their columns have types, which become text like any other."""
 
 import base64
-import json
 import re
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import duckdb
+import msgspec
+import numpy as np
 
 from drift_explorer.errors import InputError
 from drift_explorer.sources.files.file import File
 from drift_explorer.sources.tables.table import (
     Context,
     TablePart,
-    literal,
     refuse_too_many_rows,
+    spelled_out,
 )
 
-_ZONE = re.compile(r"[A-Z][A-Za-z]+(?:/[A-Za-z0-9_+-]+)+|[+-]\d\d:\d\d")
+_ZONE = re.compile(r"[A-Z][\w+-]+(?:/[\w+-]+)*|[+-]\d\d:\d\d", re.ASCII)
 ANY_COLUMN = ""
+_ROWS_ABOVE = "(row_number() OVER () - 1)"
+
+
+class _Noted(msgspec.Struct):
+    """A column, or an index that is a plain range, and so has none."""
+
+    name: Any = None
+    metadata: dict[str, Any] | None = None
+    start: int = 0
+    stop: int = 0
+    step: int = 1
+
+
+class _NoteOfPandas(msgspec.Struct):
+    columns: list[_Noted] = []
+    index_columns: list[_Noted | str] = []
 
 
 def read_parquet(file: File, context: Context) -> TablePart:
-    # DuckDB would take * and ? in a path as a pattern.
-    link = context.unpacker.new_path()
-    link.symlink_to(file.path.resolve())
-    database = context.database
-    relation = f"read_parquet({literal(link)}, hive_partitioning = false)"
+    path = file.path.resolve()
+    if re.search(r"[*?\[\\\ud800-\udfff]", path.as_posix()):  # DuckDB would take it as a pattern
+        path = shutil.copyfile(path, context.unpacker.new_path())
+    database, source = context.database, spelled_out(str(path))
+    relation = f"read_parquet({source}, hive_partitioning = false)"
     table = database.sql(f"FROM {relation}")
-    zones = {}
-    if _has_zones(table):
-        _ignore_machines_clock(database)
-        zones = _zones_of_parquet(database, literal(link))
+    # Parquet stores instants. The writer's zone is in a note of pandas, or in Arrow's schema.
+    notes = dict(
+        database.sql(f"SELECT key::TEXT, value FROM parquet_kv_metadata({source})").fetchall()
+    )
+    of_pandas = msgspec.json.decode(notes.get("pandas", "{}"), type=_NoteOfPandas)
+    schema = base64.b64decode(notes.get("ARROW:schema", b"")).decode("latin-1")
+    zones = _zones(database, table, schema)
+    zones |= {each.name: (each.metadata or {}).get("timezone", "") for each in of_pandas.columns}
     part = _part(file.name, "Parquet", relation, table, zones)
+    for index in of_pandas.index_columns:
+        if isinstance(index, str) or not (index.name and index.step):
+            continue
+        if len(range(index.start, index.stop, index.step)) == len(table):
+            part.columns.append(str(index.name))
+            part.cells.append(f"({index.start} + {index.step} * {_ROWS_ABOVE})::VARCHAR")
     context.unpacker.spend(-file.path.stat().st_size)  # the columns in use count instead
-    return replace(part, weigh=partial(_weigh, part, literal(link), context))
+    return replace(part, weigh=partial(_weigh, part, source, context))
 
 
 def _weigh(part: TablePart, path: str, context: Context, cells: Sequence[str]) -> None:
@@ -61,30 +89,15 @@ def _weigh(part: TablePart, path: str, context: Context, cells: Sequence[str]) -
         context.unpacker.spend(database.execute(query).fetchall()[0][0] or 0)
 
 
-def _has_zones(table: Any) -> bool:
-    return "WITH TIME ZONE" in str(table.types)
-
-
-def _ignore_machines_clock(database: duckdb.DuckDBPyConnection) -> None:
-    """DuckDB takes its zone from the machine, and version 1.4 its calendar from the locale."""
+def _zones(database: duckdb.DuckDBPyConnection, table: Any, schema: str) -> dict[str, str]:
+    """The zone of every column, if the schema names only one."""
+    if "WITH TIME ZONE" not in str(table.types):
+        return {}
+    # DuckDB takes its zone from the machine, and version 1.4 its calendar from the locale.
     database.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'")
-
-
-def _zones_of_parquet(database: duckdb.DuckDBPyConnection, path: str) -> dict[str, str]:
-    """Parquet stores instants. The writer's zone is in a note of pandas, or in Arrow's schema."""
-    query = f"SELECT key::VARCHAR, value FROM parquet_kv_metadata({path})"
-    notes = dict(database.execute(query).fetchall())
-    if "pandas" in notes:
-        columns = json.loads(notes["pandas"]).get("columns", [])
-        return {each["name"]: (each.get("metadata") or {}).get("timezone", "") for each in columns}
-    return _only_zone(database, base64.b64decode(notes.get("ARROW:schema", b"")).decode("latin-1"))
-
-
-def _only_zone(database: duckdb.DuckDBPyConnection, schema: str) -> dict[str, str]:
-    known = {
-        name for (name,) in database.execute("SELECT name FROM pg_timezone_names()").fetchall()
-    }
-    zones = {zone for zone in _ZONE.findall(schema) if zone in known or zone[0] in "+-"}
+    known = {name for (name,) in database.sql("SELECT name FROM pg_timezone_names()").fetchall()}
+    named = set(_ZONE.findall(schema)) - set(table.columns)
+    zones = {zone for zone in named if zone in known or zone[0] in "+-"}
     return {ANY_COLUMN: zones.pop()} if len(zones) == 1 else {}
 
 
@@ -107,10 +120,7 @@ def read_frame(name: str, frame: Any, context: Context) -> TablePart:
         )
         raise InputError(message, "file") from None
     table = context.database.table(view)
-    zones = {}
-    if _has_zones(table):
-        _ignore_machines_clock(context.database)
-        zones = _only_zone(context.database, str(getattr(frame, "schema", "")))
+    zones = _zones(context.database, table, str(getattr(frame, "schema", "")))
     return _part(name, "data frame", view, table, zones)
 
 
@@ -120,12 +130,11 @@ def _plain_pandas(frame: Any) -> Any:
     is_matrix = 0 < len(index) <= len(columns) and set(map(str, index)) <= set(map(str, columns))
     if any(index.names) or index.dtype.kind != "i" or is_matrix:
         frame = frame.reset_index(allow_duplicates=True)
-    # "str" is the text of pandas 3, which DuckDB 1.4.0 does not know.
-    kinds = ("period", "interval", "category", "object", "str")
+    # DuckDB also misplaces the missing values of a nullable column in a slice.
     special = (
         name
         for name, kind in frame.dtypes.items()
-        if str(kind).startswith(kinds) or getattr(kind, "tz", None)
+        if not isinstance(kind, np.dtype) or kind.kind == "O"
     )
     return frame.astype(dict.fromkeys(special, "string"))
 

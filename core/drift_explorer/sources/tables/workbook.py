@@ -6,7 +6,7 @@ import itertools
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
@@ -20,25 +20,29 @@ MOST_SHEET_ROWS = 1_048_576  # as in Excel itself
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell [^>]*ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
 
-class _Survey(NamedTuple):
-    merged: set[str]
-    has_formulas: bool
-
-
 def read(file: File, context: Context) -> TablePart:
     is_stale = _checked(file, context)
     path = context.unpacker.new_path()
-    with file.path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-        sheet = _chosen(_sheets(file.name, stream, values=True), context)
-        survey = _surveyed(file.name, sheet)
-        rows = _rows(sheet)
-        if survey.has_formulas:
-            with_formulas = _sheets(file.name, stream, values=False)
-            twin = next(each for each in with_formulas if each.title == sheet.title)
-            rows = _with_formulas_marked(rows, _rows(twin), is_stale)
-        with path.open("w", encoding="utf-8", newline="") as copy:
-            lines = (map(_cell, row) for row in _filled(rows, survey.merged))
-            csv.writer(copy, lineterminator="\n").writerows(lines)
+    try:
+        with file.path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+            sheet = _chosen(_sheets(stream, values=True), context)
+            merged, has_formulas = _merges_and_formulas(file.name, sheet)
+            rows = _rows(sheet)
+            if has_formulas:
+                twin = _sheets(stream, values=False)[sheet.title]
+                rows = _with_formulas_marked(rows, _rows(twin), is_stale)
+            with path.open("w", encoding="utf-8", newline="") as copy:
+                lines = (map(_cell, row) for row in _filled(rows, merged))
+                csv.writer(copy, lineterminator="\n").writerows(lines)
+    except (*DAMAGED, TypeError, ValueError, LookupError, SyntaxError, OSError) as error:
+        if isinstance(error, InputError) or getattr(error, "errno", None):
+            raise
+        cause = str(error).partition("\n")[0]
+        raise InputError(
+            f"{file.name} is not a whole xlsx file, or has a cell or a style that cannot be read "
+            f"({cause}). Save it again in a spreadsheet, or as CSV.",
+            "file",
+        ) from None
     return delimited.read(File(file.name, path, "utf-8"), context, f"xlsx, sheet {sheet.title}")
 
 
@@ -58,22 +62,14 @@ def _checked(file: File, context: Context) -> bool:
     return bool(re.search(rb'fullCalcOnLoad="(1|true)"', book))
 
 
-def _sheets(name: str, stream: Any, values: bool) -> list[Any]:
+def _sheets(stream: Any, values: bool) -> dict[str, Any]:
     import openpyxl
 
-    try:
-        return list(openpyxl.load_workbook(stream, read_only=True, data_only=values).worksheets)
-    except (TypeError, ValueError, IndexError) as error:
-        raise InputError(
-            f"{name} has styles or properties that cannot be read ({str(error).splitlines()[0]}). "
-            "Save it again in a spreadsheet, or as CSV.",
-            "file",
-        ) from None
-    except (*DAMAGED, KeyError, SyntaxError, OSError):
-        raise InputError(f"{name} is not a whole xlsx file. Save it again.", "file") from None
+    book = openpyxl.load_workbook(stream, read_only=True, data_only=values)
+    return {sheet.title: sheet for sheet in book.worksheets}
 
 
-def _chosen(sheets: list[Any], context: Context) -> Any:
+def _chosen(sheets: dict[str, Any], context: Context) -> Any:
     def fit(sheet: Any) -> tuple[int, bool]:
         """How many wanted columns it names, and whether it holds a table at all."""
         rows = list(itertools.islice(_rows(sheet), 30))
@@ -81,22 +77,22 @@ def _chosen(sheets: list[Any], context: Context) -> Any:
         filled = sum(sum(cell is not None for cell in row) > 1 for row in rows)
         return max(named, default=0), filled > 1
 
-    name = context.settings.sheet
-    titles = few((repr(each.title) for each in sheets), 12)
-    if name is not None:
-        found = [each for each in sheets if column_key(each.title) == column_key(name)]
-        if not found:
-            raise InputError(f"There is no sheet {name!r}. There are {titles}.", "sheet")
-        return found[0]
-    fits = [fit(each) for each in sheets]
-    best = max(fits)
-    _, holds_a_table = best
-    if holds_a_table and fits.count(best) > 1:
+    if (name := context.settings.sheet) is not None:
+        for title, sheet in sheets.items():
+            if column_key(title) == column_key(name):
+                return sheet
+        titles = few(map(repr, sheets), 12)
+        raise InputError(f"There is no sheet {name!r}. There are {titles}.", "sheet")
+    fits = {title: fit(sheet) for title, sheet in sheets.items() if sheet.sheet_state == "visible"}
+    best = [title for title in fits if fits[title] == max(fits.values())]
+    _, holds_a_table = fits[best[0]]
+    if holds_a_table and len(best) > 1:
+        titles = few(map(repr, best), 12)
         raise InputError(f"Several sheets hold a table: {titles}. Name one with --sheet.", "sheet")
-    return sheets[fits.index(best)]
+    return sheets[best[0]]
 
 
-def _surveyed(name: str, sheet: Any) -> _Survey:
+def _merges_and_formulas(name: str, sheet: Any) -> tuple[set[str], bool]:
     """A quick pass over the sheet's XML, for what openpyxl does not tell when it streams."""
     merged = set()
     has_formulas = False
@@ -113,7 +109,7 @@ def _surveyed(name: str, sheet: Any) -> _Survey:
                 has_formulas = True
             if b"mergeCell " in chunk:
                 merged |= {found.decode() for found in _MERGED.findall(chunk)}
-    return _Survey(merged, has_formulas)
+    return merged, has_formulas
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:
