@@ -69,6 +69,24 @@ def test_the_size_needed_is_the_textbooks_and_always_more():
     assert needed_for(found, 0, "items", 100, 0.1).size == 784
     assert needed_for(found, 0.1, "items", 100) is None
     assert needed_for(Estimate(1, -0.96, 2.96), 0, "items", 100, 0.1).size == 785
+    # The end that faces the line counts: 1.96 is one standard error's reach, and 9 is far more.
+    assert needed_for(Estimate(-1, -10, 0.96), 0, "items", 100).size == 785
+    assert needed_for(Estimate(1, -0.96, 10), 0, "items", 100).size == 785
+
+
+@pytest.mark.parametrize("unit", [100, 7.3, 1e-3])
+def test_marks_on_a_short_scale_keep_their_width_in_any_unit(unit):
+    old = np.tile([1.0, 2, 3], 10)
+    new = old + (np.arange(30) == 0)
+    plain, scaled = (ends(versus(table(old * by, new * by))) for by in (1, unit))
+    assert np.divide(scaled, unit) == pytest.approx(plain)
+    assert plain[0] < stats.ttest_rel(new, old).confidence_interval().low
+
+
+@pytest.mark.parametrize(("rescore", "passed"), [("0.6", True), ("", False)])
+def test_gains_do_not_make_up_for_a_round_that_was_not_measured(rescore, passed, write):
+    log = write(f"round,score,rescore\n1,0.5,\n2,0.6,0.5\n3,0.7,{rescore}\n4,0.8,0.7\n")
+    assert split(log, noise=0.001, last=3, fresh=True).passed is passed
 
 
 def test_files_stand_in_the_order_typed():
@@ -105,11 +123,12 @@ def test_names_may_say_that_the_first_plan_is_the_new_one(first, other, is_odd):
     "head",
     ["run_id,experiment_id,status,start_time,acc", "Name,Runtime,State,Created,acc"],
 )
-def test_a_trackers_oldest_run_is_the_baseline(head):
-    rows = "b,0,FINISHED,2026-01-10 08:00,0.7\na,0,FINISHED,{},0.85\n"
+@pytest.mark.parametrize("oldest", ["a", "c"])
+def test_a_trackers_oldest_run_is_the_baseline(head, oldest):
+    rows = f"b,0,FINISHED,2026-01-10 08:00,0.7\n{oldest},0,FINISHED,{{}},0.85\n"
     flags = {"plan": head.partition(",")[0], "score": "acc", "noise": 0.01}
     result = versus(put("runs.csv", f"{head}\n" + rows.format("2026-01-09 09:00")), **flags)
-    assert (result.input["baseline"], result.checks[0].held) == ("a", False)
+    assert (result.input["baseline"], result.checks[0].held) == (oldest, False)
     for time in ("2026-01-10 08:00", ""):
         put("runs.csv", f"{head}\n" + rows.format(time))
         assert doubts(versus("runs.csv", **flags)) == ["baseline_unknown"]
@@ -118,7 +137,7 @@ def test_a_trackers_oldest_run_is_the_baseline(head):
 def test_the_logs_of_one_inspect_call_have_no_order():
     for run in (1, 2):
         header, samples = inspect_log(run)
-        header["eval"]["run_id"] = "one call"
+        header["eval"] |= {"run_id": "one call", "created": f"2026-01-10T08:00:0{run}"}
         put(f"logs/{run}.json", header | {"samples": samples})
     assert doubts(versus("logs")) == ["baseline_unknown"]
     assert doubts(versus(["logs/1.json", "logs/2.json"])) == []
