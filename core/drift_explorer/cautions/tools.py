@@ -1,0 +1,62 @@
+"""Where a score is not simply the one that the log's tool shows, and why."""
+
+from drift_explorer.cautions import Wording
+
+NOT_THE_MEAN = Wording(
+    "tool_disagrees",
+    "{tool} gives {metric} {theirs:.6g} for {name}, but its items' {column} averages {ours:.6g}, "
+    "and only that is compared.",
+    "answer",
+    "If the log is whole and the mean is what counts, give --trust tool_disagrees.",
+)
+SETUPS_AVERAGED = Wording(
+    "setups_averaged", "One score averages {setups}, which the tool scores apart."
+)
+SETUPS_AVERAGED_UNEVENLY = Wording(
+    "tool_disagrees",
+    SETUPS_AVERAGED.text,
+    "answer",
+    "Name the column setup in place of the model or prompt, or pick with --where. To average "
+    "them, give --trust tool_disagrees.",
+)
+UNLIKE_MEANINGS = Wording(
+    "unlike_metrics",
+    "The logs of {task} differ in {column}: {meanings}.",
+    "answer",
+    "Name another column, or only logs that agree. If it does not matter, give --trust "
+    "unlike_metrics.",
+)
+REDUCED = Wording(
+    "epochs_reduced",
+    "An item's {column} is Inspect's {reducer}. Each epoch's own score is in {unreduced}.",
+)
+INVALIDATED = Wording(
+    "samples_invalidated",
+    "Left out the scores of {samples} of {name}, marked as invalid. Inspect's own total still "
+    "counts them.",
+)
+PROVIDER_ERRORS = Wording(
+    "provider_errors",
+    "Errors have no score here, and promptfoo counts them as 0: {results} in {file}.",
+)
+TESTS_WEIGHED_ALIKE = Wording(
+    "repeats_uneven",
+    "Some tests in {file} were repeated more than others. Each counts once here, and promptfoo "
+    "counts each repeat.",
+)
+TESTS_UNNAMED = Wording(
+    "repeats_unknown",
+    "The rows of {file} have no description or variables, so they may be repeats of one test.",
+    "answer",
+    "Export it as JSON, or describe each test.",
+)
+LOG_PERPLEXITY = Wording(
+    "log_perplexity",
+    "The harness's perplexity is e to the power of the mean of {column}, which ranks alike.",
+)
+AFTER_TRAINING = Wording(
+    "after_training",
+    "Left out the evaluation that followed training in {file}: it bears step {step}, but may be "
+    "of the best checkpoint, or of other data.",
+)
+DIVERGED = Wording("failed_runs", "Took {rows} whose {column} is infinite to have no score.")
