@@ -112,6 +112,11 @@ class Cells:
             self.count = self.end_rows.pop()
             self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
 
+    def parts_with(self, rows: Flags) -> list[tables.TablePart]:
+        """The parts that hold any of these rows."""
+        spans = zip(self._table.parts, self._starts, [*self._starts[1:], self.count], strict=True)
+        return [part for part, start, end in spans if rows[start:end].any()]
+
     def place(self, row: int) -> str:
         """Where a user finds a row."""
         part = self._table.parts[bisect.bisect_right(self._starts, row) - 1]

@@ -9,6 +9,7 @@ import numpy as np
 
 from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.cautions import sources as cautions
+from drift_explorer.cautions.tools import DIVERGED
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution
@@ -23,6 +24,7 @@ from drift_explorer.sources.words import UNCALCULATED, label_key, normalized, qu
 
 LARGEST = 1e100  # squares of sums of such numbers still fit a float
 _ZERO_DECIMALS = re.compile(r"[.,]0+$")
+_INFINITY = re.compile(r"(?i)-?inf(inity)?")
 _NON_LABEL = re.compile(r"(?i)#?n/?a|<na>|nan|null")  # or is NA Namibia?
 
 
@@ -64,6 +66,7 @@ class Rows:
             tests = [each for each in where if (each.operator in COMPARISONS) == by_number]
             for passed in matching.met(self, tests, "where"):
                 self.leave_out(~passed, "not wanted by --where")
+        self.wanted = self.kept.copy()  # whether or not they have a value in each column
         apart = table.habits.keep_apart
         if self._unnamed(apart) is not None:
             raise InputError(
@@ -177,10 +180,20 @@ class Rows:
             values = values.copy()
             values[failed] = by_label[odd.codes]
         decimal = " with a decimal comma" if mark == "," else ""
+        if self.header.names[column] in self.table.habits.may_diverge:
+            values = self._without_infinities(column, values)
         self.refuse(
             np.abs(values) > LARGEST, column, f"is not a number{decimal}. Mend or empty it."
         )
         return values
+
+    def _without_infinities(self, column: int, values: Floats) -> Floats:
+        texts = self.cells.texts(column)
+        rows = texts.where([bool(_INFINITY.fullmatch(name)) for name in texts.names])
+        if count := int((rows & self.kept).sum()):
+            name = self.header.names[column]
+            self.warnings.append(DIVERGED.said(rows=plural(count, "row"), column=name))
+        return np.where(rows, np.nan, values)
 
     def _decimal_mark(self, column: int, whole: bool) -> str:
         if self.settings.decimal != "auto":
