@@ -1,42 +1,78 @@
 """Logs as their tools write them. Each is known by its content, and no tool is imported."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import msgspec
+
+from drift_explorer.errors import InputError
 from drift_explorer.sources.files.file import File
+from drift_explorer.sources.tables import records
 from drift_explorer.sources.tables.habits import Habits
-from drift_explorer.sources.tables.records import Records
-from drift_explorer.sources.tables.table import Context
+from drift_explorer.sources.tables.table import Context, TablePart, spelled_out
 from drift_explorer.sources.tools import (
     inspect_ai,
     lm_eval,
-    mlflow,
-    optuna,
     promptfoo,
     scikit_learn,
+    setups,
+    trackers,
     trainer,
-    wandb,
 )
-from drift_explorer.sources.words import column_key
+from drift_explorer.sources.tools.adapting import ToolLog
+from drift_explorer.sources.tools.setups import SETUP, Setup
 
 
-def records(file: File, files: Sequence[File], context: Context) -> Records | None:
-    """The rows of a tool's log, or None if this is none. `files` are all that are being read."""
-    found = (
-        inspect_ai.records(file, context)
-        or promptfoo.records(file)
-        or lm_eval.records(file, files)
-        or trainer.records(file, files)
-    )
-    if found or len(files) > 1:
+def read(files: Sequence[File], context: Context) -> tuple[dict[str, TablePart], set[str]]:
+    """The part of each file that is a tool's log, by name; and the files that those cover too."""
+    parts: dict[str, TablePart] = {}
+    found: dict[str, Sequence[Setup]] = {}
+    why_unscored = []
+    covered = trainer.superseded(files)
+    for file in files:
+        if file.name not in covered and (log := _log_in(file, files, context)):
+            parts[file.name] = records.read(file.name, log.records, context)
+            found[file.name] = log.setups
+            covered.update(log.covers)
+            why_unscored.append(log.why_unscored)
+    if why_unscored and all(why_unscored):
+        raise InputError(why_unscored[0], "file")
+    names = setups.names([setup for own in found.values() for setup in own])
+    are_plain = all(name == setup.name for setup, name in names.items())
+    for name, own in found.items():
+        if own:
+            parts[name] = _with_names(parts[name], [names[setup] for setup in own], are_plain)
+    return parts, covered
+
+
+def _log_in(file: File, files: Sequence[File], context: Context) -> ToolLog | None:
+    try:
+        log = (
+            inspect_ai.read(file, context)
+            or promptfoo.read(file)
+            or lm_eval.read(file, files)
+            or trainer.read(file, context.wanted)
+        )
+    except msgspec.ValidationError as error:
+        message = f"{file.name} is not as its tool writes it ({error}). Export it again."
+        raise InputError(message, "file") from None
+    if log or len(files) > 1:
         file.take_document()  # or all of them would be in memory at once
-    return found
+    return log
+
+
+def _with_names(part: TablePart, names: Sequence[str], are_plain: bool) -> TablePart:
+    """The part with its setups' names in place of their numbers.
+
+    If the names `are_plain`, they say no more than the column of the model or the prompt.
+    """
+    cells, place = list(part.cells), part.columns.index(SETUP)
+    cells[place] = f"[{', '.join(map(spelled_out, names))}][{cells[place]}::INTEGER + 1]"
+    usual = dict(part.habits.usual)
+    usual["plans"] = usual["setup_parts"][:1] if are_plain else [SETUP]
+    return replace(part, cells=cells, habits=part.habits._replace(usual=usual))
 
 
 def habits_of_export(columns: Sequence[str]) -> Habits:
-    """A tracker's export is a plain table, in which a column says which runs failed."""
-    names = {column_key(name) for name in columns}
-    for tool in (mlflow, wandb, optuna):
-        if any({column_key(mark) for mark in marks} <= names for marks in tool.MARKS):
-            habits: Habits = tool.HABITS
-            return habits
-    return scikit_learn.habits(columns) or Habits()
+    """The habits of the tool whose export has these columns, if it is known."""
+    return trackers.habits(columns) or scikit_learn.habits(columns) or Habits()

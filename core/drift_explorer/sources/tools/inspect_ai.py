@@ -1,47 +1,75 @@
-"""Inspect's logs, `.eval` or `.json`: a row for each sample and epoch."""
+"""Inspect's logs: a row for each sample and epoch, scored as Inspect scores it."""
 
-import json
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+from drift_explorer.cautions import tools as cautions
+from drift_explorer.display.spelling import plural
+from drift_explorer.errors import InputError
+from drift_explorer.result import Caution
 from drift_explorer.sources.files.file import File
-from drift_explorer.sources.files.unpacking import zipfile
 from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.records import JsonObject, Records
 from drift_explorer.sources.tables.table import Context
+from drift_explorer.sources.tools.adapting import ToolLog, mean_of_items, unmatched
+from drift_explorer.sources.tools.inspect_format import (
+    InspectLog,
+    InspectReduction,
+    InspectSample,
+    InspectTotals,
+    log_in,
+)
+from drift_explorer.sources.tools.setups import SETUP, Setup, shown_settings
+from drift_explorer.sources.words import quoted
 
 GRADES = {"C": 1, "I": 0, "P": 0.5, "N": 0}  # correct, incorrect, partial, no answer
-JOURNAL = "_journal/"  # all that a log has until its run has ended
+TRUTHS = {"yes": 1, "true": 1, "no": 0, "false": 0}
+# They change how soon an answer comes, and not which. The seed has a column of its own.
+NO_SETTINGS = {
+    *("max_retries", "timeout", "attempt_timeout", "stream_idle_timeout", "max_connections"),
+    *("adaptive_connections", "batch", "cache", "cache_prompt", "device", "batch_size", "seed"),
+}
+LIMITS = ("message_limit", "token_limit", "time_limit", "working_limit")
+SPREADS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 
 
-def records(file: File, context: Context) -> Records | None:
-    log = _of_archive(file, context) if file.kind == "archive" else file.document
-    if not log or not isinstance(log.get("eval"), dict) or "task" not in log["eval"]:
+def read(file: File, context: Context) -> ToolLog | None:
+    log = log_in(file, context)
+    if log is None:
         return None
-    spec = log["eval"]
-    shared = {
-        "model": spec.get("model"),
-        "task": spec["task"],
-        "dataset": (spec.get("dataset") or {}).get("name"),
-        "created": spec.get("created"),
-        "run_id": spec.get("run_id"),
-        "status": log.get("status", "started"),
-        "task_args": spec.get("task_args") or {},
-    }
+    spec, samples = log.eval, log.samples or []
+    if log.status == "success" and not samples:
+        message = f"{file.name} has totals, but no samples. Run it without --no-log-samples."
+        raise InputError(message, "file")
+    shared = _shared_cells(log)
     rows = [
-        {
-            **shared,
-            "metadata": (sample.get("metadata") or {}) | (spec.get("metadata") or {}),
-            "item": sample["id"],
-            "epoch": sample.get("epoch"),
-            **dict(_scores(sample)),
+        shared
+        | {
+            "metadata": (sample.metadata or {}) | (spec.metadata or {}),
+            "item": str(sample.id),
+            "epoch": sample.epoch,
+            **_scores(sample),
         }
-        for sample in log.get("samples") or ()
+        for sample in samples
     ]
+    scores = list(dict.fromkeys(key for row in rows for key in row if key.startswith("scores.")))
+    reducers = _reduce(rows, log)
+    remarks = _remarks(rows, log, reducers)
+    _blank_invalidated(rows, log, reducers, remarks)
+    cluster = _declared_cluster(log)
+    for row, sample in zip(rows, samples, strict=True):
+        own = (sample.metadata or {}).get(cluster, f"item {sample.id}")
+        row["cluster"] = f"{spec.task} / {own}"
+
+    meanings = {(spec.task, column): reducers.get(column, "mean") for column in scores}
+    meanings[spec.task, "cluster"] = f"metadata.{cluster}" if cluster else "none"
     usual = {
-        "score": list(dict.fromkeys(key for row in rows for key in row if "scores." in key)),
+        "score": scores,
         "item": ["task", "item"],
-        "plans": ["model", *(f"task_args.{name}" for name in shared["task_args"])],
+        "group": ["cluster"] if cluster else [],
+        "setup_parts": ["model", *(f"task_args.{name}" for name in shared["task_args"])],
     }
     habits = Habits(
         usual,
@@ -49,37 +77,172 @@ def records(file: File, context: Context) -> Records | None:
         failed=("error", "cancelled", "started"),
         started=("created",),
         call="run_id",
+        remarks=remarks,
+        meanings=meanings,
     )
-    return Records("Inspect", rows or [shared], habits)
+    items = ((spec.task, shared["dataset"], row["item"]) for row in rows)
+    setup = Setup(spec.model, _settings(log, shared), items)
+    return ToolLog(Records("Inspect", rows or [shared], habits), [setup])
 
 
-def _of_archive(file: File, context: Context) -> JsonObject | None:
-    """The header and the samples' summaries are enough. The transcripts stay packed."""
-    with zipfile.ZipFile(file.path) as archive:
-        names = archive.namelist()
+def _shared_cells(log: InspectLog) -> JsonObject:
+    spec = log.eval
+    config = (spec.model_generate_config or {}) | log.plan.config
+    shared = {
+        "model": spec.model,
+        SETUP: 0,
+        "task": spec.task,
+        "dataset": spec.dataset.name if spec.dataset else None,
+        "created": spec.created,
+        "run_id": spec.run_id,
+        "status": log.status,
+        "task_args": spec.task_args or {},
+        "config": shown_settings(config, NO_SETTINGS),
+        "model_args": shown_settings(spec.model_args or {}, NO_SETTINGS),
+        "solver": "+".join(step.solver for step in log.plan.steps) or None,
+    }
+    if config.get("seed") is not None:
+        shared["seed"] = config["seed"]
+    return shared
 
-        def parsed(name: str) -> Any:
-            context.unpacker.spend(archive.getinfo(name).file_size)
-            return json.loads(archive.read(name))
 
-        headers = [name for name in ("header.json", f"{JOURNAL}start.json") if name in names]
-        if not headers:
-            return None
-        summaries = [name for name in names if name.startswith(f"{JOURNAL}summaries/")]
-        if "summaries.json" in names:
-            summaries = ["summaries.json"]
-        # A sample that was tried again has its last summary count.
-        samples = {(each["id"], each["epoch"]): each for name in summaries for each in parsed(name)}
-        return dict(parsed(headers[0]), samples=list(samples.values()))
+def _settings(log: InspectLog, shared: JsonObject) -> JsonObject:
+    """All that may change a model's answers, with what names a setup best at the start."""
+    spec = log.eval
+    steps = {f"{place}.{step.solver}": step.params for place, step in enumerate(log.plan.steps)}
+    return {
+        "task_args": shown_settings(shared["task_args"], ()),
+        **{name: shared[name] for name in ("config", "model_args", "solver")},
+        "steps": shown_settings(steps, ()),
+        "limits": {name: spec.config.get(name) for name in LIMITS},
+        "server": shown_settings({"base_url": spec.model_base_url}, ()),
+        "task_version": spec.task_version,
+    }
 
 
-def _scores(sample: JsonObject) -> Iterator[tuple[str, Any]]:
-    scores = sample.get("scores") or {}
-    if sample.get("score"):  # as the earliest versions wrote their only one
-        scores = {"score": sample["score"]} | scores
-    for scorer, score in scores.items():
-        value = score.get("value")
-        parts = value if isinstance(value, dict) else {"": value}
-        for key, part in parts.items():
-            grade = GRADES.get(part, part) if isinstance(part, str) else part
-            yield f"scores.{scorer}.{key}".removesuffix("."), grade
+def _scores(sample: InspectSample) -> JsonObject:
+    by_scorer = sample.scores or {}
+    if sample.score:
+        by_scorer = {"score": sample.score} | by_scorer
+    return dict(cell for scorer, score in by_scorer.items() for cell in _cells(scorer, score.value))
+
+
+def _cells(scorer: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """The column and number of a score, or of each of its keys. Unknown words stay words."""
+    parts = value if isinstance(value, dict) else {"": value}
+    for key, part in parts.items():
+        number = part
+        if isinstance(part, str):
+            number = GRADES.get(part, TRUTHS.get(part.lower(), part))
+            with suppress(ValueError):
+                number = float(number)
+        yield f"scores.{scorer}.{key}".removesuffix("."), number
+
+
+def _reductions(log: InspectLog) -> list[InspectReduction]:
+    return log.reductions or (log.results.sample_reductions if log.results else None) or []
+
+
+def _suffixes(log: InspectLog) -> dict[tuple[str, str | None], str]:
+    """By scorer and reducer, how its columns end. A scorer's first reducer has the plain ones."""
+    first: dict[str, str | None] = {}
+    suffixes = {}
+    for reduction in _reductions(log):
+        is_first = first.setdefault(reduction.scorer, reduction.reducer) == reduction.reducer
+        suffixes[reduction.scorer, reduction.reducer] = "" if is_first else f".{reduction.reducer}"
+    return suffixes
+
+
+def _reduce(rows: list[JsonObject], log: InspectLog) -> dict[str, str]:
+    """Give each epoch its sample's reduced score. Returns the reducer of each such column.
+
+    Inspect's own reductions are taken, since a reducer may be any function of the user's.
+    """
+    of_item = defaultdict(list)
+    for row in rows:
+        of_item[row["item"]].append(row)
+    epochs = max(map(len, of_item.values()), default=1)
+    suffixes, reducers = _suffixes(log), {}
+    for reduction in _reductions(log):
+        reducer, suffix = reduction.reducer or "mean", suffixes[reduction.scorer, reduction.reducer]
+        if reducer == "mean" and not suffix:
+            continue
+        if reducer != "mean" and not reducer.startswith("pass_"):  # those hold for any number
+            reducer += f" of {plural(epochs, 'epoch')}"
+        for score in reduction.samples:
+            for column, number in _cells(reduction.scorer, score.value):
+                reducers[column + suffix] = reducer
+                for row in of_item[str(score.sample_id)]:
+                    row.setdefault(f"epoch_{column}", row.get(column))
+                    row[column + suffix] = number
+    return reducers
+
+
+def _remarks(
+    rows: list[JsonObject], log: InspectLog, reducers: dict[str, str]
+) -> defaultdict[str, list[Caution]]:
+    """By column: its reducer, and a doubt if Inspect's total is not its mean."""
+    remarks = defaultdict(list)
+    for column, reducer in reducers.items():
+        if any(f"epoch_{column}" in row for row in rows):
+            facts = {"column": column, "reducer": reducer, "unreduced": f"epoch_{column}"}
+            remarks[column].append(cautions.REDUCED.said(**facts))
+    suffixes, columns = _suffixes(log), {column for row in rows for column in row}
+    stated = defaultdict[str, JsonObject](dict)
+    for totals in log.results.scores if log.results else ():
+        column = _column_of(totals, columns) + suffixes.get((totals.scorer, totals.reducer), "")
+        for name, metric in totals.metrics.items():
+            if (metric.name or name).rpartition("/")[2] not in SPREADS:
+                stated[column].setdefault(name, metric.value)
+    for column, values in stated.items():
+        if gap := unmatched(mean_of_items(rows, column), values):
+            doubt = cautions.NOT_THE_MEAN.said(
+                tool="Inspect", name=_title(log), column=column, **gap
+            )
+            remarks[column].append(doubt)
+    return remarks
+
+
+def _column_of(totals: InspectTotals, columns: set[str]) -> str:
+    of_key = f"scores.{totals.scorer}.{totals.name}"
+    return of_key if of_key in columns else f"scores.{totals.name}"
+
+
+def _blank_invalidated(
+    rows: list[JsonObject],
+    log: InspectLog,
+    reducers: dict[str, str],
+    remarks: defaultdict[str, list[Caution]],
+) -> None:
+    """Empty the scores of invalidated epochs, and the reduced scores that they went into.
+
+    The rows stay, so that a check weighs what those scores might have been.
+    """
+    invalid = {
+        (str(sample.id), sample.epoch) for sample in log.samples or () if sample.invalidation
+    }
+    if not invalid:
+        return
+    items, emptied = {item for item, _ in invalid}, set()
+    for row in rows:
+        columns = list(reducers) if row["item"] in items else []
+        if (row["item"], row["epoch"]) in invalid:
+            columns += [key for key in row if key.startswith(("scores.", "epoch_scores."))]
+        row.update(dict.fromkeys(columns))
+        emptied.update(columns)
+    warning = cautions.INVALIDATED.said(samples=plural(len(invalid), "sample"), name=_title(log))
+    for column in emptied:
+        remarks[column].append(warning)
+
+
+def _declared_cluster(log: InspectLog) -> str:
+    """The key of the samples' metadata by which a standard error is clustered, if any."""
+    for totals in log.results.scores if log.results else ():
+        for metric in totals.metrics.values():
+            if isinstance(key := (metric.options | metric.params).get("cluster"), str):
+                return key
+    return ""
+
+
+def _title(log: InspectLog) -> str:
+    return f"{quoted(log.eval.model)} on {quoted(log.eval.task)}"
