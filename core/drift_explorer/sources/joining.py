@@ -1,5 +1,6 @@
 """Reading each file by its kind, and joining them all by the names of their columns."""
 
+import csv
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -27,8 +28,10 @@ from drift_explorer.sources.words import column_key
 
 
 def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
+    csv.field_size_limit(max(csv.field_size_limit(), delimited.LONGEST_ROW))
     skipped = context.unpacker.skipped
-    of_tools = {} if context.settings.rows else _of_tools(files, context)
+    of_tools, covered = ({}, set()) if context.settings.rows else tools.read(files, context)
+    files = [file for file in files if file.name not in covered]
     if of_tools:  # a tool keeps its settings and its totals in the same folder
         named = {PurePath(name) for name in given.names}
         own = [file for file in files if file.name in of_tools or PurePath(file.name) in named]
@@ -53,14 +56,6 @@ def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
     return LogTable(
         str(given), description, context.database, columns, parts, sources, habits, warnings
     )
-
-
-def _of_tools(files: Sequence[File], context: Context) -> dict[str, TablePart]:
-    parts = {}
-    for file in files:
-        if found := tools.records(file, files, context):
-            parts[file.name] = records.read(file.name, found, context)
-    return parts
 
 
 def _part(file: File, context: Context) -> TablePart:
