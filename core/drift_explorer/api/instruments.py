@@ -93,7 +93,7 @@ def split(
         order: The order of time: as in the file, or as listed.
         last: The check looks at this many last rounds, not all.
         trust: I have checked this doubt, and the log is sound: odd_scores or unlike_metrics or
-            unlike_scales or scores_missing or newest_missing.
+            unlike_scales or scores_missing or tool_disagrees or newest_missing.
         interval: sequential is wider, and stays valid if you check after every round. One of fixed
             or sequential. Default: fixed.
 
@@ -306,7 +306,7 @@ def versus(
         baseline: The plan to beat; else the log's first.
         evaluator: The judge or the version of the test set.
         trust: I have checked this doubt, and the log is sound: odd_scores or unlike_metrics or
-            unlike_scales or scores_missing or evaluators_differ.
+            unlike_scales or scores_missing or tool_disagrees or evaluators_differ.
 
     Returns:
         The Result, with the verdict, the estimates and the checks.

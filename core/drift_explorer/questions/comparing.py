@@ -10,7 +10,7 @@ from drift_explorer.sources.settings import LogSettings, column, option
 
 SAMPLE_SIZES = Number(1, 10**12, whole=True)
 SCORES = ("deployed", "accuracy", "acc", "score", "metric", "reward", "auc", "value", "loss")
-TRUSTED = ("odd_scores", "unlike_metrics", "unlike_scales", "scores_missing")
+TRUSTED = ("odd_scores", "unlike_metrics", "unlike_scales", "scores_missing", "tool_disagrees")
 
 
 @dataclass(frozen=True)

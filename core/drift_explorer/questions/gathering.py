@@ -12,18 +12,19 @@ from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.evidence.scores import Scores, Unit
-from drift_explorer.questions import names
+from drift_explorer.questions import names, of_tools
 from drift_explorer.questions.comparing import TableSettings
 from drift_explorer.questions.stated import LoggedMetric, pass_rate
 from drift_explorer.sources.columns.header import Header
-from drift_explorer.sources.columns.labels import compact
+from drift_explorer.sources.columns.labels import Labels, compact
 from drift_explorer.sources.columns.rows import Rows
+from drift_explorer.sources.tools.setups import SETUP
 from drift_explorer.sources.words import quoted
 
 MOST_ITEMS = 10**12
 RUNS = ("run", "seed", "process")
 STATUSES = ("status", "state")
-FAILED = re.compile(r"(?i)crash|error|fail|time.?out|timed.out|killed|abort|oom$")
+FAILED = re.compile(r"(?i)crash|error|fail|time.?out|timed.out|killed|abort|oom$|^running$")
 
 
 class ItemColumns(NamedTuple):
@@ -34,6 +35,7 @@ class ItemColumns(NamedTuple):
     size: int | None
     run: list[int]
     status: int | None
+    setup: int | None  # of a tool's log
 
     @classmethod
     def of(
@@ -53,11 +55,12 @@ class ItemColumns(NamedTuple):
         if settings.sample_size and not settings.fixed_sample_size:
             size = header.one("sample_size", settings.sample_size)
         run = header.several("run", settings.run) if settings.run else header.free(RUNS)[:1]
-        return cls(item, group, size, run, next(iter(header.free(STATUSES)), None))
+        setup = header.place(SETUP) if "setup_parts" in header.tools_own else None
+        return cls(item, group, size, run, next(iter(header.free(STATUSES)), None), setup)
 
     @property
     def all(self) -> list[int | None]:
-        return [*self.item, *self.group, self.size, *self.run]
+        return [*self.item, *self.group, self.size, *self.run, self.setup]
 
     def require(self, rows: Rows, settings: TableSettings) -> None:
         """Leave out the rows that lack an item, or a group that was asked for."""
@@ -119,6 +122,10 @@ class Gathering:
         if repeats and unit != "runs" and runs is None:
             wording = cautions.ITEMS_REPEATED if columns.item else cautions.ROWS_ARE_REPEATS
             rows.warnings.append(wording.said(repeats=plural(repeats, "repeat")))
+        if columns.setup is not None and not settings.run:
+            setups = rows.cells.texts(columns.setup)
+            in_order = Labels(setups.codes[order], setups.names)
+            rows.warnings += of_tools.averaged_setups(in_order, places, alike)
         sizes = None if columns.size is None else _sizes(rows, columns.size)[order]
         return cls(order, places, layout, sizes)
 
@@ -212,7 +219,9 @@ def logged_metric(rows: Rows, scores: list[int], columns: ItemColumns | None) ->
         items = rows.labels(columns.item, warn=False)
         if len(items.names) <= names.MOST_METRICS:
             rows.warnings += names.doubts_of_items(rows.kept_names(items))
-    return LoggedMetric([header.name_of(column) for column in scores], rows.table.habits.direction)
+    rows.warnings += of_tools.remarks(rows, columns.group if columns else [])
+    titles = [header.name_of(column) for column in scores]
+    return LoggedMetric(titles, of_tools.direction(rows, titles))
 
 
 def doubt_failed_rows(rows: Rows, column: int | None, values: Floats, sign: int) -> None:

@@ -44,9 +44,9 @@ def result_of(
     scored = {name: reading for name, reading in log.readings.items() if reading}
     if len(scored) < 2:
         message = f"The log has scores only for {few(map(quoted, scored)) or 'none'}."
-        raise InputError(
-            f"It takes two plans to compare. {message} Check --plan or --score.", "plan"
-        )
+        causes = [warning.message for warning in log.warnings if warning.code == "failed_runs"]
+        advice = " ".join(causes) or "Check --plan or --score."
+        raise InputError(f"It takes two plans to compare. {message} {advice}", "plan")
     metric, warnings = stated.metric_of(settings, log.metric)
     most_pooled = FEW_RUNS if len(scored) > 2 else 1
     changed, of_noise = stated.restated(scored.values(), settings, most_pooled)

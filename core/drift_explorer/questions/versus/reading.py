@@ -39,7 +39,6 @@ EVALUATORS = ("evaluator", "judge", "grader")
 def read(log: Log, settings: VersusSettings) -> Plans:
     header = log.header
     named = header.several("plan", settings.plan)
-    # Of a tool's usual columns, the first that varies will name the plans.
     usual = [] if named or settings.plan else header.usual("plans")
     scores = _score_columns(header, settings.score)
     if len(scores) > 1 and not named:
@@ -47,7 +46,7 @@ def read(log: Log, settings: VersusSettings) -> Plans:
     if not named and not usual:
         header.several("plan", None, required=True)
     columns = ItemColumns.of(header, settings, rows_are_items=len(scores) > 1)
-    candidates = [place for name in usual if (place := header.place(name)) is not None]
+    candidates = header.free([*header.usual("setup_parts"), *usual]) if usual else []
     evaluator = header.several("evaluator", settings.evaluator) or header.free(EVALUATORS)[:1]
     if settings.evaluator == "none":
         evaluator = []
@@ -59,7 +58,7 @@ def read(log: Log, settings: VersusSettings) -> Plans:
     asked = [*named, *candidates, *scores, *columns.all]
     rows = log.rows(asked, [*evaluator, *of_tool, *tried, columns.status])
     values = np.stack([rows.numbers(column) for column in scores])
-    named = named or _varying(rows, candidates)
+    named = named or [_plainest(rows, candidates)]
     labels = rows.labels(named)
     rows.require(labels.codes < 0, named)
     if item := _item_among(rows, tried, labels):
@@ -95,12 +94,17 @@ def _score_columns(header: Header, given: Sequence[str] | None) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def _varying(rows: Rows, candidates: list[int]) -> list[int]:
-    varying = [
-        each for each in candidates if len(rows.kept_names(rows.labels([each], warn=False))) > 1
-    ]
-    chosen = candidates[:1] if not varying or varying[0] == candidates[0] else varying
-    return [rows.header.one("plan", rows.header.names[column]) for column in chosen]
+def _plainest(rows: Rows, candidates: list[int]) -> int:
+    """The first of a tool's columns that parts the rows just as the last one, its setup, does."""
+    setups = rows.cells.texts(candidates[-1])
+    count = len(rows.kept_names(setups))
+    for column in candidates:
+        own = rows.cells.texts(column)
+        pairs = combined([setups, own])
+        is_whole = (pairs.codes[rows.kept] >= 0).all()
+        if is_whole and len(rows.kept_names(own)) == len(rows.kept_names(pairs)) == count:
+            break
+    return rows.header.one("plan", rows.header.names[column])
 
 
 def _possible_items(log: Log, settings: VersusSettings, columns: ItemColumns) -> list[int]:
