@@ -13,7 +13,8 @@ from drift_explorer.evidence.decision import Decision, needed_for
 from drift_explorer.evidence.oddities import odd_code
 from drift_explorer.questions import names
 from drift_explorer.result import Caution, Estimate
-from tests.core.test_sources import codes, inspect_log, put
+from tests.core.test_sources import codes, put
+from tests.core.test_tools import inspect_log
 
 RANDOM = np.random.default_rng(0)
 OLD = RANDOM.normal(100, 5, 30)

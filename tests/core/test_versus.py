@@ -6,7 +6,8 @@ from scipy import optimize, stats
 from drift_explorer import InputError, split, versus
 from drift_explorer.stats.variances import Variance
 from drift_explorer.stats.winner import Rival, value_and_floor
-from tests.core.test_sources import codes, inspect_log, put
+from tests.core.test_sources import codes, put
+from tests.core.test_tools import inspect_log
 
 RANDOM = np.random.default_rng(0)
 WIDE = pandas.DataFrame(RANDOM.normal([0, 0.6, 0.55, -1], 0.5, (40, 4)), columns=[*"badc"])
