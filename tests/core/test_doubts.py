@@ -135,6 +135,32 @@ def test_a_trackers_oldest_run_is_the_baseline(head, oldest):
         assert doubts(versus("runs.csv", **flags)) == ["baseline_unknown"]
 
 
+@pytest.mark.parametrize(("day", "doubted"), [(8, ["baseline_unknown"]), (11, [])])
+def test_the_next_run_is_no_stand_in_for_an_oldest_that_failed(day, doubted):
+    rows = [
+        f"a,0,FAILED,2026-01-{day:02},",
+        "b,0,FINISHED,2026-01-09,0.7",
+        "c,0,FINISHED,2026-01-10,0.8",
+    ]
+    log = put("runs.csv", "\n".join(["run_id,experiment_id,status,start_time,acc", *rows]))
+    assert doubts(versus(log, plan="run_id", score="acc", noise=0.01)) == doubted
+    assert versus(log, plan="run_id", score="acc", noise=0.01, baseline="b").passed
+
+
+@pytest.mark.parametrize("place", ["model_roles", "scorers"])
+@pytest.mark.parametrize(("graders", "doubted"), [("ab", ["evaluators_differ"]), ("aa", [])])
+def test_inspects_logs_with_other_graders_are_not_compared(place, graders, doubted):
+    for run, grader in enumerate(graders, 1):
+        header, samples = inspect_log(run)
+        named = {
+            "model_roles": {"grader": {"model": grader}},
+            "scorers": [{"options": {"model": grader}}],
+        }
+        header["eval"][place] = named[place]
+        put(f"{run}.json", header | {"samples": samples})
+    assert doubts(versus(["1.json", "2.json"])) == doubted
+
+
 def test_the_logs_of_one_inspect_call_have_no_order():
     for run in (1, 2):
         header, samples = inspect_log(run)

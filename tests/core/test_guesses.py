@@ -47,6 +47,11 @@ def test_a_row_of_means_is_left_out_wherever_it_stands(place, ending):
     assert (read["rows_used"], read["rows_left_out"][0]["reason"]) == (3, "a total")
 
 
+def test_a_total_among_the_periods_is_no_visit_without_a_unit(write):
+    result = audit(write("period,unit,visits,found\n1,a,10,1\n2,b,10,1\nTotal,,20,2\n"))
+    assert result.input["rows_left_out"] == [{"reason": "a total", "rows": 1, "first": [4]}]
+
+
 def test_a_row_that_only_says_average_stays_and_is_named(write):
     log = write("task,old,new\nAverage,0.1,0.9\nsums,0.2,0.3\nmaps,0.4,0.7\ncode,0.9,0.8\n")
     result = versus(log, score="old,new")

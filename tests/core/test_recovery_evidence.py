@@ -272,6 +272,7 @@ def test_notes_and_totals_hide_nothing(write):
     total = ",".join(map(str, log.sum()[:3]))
     assert held(write(f"{text}{total},\n")) is True
     assert held(write(f"{text}\nSource: the router's log,,,\n")) is True
+    assert held(write(f"```csv\n{text}```\n")) is True
 
 
 def test_a_doubt_of_the_reader_counts(monkeypatch):

@@ -22,7 +22,6 @@ from drift_explorer.sources.tables import (
     typed,
     workbook,
 )
-from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.table import Context, LogTable, TablePart
 from drift_explorer.sources.words import column_key
 
@@ -50,7 +49,7 @@ def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
     if is_several:
         kinds = few(dict.fromkeys(part.description for part in parts), 2)
         description = f"{plural(len(parts), 'file')}: {kinds}"
-    habits = _habits(parts, columns)
+    habits = tools.habits_of(parts, columns)
     warnings = _of_encodings(files)
     if skipped:
         names = few(sorted({PurePath(name).name for name in skipped}))
@@ -110,18 +109,6 @@ def _of_path(name: str, is_several: bool) -> dict[str, str]:
     }
     path = PurePath(os.path.abspath(name))  # noqa: PTH100  (unlike resolve, it follows no link)
     return columns | {"file": without_ending(path.name), "folder": path.parent.name}
-
-
-def _habits(parts: Sequence[TablePart], columns: Sequence[str]) -> Habits:
-    """What is known of the tools that wrote these files, merged."""
-    every = [part.habits for part in parts if part.habits != Habits()]
-    if not every:
-        return tools.habits_of_export(columns)
-    usual = {}
-    for setting in {name for habits in every for name in habits.usual}:
-        listed = [habits.usual[setting] for habits in every if setting in habits.usual]
-        usual[setting] = list(dict.fromkeys(name for names in listed for name in names))
-    return max(every, key=lambda habits: habits.keep_apart)._replace(usual=usual)
 
 
 def _of_encodings(files: Sequence[File]) -> list[Caution]:

@@ -13,7 +13,8 @@ from drift_explorer.errors import InputError
 from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import Input
 from drift_explorer.sources import joining
-from drift_explorer.sources.columns.conditions import OPERATOR
+from drift_explorer.sources.columns import furniture, matching
+from drift_explorer.sources.columns.conditions import COMPARISONS, OPERATOR
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.files.file import File
@@ -21,7 +22,8 @@ from drift_explorer.sources.files.unpacking import Unpacker
 from drift_explorer.sources.settings import ColumnName, LogSettings
 from drift_explorer.sources.tables.faults import as_messages
 from drift_explorer.sources.tables.table import Context, LogTable, threads_of
-from drift_explorer.sources.words import column_key
+from drift_explorer.sources.tools import quirks
+from drift_explorer.sources.words import UNCALCULATED, column_key
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,31 @@ class Log:
 
     def rows(self, columns: Collection[int | None], hints: Collection[int | None] = ()) -> Rows:
         """`hints` are columns that are only looked at, and decide nothing about a row."""
-        return Rows(self.table, self.header, self.settings, columns, hints)
+        header = self.header
+        where = [header.condition("where", text) for text in self.settings.where or ()]
+        named = {header.source_of(at) for at in columns if at is not None}
+        named |= {condition.column for condition in where}
+        status = quirks.status_column(self.table, header, named)
+        loaded = named | {0, status or 0}  # notes below a table stand in the first column
+        looked_at = {at for at in hints if at is not None}
+        rows = Rows(self.table, header, self.settings, loaded, looked_at)
+        furniture.leave_out(rows)
+        _refuse_formulas(rows, named)
+        # Text is tested first, so that a number is read only in the rows that are wanted.
+        matching.keep(rows, [test for test in where if test.operator not in COMPARISONS])
+        quirks.apply(rows, status, named)
+        matching.keep(rows, [test for test in where if test.operator in COMPARISONS])
+        rows.wanted = rows.kept.copy()
+        for column in header.tests.keys() & set(columns):
+            rows.worked_out[column] = matching.as_scores(rows, header.tests[column])
+        return rows
+
+
+def _refuse_formulas(rows: Rows, columns: set[int]) -> None:
+    if any(part.description.startswith("xlsx") for part in rows.table.parts):
+        for column in sorted(columns):
+            fault = "is for formulas that were never calculated. Open and save it in a spreadsheet."
+            rows.refuse(rows.cells.rows_with({column: UNCALCULATED}), column, fault)
 
 
 @dataclass(frozen=True)

@@ -111,4 +111,5 @@ def _has_a_label(rows: Rows, row_numbers: list[int]) -> bool:
     dropped = np.flatnonzero(~rows.kept)
     notes = dropped[np.isin(rows.cells.row_numbers(dropped), row_numbers)]
     texts = (rows.cells.at(row, 0) for row in notes.tolist())
-    return any(len(text.split()) <= MOST_WORDS_IN_A_LABEL and ":" not in text for text in texts)
+    labels = (text for text in texts if ":" not in text and any(map(str.isalnum, text)))
+    return any(len(text.split()) <= MOST_WORDS_IN_A_LABEL for text in labels)

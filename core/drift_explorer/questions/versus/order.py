@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from drift_explorer.arrays import Integers
+from drift_explorer.arrays import Flags, Integers
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import order
 from drift_explorer.sources.columns.labels import Labels
@@ -18,7 +18,15 @@ def in_order(rows: Rows, labels: Labels) -> tuple[Labels, bool]:
 
     That is the order of the files as typed, of a tool's own clock, or else of the rows.
     """
-    plans = labels.of(rows.kept)
+    plans, is_chance = _ordered(rows, labels, rows.kept)
+    if rows.failed is not None:  # the next plan is no stand-in for a first that did not finish
+        begun, _ = _ordered(rows, labels, rows.kept | (rows.failed & (labels.codes >= 0)))
+        is_chance = is_chance or begun.names[0] != plans.names[0]
+    return plans, is_chance
+
+
+def _ordered(rows: Rows, labels: Labels, among: Flags) -> tuple[Labels, bool]:
+    plans = labels.of(among)
     if len(plans.names) > MOST_PLANS:
         message = f"The log has over {MOST_PLANS:,} plans, the limit. Check --plan, or use --where."
         raise InputError(message, "plan")
@@ -27,7 +35,7 @@ def in_order(rows: Rows, labels: Labels) -> tuple[Labels, bool]:
     is_chance = False
     is_typed = rows.settings.file is not None and len(rows.settings.file.names) > 1
     if rows.table.habits.started and len(plans.names) > 1 and not is_typed:
-        ranked, is_chance = _by_clock(rows, np.flatnonzero(rows.kept)[firsts], ranked)
+        ranked, is_chance = _by_clock(rows, np.flatnonzero(among)[firsts], ranked)
     names = [plans.names[code] for code in ranked.tolist()]
     return Labels(ranked.argsort()[plans.codes], names), is_chance
 

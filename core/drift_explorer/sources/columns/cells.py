@@ -1,6 +1,7 @@
 """The columns in use, as a table of text in DuckDB."""
 
 import bisect
+import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -22,7 +23,7 @@ SAMPLE = 2_000
 MANY_PARTS, MANY_IDS = 100, 20_000
 # It has a digit, so it is no word for a missing value; and no point, so it is no 3.0.
 _PLAIN_ID = r"([\w:/#-]+ )*[\w:/#-]*\d[\w:/#-]*"
-LIKE_A_TOTAL = r"(?i)^\s*(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
+_TOTAL = r"(?i)^\s*(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
 _TOO_FEW = "fewer cells than there are names, and any may be the missing one. Give it an empty one."
 _TOO_MANY = (
     "more cells than there are names. Put cells that hold the separator in quotes, or name the "
@@ -75,6 +76,7 @@ class Cells:
 
     def __init__(self, table: LogTable, columns: Sequence[int]) -> None:
         self._table, self._database, self._columns = table, table.database, columns
+        self._types = itertools.count()
         self._coded: dict[str, Labels] = {}
         self._numbers: dict[tuple[int, str], tuple[Floats, Flags]] = {}
         self._identities: dict[int, Labels | None] = {}
@@ -124,6 +126,11 @@ class Cells:
         if self.end_rows and self.end_rows[-1] == self.count - 1:
             self.count = self.end_rows.pop()
             self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
+
+    def empty(self, column: int, rows: list[int]) -> None:
+        self._row(f"UPDATE log SET c{column} = NULL WHERE rowid IN (SELECT unnest({rows}))")
+        self._coded.clear()
+        self._numbers.clear()
 
     def parts_with(self, rows: Flags) -> list[tables.TablePart]:
         """The parts that hold any of these rows."""
@@ -175,10 +182,17 @@ class Cells:
         tests = (f"c{at} = {tables.spelled_out(text)}" for at, text in texts.items())
         return self._rows_where(" AND ".join(tests))
 
-    def first_matches(self, column: int, pattern: str) -> dict[int, str]:
-        """By row, the first cells in which a pattern of ours is found."""
-        query = f"""SELECT rowid, c{column} FROM log
-            WHERE regexp_matches(c{column}, '{pattern}') LIMIT {SAMPLE}"""
+    def marked(self, column: int) -> dict[int, str]:
+        """By row, the first cells that have a point or a comma."""
+        return self._first(column, f"contains(c{column}, '.') OR contains(c{column}, ',')")
+
+    def like_totals(self, column: int) -> dict[int, str]:
+        """By row, the first cells that start like the label of a total."""
+        is_a_word = f"c{column} NOT BETWEEN '!' AND ':'"  # far quicker than the pattern
+        return self._first(column, f"{is_a_word} AND regexp_matches(c{column}, '{_TOTAL}')")
+
+    def _first(self, column: int, test: str) -> dict[int, str]:
+        query = f"SELECT rowid, c{column} FROM log WHERE {test} LIMIT {SAMPLE}"
         return dict(self._database.execute(query).fetchall())
 
     def containing(self, column: int, sign: str) -> Flags | None:
@@ -192,7 +206,7 @@ class Cells:
         """A column's cells, without invisible characters. An empty one has no label."""
         cell = _DAY.format(f"c{column}", _TIME) if day_only else f"c{column}"
         if cell not in self._coded:
-            kind = f"texts{len(self._coded)}"
+            kind = f"texts{next(self._types)}"
             self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT coalesce({cell}, '') FROM log)")
             listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
             names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
@@ -217,7 +231,7 @@ class Cells:
         first = f"(SELECT {cell} FROM log LIMIT {4 * MANY_IDS})"
         if self._row(f"SELECT count(DISTINCT {cell}) FROM {first}")[0] < MANY_IDS:
             return None
-        is_plain = f"{cell} ~ '{_PLAIN_ID}' AND NOT regexp_matches({cell}, '{LIKE_A_TOTAL}')"
+        is_plain = f"{cell} ~ '{_PLAIN_ID}' AND NOT regexp_matches({cell}, '{_TOTAL}')"
         hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
         if not hashes.all():
             return None

@@ -8,9 +8,9 @@ from drift_explorer.arrays import Floats
 from drift_explorer.cautions import sources as cautions
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import numbers, totals
-from drift_explorer.sources.columns.cells import LIKE_A_TOTAL, SAMPLE
+from drift_explorer.sources.columns.cells import SAMPLE
 from drift_explorer.sources.columns.labels import Labels
-from drift_explorer.sources.columns.readable import Readable
+from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.words import normalized, quoted
 
 # The settings whose columns hold times, and other labels.
@@ -19,7 +19,7 @@ LABELS = ("unit", "plan", "item", "group", "by")
 _PROSE = re.compile(r"^[#*©]|: |\.$")
 
 
-def leave_out(rows: Readable) -> None:
+def leave_out(rows: Rows) -> None:
     table = rows.table
     own = [at for at in rows.loaded if any(isinstance(each[at], int) for each in table.sources)]
     own = [at for at in own if at not in rows.hints]
@@ -28,21 +28,17 @@ def leave_out(rows: Readable) -> None:
         names = {column: table.columns[column] for column in own}
         rows.leave_out(rows.cells.rows_with(names), "the names again")
     _leave_out_notes(rows, own)
+    for column in _used_as(rows, TIMES):
+        rows.leave_out(list(_captions(rows, column)), "a total")
     _leave_out_totals(rows)
 
 
-def _used_as(rows: Readable, settings: tuple[str, ...]) -> list[int]:
+def _used_as(rows: Rows, settings: tuple[str, ...]) -> list[int]:
     names = {name for setting in settings for name in rows.header.used.get(setting, ())}
     return [column for column in rows.loaded if rows.header.names[column] in names]
 
 
-def item_ids(rows: Readable, column: int) -> Labels | None:
-    """The labels of a column that only names the items, if they are very many plain ids."""
-    uses, used = rows.header.uses_of(column), rows.header.used
-    return rows.cells.identities(column) if uses == ["item"] and len(used["item"]) == 1 else None
-
-
-def _leave_out_notes(rows: Readable, own: list[int]) -> None:
+def _leave_out_notes(rows: Rows, own: list[int]) -> None:
     """A note stands alone in the first column, below the table. So may a plan that has no score."""
     holds_plans = 0 in _used_as(rows, ("plan",))
     ends = rows.cells.last_rows()
@@ -61,21 +57,25 @@ def _leave_out_notes(rows: Readable, own: list[int]) -> None:
     rows.leave_out(sorted(notes), "a note below the table")
 
 
-def _captions(rows: Readable) -> Labels:
-    """The labels of totals in a first column that no flag names."""
-    found = {} if rows.header.uses_of(0) else rows.cells.first_matches(0, LIKE_A_TOTAL)
+def _captions(rows: Rows, column: int) -> dict[int, str]:
+    """By row, the cells that say no more than "Total", unless most of them do."""
+    found = rows.cells.like_totals(column)
     found = {row: text for row, text in found.items() if totals.says_only_total(text)}
-    if not found or 2 * len(found) > min(len(rows.kept), SAMPLE):  # so many are labels
-        return Labels(np.empty(0, int), [])
-    names, codes = sorted(set(found.values())), np.full(len(rows.kept), -1)
+    return found if 2 * len(found) <= min(len(rows.kept), SAMPLE) else {}
+
+
+def _first_column(rows: Rows) -> Labels:
+    """The labels of totals in a first column that no flag names."""
+    found = {} if rows.header.uses_of(0) else _captions(rows, 0)
+    names, codes = sorted(set(found.values())), np.full(len(rows.kept) if found else 0, -1)
     codes[list(found)] = [names.index(name) for name in found.values()]
     return Labels(codes, names)
 
 
-def _leave_out_totals(rows: Readable) -> None:
-    labelled = [column for column in _used_as(rows, LABELS) if not item_ids(rows, column)]
+def _leave_out_totals(rows: Rows) -> None:
+    labelled = [column for column in _used_as(rows, LABELS) if not rows.item_ids(column)]
     plans = [rows.cells.texts(column) for column in _used_as(rows, ("plan",))]
-    captions = _captions(rows)
+    captions = _first_column(rows)
     columns = [captions, *map(rows.cells.texts, labelled)]
     suspects = [(labels, totals.suspects(labels)) for labels in columns]
     suspects = [(labels, places) for labels, places in suspects if places]
@@ -99,7 +99,7 @@ def _leave_out_totals(rows: Readable) -> None:
         rows.warnings.append(cautions.ODD_ROW.said(place=rows.cells.place(kept[0]), name=name))
 
 
-def _numbers(rows: Readable) -> list[Floats]:
+def _numbers(rows: Rows) -> list[Floats]:
     """The columns in use that hold numbers."""
     measured = tuple(rows.header.used.keys() - {*TIMES, *LABELS, "where", "evaluator", "visit_id"})
     found = []

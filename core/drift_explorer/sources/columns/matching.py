@@ -5,17 +5,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from drift_explorer.arrays import Flags
+from drift_explorer.arrays import Flags, Floats
 from drift_explorer.cautions import sources as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import conditions, numbers, order
 from drift_explorer.sources.columns.conditions import COMPARISONS, Condition
-from drift_explorer.sources.columns.readable import Readable
+from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.words import MISSING, normalized, quoted
 
 
-def met(rows: Readable, given: Sequence[Condition], setting: str) -> list[Flags]:
+def keep(rows: Rows, where: Sequence[Condition]) -> None:
+    for passed in met(rows, where, "where"):
+        rows.leave_out(~passed, "not wanted by --where")
+
+
+def as_scores(rows: Rows, test: Condition) -> Floats:
+    """1 where it holds, 0 where it does not, and NaN where there is nothing to test."""
+    (passed,) = met(rows, [test], rows.header.uses_of(test.column)[0])
+    return np.where(unknown(rows, [test], test.column), np.nan, passed)
+
+
+def met(rows: Rows, given: Sequence[Condition], setting: str) -> list[Flags]:
     """For each test, the rows that pass it. The values wanted of one column make one test."""
     tests: dict[object, list[Condition]] = defaultdict(list)
     for each in given:
@@ -28,7 +39,7 @@ def met(rows: Readable, given: Sequence[Condition], setting: str) -> list[Flags]
     return passed
 
 
-def unknown(rows: Readable, given: Sequence[Condition], column: int) -> Flags:
+def unknown(rows: Rows, given: Sequence[Condition], column: int) -> Flags:
     """The rows that have nothing in this column to test."""
     own = [each for each in given if each.column == column]
     if own[0].operator in COMPARISONS and numbers.is_number(own[0].value, "."):
@@ -38,7 +49,7 @@ def unknown(rows: Readable, given: Sequence[Condition], column: int) -> Flags:
     return ~texts.where([normalized(name) not in blanks for name in texts.names])
 
 
-def _holding(rows: Readable, condition: Condition, setting: str) -> Flags:
+def _holding(rows: Rows, condition: Condition, setting: str) -> Flags:
     """For !=, the rows that are equal."""
     column, operator, value = condition
     if operator in COMPARISONS:
@@ -53,7 +64,7 @@ def _holding(rows: Readable, condition: Condition, setting: str) -> Flags:
     return texts.where(matches) if value else texts.codes < 0
 
 
-def _compared(rows: Readable, condition: Condition, setting: str) -> Flags:
+def _compared(rows: Rows, condition: Condition, setting: str) -> Flags:
     column, operator, value = condition
     compare = COMPARISONS[operator]
     if numbers.is_number(value, "."):

@@ -9,7 +9,7 @@ import numpy as np
 from drift_explorer.cautions import sources as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
-from drift_explorer.sources.columns import conditions, dates, order, totals
+from drift_explorer.sources.columns import conditions, dates, order
 from drift_explorer.sources.columns.labels import Labels, combined, compact
 from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.words import MISSING, normalized, quoted
@@ -39,17 +39,8 @@ def periods(
 
 
 def _period_names(rows: Rows, texts: Labels) -> list[str]:
-    """The labels that name a period. "Total" among dates or numbers names none."""
-    names = [
-        name
-        for name in rows.kept_names(texts)
-        if name[:1].isdigit() or normalized(name) not in MISSING
-    ]
-    odd = {name for name in names if not name[0].isdigit() and totals.says_only_total(name)}
-    if odd and len(odd) < len(names):
-        rows.leave_out(texts.where([name in odd for name in texts.names]), "a total")
-        return [name for name in names if name not in odd]
-    return names
+    names = rows.kept_names(texts)
+    return [name for name in names if name[:1].isdigit() or normalized(name) not in MISSING]
 
 
 def _in_file_order(rows: Rows, texts: Labels, names: list[str]) -> list[str]:

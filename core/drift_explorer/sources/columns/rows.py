@@ -2,29 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.cautions import sources as cautions
-from drift_explorer.cautions.tools import DIVERGED
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution
-from drift_explorer.sources.columns import furniture, matching, numbers, totals
+from drift_explorer.sources.columns import numbers, totals
 from drift_explorer.sources.columns.cells import Cells
-from drift_explorer.sources.columns.conditions import COMPARISONS
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.labels import Labels, combined
 from drift_explorer.sources.settings import LogSettings
 from drift_explorer.sources.tables.table import LogTable
-from drift_explorer.sources.words import UNCALCULATED, label_key, normalized, quoted
+from drift_explorer.sources.words import label_key, normalized, quoted
 
 LARGEST = 1e100  # squares of sums of such numbers still fit a float
 _ZERO_DECIMALS = re.compile(r"[.,]0+$")
-_INFINITY = re.compile(r"(?i)-?inf(inity)?")
 _NON_LABEL = re.compile(r"(?i)#?n/?a|<na>|nan|null")  # or is NA Namibia?
 
 
@@ -36,70 +33,21 @@ class Rows:
         table: LogTable,
         header: Header,
         settings: LogSettings,
-        columns: Collection[int | None],
-        hints: Collection[int | None] = (),
+        columns: set[int],
+        hints: set[int],
     ) -> None:
         self.table, self.header, self.settings = table, header, settings
         self.warnings: list[Caution] = list(table.warnings)
-        self.failed: Flags | None = None  # the rows that were left out for their status
-        self._labels: dict[int, Labels] = {}
-        self._left_out: list[dict[str, Any]] = []
-        where = [header.condition("where", text) for text in settings.where or ()]
-        self._in_use = {header.source_of(each) for each in columns if each is not None}
-        self._in_use |= {each.column for each in where}
-        status = self._unnamed(table.habits.status)
-        loaded = self._in_use | {0}  # notes below a table stand in the first column
-        if status is not None:
-            loaded.add(status)
-        self.hints = {each for each in hints if each is not None} - loaded
-        self.loaded = sorted(loaded | self.hints)
+        self.loaded = sorted(columns | hints)
+        self.hints = hints - columns  # they decide nothing about a row
         self.cells = Cells(table, self.loaded)
         self.kept: Flags = np.ones(self.cells.count, bool)
         self.kept[self.cells.end_rows] = False
-
-        furniture.leave_out(self)
-        self._refuse_formulas()
-        if status is not None:
-            self._leave_out_failed(status)
-        # Text is tested first, so that a number is read only in the rows that are wanted.
-        for by_number in (False, True):
-            tests = [each for each in where if (each.operator in COMPARISONS) == by_number]
-            for passed in matching.met(self, tests, "where"):
-                self.leave_out(~passed, "not wanted by --where")
-        self.wanted = self.kept.copy()  # whether or not they have a value in each column
-        apart = table.habits.keep_apart
-        if self._unnamed(apart) is not None:
-            raise InputError(
-                f"{table.name} has each item once for each {apart}: {few(table.habits.values)}. "
-                f"Pick one, as with --where {apart}={table.habits.values[0]}.",
-                "where",
-            )
-
-    def _unnamed(self, name: str) -> int | None:
-        """A column of the tool's, unless a flag names it, and so the user has seen to it."""
-        column = self.header.place(name) if name else None
-        return None if column in self._in_use else column
-
-    def _leave_out_failed(self, column: int) -> None:
-        texts, name = self.cells.texts(column), self.header.names[column]
-        failed = set(map(normalized, self.table.habits.failed))
-        rows = texts.where([normalized(each) in failed for each in texts.names]) & self.kept
-        if rows.any():
-            count, values = plural(int(rows.sum()), "row"), few(texts.of(rows).names)
-            self.warnings.append(cautions.FAILED_RUNS.said(rows=count, column=name, values=values))
-            self.failed = rows
-            self.leave_out(rows, "of a run that did not finish")
-
-    def _refuse_formulas(self) -> None:
-        if any(part.description.startswith("xlsx") for part in self.table.parts):
-            for column in sorted(self._in_use):
-                rows = self._kept_among(self.cells.rows_with({column: UNCALCULATED}))
-                if rows.size:
-                    raise InputError(
-                        f"{self.cells.place(rows[0])}: {quoted(self.header.names[column])} has "
-                        "formulas that were never calculated. Open and save it in a spreadsheet.",
-                        "file",
-                    )
+        self.wanted = self.kept  # by --where, whether or not they have a value in each column
+        self.failed: Flags | None = None  # the rows that were left out for their status
+        self.worked_out: dict[int, Floats] = {}  # by column, numbers that are not as written
+        self._labels: dict[int, Labels] = {}
+        self._left_out: list[dict[str, Any]] = []
 
     @property
     def row_numbers(self) -> Integers:
@@ -108,7 +56,7 @@ class Rows:
 
     def labels(self, columns: Sequence[int], *, warn: bool = True) -> Labels:
         """Names of things. Spellings that differ only in case, or as 12 and 12.0, are one."""
-        if len(columns) == 1 and (identities := furniture.item_ids(self, columns[0])):
+        if len(columns) == 1 and (identities := self.item_ids(columns[0])):
             return identities
         for column in columns:
             if column not in self._labels:
@@ -121,6 +69,13 @@ class Rows:
             return parts[0]
         both = combined(parts)
         return Labels(both.codes, [" / ".join(name) for name in both.names])
+
+    def item_ids(self, column: int) -> Labels | None:
+        """The labels of a column that only names the items, if they are very many plain ids."""
+        is_only_item = (
+            self.header.uses_of(column) == ["item"] and len(self.header.used["item"]) == 1
+        )
+        return self.cells.identities(column) if is_only_item else None
 
     def _look_for_non_labels(self, labels: Labels) -> None:
         suspects = [name for name in labels.names if _NON_LABEL.fullmatch(name)]
@@ -157,10 +112,8 @@ class Rows:
 
     def numbers(self, column: int, *, whole: bool = False) -> Floats:
         """NaN where a cell is empty or says NA. `whole` numbers read 1,234 and 1.234 alike."""
-        if test := self.header.tests.get(column):
-            setting = self._setting_of(test.column)
-            (passed,) = matching.met(self, [test], setting)
-            return np.where(matching.unknown(self, [test], test.column), np.nan, passed)
+        if column in self.worked_out:
+            return self.worked_out[column]
         values, failed = self.cells.numbers(column, ".")
         in_doubt = ";" in self.table.separators or self.settings.decimal == "comma" or whole
         if self.table.separators != {","}:
@@ -189,28 +142,18 @@ class Rows:
             fewer = min(plain & self.kept, percents & self.kept, key=np.count_nonzero)
             self.refuse(fewer, column, "is unlike the rest. Give all of them a %, or none.")
         decimal = " with a decimal comma" if mark == "," else ""
-        if self.header.names[column] in self.table.habits.may_diverge:
-            values = self._without_infinities(column, values)
         self.refuse(
             np.abs(values) > LARGEST, column, f"is not a number{decimal}. Mend or empty it."
         )
         return values
-
-    def _without_infinities(self, column: int, values: Floats) -> Floats:
-        texts = self.cells.texts(column)
-        rows = texts.where([bool(_INFINITY.fullmatch(name)) for name in texts.names])
-        if count := int((rows & self.kept).sum()):
-            name = self.header.names[column]
-            self.warnings.append(DIVERGED.said(rows=plural(count, "row"), column=name))
-        return np.where(rows, np.nan, values)
 
     def _decimal_mark(self, column: int, whole: bool) -> str:
         if self.settings.decimal != "auto":
             return "." if self.settings.decimal == "point" else ","
         marked = {
             row: text
-            for row, text in self.cells.first_matches(column, r"\d[.,]\d|^[.,]\d").items()
-            if self.kept[row]
+            for row, text in self.cells.marked(column).items()
+            if self.kept[row] and re.search(r"\d[.,]\d|^[.,]\d", text)
         }
         shown = numbers.marks_shown(marked.values())
         if shown or not marked:
@@ -233,10 +176,7 @@ class Rows:
             row, column = int(culprits[0]), self.header.source_of(column)
             text, name = quoted(self.cells.at(row, column)), quoted(self.header.names[column])
             message = f"{self.cells.place(row)}: {text} in {name} {fault}"
-            raise InputError(message, self._setting_of(column))
-
-    def _setting_of(self, column: int) -> str:
-        return next(iter(self.header.uses_of(column)), "file")
+            raise InputError(message, next(iter(self.header.uses_of(column)), "file"))
 
     def leave_out(self, rows: Flags | list[int], reason: str) -> None:
         dropped = self._kept_among(rows)

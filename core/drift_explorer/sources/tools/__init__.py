@@ -73,6 +73,13 @@ def _with_names(part: TablePart, names: Sequence[str], are_plain: bool) -> Table
     return replace(part, cells=cells, habits=part.habits._replace(usual=usual))
 
 
-def habits_of_export(columns: Sequence[str]) -> Habits:
-    """The habits of the tool whose export has these columns, if it is known."""
-    return trackers.habits(columns) or scikit_learn.habits(columns) or Habits()
+def habits_of(parts: Sequence[TablePart], columns: Sequence[str]) -> Habits:
+    """What is known of the tools that wrote these files, merged."""
+    every = [part.habits for part in parts if part.habits != Habits()]
+    if not every:
+        return trackers.habits(columns) or scikit_learn.habits(columns) or Habits()
+    usual = {}
+    for setting in {name for habits in every for name in habits.usual}:
+        listed = [habits.usual[setting] for habits in every if setting in habits.usual]
+        usual[setting] = list(dict.fromkeys(name for names in listed for name in names))
+    return max(every, key=lambda habits: habits.keep_apart)._replace(usual=usual)

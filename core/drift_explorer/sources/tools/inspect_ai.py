@@ -103,7 +103,17 @@ def _shared_cells(log: InspectLog) -> JsonObject:
     }
     if config.get("seed") is not None:
         shared["seed"] = config["seed"]
+    if graders := _graders(log):
+        shared["grader"] = graders
     return shared
+
+
+def _graders(log: InspectLog) -> str:
+    """The models that the task names to grade the answers, by role or as a scorer's option."""
+    options = [scorer.get("options") for scorer in log.eval.scorers or []]
+    holders = [(log.eval.model_roles or {}).get("grader"), *options]
+    models = [holder.get("model") for holder in holders if isinstance(holder, dict)]
+    return "+".join(sorted({model for model in models if isinstance(model, str)}))
 
 
 def _settings(log: InspectLog, shared: JsonObject) -> JsonObject:

@@ -80,6 +80,8 @@ class InspectSpec(Struct):
     task_version: Any = None
     task_args: JsonObject | None = None
     model_args: JsonObject | None = None
+    model_roles: JsonObject | None = None
+    scorers: list[JsonObject] | None = None
     model_base_url: str | None = None
     model_generate_config: JsonObject | None = None
     config: JsonObject = {}

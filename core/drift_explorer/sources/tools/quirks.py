@@ -1,0 +1,60 @@
+"""What a tool's habits mean for the rows of its log."""
+
+import re
+
+import numpy as np
+
+from drift_explorer.cautions.sources import FAILED_RUNS
+from drift_explorer.cautions.tools import DIVERGED
+from drift_explorer.display.spelling import few, plural
+from drift_explorer.errors import InputError
+from drift_explorer.sources.columns.header import Header
+from drift_explorer.sources.columns.rows import Rows
+from drift_explorer.sources.tables.table import LogTable
+from drift_explorer.sources.words import normalized
+
+_INFINITY = re.compile(r"(?i)-?inf(inity)?")
+
+
+def status_column(table: LogTable, header: Header, named: set[int]) -> int | None:
+    """The column that marks runs as failed, unless a flag names it and so has seen to it."""
+    column = header.place(table.habits.status) if table.habits.status else None
+    return None if column in named else column
+
+
+def apply(rows: Rows, status: int | None, named: set[int]) -> None:
+    """`named` are the columns that flags name."""
+    habits = rows.table.habits
+    apart = habits.keep_apart
+    if apart and rows.header.place(apart) not in (*named, None):
+        raise InputError(
+            f"{rows.table.name} has each item once for each {apart}: {few(habits.values)}. "
+            f"Pick one, as with --where {apart}={habits.values[0]}.",
+            "where",
+        )
+    if status is not None:
+        _leave_out_failed(rows, status)
+    for column in named:
+        if rows.header.names[column] in habits.may_diverge:
+            _empty_infinities(rows, column)
+
+
+def _leave_out_failed(rows: Rows, column: int) -> None:
+    texts, name = rows.cells.texts(column), rows.header.names[column]
+    marks = set(map(normalized, rows.table.habits.failed))
+    failed = texts.where([normalized(status) in marks for status in texts.names]) & rows.kept
+    if failed.any():
+        count, values = plural(int(failed.sum()), "row"), few(texts.of(failed).names)
+        rows.warnings.append(FAILED_RUNS.said(rows=count, column=name, values=values))
+        rows.failed = failed
+        rows.leave_out(failed, "of a run that did not finish")
+
+
+def _empty_infinities(rows: Rows, column: int) -> None:
+    texts = rows.cells.texts(column)
+    diverged = texts.where([bool(_INFINITY.fullmatch(name)) for name in texts.names])
+    if count := int((diverged & rows.kept).sum()):
+        name = rows.header.names[column]
+        rows.warnings.append(DIVERGED.said(rows=plural(count, "row"), column=name))
+    if diverged.any():
+        rows.cells.empty(column, np.flatnonzero(diverged).tolist())
