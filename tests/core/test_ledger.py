@@ -1,5 +1,7 @@
+import errno
 import inspect
 import json
+import os
 import re
 import runpy
 import subprocess
@@ -97,7 +99,8 @@ def test_a_cut_anywhere_loses_only_that_line():
         assert (result.summary["learning_total"].value, result.warnings[0].code) == (2, "cut_line")
 
 
-def test_a_second_writer_is_refused():
+def test_a_second_writer_is_refused(monkeypatch):
+    monkeypatch.setattr("drift_explorer.ledger.writer.RECORD_PATIENCE_SECONDS", 0.05)
     with Ledger(FILE, World()).round() as today:
         with pytest.raises(InputError, match="Another writer"):
             Ledger(FILE).record(1, 1.0, round=9)
@@ -265,3 +268,85 @@ def test_a_reading_is_synced_before_it_is_returned(monkeypatch):
 def test_help_explains_each_argument(public):
     for name in inspect.signature(public).parameters.keys() - {"self"}:
         assert f"\n    {name}: " in inspect.getdoc(public)
+
+
+@pytest.mark.parametrize("shared", [True, False], ids=["one ledger", "a ledger each"])
+def test_many_threads_record_at_once(shared):
+    ledger = Ledger(FILE)
+
+    def record(number):
+        (ledger if shared else Ledger(FILE)).record(f"plan {number}", number, round=number)
+        return ledger.next_round > number and ledger.incumbent is not None
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(record, range(1, 101)))
+    lines = [json.loads(line) for line in FILE.read_text().splitlines()]
+    assert sorted((line["round"], line["score"]) for line in lines) == [
+        (number, number) for number in range(1, 101)
+    ]
+
+
+def test_of_threads_that_record_the_same_round_one_wins():
+    ledger = Ledger(FILE)
+    with ThreadPoolExecutor(8) as pool:
+        tries = [pool.submit(ledger.record, plan, 1, round=1) for plan in range(8)]
+    refusals = [str(attempt.exception()) for attempt in tries if attempt.exception()]
+    assert refusals == ["Round 1 has its score already. Leave this one out."] * 7
+    assert FILE.read_text().count("\n") == 1
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_is_named(monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    world = World()
+    with pytest.raises(InputError, match=r"file system of .* has no locks"):
+        play(world, [1])
+    assert world.calls == []
+
+
+def nested(levels):
+    plan = 1
+    for _ in range(levels):
+        plan = [plan]
+    return plan
+
+
+@pytest.mark.parametrize("step", ["evaluate", "deploy"])
+@pytest.mark.parametrize(
+    "plan",
+    ["model-\udcff.pt", {"\ud800": 1}, nested(201), nested(5_000), 10**5_000, {1: 2}, {1.5}],
+    ids=["no UTF-8", "such a key", "deep", "deeper", "long number", "number as key", "set"],
+)
+def test_a_plan_that_cannot_be_stored_is_not_paid_for(plan, step):
+    paid = []
+    with Ledger(FILE, lambda plan: paid.append(plan) or 1).round() as today:
+        with pytest.raises(InputError, match="cannot be stored"):
+            getattr(today, step)(plan)
+        assert paid == []
+        today.deploy(nested(200))
+    assert Ledger(FILE).incumbent == nested(200)
+
+
+def test_names_that_cannot_be_stored_are_refused():
+    with pytest.raises(InputError, match="evaluator cannot be"):
+        Ledger(FILE, World(), evaluator="judge-\udcff")
+    with pytest.raises(InputError, match="The score"):
+        Ledger(FILE).record(1, {"item-\udcff": 1}, round=1)
+
+
+def test_a_ledger_that_cannot_be_written_is_found_out_before_it_pays(monkeypatch):
+    world, opened = World(), Path.open
+    play(world, [1])
+
+    def read_only(path, mode="r", **more):  # a mode on the file would not stop root
+        if "a" in mode:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return opened(path, mode, **more)
+
+    monkeypatch.setattr(Path, "open", read_only)
+    with pytest.raises(InputError, match=r"Cannot write .*Permission denied"):
+        play(world, [2])
+    assert world.calls == [1]

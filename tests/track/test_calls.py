@@ -1,5 +1,6 @@
 """`track`, with real commands in real repositories."""
 
+import errno
 import os
 import random
 import re
@@ -267,3 +268,27 @@ def test_a_ledger_of_unknown_noise_asks_for_repeats(track):
         if plan != 1:  # at first for lack of any spread, and then in place of more rounds
             assert result["verdict"]["next"].startswith("Give --repeats 10 ")
     assert "rounds_needed" in result["summary"]
+
+
+def test_a_temporary_folder_without_locks_is_named(track, monkeypatch):
+    def flock(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    assert "has no locks. Set TMPDIR" in track("--plan 1", "echo {plan}", code=2)
+
+
+def test_a_plan_whose_name_cannot_be_stored_is_not_scored(track):
+    Path("model-\udcff").touch()
+    Path("latest").symlink_to("model-\udcff")
+    paid = Path("paid").resolve()
+    said = track("--plan latest", ["sh", "-c", f"touch {paid}; echo 1", "{plan}"], code=2)
+    assert "cannot be stored" in said
+    assert not paid.exists()
+
+
+def test_a_subject_is_stored_whatever_encoding_git_prints(track, repository):
+    git("config", "i18n.logOutputEncoding", "latin1")
+    git("commit", "--quiet", "-am", "café")
+    track("--noise 0", "echo 1")
+    assert "café" in Path("drift-ledger.jsonl").read_text("utf-8")

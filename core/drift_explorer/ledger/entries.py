@@ -2,6 +2,7 @@
 
 import json
 import math
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +14,7 @@ from drift_explorer.errors import InputError
 
 FORMAT = 1
 LONGEST_NAME = 60
+DEEPEST_PLAN = 200  # lists and dicts inside each other; Python cannot copy many more
 LOCK_ENDING, STORE_ENDING = ".lock", ".plans"  # of what is kept beside a ledger
 Role = Literal["score", "rescore", "frozen", "bridge", "search"]
 Score = float | list[float] | dict[str, float]
@@ -62,25 +64,43 @@ def plan_name(plan: Any) -> str:
 def as_plan(plan: Any) -> Any:
     """A plan as it will come back from the file."""
     try:
-        stored = json.loads(json.dumps(plan, allow_nan=False, default=lambda value: value.tolist()))
-        _refuse_other_keys(plan)
-        return stored
-    except (TypeError, ValueError, AttributeError):
+        plain = json.loads(json.dumps(plan, allow_nan=False, default=lambda value: value.tolist()))
+        _check_nesting(plan, DEEPEST_PLAN)
+        return msgspec.json.decode(msgspec.json.encode(plain))  # as the file is written and read
+    except (TypeError, ValueError, AttributeError, RecursionError, msgspec.MsgspecError):
         raise InputError(
-            f"The plan {plan!r:.60} cannot be stored, so it could not be scored again tomorrow. "
-            "Give a JSON value with text for keys, such as its settings or a checkpoint's path."
+            f"The plan {_excerpt(plan)} cannot be stored, so it could not be scored again "
+            "tomorrow. Give a JSON value, such as its settings or a checkpoint's path, with text "
+            f"for keys, all text in UTF-8, and at most {DEEPEST_PLAN} levels."
         ) from None
 
 
-def _refuse_other_keys(value: Any) -> None:
-    """JSON would turn the key 1 into "1", which makes another plan."""
+def _excerpt(value: Any) -> str:
+    try:
+        return reprlib.repr(value)[:LONGEST_NAME]
+    except ValueError:  # a whole number of thousands of digits
+        return "given"
+
+
+def _check_nesting(value: Any, levels_left: int) -> None:
+    """Raise if it is too deep to copy, or has a key such as 1, which JSON would turn into "1"."""
+    if levels_left < 0:
+        raise ValueError
     if isinstance(value, dict):
         if not all(isinstance(key, str) for key in value):
             raise TypeError
         value = list(value.values())
     if isinstance(value, list | tuple):
         for part in value:
-            _refuse_other_keys(part)
+            _check_nesting(part, levels_left - 1)
+
+
+def as_evaluator(name: object) -> str:
+    """An evaluator's name as it will come back from the file."""
+    try:
+        return str(name).encode().decode()
+    except UnicodeError:
+        raise InputError(f"evaluator cannot be {name!r:.60}. It takes text in UTF-8.") from None
 
 
 def as_score(score: Any) -> Score:
@@ -95,10 +115,11 @@ def as_score(score: Any) -> Score:
         else:
             found = float(value)
         if items(found) and all(map(math.isfinite, items(found).values())):
+            msgspec.json.encode(found)  # the name of an item may be no UTF-8
             return found
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         pass
-    raise InputError(f"The score {score!r:.60} is not a finite number, or one for each item.")
+    raise InputError(f"The score {_excerpt(score)} is not a finite number, or one for each item.")
 
 
 def parsed(name: str, lines: Iterable[bytes], first: int = 1) -> Iterator[LedgerEntry | int]:

@@ -1,5 +1,6 @@
 """A ledger's file, what it says so far, and the rules for adding to it."""
 
+import errno
 import math
 import os
 import threading
@@ -13,6 +14,9 @@ from msgspec.structs import replace
 from drift_explorer.errors import InputError
 from drift_explorer.ledger import entries
 from drift_explorer.ledger.entries import LedgerEntry, Role, identity
+
+NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
+RETRY_SECONDS = 0.005
 
 
 class LedgerState:
@@ -59,30 +63,44 @@ class LedgerState:
         return max(self.unused_round - 1, after_last)
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, patience_seconds: float = 0) -> Iterator[None]:
+        """Keep every other writer out. One that is there already is waited for that long."""
         from filelock import FileLock, Timeout
 
         lock_file = Path(f"{self._path}{entries.LOCK_ENDING}")
         # Such as poetry.lock: to lock a file may empty it.
         if not self._path.exists() and lock_file.is_file() and lock_file.stat().st_size:
             raise InputError(f"{lock_file} is in use for something else. Rename the ledger.")
-        lock = FileLock(lock_file, blocking=False)
+        # A soft lock is a mere file, which outlives a killed writer and then keeps out the next.
+        lock = FileLock(lock_file, fallback_to_soft=False)
         try:
-            lock.acquire()
+            if self._path.exists():
+                self._path.open("ab").close()  # find out now, before a reading is paid for
+            lock.acquire(patience_seconds, RETRY_SECONDS)
         except Timeout:
             raise InputError(f"Another writer has {self._path} open. Let it finish.") from None
         except OSError as error:
+            if error.errno in NO_LOCKS:
+                raise InputError(
+                    f"The file system of {self._path} has no locks, so two writers could spoil "
+                    "the ledger. Keep it on a local disk, or mount this one with locks."
+                ) from None
             raise InputError(
                 f"Cannot write {self._path}: {error.strerror}. Check the path."
             ) from None
         try:
-            if unfinished := self.catch_up():
-                # Parsed only to refuse a file that is no ledger, before anything is added to it.
-                list(entries.parsed(str(self._path), [unfinished], self._lines + 1))
-                self._write(b"\n")  # so that a cut line spoils no other
+            self._end_cut_line()
             yield
         finally:
             lock.release()
+
+    def _end_cut_line(self) -> None:
+        """Give a last line its end if it has none, so that it spoils no other."""
+        with self.thread_lock:
+            if unfinished := self.catch_up():
+                # Parsed only to refuse a file that is no ledger, before anything is added to it.
+                list(entries.parsed(str(self._path), [unfinished], self._lines + 1))
+                self._write(b"\n")
 
     def catch_up(self) -> bytes:
         """Take in the lines added since the last look. Returns a last line that has no end."""

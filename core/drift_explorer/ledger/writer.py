@@ -10,10 +10,18 @@ from typing import Any, Literal, SupportsIndex, get_args
 
 from drift_explorer.errors import InputError
 from drift_explorer.ledger import entries
-from drift_explorer.ledger.entries import LedgerEntry, Role, as_plan, as_score, identity
+from drift_explorer.ledger.entries import (
+    LedgerEntry,
+    Role,
+    as_evaluator,
+    as_plan,
+    as_score,
+    identity,
+)
 from drift_explorer.ledger.state import LedgerState
 
 Evaluate = Callable[[Any], Any]
+RECORD_PATIENCE_SECONDS = 5  # for another writer, which may only be recording one line too
 WAYS_ON = {
     "rescore": "The incumbent could not be scored. If it is gone for good, close this round with "
     "ledger.record(new_plan, its_score, round=ledger.next_round).",
@@ -59,7 +67,7 @@ class Ledger:
             raise InputError(f"{path} is a folder. Name a file for the ledger.")
         self._state = LedgerState(Path(path).expanduser().resolve(), budget, lower_is_better)
         self._evaluate = evaluate
-        self._evaluator = str(evaluator)
+        self._evaluator = as_evaluator(evaluator)
         self._bridge = bridge
         self._holdout = holdout
         self._frozen = frozen
@@ -69,7 +77,7 @@ class Ledger:
         """The plan that was deployed last, or None."""
         with self._state.thread_lock:
             self._state.catch_up()
-        last = self._state.last_deployed()
+            last = self._state.last_deployed()
         return copy.deepcopy(last.plan) if last else None
 
     @property
@@ -77,7 +85,7 @@ class Ledger:
         """The number of the round that `round()` would open."""
         with self._state.thread_lock:
             self._state.catch_up()
-        return self._state.open_round
+            return self._state.open_round
 
     @contextmanager
     def round(self, *, restart: bool = False) -> Iterator["Round"]:
@@ -114,7 +122,7 @@ class Ledger:
         role: Role = "score",
         evaluator: str | None = None,
     ) -> None:
-        """Store a reading that was made elsewhere.
+        """Store a reading that was made elsewhere. Many threads or processes may do so at once.
 
         Args:
             plan: The plan that was read, as a JSON value.
@@ -127,13 +135,12 @@ class Ledger:
         """
         if role not in get_args(Role) or not isinstance(round, SupportsIndex):
             raise InputError(f"round takes a whole number, and role one of {get_args(Role)}.")
-        with self._state.writing():
+        plan, score = as_plan(plan), as_score(score)
+        with self._state.thread_lock, self._state.writing(RECORD_PATIENCE_SECONDS):
             before = self._state.last_deployed(before=round)
             usual = before.evaluator if role == "bridge" and before else self._evaluator
-            name = usual if evaluator is None else str(evaluator)
-            self._state.append(
-                LedgerEntry(entries.FORMAT, int(round), role, as_plan(plan), as_score(score), name)
-            )
+            name = usual if evaluator is None else as_evaluator(evaluator)
+            self._state.append(LedgerEntry(entries.FORMAT, int(round), role, plan, score, name))
 
 
 class Round:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from drift_explorer.errors import InputError
 from drift_explorer.ledger.entries import LOCK_ENDING, STORE_ENDING
-from drift_explorer.ledger.state import LedgerState
+from drift_explorer.ledger.state import NO_LOCKS, LedgerState
 from drift_explorer.questions.stated import LoggedMetric, metric_of
 from drift_explorer.result import Result
 from drift_explorer.settings.request import Request
@@ -53,6 +53,11 @@ def track(
             result = compare(project, Scorer(project, command), settings.against)
             return replace(result, command=public_command(request, command))
     except OSError as error:
+        if error.errno in NO_LOCKS:  # the ledger has a message of its own
+            raise InputError(
+                "The file system of the temporary folder has no locks. Set TMPDIR to a folder on "
+                "a local disk."
+            ) from None
         what = error.filename or "the disk"
         raise InputError(f"Cannot use {what}: {error.strerror}. Check it.") from None
 

@@ -123,8 +123,9 @@ class Repository:
 
     def title(self, revision: str) -> str:
         """A commit's short id and subject. A bare tree has only its id."""
-        words = "--no-show-signature", "-1", "--format=%h %s", revision, "--"
-        return self.ask("log", *words) or revision[:7]
+        words = "--no-show-signature", "--encoding=UTF-8", "-1", "--format=%h %s", revision, "--"
+        title = self.ask("log", *words) or revision[:7]
+        return os.fsencode(title).decode(errors="replace")  # a ledger holds only UTF-8
 
     def leads_to_head(self, revision: str) -> bool:
         try:

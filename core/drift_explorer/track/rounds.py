@@ -50,7 +50,8 @@ class NewRound:
         self._earlier = ledger.read_bytes().splitlines() if ledger.exists() else []
         self._number = state.unused_round
         self._last = state.last_deployed()
-        self._today = Side("today's plan", project.todays_plan(), scorer.shared.ruler)
+        plan = entries.as_plan(project.todays_plan())  # refused now, before it is scored
+        self._today = Side("today's plan", plan, scorer.shared.ruler)
         self._commit = project.todays_commit()
         self._warnings: list[Caution] = []
         is_held_back = self._last is not None and self._last.passed is False
