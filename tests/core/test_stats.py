@@ -17,6 +17,18 @@ def test_students_quantile(degrees):
     assert quantiles.student(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), abs=1e-8)
 
 
+@pytest.mark.parametrize("degrees", [0.5, 1, 1.3, 1.5, 2.5, 5.5, 30.5, 99.9, 100])
+@pytest.mark.parametrize("tail", [0.49, 0.1, 0.025, 1e-3, 1e-6, 1e-14])
+def test_students_quantile_at_welchs_degrees_and_far_tails(degrees, tail):
+    assert stats.t.sf(quantiles.student(degrees, tail), degrees) == pytest.approx(tail, 1e-9, 0)
+
+
+@given(st.floats(1, 1e6), st.floats(-10, -0.4))
+def test_students_quantile_anywhere(degrees, power):
+    exact = stats.t.isf(10**power, degrees)
+    assert quantiles.student(degrees, 10**power) == pytest.approx(exact, rel=2e-6)
+
+
 @given(st.integers(1, 10_000), st.floats(0, 1))
 def test_wilson(trials, share):
     count = round(share * trials)
