@@ -65,7 +65,7 @@ class Terminal:
 
     def press(self, keys):
         self.seen = b""
-        os.write(self._near, keys.encode())
+        os.write(self._near, keys.encode(errors="surrogateescape"))
 
     def exit_code(self, patience=30):
         end = time.monotonic() + patience

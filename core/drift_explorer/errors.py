@@ -25,3 +25,7 @@ class DeclarationError(InputError):
 
 class WorkerError(RuntimeError):
     """The work could not be finished, through no fault of the input."""
+
+
+class CrashError(WorkerError):
+    """The code of a task ended its worker. Unlike a worker that was killed, it will recur."""

@@ -1,6 +1,8 @@
 """Against a real Dask cluster on loopback."""
 
 import os
+import pickle
+import pickletools
 import signal
 import socket
 import subprocess
@@ -109,6 +111,9 @@ def test_a_cluster_gives_the_local_cells_whatever_is_killed(dask):
         with pytest.raises(InputError, match="there is no file"):
             run("inspection", rule="nowhere.py:mine", workers=executor)
 
+        with pytest.raises(SystemExit):  # it comes back, and the worker lives on
+            executor.submit(sys.exit, 1).result(timeout=60)
+
         results = stream("drift", runs=10**6, workers=executor)
         next(results)
         dask.scheduler.kill()
@@ -145,6 +150,28 @@ def test_a_worker_with_other_code_is_refused_also_if_it_joins_late(dask):
     refusal = pytest.raises(InputError, match=r"The worker tcp.* has drift-explorer 0\.1\.0")
     with refusal, cluster.connected(dask.address):
         pass
+
+
+def test_a_worker_on_another_python_is_refused_and_performs_nothing(dask, monkeypatch):
+    dask.worker()
+    dask.wait_for(1)
+    theirs, package = cluster.OUR_VERSIONS
+    says = rf"runs Python {theirs}, and this command Python 3\.2\."
+    with cluster.connected(dask.address) as executor:
+        monkeypatch.setattr(cluster, "OUR_VERSIONS", ("3.2", package))
+        with pytest.raises(InputError, match=says):
+            executor.submit(Path("performed").resolve().touch).result(timeout=60)
+    assert not Path("performed").exists()
+    with pytest.raises(InputError, match=says), cluster.connected(dask.address):
+        pass
+
+
+def test_the_version_check_travels_without_bytecode():
+    """Bytecode would crash another Python. Dask sends it only where plain pickle fails."""
+    sent = pickle.dumps(cluster._checked(None))
+    assert b"cloudpickle" not in sent
+    assert not any(isinstance(value, bytes) for _, value, _ in pickletools.genops(sent))
+    assert pickle.loads(sent)() == (cluster.OUR_VERSIONS, None)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from drift_explorer import WorkerError, catalog, run, stream
+from drift_explorer.engine import cores
 from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.loop import finish
 from drift_explorer.engine.workers import InProcess, Processes
@@ -123,3 +124,23 @@ def test_cancelling_spares_a_worker_that_is_still_starting():
         time.sleep(0.4)
         os.kill(worker.pid, signal.SIGCONT)
         assert executor.submit(os.getpid).result(timeout=60) == worker.pid
+
+
+@pytest.mark.parametrize(
+    ("files", "usable"),
+    [
+        ({}, 8),
+        ({"cpu.max": "max 100000"}, 8),
+        ({"cpu.max": "250000 100000"}, 3),
+        ({"cpu.max": "1600000 100000"}, 8),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+    ],
+)
+def test_a_containers_limit_caps_the_cores(monkeypatch, tmp_path, write, files, usable):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        write(f"{text}\n", name)
+    monkeypatch.setattr(cores, "CONTROL_GROUP", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)), raising=False)
+    assert cores.usable_cores() == usable

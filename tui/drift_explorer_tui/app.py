@@ -8,12 +8,15 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from rich.console import RenderableType
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
+from textual.worker import WorkerFailed
 
 from drift_explorer import catalog
 from drift_explorer.display.spelling import printable
+from drift_explorer.errors import InputError
 from drift_explorer.tour import SCENES
 from drift_explorer_tui import config, themes
 from drift_explorer_tui.config import Config
@@ -48,6 +51,7 @@ class DriftExplorer(App[None]):
         self.tour = self.config.tour
         self.guide = Guide(self, self.config, self._show_scene)
         self.copied = ""
+        self.fatal_error: BaseException | None = None  # for the command to report
         self._runs_on = Workers(executor, lambda call: self.post_message(FromThread(call)))
         self._shared = Shared(self.config, self.opening.saved is not None)
         self._studies: dict[str, StudyTab] = {}
@@ -110,6 +114,20 @@ class DriftExplorer(App[None]):
             if (settings := tab.remembered()) is not None:
                 self.config.settings[name] = settings
         self.config.save()
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print a traceback with every local variable, and has no public hook."""
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        self.fatal_error = self.fatal_error or cause
+        super()._handle_exception(error)
+        self._exit_renderables.clear()
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual calls this with a drawn traceback if it cannot read the keyboard."""
+        self.fatal_error = self.fatal_error or InputError(
+            "The terminal's input cannot be read. Check that the terminal is set to UTF-8."
+        )
+        super().panic()
 
     async def run_action(self, action: Any, *where: Any, **named: Any) -> bool:
         try:

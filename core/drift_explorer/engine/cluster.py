@@ -2,14 +2,18 @@
 
 import logging
 import pickle
+import sys
 import threading
 import time
+import uuid
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
+from drift_explorer.engine.outcomes import opened
 from drift_explorer.errors import InputError, WorkerError
 from drift_explorer.version import __version__
 
@@ -17,6 +21,21 @@ PATIENCE_SECONDS = 4  # for the scheduler and a first worker, at the start
 GRACE_SECONDS = 20  # for a silent scheduler to answer, or lost workers to come back, in a run
 WATCH_SECONDS = 1.0
 LOST = "The connection to the scheduler was lost. Start it again, and run again."
+OUR_VERSIONS = (f"{sys.version_info.major}.{sys.version_info.minor}", __version__)
+# It travels as text: bytecode would crash another Python, and a function's name would need this
+# package on the scheduler. Each task brings it along, since a worker may join at any time.
+_CHECK_THEN_PERFORM = """
+import sys
+try:
+    from drift_explorer.version import __version__ as installed
+except ImportError:
+    installed = ""
+versions = (f"{sys.version_info.major}.{sys.version_info.minor}", installed)
+outcome = None
+if versions == wanted and task:
+    from drift_explorer.engine.outcomes import attempted
+    outcome = attempted(task)
+"""
 
 
 class _Cluster(Executor):
@@ -34,7 +53,7 @@ class _Cluster(Executor):
         future: Future[Any] = Future()
         task = pickle.dumps(partial(call, *args, **kwargs))
         try:
-            remote = self._client.submit(_portable(), __version__, task, pure=False)
+            remote = self._client.submit(_checked(task), key=f"drift-explorer-{uuid.uuid4().hex}")
         except Exception as error:  # Dask raises a bare Exception once its connection is closed
             raise WorkerError(LOST) from error
         with self._lock:
@@ -51,17 +70,22 @@ class _Cluster(Executor):
             self._take(future)
             return
         try:
-            version, answer = remote.result()
+            versions, outcome = remote.result()
         except self._killed_workers:
             message = "One task killed worker after worker, perhaps for lack of memory."
-            self._fail(future, WorkerError(f"{message} Give the workers more."))
+            remedy = "Give the workers more. A run without --scheduler shows if its code crashes."
+            self._fail(future, WorkerError(f"{message} {remedy}"))
         except BaseException as error:  # a cancelled Dask future raises one that is no Exception
             self._fail(future, error if remote.status == "error" else WorkerError(LOST))
         else:
-            if version != __version__:
-                self._fail(future, _other_version("A worker", version))
+            if outcome is None:
+                self._fail(future, _refusal("A worker", versions))
+                return
+            succeeded, value = opened(outcome)
+            if not succeeded:
+                self._fail(future, value)
             elif self._take(future):
-                future.set_result(pickle.loads(answer))
+                future.set_result(value)
 
     def _take(self, future: Future[Any]) -> bool:
         """Whether it is still wanted, and no other thread has taken it to settle it."""
@@ -103,29 +127,20 @@ class _Cluster(Executor):
         )
 
 
-def _portable() -> Callable[..., tuple[str, bytes | None]]:
-    """A function that gives a worker's version, and performs a task only if that is ours.
-
-    Being nested, it travels whole. Tasks and answers travel as bytes, since the scheduler unpacks
-    what it is sent. So neither it nor a worker that joins late needs this package to say no.
-    """
-
-    def perform(wanted: str, task: bytes | None) -> tuple[str, bytes | None]:
-        import pickle
-
-        try:
-            from drift_explorer.version import __version__ as installed
-        except ImportError:
-            return "", None
-        if installed != wanted or task is None:
-            return installed, None
-        return installed, pickle.dumps(pickle.loads(task)())
-
-    return perform
+def _checked(task: bytes | None) -> Callable[[], Any]:
+    """A call that gives a worker's versions, and the task's outcome only if those are ours."""
+    names = {"source": _CHECK_THEN_PERFORM, "wanted": OUR_VERSIONS, "task": task}
+    return partial(eval, "exec(source) or (versions, outcome)", names)
 
 
-def _other_version(worker: str, version: str) -> InputError:
-    has = f"has drift-explorer {version}" if version else "lacks drift-explorer"
+def _refusal(worker: str, versions: tuple[str, str]) -> InputError:
+    (python, package), our_python = versions, OUR_VERSIONS[0]
+    if python != our_python:
+        return InputError(
+            f"{worker} runs Python {python}, and this command Python {our_python}. "
+            f"Start every worker with Python {our_python}."
+        )
+    has = f"has drift-explorer {package}" if package else "lacks drift-explorer"
     return InputError(f"{worker} {has}. Install {__version__} on every worker.")
 
 
@@ -145,7 +160,8 @@ def connected(address: str) -> Iterator[Executor]:
             """Dask's own tries to close a client that never connected, and hangs at the exit."""
 
     try:
-        client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+        with warnings.catch_warnings(record=True) as mismatches:  # a refusal would say it better
+            client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except Exception as error:  # its type depends on the protocol, and on what is wrong
         raise InputError(_not_connected(address, error)) from None
     try:
@@ -154,6 +170,8 @@ def connected(address: str) -> Iterator[Executor]:
             cluster = _Cluster(client, address, distributed.KilledWorker)
         except OSError:
             raise WorkerError("The cluster stopped answering. Check it, and run again.") from None
+        for mismatch in mismatches:
+            warnings.warn(mismatch.message, stacklevel=1)
         with cluster:
             yield cluster
     finally:
@@ -182,9 +200,7 @@ def _check_workers(client: Any, address: str) -> None:
             f"The scheduler has no workers. Start some with `dask worker {address}`."
         ) from None
     # `run` has no time limit of its own.
-    answers = client.sync(
-        client.run, _portable(), __version__, None, callback_timeout=GRACE_SECONDS
-    )
-    for worker, (version, _) in answers.items():
-        if version != __version__:
-            raise _other_version(f"The worker {worker}", version)
+    answers = client.sync(client.run, _checked(None), callback_timeout=GRACE_SECONDS)
+    for worker, (versions, _) in answers.items():
+        if tuple(versions) != OUR_VERSIONS:
+            raise _refusal(f"The worker {worker}", versions)

@@ -4,13 +4,13 @@ import importlib
 import math
 import multiprocessing
 import os
+import pickle
 import queue
 import shutil
 import signal
 import tempfile
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
@@ -19,7 +19,8 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any
 
-from drift_explorer.errors import WorkerError
+from drift_explorer.engine.outcomes import attempted, opened
+from drift_explorer.errors import CrashError, WorkerError
 from drift_explorer.settings.declaring import Setting
 from drift_explorer.settings.kinds import Number
 
@@ -34,14 +35,8 @@ WORKERS = Setting(
 WORKER_NAME = "drift-explorer worker"
 NO_MAIN_GUARD = 87  # a worker's exit code
 KILLED = -9  # the exit code after SIGKILL, which the system sends when memory runs out
+TERMINATED = -15  # after SIGTERM, which also comes from outside
 EXIT_SECONDS = 5  # for a worker that has closed its pipe to end by itself
-
-
-def usable_cores() -> int:
-    """Those that `taskset` and a container's limit leave to this process."""
-    import loky
-
-    return min(int(loky.cpu_count()), MOST_WORKERS)
 
 
 class InProcess(Executor):
@@ -104,18 +99,17 @@ class Processes(Executor):
         try:
             worker.revive()
             if math.isinf(worker.start_seconds):
-                worker.start_seconds = self._answer(worker, future)
+                worker.start_seconds = pickle.loads(self._answer(worker, future))
             if future.cancelled():
                 return False, None
-            worker.pipe.send(call)
-            succeeded, value = self._answer(worker, future)
+            worker.pipe.send_bytes(pickle.dumps(call))
+            return opened(self._answer(worker, future))
         except (EOFError, OSError):
-            return False, WorkerError(worker.cause_of_death())
-        except Exception as error:  # the task or its answer could not be pickled
+            return False, worker.cause_of_death()
+        except Exception as error:  # the task could not be pickled
             return False, error
-        return succeeded, value
 
-    def _answer(self, worker: "_Worker", future: Future[Any]) -> Any:
+    def _answer(self, worker: "_Worker", future: Future[Any]) -> bytes:
         """A cancelled task may finish if that is quicker than starting a new worker would be."""
         wanted = time.monotonic()
         while not worker.pipe.poll(0.02):
@@ -123,7 +117,7 @@ class Processes(Executor):
                 wanted = time.monotonic()
             if self._closed.is_set() or time.monotonic() - wanted > worker.start_seconds:
                 worker.kill()
-        return worker.pipe.recv()
+        return worker.pipe.recv_bytes()
 
 
 def _end_if_unguarded() -> None:
@@ -194,26 +188,30 @@ class _Worker:
         self._process.kill()
         self._process.join()
 
-    def cause_of_death(self) -> str:
+    def cause_of_death(self) -> WorkerError:
         self._process.join(EXIT_SECONDS)
         self.kill()
         code = self._process.exitcode
         if code == NO_MAIN_GUARD:
-            return (
+            return WorkerError(
                 "Each worker imports your script, which then asks for workers again. Put its calls "
                 'under `if __name__ == "__main__":`, or give workers=1.'
             )
-        if code == KILLED:
-            return (
+        if code in (KILLED, TERMINATED):
+            return WorkerError(
                 "A worker process died: it was killed, perhaps for lack of memory. Run it again, "
                 "with fewer workers if it recurs."
             )
         if math.isinf(self.start_seconds):
-            return (
+            return WorkerError(
                 f"A worker process could not start (exit code {code}). Each imports the main "
                 "script, so that must be a file that can be imported. Or give workers=1."
             )
-        return f"A worker process died (exit code {code}). Run it with 1 worker to see why."
+        how = signal.strsignal(-code) if code and code < 0 else f"exit code {code}"
+        return CrashError(
+            f"A worker process died in the code that it ran ({how}). If you gave it code of your "
+            "own, look there first. After a crash, PYTHONFAULTHANDLER=1 shows the line."
+        )
 
 
 @contextmanager
@@ -241,17 +239,9 @@ def _serve(pipe: Connection, background: bool, scratch: str) -> None:
     try:
         pipe.send(time.process_time())
         while True:
-            pipe.send(_attempt(pipe.recv()))
+            pipe.send_bytes(attempted(pipe.recv_bytes()))
     except (EOFError, OSError):
         _follow_parent(scratch)
-
-
-def _attempt(call: Callable[[], Any]) -> tuple[bool, Any]:
-    try:
-        return True, call()
-    except Exception as error:
-        error.add_note(traceback.format_exc())
-        return False, error
 
 
 def _follow_parent(scratch: str) -> None:

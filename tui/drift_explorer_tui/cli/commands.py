@@ -1,39 +1,44 @@
 """The commands. Each opens the app, or with no terminal or an export, writes a result."""
 
+import os
 import shlex
 import signal
 import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, chdir
+from contextlib import AbstractContextManager, chdir, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-from click.shell_completion import get_completion_class
+from click.shell_completion import get_completion_class, shell_complete
 
 from drift_explorer import __version__, catalog, load, tour
 from drift_explorer.display.spelling import printable
-from drift_explorer.engine.workers import WORKERS, InProcess, Processes, executor_for, usable_cores
-from drift_explorer.errors import CommandError, InputError, WorkerError
+from drift_explorer.engine.cores import usable_cores
+from drift_explorer.engine.workers import MOST_WORKERS, WORKERS, InProcess, Processes, executor_for
+from drift_explorer.errors import CommandError, CrashError, InputError, WorkerError
 from drift_explorer.export import files, protected
 from drift_explorer.result import Result
 from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
 from drift_explorer.subject import Instrument, Study
+from drift_explorer_tui import faults
 from drift_explorer_tui.cli import headless, options
-from drift_explorer_tui.cli.exit_codes import BAD_INPUT, INTERRUPTED, PASSED, WORKERS_FAILED
+from drift_explorer_tui.cli.exit_codes import ERROR, INTERRUPTED, PASSED, WORKERS_FAILED
 from drift_explorer_tui.cli.headless import Destination
 from drift_explorer_tui.opening import Opening
 from drift_explorer_tui.tabs import SAVED
 
 NAME = "drift-explorer"
+COMPLETING = "_DRIFT_EXPLORER_COMPLETE"  # set by a shell that asks for completions
 SWEEPS = "A setting takes a value, a list (0.04,0.16) or a range (0:0.6:0.05: first, last, step)."
 
 
 def run(arguments: list[str]) -> int:
+    """The exit code. An error that nobody foresaw is left to `main`."""
     interrupted_code = INTERRUPTED
 
     def interrupt(number: int, frame: object) -> None:
@@ -50,19 +55,33 @@ def run(arguments: list[str]) -> int:
     ):
         arguments = [catalog.FIRST_STUDY, *arguments]
     try:
-        return int(_GROUP.main(arguments, NAME, standalone_mode=False) or 0)
+        return _invoke(arguments)
+    except click.exceptions.Exit as request:  # after --help or --version
+        return ERROR if request.exit_code else PASSED
     except click.ClickException as error:
         error.show()
-        return BAD_INPUT
-    except click.Abort:
+        return ERROR
+    except KeyboardInterrupt:
+        with suppress(OSError):  # after a hang-up the terminal is gone
+            click.echo(err=True)  # ends the line with ^C
         return interrupted_code
     except (InputError, WorkerError) as error:
+        faults.keep_traceback(error)
         click.echo(f"Error: {printable(str(error))}", err=True)
         if isinstance(error, CommandError):
             for line in error.output:
                 click.echo(f"  | {printable(line)}", err=True)
             click.echo("The scores so far are kept. Run it again to go on.", err=True)
-        return BAD_INPUT if isinstance(error, InputError) else WORKERS_FAILED
+        return ERROR if isinstance(error, InputError | CrashError) else WORKERS_FAILED
+
+
+def _invoke(arguments: list[str]) -> int:
+    """Click's own `main` would exit 1 at a broken pipe, and take any EOFError for Ctrl-C."""
+    if instruction := os.environ.get(COMPLETING):
+        failed = shell_complete(_GROUP, {}, NAME, COMPLETING, instruction)
+        return ERROR if failed else PASSED
+    with _GROUP.make_context(NAME, list(arguments)) as context:
+        return int(_GROUP.invoke(context) or PASSED)
 
 
 def _examples(*commands: str) -> str:
@@ -109,7 +128,9 @@ def _measure(name: str, **parsed: Any) -> int:
         return _app(Opening(name, given, choice, follow=follow), parsed)
 
     destination = Destination.checked(parsed["export"], parsed["output"], read)
-    with InProcess() if isinstance(subject, Instrument) else _executor(parsed) as executor:
+    # A study's files may hold code, and only from another process can its crash be reported.
+    workers = InProcess() if isinstance(subject, Instrument) else _executor(parsed, bool(read))
+    with workers as executor:
 
         def measure() -> Result:
             return headless.with_progress(subject.work(request, None), executor)
@@ -132,23 +153,26 @@ def _exit_code(result: Result, gated: bool) -> int:
 
 def _wants_app(parsed: dict[str, Any]) -> bool:
     asked = any(parsed.get(name) for name in ("export", "output", "check"))
-    return not asked and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    return not asked and all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
 def _workers(parsed: dict[str, Any]) -> int:
     if parsed.get("workers") is None:
-        return usable_cores()
+        return min(usable_cores(), MOST_WORKERS)
     (count,) = WORKERS.parse(parsed["workers"])
     return int(count)
 
 
-def _executor(parsed: dict[str, Any], for_app: bool = False) -> AbstractContextManager[Executor]:
+def _executor(
+    parsed: dict[str, Any], apart: bool = False, for_app: bool = False
+) -> AbstractContextManager[Executor]:
+    """With `apart`, even a single worker is a process of its own."""
     count = _workers(parsed)
     if parsed.get("scheduler"):
         from drift_explorer.engine.cluster import connected
 
         return connected(parsed["scheduler"])
-    return Processes(count, background=True) if for_app else executor_for(count)
+    return Processes(count, background=for_app) if apart or for_app else executor_for(count)
 
 
 def _app(opening: Opening, parsed: dict[str, Any]) -> int:
@@ -161,9 +185,11 @@ def _app(opening: Opening, parsed: dict[str, Any]) -> int:
 
         app = DriftExplorer(executor, opening)
         app.run()
+    if app.fatal_error:
+        raise app.fatal_error
     if app.copied:  # not every terminal lets a program reach the clipboard
         click.echo(printable(app.copied))
-    return app.return_code or 0
+    return app.return_code or PASSED
 
 
 def _open(file: str, other: str | None, **parsed: Any) -> int:
@@ -218,7 +244,7 @@ def _example(instrument: str, output: Path | None) -> None:
 def _completion(shell: str) -> None:
     script = get_completion_class(shell)
     assert script
-    click.echo(script(_GROUP, {}, NAME, "_DRIFT_EXPLORER_COMPLETE").source())
+    click.echo(script(_GROUP, {}, NAME, COMPLETING).source())
 
 
 def _command(

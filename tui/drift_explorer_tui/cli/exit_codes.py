@@ -2,7 +2,7 @@
 
 PASSED = 0
 CHECK_FAILED = 1
-BAD_INPUT = 2
+ERROR = 2  # bad input, or a fault in any code
 CANNOT_TELL = 3
 WORKERS_FAILED = 4
 INTERRUPTED = 130

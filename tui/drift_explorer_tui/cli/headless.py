@@ -32,6 +32,8 @@ class Destination:
     @classmethod
     def checked(cls, export: str | None, path: Path | None, read: Sequence[Input]) -> "Destination":
         if path is None or str(path) == "-":
+            if sys.stdout is None:
+                raise InputError("Standard output is closed. Name a file with --output.")
             return cls(export or "table", None)
         found = cls(export or formats.implied_by(path), path)
         files.check_writable(path)
@@ -71,7 +73,7 @@ class Destination:
 
 
 def with_progress(work: Work, executor: Executor) -> Result:
-    if not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty():
         return finish(work, executor)
     try:
         with closing(updates(work, executor, PROGRESS_SECONDS)) as stream:

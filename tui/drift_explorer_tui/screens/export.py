@@ -17,7 +17,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.export import files, protected
 from drift_explorer.result import Result
 from drift_explorer.settings import inputs
-from drift_explorer_tui import formats
+from drift_explorer_tui import faults, formats
 from drift_explorer_tui.screens.dialog import Dialog
 
 
@@ -77,6 +77,8 @@ class ExportScreen(Dialog[None]):
             )
         except InputError as error:
             self._status.update(f"✗ {printable(str(error))}")
+        except Exception as error:  # the result is still there, to be saved in another format
+            self._status.update(f"✗ {faults.message_for(error)}")
         else:
             self.app.notify(f"Saved {printable(str(path))}", markup=False)
             self.answer(None)

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from drift_explorer.engine.loop import Update, Work, updates
 from drift_explorer.errors import InputError, WorkerError
+from drift_explorer_tui import faults
 
 FRAME_SECONDS = 0.1
 Failure = InputError | WorkerError
 
 
 class BugError(WorkerError):
-    """A fault of this program's own. The app says so, and keeps running."""
+    """An error that nobody foresaw. The app says so, and keeps running."""
 
 
 class Workers(NamedTuple):
@@ -69,8 +70,5 @@ class Runner:
                 post(partial(updated, update), update.final)
         except (InputError, WorkerError) as error:
             post(partial(self._failed, error), True)
-        except Exception as error:
-            bug = BugError(
-                f"A fault in drift-explorer: {error!r}. Please report it with the command."
-            )
-            post(partial(self._failed, bug), True)
+        except BaseException as error:  # after `sys.exit` in a study, the tab would wait for ever
+            post(partial(self._failed, BugError(faults.message_for(error))), True)
