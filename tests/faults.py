@@ -19,7 +19,10 @@ FAULTS = {
         ("above(negated(estimate), -line)", "above(negated(estimate), line)"),
         ("normal(1 - POWER)", "normal(0.5)"),
     ],
-    "stats/quantiles.py": [("< 1 - 2 * tail", "< 1 - tail"), ("value / math.sqrt(2)", "value")],
+    "stats/quantiles.py": [
+        ("ratio * value / tail", "ratio * value / (2 * tail)"),
+        ("value / math.sqrt(2)", "value"),
+    ],
     "stats/intervals.py": [
         ("(a + b - (a - b) ** 2)", "(a + b)"),
         (", 0).clip(0)", ", 0)"),
