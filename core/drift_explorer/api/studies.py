@@ -28,6 +28,8 @@ class DriftKeywords(TypedDict, total=False):
     ruler_round: int | Iterable[int] | str
     bridge: bool | Iterable[bool] | str
     published: bool
+    searcher: object
+    with_: dict[str, Any] | str | None
     metric: str
     runs: int
     seed: int | Iterable[int] | str
@@ -36,7 +38,7 @@ class DriftKeywords(TypedDict, total=False):
 
 
 class InspectionKeywords(TypedDict, total=False):
-    rule: str | Iterable[str]
+    rule: object
     rates: Iterable[float] | Iterable[Iterable[float]] | str
     epsilon: float | Iterable[float] | str
     gap: float | Iterable[float] | str | None
@@ -48,6 +50,7 @@ class InspectionKeywords(TypedDict, total=False):
     expectation: float | Iterable[float] | str
     swap_day: int | Iterable[int] | str
     half_life: float | Iterable[float] | str
+    with_: dict[str, Any] | str | None
     metric: str
     runs: int
     seed: int | Iterable[int] | str
@@ -152,9 +155,14 @@ def run(
         ruler_round: The first round with the new evaluator. Default: 4.
         bridge: Pay for one reading by the old evaluator in the round of the change.
         published: Use the article's own 100 runs, with bootstrap intervals and samples.
+        searcher: Who searches. Your own is compared with ours, run by run. One of ours, or your own
+            as FILE.py:NAME. Default: ours.
+        with_: Keyword arguments for your own searcher, such as temperature=10,50. Each can be
+            swept.
         metric: What the curve or map of a sweep shows. One of false-fall, false-rise, naive-total,
             environment-total, learning-total, ruler-total, frozen-peak, frozen-end, carry-over,
-            true-environment-total, true-learning-total or learning-bias. Default: false-fall.
+            true-environment-total, true-learning-total, learning-bias, gain-over-ours,
+            ahead-of-ours or behind-ours. Default: false-fall.
         runs: Independent runs in each cell. Default: 2000.
         seed: The master seed. The same seed gives the same numbers. Default: 0.
         interval: How 95% intervals are made: by formula, or from 2,000 resamples. One of analytic
@@ -164,8 +172,7 @@ def run(
     Settings of "inspection":
         rule: How the record decides where the day's visits go. One of greedy, proportional,
             per-visit, greedy-per-visit, explore, uniform, thompson, ucb, reweighted, model, or your
-            own as file.py:function. Default:
-            greedy,proportional,per-visit,greedy-per-visit,explore.
+            own as FILE.py:NAME. Default: greedy,proportional,per-visit,greedy-per-visit,explore.
         rates: The chance that a visit meets a violation in each district, A first. Default:
             0.1,0.1;0.1,0.12.
         epsilon: The share of visits that explore and model spread evenly. Default: 0.1.
@@ -179,6 +186,7 @@ def run(
         expectation: How much more inspectors notice where the record is higher. Default: 0.
         swap_day: The day on which the rates reverse order; 0 for never. Default: 0.
         half_life: Days after which the record has half faded; 0 for never. Default: 0.
+        with_: Keyword arguments for your own rule, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of mostly-worse, locked, within-10,
             mostly-a, share-mean, share-q10, share-q90, found-total, missed, rate-error, recovered
             or days-misled. Default: mostly-worse.
@@ -294,9 +302,14 @@ def stream(
         ruler_round: The first round with the new evaluator. Default: 4.
         bridge: Pay for one reading by the old evaluator in the round of the change.
         published: Use the article's own 100 runs, with bootstrap intervals and samples.
+        searcher: Who searches. Your own is compared with ours, run by run. One of ours, or your own
+            as FILE.py:NAME. Default: ours.
+        with_: Keyword arguments for your own searcher, such as temperature=10,50. Each can be
+            swept.
         metric: What the curve or map of a sweep shows. One of false-fall, false-rise, naive-total,
             environment-total, learning-total, ruler-total, frozen-peak, frozen-end, carry-over,
-            true-environment-total, true-learning-total or learning-bias. Default: false-fall.
+            true-environment-total, true-learning-total, learning-bias, gain-over-ours,
+            ahead-of-ours or behind-ours. Default: false-fall.
         runs: Independent runs in each cell. Default: 2000.
         seed: The master seed. The same seed gives the same numbers. Default: 0.
         interval: How 95% intervals are made: by formula, or from 2,000 resamples. One of analytic
@@ -306,8 +319,7 @@ def stream(
     Settings of "inspection":
         rule: How the record decides where the day's visits go. One of greedy, proportional,
             per-visit, greedy-per-visit, explore, uniform, thompson, ucb, reweighted, model, or your
-            own as file.py:function. Default:
-            greedy,proportional,per-visit,greedy-per-visit,explore.
+            own as FILE.py:NAME. Default: greedy,proportional,per-visit,greedy-per-visit,explore.
         rates: The chance that a visit meets a violation in each district, A first. Default:
             0.1,0.1;0.1,0.12.
         epsilon: The share of visits that explore and model spread evenly. Default: 0.1.
@@ -321,6 +333,7 @@ def stream(
         expectation: How much more inspectors notice where the record is higher. Default: 0.
         swap_day: The day on which the rates reverse order; 0 for never. Default: 0.
         half_life: Days after which the record has half faded; 0 for never. Default: 0.
+        with_: Keyword arguments for your own rule, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of mostly-worse, locked, within-10,
             mostly-a, share-mean, share-q10, share-q90, found-total, missed, rate-error, recovered
             or days-misled. Default: mostly-worse.

@@ -20,7 +20,6 @@ from drift_explorer.display.spelling import printable
 from drift_explorer.engine.cores import usable_cores
 from drift_explorer.engine.workers import MOST_WORKERS, WORKERS, InProcess, Processes, executor_for
 from drift_explorer.errors import CommandError, CrashError, InputError, WorkerError
-from drift_explorer.export import files, protected
 from drift_explorer.result import Result
 from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
@@ -231,16 +230,6 @@ def _of_example(instrument: str) -> Result:
         return catalog.computed(instrument, {"file": name})
 
 
-def _example(instrument: str, output: Path | None) -> None:
-    from drift_explorer import examples
-
-    destination, text = Destination.checked("csv", output, []), examples.log(instrument)
-    path = destination.replaced
-    if path and not files.has_nothing_but(path, text):
-        raise protected.refusal(path, "there already, and is not this example")
-    destination.write(text)
-
-
 def _completion(shell: str) -> None:
     script = get_completion_class(shell)
     assert script
@@ -280,14 +269,6 @@ _OTHERS = [
         examples=["tour", "tour winners-curse"],
     ),
     _command(
-        "example",
-        _example,
-        "Write a study's log, to try an instrument on.",
-        click.Argument(["instrument"], type=click.Choice(list(catalog.INSTRUMENTS))),
-        click.Option(["--output"], type=click.Path(path_type=Path), help="A CSV file to write."),
-        examples=["example audit --output visits.csv"],
-    ),
-    _command(
         "completion",
         _completion,
         "Print the script for a shell's completion.",
@@ -301,13 +282,17 @@ class _Commands(click.Group):
     """A study's command is built only when it is asked for, which keeps every start short."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*catalog.COMMANDS, "track", *self.commands]
+        return [*catalog.COMMANDS, "track", "example", *self.commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name == "track":
             from drift_explorer_tui.cli import track
 
             return track.command(_examples(*track.EXAMPLES))
+        if cmd_name == "example":
+            from drift_explorer_tui.cli import example
+
+            return example.command(_examples(*example.EXAMPLES))
         if cmd_name in catalog.COMMANDS:
             return _subject_command(cmd_name)
         return self.commands.get(cmd_name)

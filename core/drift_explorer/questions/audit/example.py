@@ -1,9 +1,10 @@
-"""A log for `audit`: the first run of the inspection study."""
+"""A log for `audit`: a run of the inspection study."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
+from drift_explorer.questions.study_log import StudyLog
 from drift_explorer.settings.request import Request
 from drift_explorer.studies.inspection import model
 from drift_explorer.studies.inspection.settings import InspectionSettings
@@ -14,8 +15,23 @@ FIRST_DAY = date(2025, 1, 1)
 
 def rows(**changed: Any) -> Iterator[tuple[Any, ...]]:
     (settings,) = Request(InspectionSettings, SETTINGS | changed).cells
+    return rows_of_run(settings, 0)
+
+
+def rows_of_run(settings: InspectionSettings, run: int) -> Iterator[tuple[Any, ...]]:
+    block, column = divmod(run, model.block_size(settings))
     yield "period", "unit", "visits", "found"
-    for index, day in enumerate(model.days(settings, 0)):
-        totals = zip(day.made[:, 0].tolist(), day.found[:, 0].tolist(), strict=True)
+    for index, day in enumerate(model.days(settings, block)):
+        totals = zip(day.made[:, column].tolist(), day.found[:, column].tolist(), strict=True)
         for number, (made, found) in enumerate(totals, 1):
             yield FIRST_DAY + timedelta(index), f"district {number}", made, found
+
+
+STUDY_LOG = StudyLog(
+    "inspection",
+    rows_of_run,
+    takes=(
+        *("rule", "with_", "rates", "epsilon", "gap", "days", "visits", "reports", "deterrence"),
+        *("detection", "expectation", "swap_day", "half_life", "seed"),
+    ),
+)

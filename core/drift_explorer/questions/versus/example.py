@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from drift_explorer.engine.streams import random_stream
+from drift_explorer.questions.study_log import StudyLog
 from drift_explorer.settings.request import Request
 from drift_explorer.studies.drift.draws import draws
 from drift_explorer.studies.drift.settings import DriftSettings
@@ -17,6 +18,11 @@ PLANS, ITEMS, HAIR = 21, 30, 0.001
 
 def rows(**changed: Any) -> Iterator[tuple[Any, ...]]:
     (settings,) = Request(DriftSettings, SETTINGS | changed).cells
+    return rows_of_run(settings, 0)
+
+
+def rows_of_run(settings: DriftSettings, run: int) -> Iterator[tuple[Any, ...]]:
+    """The plans stand on the first run's terrain, so there is no other run to ask for."""
     luck, random = draws(settings, 0), random_stream(settings.seed, "example")
     terrain = Terrain(luck.centres[..., :1], luck.heights[:, :1], settings.width)
     steps = HAIR * random.standard_normal((PLANS, settings.dimensions, 1))
@@ -25,3 +31,12 @@ def rows(**changed: Any) -> Iterator[tuple[Any, ...]]:
     yield "plan", "item", "score"
     for plan, own in enumerate(scores.round(4).tolist()):
         yield from ((f"plan {plan}", item, score) for item, score in enumerate(own, 1))
+
+
+STUDY_LOG = StudyLog(
+    "drift",
+    rows_of_run,
+    takes=("dimensions", "bumps", "width", "noise", "seed"),
+    has_runs=False,
+    defaults={"noise": SETTINGS["noise"]},
+)

@@ -11,8 +11,8 @@ from drift_explorer.studies.controller.training import Training
 COLUMNS = ("by", "group", "baseline", "policy", "oracle")
 
 
-def rows(settings: ControllerSettings) -> Iterator[tuple[object, ...]]:
-    sampler, target = Sampler(settings, 0), settings.target
+def rows(settings: ControllerSettings, run: int) -> Iterator[tuple[object, ...]]:
+    sampler, target = Sampler(settings, run), settings.target
     train, validation, test = corpus(sampler).values()
     model = Training(target, target, train, validation, sampler.random("training")).advance().best
     drawn = rollouts.Rollouts.drawn(sampler, "online", settings.schedule)

@@ -33,6 +33,10 @@ class Evaluator:
         only: Floats = self._as_read(self._terrain.log_scores_at_origin(precision))[0]
         return only
 
+    def readings(self, merits: Floats) -> Floats:
+        """The scores that these merits stand for."""
+        return np.exp(merits) if self._errors is None else merits
+
     def _as_read(self, log_scores: Floats) -> Floats:
         if self._errors is None:
             return log_scores

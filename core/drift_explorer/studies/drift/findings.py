@@ -10,6 +10,7 @@ from drift_explorer.engine.metrics import Readings
 from drift_explorer.engine.simulation import Evidence, Findings, Pair
 from drift_explorer.result import Caution, Cell, Check, Estimate, Verdict
 from drift_explorer.stats.evidence import above, all_of
+from drift_explorer.studies.drift import rivalry
 from drift_explorer.studies.drift.settings import DriftSettings
 
 STRONG = 0.48
@@ -102,13 +103,13 @@ def judge(evidence: Evidence[DriftSettings]) -> Findings:
         cell = evidence.cells[settings]
         return max(cell.metrics[name].value or 0 for name in ("false_rise", "false_fall"))
 
-    worst = max(evidence.cells, key=illusions)
-    found = verdict(worst, evidence.cells[worst].estimate)
-    return Findings(
-        evidence.request.placed(found, worst),
-        list(_checks(evidence)),
-        list(_warnings(evidence.cells)),
-    )
+    own = {settings: cell for settings, cell in evidence.cells.items() if settings.has_own_searcher}
+    if own:
+        found = rivalry.of_all(evidence.request, own)
+    else:
+        worst = max(evidence.cells, key=illusions)
+        found = evidence.request.placed(verdict(worst, evidence.cells[worst].estimate), worst)
+    return Findings(found, list(_checks(evidence)), list(_warnings(evidence.cells)))
 
 
 def _checks(evidence: Evidence[DriftSettings]) -> Iterator[Check]:

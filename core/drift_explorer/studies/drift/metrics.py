@@ -75,3 +75,24 @@ METRICS = (
     Metric("largest_residual", "largest residual", "", statistic="largest"),
     Metric("largest_movement", "largest movement", "", statistic="largest"),
 )
+
+RIVALRY = (
+    Metric(
+        "gain_over_ours",
+        "gain over ours",
+        "Your searcher's true score minus ours in the same run, as a mean of the rounds.",
+        "signed",
+    ),
+    Metric(
+        "ahead_of_ours", "ahead", "Your searcher's gain over ours is above 0.", "percent", "rate"
+    ),
+    Metric(
+        "behind_ours", "behind", "Your searcher's gain over ours is below 0.", "percent", "rate"
+    ),
+)
+METRICS_BESIDE_OURS = (
+    *METRICS,
+    *RIVALRY,
+    *(Metric(f"{whose}_true_score", "true score", "", final=False) for whose in ("your", "our")),
+    *(Metric(f"{whose}_first_true_score", "first true score", "") for whose in ("your", "our")),
+)

@@ -1,21 +1,29 @@
 """Three arms on one moving terrain."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from drift_explorer.arrays import Floats
 from drift_explorer.engine.metrics import Metric, Readings
+from drift_explorer.engine.streams import random_stream
+from drift_explorer.settings.code import Code
 from drift_explorer.stats.split import Split, false_fall, false_rise, split_change
 from drift_explorer.studies.drift.draws import Draws, block_size, draws, errors
 from drift_explorer.studies.drift.evaluator import Evaluation, Evaluator
-from drift_explorer.studies.drift.metrics import METRICS
-from drift_explorer.studies.drift.searcher import Searcher, cold_start, search, search_afresh
-from drift_explorer.studies.drift.settings import Bill, DriftSettings
+from drift_explorer.studies.drift.metrics import METRICS, METRICS_BESIDE_OURS
+from drift_explorer.studies.drift.own_searcher import OwnSearch
+from drift_explorer.studies.drift.searcher import Evolution, Search
+from drift_explorer.studies.drift.settings import OURS, DriftSettings
 from drift_explorer.studies.drift.terrain import Terrain, headings, moved
+
+# A user's searcher may be slow, so the first block is played in parts, and only those that are
+# needed. They begin at fixed runs, so that more runs never change the earlier ones.
+FIRST_PARTS = (0, 30, 100)
 
 
 class RoundScores(NamedTuple):
@@ -33,20 +41,51 @@ class RoundScores(NamedTuple):
 
 
 class Deployment(NamedTuple):
-    searcher: Searcher
+    searcher: Any  # what its Search remembers
     plan: Floats
     score: Evaluation
     rescore: Evaluation
 
 
 def simulate(settings: DriftSettings, block: int) -> Readings:
-    return measure(settings, scores(settings, block))
+    read = scores(settings, block)
+    if not settings.has_own_searcher:
+        return measure(settings, read)
+    ours = scores(replace(settings, searcher=OURS, with_=None), block)
+    runs = read.deployed.shape[-1]
+    return measure(settings, read) | beside_ours(read.true_deployed, ours.true_deployed[:, :runs])
 
 
 def scores(settings: DriftSettings, block: int) -> RoundScores:
+    if isinstance(settings.searcher, Code):
+        return _own_scores(settings, settings.searcher, block)
     # Nothing has moved yet in round 1, so it is the same in all cells of a grid.
     opening = _opening(replace(settings, direction="none", delta=0.0), block)
-    return play(settings, draws(settings, block), _noise(settings, block), opening)
+    search = Evolution(settings.refresh_parent)
+    return play(settings, search, draws(settings, block), _noise(settings, block), opening)
+
+
+def _own_scores(settings: DriftSettings, code: Code, block: int) -> RoundScores:
+    """Those runs of a block that were asked for, with the terrains and errors that ours gets."""
+    size, all_luck, all_noise = (
+        block_size(settings),
+        draws(settings, block),
+        _noise(settings, block),
+    )
+    needed = min(size, settings.runs - block * size)
+    edges = [*FIRST_PARTS, size] if block == 0 else [0, size]
+    parts = []
+    for start, stop in itertools.pairwise(edges):
+        if start >= needed:
+            break
+        luck = Draws(*(array[..., start:stop] for array in all_luck))
+        noise = None if all_noise is None else all_noise[..., start:stop]
+        random = random_stream(settings.seed, f"searcher from {start}", block)
+        search = OwnSearch(code, settings.with_, random)
+        opening = first_round(settings, search, luck, noise)
+        parts.append(play(settings, search, luck, noise, opening))
+    joined = (np.concatenate(field, axis=-1) for field in zip(*parts, strict=True))
+    return RoundScores(*(field[..., :needed] for field in joined))
 
 
 def _noise(settings: DriftSettings, block: int) -> Floats | None:
@@ -58,21 +97,24 @@ def _noise(settings: DriftSettings, block: int) -> Floats | None:
 
 @lru_cache(maxsize=1)
 def _opening(settings: DriftSettings, block: int) -> Deployment:
-    return first_round(settings, draws(settings, block), _noise(settings, block))
+    search = Evolution(settings.refresh_parent)
+    return first_round(settings, search, draws(settings, block), _noise(settings, block))
 
 
-def first_round(settings: DriftSettings, luck: Draws, noise: Floats | None) -> Deployment:
+def first_round(
+    settings: DriftSettings, search: Search, luck: Draws, noise: Floats | None
+) -> Deployment:
     centres = moved(luck.centres, np.zeros_like(luck.centres), moves=0)
     terrain = Terrain(centres, luck.heights, settings.width)
     own = Evaluator(terrain, None if noise is None else noise[0, 0])
-    searcher, plan, score = search(cold_start(own, luck.normals[0]), own, luck.normals[0])
+    searcher, plan, score = search.begin(own, luck.normals[0])
     if settings.bill(1).fresh:
         score = own.evaluate(plan)
     return Deployment(searcher, plan, score, score)
 
 
 def play(
-    settings: DriftSettings, luck: Draws, noise: Floats | None, arm: Deployment
+    settings: DriftSettings, search: Search, luck: Draws, noise: Floats | None, arm: Deployment
 ) -> RoundScores:
     """All rounds, from the deployed arm as it stands after the first."""
     first_plan, first = arm.plan, arm.score
@@ -90,8 +132,8 @@ def play(
         own, other = (Evaluator(terrain, own_errors) for own_errors in by_arm)
         bill = settings.bill(moves + 1)
         normals = luck.normals[moves, : bill.children]
-        incumbent, arm = arm.plan, redeploy(settings, arm, own, normals, bill)
-        reset_plan, reset = search_afresh(other, normals)
+        incumbent, arm = arm.plan, redeploy(settings, search, arm, own, normals, moves + 1)
+        reset_plan, reset = search.afresh(other, normals)
         if bill.fresh:
             reset = other.evaluate(reset_plan)
         shift = settings.ruler_shift if moves + 1 >= settings.ruler_round else 0.0
@@ -113,20 +155,24 @@ def play(
 
 
 def redeploy(
-    settings: DriftSettings, arm: Deployment, evaluator: Evaluator, normals: Floats, bill: Bill
+    settings: DriftSettings,
+    search: Search,
+    arm: Deployment,
+    evaluator: Evaluator,
+    normals: Floats,
+    round_: int,
 ) -> Deployment:
     """One round of the deployed arm: re-score the incumbent, search, and keep the better plan."""
     rescore = evaluator.evaluate(arm.plan)
-    searcher = arm.searcher
-    if settings.refresh_parent:
-        searcher = searcher._replace(parent_merit=rescore.merit)
-    searcher, challenger, challenge = search(searcher, evaluator, normals)
+    searcher, challenger, challenge = search.resume(
+        arm.searcher, evaluator, normals, arm.plan, rescore, round_
+    )
     if settings.margin:
         wins = challenge.reading > rescore.reading + settings.margin
     else:
         wins = challenge.merit > rescore.merit
     plan = np.where(wins, challenger, arm.plan)
-    if bill.fresh:
+    if settings.bill(round_).fresh:
         return Deployment(searcher, plan, evaluator.evaluate(plan), evaluator.evaluate(arm.plan))
     return Deployment(searcher, plan, Evaluation(*np.where(wins, challenge, rescore)), rescore)
 
@@ -162,12 +208,27 @@ def measure(settings: DriftSettings, read: RoundScores) -> Readings:
     }
 
 
+def beside_ours(yours: Floats, ours: Floats) -> Readings:
+    """From both searchers' true scores, (rounds, runs). A gain is the mean of the rounds so far."""
+    rounds = np.arange(1, len(yours) + 1)[:, None]
+    gain = ((yours - ours).cumsum(axis=0) / rounds)[1:]
+    return {
+        "gain_over_ours": gain,
+        "ahead_of_ours": gain > 0,
+        "behind_ours": gain < 0,
+        "your_first_true_score": yours[0],
+        "our_first_true_score": ours[0],
+        "your_true_score": yours[1:],
+        "our_true_score": ours[1:],
+    }
+
+
 def _accumulated(terms: Split) -> Split:
     return Split(*(term.cumsum(axis=0) for term in terms))
 
 
 def metrics(settings: DriftSettings) -> Sequence[Metric]:
-    return METRICS
+    return METRICS_BESIDE_OURS if settings.has_own_searcher else METRICS
 
 
 def times(settings: DriftSettings) -> list[int]:
@@ -175,6 +236,8 @@ def times(settings: DriftSettings) -> list[int]:
 
 
 def block_seconds(settings: DriftSettings) -> float:
+    if settings.has_own_searcher:
+        return 1.0  # nobody knows, so each cell gets a task of its own
     children = 2 * settings.rounds * settings.budget
     per_child = 3e-8 + 4e-10 * settings.dimensions * settings.bumps
     return children * per_child * block_size(settings)

@@ -1,6 +1,6 @@
 """A (4, 12) evolution strategy with the one-fifth step rule, for all runs at once."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -19,7 +19,56 @@ class Searcher(NamedTuple):
     parent_merit: Floats  # (runs,)
 
 
-def cold_start(evaluator: Evaluator, normals: Floats) -> Searcher:
+class Search(Protocol):
+    """A way to search. Each method tries one child for each of `normals` (children, dimensions,
+    runs), and gives the best child with its evaluation.
+    """
+
+    def begin(self, evaluator: Evaluator, normals: Floats) -> tuple[Any, Floats, Evaluation]:
+        """Start at the origin, and pay for its score. Gives the searcher first, for `resume`."""
+
+    def afresh(self, evaluator: Evaluator, normals: Floats) -> tuple[Floats, Evaluation]:
+        """As `begin`, with a searcher that is not kept."""
+
+    def resume(
+        self,
+        searcher: Any,
+        evaluator: Evaluator,
+        normals: Floats,
+        incumbent: Floats,
+        rescore: Evaluation,
+        round_: int,
+    ) -> tuple[Any, Floats, Evaluation]:
+        """Go on in a later round, whose re-score has been paid for."""
+
+
+class Evolution(NamedTuple):
+    """Our `Search`."""
+
+    refresh_parent: bool
+
+    def begin(self, evaluator: Evaluator, normals: Floats) -> tuple[Searcher, Floats, Evaluation]:
+        return _search(_cold_start(evaluator, normals), evaluator, normals)
+
+    def afresh(self, evaluator: Evaluator, normals: Floats) -> tuple[Floats, Evaluation]:
+        _, children, merits = _generations(_cold_start(evaluator, normals), evaluator, normals)
+        return best_child(evaluator, children, merits)
+
+    def resume(
+        self,
+        searcher: Searcher,
+        evaluator: Evaluator,
+        normals: Floats,
+        incumbent: Floats,
+        rescore: Evaluation,
+        round_: int,
+    ) -> tuple[Searcher, Floats, Evaluation]:
+        if self.refresh_parent:
+            searcher = searcher._replace(parent_merit=rescore.merit)
+        return _search(searcher, evaluator, normals)
+
+
+def _cold_start(evaluator: Evaluator, normals: Floats) -> Searcher:
     """A searcher at the origin, whose score is its opening evaluation."""
     origin = np.zeros_like(normals[0])
     return Searcher(
@@ -27,19 +76,12 @@ def cold_start(evaluator: Evaluator, normals: Floats) -> Searcher:
     )
 
 
-def search(
+def _search(
     searcher: Searcher, evaluator: Evaluator, normals: Floats
 ) -> tuple[Searcher, Floats, Evaluation]:
-    """One child for each of `normals` (children, dimensions, runs); gives the best child too."""
     searcher, children, merits = _generations(searcher, evaluator, normals)
     last = slice((len(normals) - 1) // CHILDREN * CHILDREN, None)
-    return _adapt(searcher, children[last], merits[last]), *_best(evaluator, children, merits)
-
-
-def search_afresh(evaluator: Evaluator, normals: Floats) -> tuple[Floats, Evaluation]:
-    """The best child of a new searcher. It is not kept, so it need not learn from its last."""
-    _, children, merits = _generations(cold_start(evaluator, normals), evaluator, normals)
-    return _best(evaluator, children, merits)
+    return _adapt(searcher, children[last], merits[last]), *best_child(evaluator, children, merits)
 
 
 def _generations(
@@ -57,7 +99,7 @@ def _generations(
     return searcher, children, np.concatenate(merits)
 
 
-def _best(evaluator: Evaluator, children: Floats, merits: Floats) -> tuple[Floats, Evaluation]:
+def best_child(evaluator: Evaluator, children: Floats, merits: Floats) -> tuple[Floats, Evaluation]:
     best, runs = merits.argmax(axis=0), np.arange(merits.shape[-1])
     plan = children[best, :, runs].T
     return plan, evaluator.recall(plan, merits[best, runs])

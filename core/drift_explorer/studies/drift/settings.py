@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from drift_explorer.errors import InputError
+from drift_explorer.settings.code import Code, NameOrCode, keywords_setting, refuse_idle_keywords
 from drift_explorer.settings.declaring import StudySettings, Values, metric_setting, setting
 from drift_explorer.settings.kinds import Number, OneOf, Switch
-from drift_explorer.studies.drift.metrics import HEADLINE
+from drift_explorer.studies.drift.metrics import HEADLINE, RIVALRY
 
+OURS = "ours"
 DIRECTIONS = ("adverse", "random", "favorable")
 MOST_NUMBERS = 8_000_000  # held at once by a block: 64 MB
 PUBLISHED_RUN = {"runs": 100, "seed": 0, "rounds": 6, "budget": 48, "dimensions": 6, "bumps": 12}
@@ -81,15 +83,30 @@ class DriftSettings(StudySettings):
         "Use the article's own 100 runs, with bootstrap intervals and samples.",
         sweeps=False,
     )
-    metric: str = metric_setting(HEADLINE)
+    searcher: str = setting(
+        OURS, NameOrCode((OURS,)), "Who searches. Your own is compared with ours, run by run."
+    )
+    with_: str | None = keywords_setting("searcher")
+    metric: str = metric_setting((*HEADLINE, *RIVALRY))
 
     @classmethod
     def imply(cls, given: Values) -> Values:
-        if given.get("published") != (True,):
-            return {}
-        return {"runs": (PUBLISHED_RUN["runs"],), "interval": ("bootstrap",), "samples": (True,)}
+        refuse_idle_keywords(given, "searcher")
+        implied: dict[str, tuple[object, ...]] = {}
+        if any(isinstance(searcher, Code) for searcher in given.get("searcher", ())):
+            implied["metric"] = ("gain-over-ours",)
+        if given.get("published") == (True,):
+            runs = PUBLISHED_RUN["runs"]
+            implied |= {"runs": (runs,), "interval": ("bootstrap",), "samples": (True,)}
+        return implied
+
+    @property
+    def has_own_searcher(self) -> bool:
+        return isinstance(self.searcher, Code)
 
     def settle(self) -> Self:
+        if self.with_ and not self.has_own_searcher:
+            return replace(self, with_=None).settle()
         for name, value in PUBLISHED_RUN.items():
             if self.published and getattr(self, name) != value:
                 raise InputError(

@@ -3,8 +3,9 @@
 from drift_explorer.engine.blocks import in_blocks
 from drift_explorer.engine.replay import replayed
 from drift_explorer.engine.simulation import Simulation
+from drift_explorer.settings.code import code_files
 from drift_explorer.studies.drift import draws, findings, model, published, specimens, views
-from drift_explorer.studies.drift.metrics import HEADLINE
+from drift_explorer.studies.drift.metrics import HEADLINE, RIVALRY
 from drift_explorer.studies.drift.settings import DriftSettings
 from drift_explorer.subject import Preset, SingleRun, Study
 
@@ -59,7 +60,7 @@ SUBJECT = Study[DriftSettings](
     settings_class=DriftSettings,
     title="Did the system learn, or did the world move?",
     about=ABOUT,
-    terms=HEADLINE,
+    terms=(*HEADLINE, *RIVALRY),
     words=WORDS,
     examples=(
         "drift --delta 0.48 --direction favorable",
@@ -68,6 +69,7 @@ SUBJECT = Study[DriftSettings](
     ),
     work=in_blocks(SIMULATION),
     panels=views.sheet,
+    reads=code_files,
     sweeps=True,
     single_run=SingleRun(
         noun="run", sought="illusion", work=replayed(SIMULATION), sheet=views.run_sheet

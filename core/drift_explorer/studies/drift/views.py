@@ -8,14 +8,14 @@ from drift_explorer.display.panels import Column, Panel, Plot, Row, Sheet, Table
 from drift_explorer.display.spelling import barred, entry, percent, scale_of
 from drift_explorer.display.view import MetricReader, View, checks_panel, line
 from drift_explorer.result import WAITING
-from drift_explorer.studies.drift import story
+from drift_explorer.studies.drift import rivalry, story
 from drift_explorer.studies.drift.findings import narrated, verdict
-from drift_explorer.studies.drift.metrics import HEADLINE
+from drift_explorer.studies.drift.metrics import HEADLINE, RIVALRY
 from drift_explorer.studies.drift.model import times
 from drift_explorer.studies.drift.settings import DriftSettings
 
 DriftView = View[DriftSettings]
-TERMS = {metric.name: metric for metric in HEADLINE}
+TERMS = {metric.name: metric for metric in (*HEADLINE, *RIVALRY)}
 LABELS = {"environment": "world", "learning": "learning", "ruler": "evaluator"}
 TONES: dict[str, Tone] = {"environment": "orange", "learning": "blue", "ruler": "purple"}
 
@@ -31,7 +31,12 @@ MOVES = {
 
 def sheet(view: DriftView) -> Sheet:
     chosen, cell = view.chosen, view.cell()
-    panels = _own_panels(view, "All runs", picked=True)
+    panels: dict[str, Callable[[], Panel]] = {}
+    if chosen.has_own_searcher and (view.times or not cell.n):
+        panels["race"] = partial(rivalry.race, view)
+    if rivalry.own_cells(view.request):
+        panels["gains"] = partial(_gains, view)
+    panels |= _own_panels(view, "All runs", picked=True)
     panels |= {"illusions": partial(_illusions, view), "totals": partial(_totals, view)}
     if any(view.cell(each).published for each in view.request.cells):
         panels["published"] = partial(_published, view)
@@ -39,25 +44,39 @@ def sheet(view: DriftView) -> Sheet:
     panels |= {"bill": partial(_bill, chosen), "checks": checks_panel(view.result)}
     picture = "terrain" if "terrain" in panels else "scores"
     later = {"Scores": "scores / truth / bill", "Published": "published", "Checks": "checks"}
-    sentence = verdict(chosen, view.now).text if cell.n else WAITING.text
-    if cell.n and view.moment:
-        sentence = f"Up to round {view.moment}: {sentence[0].lower()}{sentence[1:]}"
+    first = {"Searcher": "race / gains"}
     return Sheet(
-        sentence,
+        _sentence(view),
         panels,
-        wide={"Split": f"{picture} bars+split / illusions", "Totals": "totals", **later},
-        narrow={"Split": f"{picture}+illusions bars+split", "Totals": "totals", **later},
+        wide={**first, "Split": f"{picture} bars+split / illusions", "Totals": "totals", **later},
+        narrow={**first, "Split": f"{picture}+illusions bars+split", "Totals": "totals", **later},
         timeline=_timeline(view),
         premise=PREMISE,
         glides=picture == "terrain",
     )
 
 
+def _sentence(view: DriftView) -> str:
+    runs = view.cell().n
+    if not runs:
+        return WAITING.text
+    if view.chosen.has_own_searcher:
+        sentence = rivalry.of_cell(view.now, runs, len(rivalry.own_cells(view.request))).text
+    else:
+        sentence = verdict(view.chosen, view.now).text
+    if view.moment:
+        return f"Up to round {view.moment}: {sentence[0].lower()}{sentence[1:]}"
+    return sentence
+
+
 def run_sheet(view: DriftView) -> Sheet:
-    pages = {"Run": "terrain bars+split", "Scores": "scores / truth"}
+    pages = {"Run": "terrain bars+split", "Scores": "scores / truth", "Searcher": "race"}
+    panels = _own_panels(view, "This run", picked=False) | _later_panels(view)
+    if view.chosen.has_own_searcher:
+        panels["race"] = partial(rivalry.race, view)
     return Sheet(
         (narrated(view.now) if view.cell().n else view.result.verdict).text,
-        _own_panels(view, "This run", picked=False) | _later_panels(view),
+        panels,
         pages,
         pages,
         timeline=_timeline(view),
@@ -167,13 +186,25 @@ def _grid(view: DriftView, metrics: dict[str, int]) -> tuple[list[Column], list[
             [
                 text(each.direction),
                 text(f"{each.delta:g}"),
-                *(text(getattr(each, name)) for name in others),
+                *(text(_spelled(each, name)) for name in others),
                 *(entry(view.now(name, each), TERMS[name].style) for name in metrics),
             ],
         )
         for each in view.request.cells
     ]
     return columns, rows
+
+
+def _spelled(settings: DriftSettings, name: str) -> object:
+    value = getattr(settings, name)
+    return "" if value is None else value  # our own searcher has no --with
+
+
+def _gains(view: DriftView) -> Table:
+    columns, rows = _grid(view, {"gain_over_ours": 0, "ahead_of_ours": 0, "behind_ours": 1})
+    own = [row for row, cell in zip(rows, view.request.cells, strict=True) if cell.has_own_searcher]
+    note = "true score a round · share of runs"
+    return Table("Yours minus ours, run by run", columns, own, note, brief=True)
 
 
 def _illusions(view: DriftView) -> Table:
