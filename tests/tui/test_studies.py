@@ -402,3 +402,15 @@ async def test_a_study_that_declares_nothing_more_offers_nothing_more(start, mon
         assert len(user.app.screen_stack) == 1
         await user.enter("seed", "1,2")
         assert "no sweeps" in user.sentence
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 36)])
+async def test_a_searcher_of_ones_own_is_raced_against_ours(start, write, size):
+    climb = "def climb(best, score, round, left, rng): return best + rng.normal(0, 0.1, best.shape)"
+    searcher = f"{Path(write(climb, 'mine.py')).resolve()}:climb"
+    async with start(size=size, searcher=searcher, direction="random", delta=0.16, runs=20) as user:
+        assert "Your searcher beats ours" in user.sentence
+        assert "True score of the deployed plan" in user.text
+        await user.press("enter", "left_square_bracket")
+        assert "run 1 of 20" in user.text
+        assert "yours" in user.text

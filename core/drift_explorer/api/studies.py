@@ -155,8 +155,8 @@ def run(
         ruler_round: The first round with the new evaluator. Default: 4.
         bridge: Pay for one reading by the old evaluator in the round of the change.
         published: Use the article's own 100 runs, with bootstrap intervals and samples.
-        searcher: Who searches. Your own is compared with ours, run by run. One of ours, or your own
-            as FILE.py:NAME. Default: ours.
+        searcher: Who searches. Your own, as FILE.py:NAME, is compared with ours. One of ours, or
+            your own as FILE.py:NAME. Default: ours.
         with_: Keyword arguments for your own searcher, such as temperature=10,50. Each can be
             swept.
         metric: What the curve or map of a sweep shows. One of false-fall, false-rise, naive-total,
@@ -302,8 +302,8 @@ def stream(
         ruler_round: The first round with the new evaluator. Default: 4.
         bridge: Pay for one reading by the old evaluator in the round of the change.
         published: Use the article's own 100 runs, with bootstrap intervals and samples.
-        searcher: Who searches. Your own is compared with ours, run by run. One of ours, or your own
-            as FILE.py:NAME. Default: ours.
+        searcher: Who searches. Your own, as FILE.py:NAME, is compared with ours. One of ours, or
+            your own as FILE.py:NAME. Default: ours.
         with_: Keyword arguments for your own searcher, such as temperature=10,50. Each can be
             swept.
         metric: What the curve or map of a sweep shows. One of false-fall, false-rise, naive-total,

@@ -67,7 +67,7 @@ def of_all(request: Request[DriftSettings], measured: Mapping[DriftSettings, Cel
     figures = _figures(measured[best].estimate)
     text = (
         f"Your searcher clearly beats ours in {wins} of {count} cells, and clearly loses in "
-        f"{losses or 'none'}. It does best at {request.name(best)}: {figures}."
+        f"{losses or 'none'}. In its best cell ({request.name(best)}): {figures}."
     )
     return Verdict(code, text, MORE_RUNS if code == UNDECIDED else None, placed.cell)
 
@@ -88,4 +88,4 @@ def race(view: View[DriftSettings]) -> Plot:
         )
     title = f"True score of the deployed plan · {view.chosen.searcher}"
     note = "shaded: 95% interval" if cell.n > 1 else ""
-    return Plot(title, "round", lines, until=view.moment, note=note)
+    return Plot(title, "round", lines, y_range=(0, 1), until=view.moment, note=note)

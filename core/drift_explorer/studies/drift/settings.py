@@ -84,7 +84,7 @@ class DriftSettings(StudySettings):
         sweeps=False,
     )
     searcher: str = setting(
-        OURS, NameOrCode((OURS,)), "Who searches. Your own is compared with ours, run by run."
+        OURS, NameOrCode((OURS,)), "Who searches. Your own, as FILE.py:NAME, is compared with ours."
     )
     with_: str | None = keywords_setting("searcher")
     metric: str = metric_setting((*HEADLINE, *RIVALRY))

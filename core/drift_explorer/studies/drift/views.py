@@ -43,13 +43,19 @@ def sheet(view: DriftView) -> Sheet:
     panels |= _later_panels(view)
     panels |= {"bill": partial(_bill, chosen), "checks": checks_panel(view.result)}
     picture = "terrain" if "terrain" in panels else "scores"
-    later = {"Scores": "scores / truth / bill", "Published": "published", "Checks": "checks"}
-    first = {"Searcher": "race / gains"}
+    later = {
+        "Totals": "totals",
+        "Scores": "scores / truth / bill",
+        "Published": "published",
+        "Checks": "checks",
+    }
+    wide = {"Searcher": "race / gains", "Split": f"{picture} bars+split / illusions"}
+    narrow = {"Searcher": "race", "Gains": "gains", "Split": f"{picture}+illusions bars+split"}
     return Sheet(
         _sentence(view),
         panels,
-        wide={**first, "Split": f"{picture} bars+split / illusions", "Totals": "totals", **later},
-        narrow={**first, "Split": f"{picture}+illusions bars+split", "Totals": "totals", **later},
+        wide=wide | later,
+        narrow=narrow | later,
         timeline=_timeline(view),
         premise=PREMISE,
         glides=picture == "terrain",
