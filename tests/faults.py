@@ -20,6 +20,7 @@ FAULTS = {
         ("normal(1 - POWER)", "normal(0.5)"),
     ],
     "stats/quantiles.py": [
+        ("< 1 - 2 * tail", "< 1 - tail"),
         ("ratio * value / tail", "ratio * value / (2 * tail)"),
         ("value / math.sqrt(2)", "value"),
     ],

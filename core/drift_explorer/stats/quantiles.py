@@ -26,7 +26,11 @@ def student(degrees: float, tail: float = TAIL) -> float:
     """The value that Student's t exceeds with this chance. Endless degrees give the normal."""
     if degrees > 100:
         return _student_by_series(degrees, tail)
-    return _student_by_newton(degrees, tail) if tail < 0.5 else 0.0
+    if tail >= 0.5:
+        return 0.0
+    if degrees == round(degrees):  # a closed form, on whose last digits saved results rest
+        return _whole_student(round(degrees), tail)
+    return _student_by_newton(degrees, tail)
 
 
 def _student_by_series(degrees: float, tail: float) -> float:
@@ -42,6 +46,31 @@ def _student_by_series(degrees: float, tail: float) -> float:
 
 
 @lru_cache(maxsize=1_000)
+def _whole_student(degrees: int, tail: float) -> float:
+    low, high = 0.0, math.pi / 2
+    for _ in range(52):
+        angle = (low + high) / 2
+        if _central(angle, degrees) < 1 - 2 * tail:
+            low = angle
+        else:
+            high = angle
+    return math.sqrt(degrees) * math.tan(low)
+
+
+def _central(angle: float, degrees: int) -> float:
+    """P(|t| < √degrees · tan(angle)), by Abramowitz and Stegun 26.7.3 and 26.7.4."""
+    is_odd = degrees % 2 == 1
+    first_power = 1 if is_odd else 0
+    term = math.cos(angle) ** first_power
+    total = 0.0
+    for power in range(first_power, degrees - 1, 2):
+        total += term
+        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+    if is_odd:
+        return (angle + math.sin(angle) * total) * 2 / math.pi
+    return math.sin(angle) * total
+
+
 def _student_by_newton(degrees: float, tail: float) -> float:
     """Newton's method on the logarithms of the value and its tail, where the curve is concave."""
     log_peak = (
