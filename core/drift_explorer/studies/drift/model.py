@@ -17,7 +17,7 @@ from drift_explorer.studies.drift.draws import Draws, block_size, draws, errors
 from drift_explorer.studies.drift.evaluator import Evaluation, Evaluator
 from drift_explorer.studies.drift.metrics import METRICS, METRICS_BESIDE_OURS
 from drift_explorer.studies.drift.own_searcher import OwnSearch
-from drift_explorer.studies.drift.searcher import Evolution, Search
+from drift_explorer.studies.drift.searcher import Evolution, SearchMethod
 from drift_explorer.studies.drift.settings import OURS, DriftSettings
 from drift_explorer.studies.drift.terrain import Terrain, headings, moved
 
@@ -41,7 +41,7 @@ class RoundScores(NamedTuple):
 
 
 class Deployment(NamedTuple):
-    searcher: Any  # what its Search remembers
+    searcher: Any  # what its SearchMethod remembers
     plan: Floats
     score: Evaluation
     rescore: Evaluation
@@ -102,7 +102,7 @@ def _opening(settings: DriftSettings, block: int) -> Deployment:
 
 
 def first_round(
-    settings: DriftSettings, search: Search, luck: Draws, noise: Floats | None
+    settings: DriftSettings, search: SearchMethod, luck: Draws, noise: Floats | None
 ) -> Deployment:
     centres = moved(luck.centres, np.zeros_like(luck.centres), moves=0)
     terrain = Terrain(centres, luck.heights, settings.width)
@@ -114,7 +114,11 @@ def first_round(
 
 
 def play(
-    settings: DriftSettings, search: Search, luck: Draws, noise: Floats | None, arm: Deployment
+    settings: DriftSettings,
+    search: SearchMethod,
+    luck: Draws,
+    noise: Floats | None,
+    arm: Deployment,
 ) -> RoundScores:
     """All rounds, from the deployed arm as it stands after the first."""
     first_plan, first = arm.plan, arm.score
@@ -156,7 +160,7 @@ def play(
 
 def redeploy(
     settings: DriftSettings,
-    search: Search,
+    search: SearchMethod,
     arm: Deployment,
     evaluator: Evaluator,
     normals: Floats,

@@ -24,7 +24,7 @@ class AskAndTell(NamedTuple):
 
 
 class OwnSearch:
-    """A `Search`. Of `normals`, which are our searcher's luck, it takes only the shape."""
+    """A `SearchMethod`. Of `normals`, which are our searcher's luck, it takes only the shape."""
 
     def __init__(self, code: Code, keywords: str | None, random: np.random.Generator) -> None:
         self._code, self._random = OwnCode(code, "searcher", keywords), random

@@ -19,7 +19,7 @@ class Searcher(NamedTuple):
     parent_merit: Floats  # (runs,)
 
 
-class Search(Protocol):
+class SearchMethod(Protocol):
     """A way to search. Each method tries one child for each of `normals` (children, dimensions,
     runs), and gives the best child with its evaluation.
     """
@@ -43,7 +43,7 @@ class Search(Protocol):
 
 
 class Evolution(NamedTuple):
-    """Our `Search`."""
+    """Our `SearchMethod`."""
 
     refresh_parent: bool
 
