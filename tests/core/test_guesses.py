@@ -52,6 +52,11 @@ def test_a_total_among_the_periods_is_no_visit_without_a_unit(write):
     assert result.input["rows_left_out"] == [{"reason": "a total", "rows": 1, "first": [4]}]
 
 
+def test_thousands_of_subtotals_are_left_out(write):
+    rows = (f"1,u{unit},5,1\n2,u{unit},5,0\nTotal,u{unit},10,1\n" for unit in range(2_100))
+    assert audit(write("period,unit,visits,found\n" + "".join(rows))).input["rows_used"] == 4_200
+
+
 def test_a_row_that_only_says_average_stays_and_is_named(write):
     log = write("task,old,new\nAverage,0.1,0.9\nsums,0.2,0.3\nmaps,0.4,0.7\ncode,0.9,0.8\n")
     result = versus(log, score="old,new")

@@ -27,7 +27,6 @@ from drift_explorer.settings import inputs
 from drift_explorer.sources import log as reading
 from drift_explorer.sources.files import unpacking
 from drift_explorer.sources.files.unpacking import zipfile, zstd
-from drift_explorer.sources.tables.table import threads_of
 from drift_explorer_tui.cli import commands
 from tests.terminal import COMMAND
 
@@ -317,6 +316,6 @@ def test_duckdb_keeps_to_the_cores_that_the_process_may_use(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0}, raising=False)
     given = inputs.Input((put("log.csv", csv(VISITS)),))
     with reading.opened(AuditSettings(file=given)) as opened:
-        assert threads_of(opened.table.database) == 1
+        assert opened.table.database.sql("SELECT current_setting('threads')").fetchone() == (1,)
         opened.rows([0])
-        assert threads_of(opened.table.database) == 1
+        assert opened.table.database.sql("SELECT current_setting('threads')").fetchone() == (1,)

@@ -28,14 +28,7 @@ from drift_explorer.sources.words import column_key
 
 def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
     csv.field_size_limit(max(csv.field_size_limit(), delimited.LONGEST_ROW))
-    skipped = context.unpacker.skipped
-    of_tools, covered = ({}, set()) if context.settings.rows else tools.read(files, context)
-    files = [file for file in files if file.name not in covered]
-    if of_tools:  # a tool keeps its settings and its totals in the same folder
-        named = {PurePath(name) for name in given.names}
-        own = [file for file in files if file.name in of_tools or PurePath(file.name) in named]
-        skipped += sorted({file.name for file in files} - {file.name for file in own})
-        files = own
+    of_tools, files = ({}, files) if context.settings.rows else tools.read(given, files, context)
     if context.settings.sheet and not any(file.kind == "archive" for file in files):
         raise InputError(f"--sheet names a sheet of a workbook, and {given} is none.", "sheet")
     parts = [of_tools.get(file.name) or _part(file, context) for file in files]
@@ -51,7 +44,7 @@ def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
         description = f"{plural(len(parts), 'file')}: {kinds}"
     habits = tools.habits_of(parts, columns)
     warnings = _of_encodings(files)
-    if skipped:
+    if skipped := context.unpacker.skipped:
         names = few(sorted({PurePath(name).name for name in skipped}))
         warnings.append(cautions.FILES_SKIPPED.said(names=names))
     return LogTable(
@@ -65,12 +58,7 @@ def _part(file: File, context: Context) -> TablePart:
     if file.kind == "archive":
         return workbook.read(file, context)
     if path := context.settings.rows:
-        if not file.is_json:
-            raise InputError(f"--rows names a list in JSON, and {file.name} is none.", "rows")
-        documents = json_lines.objects(file.path.read_text(file.encoding).removeprefix("\ufeff"))
-        return records.read(
-            file.name, json_document.named_rows(file.name, documents, path), context
-        )
+        return records.read(file.name, json_document.named_rows(file, path), context)
     if (document := file.take_document()) is not None:
         inside = json_document.records(file.name, document, context.wanted)
         return records.read(file.name, inside, context)

@@ -1,6 +1,5 @@
 """Opening a log for an instrument. Whatever goes wrong in it becomes a message."""
 
-import os
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 
+from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
 from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import Input
@@ -21,7 +21,7 @@ from drift_explorer.sources.files.file import File
 from drift_explorer.sources.files.unpacking import Unpacker
 from drift_explorer.sources.settings import ColumnName, LogSettings
 from drift_explorer.sources.tables.faults import as_messages
-from drift_explorer.sources.tables.table import Context, LogTable, threads_of
+from drift_explorer.sources.tables.table import Context, LogTable
 from drift_explorer.sources.tools import quirks
 from drift_explorer.sources.words import UNCALCULATED, column_key
 
@@ -45,7 +45,10 @@ class Log:
         looked_at = {at for at in hints if at is not None}
         rows = Rows(self.table, header, self.settings, loaded, looked_at)
         furniture.leave_out(rows)
-        _refuse_formulas(rows, named)
+        if any(part.description.startswith("xlsx") for part in self.table.parts):
+            fault = "has formulas that were never calculated. Open and save it in a spreadsheet."
+            for at in sorted(named):
+                rows.refuse(rows.cells.rows_with({at: UNCALCULATED}), at, fault)
         # Text is tested first, so that a number is read only in the rows that are wanted.
         matching.keep(rows, [test for test in where if test.operator not in COMPARISONS])
         quirks.apply(rows, status, named)
@@ -54,13 +57,6 @@ class Log:
         for column in header.tests.keys() & set(columns):
             rows.worked_out[column] = matching.as_scores(rows, header.tests[column])
         return rows
-
-
-def _refuse_formulas(rows: Rows, columns: set[int]) -> None:
-    if any(part.description.startswith("xlsx") for part in rows.table.parts):
-        for column in sorted(columns):
-            fault = "is for formulas that were never calculated. Open and save it in a spreadsheet."
-            rows.refuse(rows.cells.rows_with({column: UNCALCULATED}), column, fault)
 
 
 @dataclass(frozen=True)
@@ -83,10 +79,10 @@ class Unpacked:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "temp_directory": str(self.unpacker.new_path()),
+            "threads": usable_cores(),  # DuckDB would not heed taskset
         }
         with duckdb.connect(config=config) as database:
             database.execute("SET enable_progress_bar = false")
-            _keep_to_allowed_cores(database)
             context = Context(database, self.unpacker, settings, _wanted(settings))
             table = joining.table(self.given, self.files, context)
             yield Log(table, Header(table.name, table.columns, table.habits.usual), settings)
@@ -106,14 +102,6 @@ def unpacked(settings: LogSettings) -> Iterator[Unpacked]:
 def opened(settings: LogSettings) -> Iterator[Log]:
     with unpacked(settings) as files, files.opened() as log:
         yield log
-
-
-def _keep_to_allowed_cores(database: duckdb.DuckDBPyConnection) -> None:
-    """DuckDB heeds a container's limit, but not the cores that taskset leaves a process."""
-    if hasattr(os, "sched_getaffinity"):
-        allowed = len(os.sched_getaffinity(0))
-        if allowed < threads_of(database):
-            database.execute(f"SET threads = {allowed}")
 
 
 def _wanted(settings: LogSettings) -> set[str]:

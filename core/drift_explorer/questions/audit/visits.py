@@ -195,7 +195,7 @@ def _made(rows: Rows, column: int, exposure: bool) -> Floats:
 def _amounts(rows: Rows, column: int, whole: bool) -> Floats:
     """A column's numbers, where those that may have decimals are read with care."""
     # 1,234 is a whole number, and so is 1.234 where commas are decimals. Elsewhere that is none.
-    whole = whole or ";" in rows.table.separators or bool(rows.cells.has_commas(column))
+    whole = whole or ";" in rows.table.separators or rows.cells.containing(column, ",") is not None
     return rows.numbers(column, whole=whole)
 
 

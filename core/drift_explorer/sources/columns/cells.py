@@ -11,6 +11,7 @@ import duckdb
 import numpy as np
 
 from drift_explorer.arrays import Array, Flags, Floats, Integers
+from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import numbers
 from drift_explorer.sources.columns.labels import Labels
@@ -84,13 +85,12 @@ class Cells:
         self.end_rows: list[int] = []
         self.count = 0
         names = ", ".join(f"c{index} VARCHAR" for index in columns)
-        threads = tables.threads_of(self._database)
         if len(table.parts) >= MANY_PARTS:  # for small ones, to wake a thread takes the longest
             self._database.execute("SET threads = 1")
         self._database.execute(f"BEGIN; CREATE TABLE log ({names}, beyond VARCHAR)")
         for index in range(len(table.parts)):
             self._load(index)
-        self._database.execute(f"COMMIT; SET threads = {threads}")
+        self._database.execute(f"COMMIT; SET threads = {usable_cores()}")
         self._check_ends()
 
     def _load(self, index: int) -> None:
@@ -134,8 +134,8 @@ class Cells:
 
     def parts_with(self, rows: Flags) -> list[tables.TablePart]:
         """The parts that hold any of these rows."""
-        spans = zip(self._table.parts, self._starts, [*self._starts[1:], self.count], strict=True)
-        return [part for part, start, end in spans if rows[start:end].any()]
+        spans = zip(self._table.parts, self.spans(), strict=True)
+        return [part for part, span in spans if rows[span.start : span.stop].any()]
 
     def place(self, row: int) -> str:
         """Where a user finds a row."""
@@ -146,30 +146,12 @@ class Cells:
         """As a spreadsheet would number them, each in its own file."""
         parts = self._table.parts
         shifts = np.array([part.first_row for part in parts]) - self._starts
-        if len(parts) == 1:
-            return rows + int(shifts[0])
-        numbers: Integers = rows + shifts[np.searchsorted(self._starts, rows, "right") - 1]
-        return numbers
+        own = 0 if len(parts) == 1 else np.searchsorted(self._starts, rows, "right") - 1
+        return np.asarray(rows + shifts[own])
 
-    def last_rows(self) -> list[range]:
-        """The last rows of each delimited file, from its end backward."""
-        ends = [*self._starts[1:], self.count + 1]
-        spans = zip(self._table.parts, self._starts, ends, strict=True)
-        return [
-            range(end - 2, max(start, end - 40) - 1, -1)
-            for part, start, end in spans
-            if part.separator
-        ]
-
-    def rows_at(self, rows: Sequence[int], columns: Sequence[int]) -> dict[int, list[str]]:
-        """Some cells of a few rows."""
-        if not rows:
-            return {}
-        cells = ", ".join(f"coalesce(c{column}, '')" for column in columns)
-        wanted = [int(row) for row in rows]
-        query = f"""SELECT rowid, {cells} FROM log
-            WHERE rowid >= {min(wanted)} AND rowid IN (SELECT unnest({wanted}))"""
-        return {row: texts for row, *texts in self._database.execute(query).fetchall()}
+    def spans(self) -> list[range]:
+        """The rows of each part."""
+        return [range(*ends) for ends in itertools.pairwise([*self._starts, self.count])]
 
     def at(self, row: int, column: int) -> str:
         return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
@@ -184,16 +166,15 @@ class Cells:
 
     def marked(self, column: int) -> dict[int, str]:
         """By row, the first cells that have a point or a comma."""
-        return self._first(column, f"contains(c{column}, '.') OR contains(c{column}, ',')")
-
-    def like_totals(self, column: int) -> dict[int, str]:
-        """By row, the first cells that start like the label of a total."""
-        is_a_word = f"c{column} NOT BETWEEN '!' AND ':'"  # far quicker than the pattern
-        return self._first(column, f"{is_a_word} AND regexp_matches(c{column}, '{_TOTAL}')")
-
-    def _first(self, column: int, test: str) -> dict[int, str]:
-        query = f"SELECT rowid, c{column} FROM log WHERE {test} LIMIT {SAMPLE}"
+        query = f"""SELECT rowid, c{column} FROM log
+            WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"""
         return dict(self._database.execute(query).fetchall())
+
+    def like_totals(self, column: int) -> list[str]:
+        """The texts that start like the label of a total. Numbers are spared the slow pattern."""
+        query = f"""SELECT DISTINCT c{column} FROM log WHERE c{column} NOT BETWEEN '!' AND ':'
+            AND regexp_matches(c{column}, '{_TOTAL}') ORDER BY length(c{column}) LIMIT {SAMPLE}"""
+        return sorted(text for (text,) in self._database.execute(query).fetchall())
 
     def containing(self, column: int, sign: str) -> Flags | None:
         """The rows whose cell has this sign. None if there are none, which is quick to tell."""
@@ -241,19 +222,11 @@ class Cells:
             # Ids that differ in a few digits often share DuckDB's quick hash, but not their MD5.
             hashes = self._array(f"md5_number_lower({cell})")
             _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
-        if len(rows) < distinct:
-            return None
         has_capitals = self._row(f"SELECT 1 FROM log WHERE {cell} <> lower({cell}) LIMIT 1")
-        if has_capitals:
-            (in_lower_case,) = self._row(f"SELECT count(DISTINCT lower({cell})) FROM log")
-            if in_lower_case < len(rows):  # some differ only in case, and must be merged
-                return None
+        in_lower_case = f"SELECT count(DISTINCT lower({cell})) FROM log"
+        if len(rows) < distinct or (has_capitals and self._row(in_lower_case)[0] < distinct):
+            return None  # some share a hash, or differ only in case and must be merged
         return Labels(codes, cast(list[Any], _LookedUp(partial(self.at, column=column), rows)))
-
-    def has_commas(self, column: int) -> bool:
-        if all(part.separator == "," and not part.has_quotes for part in self._table.parts):
-            return False
-        return self.containing(column, ",") is not None
 
     def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
         """What DuckDB can read with this decimal mark, and the rows that need a closer look."""

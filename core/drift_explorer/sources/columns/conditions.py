@@ -16,8 +16,6 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
 }
 _WORDS = {"yes": "true", "no": "false"}
-_LETTERS = {"y": "true", "t": "true", "n": "false", "f": "false"}
-_DIGITS = {"1": "true", "0": "false"}
 LONGEST_NUMBER = 15  # digits that a float keeps; longer ones are names
 
 
@@ -62,7 +60,7 @@ def equal(names: Sequence[str], value: str, keep_case: bool) -> list[bool]:
         if None in meanings.values():
             continue
         distinct = {meanings[each] for each in present}
-        if len(distinct) == len(present) or distinct == {"true", "false"}:
+        if len(distinct) == len(present) or (meaning is _truth and len(distinct) == 2):
             return [each in present and meanings[each] == meanings[wanted] for each in labels]
     if normalized(value) in MISSING - {"none"}:
         return [normalized(each) in MISSING - {"none"} for each in labels]
@@ -77,15 +75,14 @@ def label_meant(names: Sequence[str], value: str, keep_case: bool) -> str | None
     return names[matches.index(True)] if any(matches) else None
 
 
-def _truth(label: str) -> str | None:
-    spelled = normalized(label)
-    return spelled if spelled in _WORDS.values() else (_LETTERS | _DIGITS).get(spelled)
+def _truth(label: str) -> bool | None:
+    number = (numbers.TRUTHS | {"1": 1, "0": 0}).get(normalized(label))
+    return None if number is None else bool(number)
 
 
 def _number(label: str) -> float | None:
-    if len(label) > LONGEST_NUMBER or not re.search(r"\d", label):
-        return None
-    return numbers.parse(label, ".")
+    is_number = len(label) <= LONGEST_NUMBER and numbers.is_number(label, ".")
+    return numbers.parse(label, ".") if is_number else None
 
 
 def containing(names: Sequence[str], value: str, keep_case: bool) -> list[bool]:

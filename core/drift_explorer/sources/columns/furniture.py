@@ -8,14 +8,15 @@ from drift_explorer.arrays import Floats
 from drift_explorer.cautions import sources as cautions
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import numbers, totals
-from drift_explorer.sources.columns.cells import SAMPLE
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.rows import Rows
-from drift_explorer.sources.words import normalized, quoted
+from drift_explorer.sources.words import quoted
 
 # The settings whose columns hold times, and other labels.
 TIMES = ("round", "period")
 LABELS = ("unit", "plan", "item", "group", "by")
+MOST_NOTES = 40
+NO_LABELS = Labels(np.empty(0, int), [])
 _PROSE = re.compile(r"^[#*©]|: |\.$")
 
 
@@ -27,9 +28,10 @@ def leave_out(rows: Rows) -> None:
     if table.separators != {""} and not rows.settings.no_header:
         names = {column: table.columns[column] for column in own}
         rows.leave_out(rows.cells.rows_with(names), "the names again")
-    _leave_out_notes(rows, own)
+    if table.separators != {""} and len(own) > 1:
+        _leave_out_notes(rows, set(rows.cells.empty_rows(own[1:])))
     for column in _used_as(rows, TIMES):
-        rows.leave_out(list(_captions(rows, column)), "a total")
+        rows.leave_out(_captions(rows, column).codes >= 0, "a total")
     _leave_out_totals(rows)
 
 
@@ -38,44 +40,34 @@ def _used_as(rows: Rows, settings: tuple[str, ...]) -> list[int]:
     return [column for column in rows.loaded if rows.header.names[column] in names]
 
 
-def _leave_out_notes(rows: Rows, own: list[int]) -> None:
-    """A note stands alone in the first column, below the table. So may a plan that has no score."""
-    holds_plans = 0 in _used_as(rows, ("plan",))
-    ends = rows.cells.last_rows()
-    cells = rows.cells.rows_at([row for end in ends for row in end], own)
-    notes = []
-    for end in ends:
-        for row in filter(rows.kept.__getitem__, end):
-            first, *others = map(normalized, cells[row])
-            if totals.says_only_total(first):
-                continue
-            if not others or any(others) or numbers.parse(first, ".") is not None:
+def _leave_out_notes(rows: Rows, alone: set[int]) -> None:
+    """A note is `alone` in the first column, below the table. So may be a plan with no score."""
+    holds_plans, notes = "plan" in rows.header.uses_of(0), []
+    for span in rows.cells.spans() if alone else ():
+        last_rows = span[-MOST_NOTES:]
+        for row in filter(rows.kept.__getitem__, reversed(last_rows)):
+            text = rows.cells.at(row, 0).strip() if row in alone else ""
+            if numbers.parse(text, ".") is not None:  # as is an empty text
                 break
-            is_set_apart = not rows.kept[end.stop + 1 : row].all() or _PROSE.search(first)
+            is_set_apart = not rows.kept[last_rows.start : row].all() or _PROSE.search(text)
             if is_set_apart or not holds_plans:
                 notes.append(row)
     rows.leave_out(sorted(notes), "a note below the table")
 
 
-def _captions(rows: Rows, column: int) -> dict[int, str]:
-    """By row, the cells that say no more than "Total", unless most of them do."""
-    found = rows.cells.like_totals(column)
-    found = {row: text for row, text in found.items() if totals.says_only_total(text)}
-    return found if 2 * len(found) <= min(len(rows.kept), SAMPLE) else {}
-
-
-def _first_column(rows: Rows) -> Labels:
-    """The labels of totals in a first column that no flag names."""
-    found = {} if rows.header.uses_of(0) else _captions(rows, 0)
-    names, codes = sorted(set(found.values())), np.full(len(rows.kept) if found else 0, -1)
-    codes[list(found)] = [names.index(name) for name in found.values()]
-    return Labels(codes, names)
+def _captions(rows: Rows, column: int) -> Labels:
+    """The cells that say no more than "Total", unless most of them do."""
+    names = list(filter(totals.says_only_total, rows.cells.like_totals(column)))
+    codes = np.full(len(rows.kept) if names else 0, -1)
+    for code, name in enumerate(names):
+        codes[rows.cells.rows_with({column: name})] = code
+    return Labels(codes, names) if 2 * np.sum(codes >= 0) <= len(codes) else NO_LABELS
 
 
 def _leave_out_totals(rows: Rows) -> None:
     labelled = [column for column in _used_as(rows, LABELS) if not rows.item_ids(column)]
     plans = [rows.cells.texts(column) for column in _used_as(rows, ("plan",))]
-    captions = _first_column(rows)
+    captions = NO_LABELS if rows.header.uses_of(0) else _captions(rows, 0)
     columns = [captions, *map(rows.cells.texts, labelled)]
     suspects = [(labels, totals.suspects(labels)) for labels in columns]
     suspects = [(labels, places) for labels, places in suspects if places]

@@ -129,9 +129,7 @@ class Header:
 
     def name_of(self, column: int) -> str:
         test = self.tests.get(column)
-        return (
-            f"{self.names[test.column]}{test.operator}{test.value}" if test else self.names[column]
-        )
+        return self.names[self.source_of(column)] + (test.operator + test.value if test else "")
 
     def source_of(self, column: int) -> int:
         """The file's own column: this one, or the one that it tests."""

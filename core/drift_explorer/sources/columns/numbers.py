@@ -46,9 +46,5 @@ def is_number(text: str, marks: str = ".,") -> bool:
 
 def marks_shown(texts: Iterable[str]) -> set[str]:
     """The decimal marks that these cells prove: 0,5 proves the comma, and 1,234 nothing."""
-    shown = set()
-    for text in texts:
-        possible = [mark for mark in ".," if parse(text, mark) is not None]
-        if len(possible) == 1:
-            shown.add(possible[0])
-    return shown
+    possible = ([mark for mark in ".," if parse(text, mark) is not None] for text in texts)
+    return {marks[0] for marks in possible if len(marks) == 1}

@@ -18,7 +18,7 @@ from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.labels import Labels, combined
 from drift_explorer.sources.settings import LogSettings
 from drift_explorer.sources.tables.table import LogTable
-from drift_explorer.sources.words import label_key, normalized, quoted
+from drift_explorer.sources.words import UNCALCULATED, label_key, normalized, quoted
 
 LARGEST = 1e100  # squares of sums of such numbers still fit a float
 _ZERO_DECIMALS = re.compile(r"[.,]0+$")
@@ -120,7 +120,7 @@ class Rows:
             head = (text for text in self.table.head_cells(self.loaded) if "," in text)
             in_doubt |= "," in numbers.marks_shown(head)
         mark = "."
-        if in_doubt or (failed & self.kept).any() or self.cells.has_commas(column):
+        if in_doubt or (failed & self.kept).any() or self.cells.containing(column, ",") is not None:
             mark = self._decimal_mark(column, whole)
         if mark == ",":
             values, failed = self.cells.numbers(column, ",")
@@ -141,10 +141,8 @@ class Rows:
             plain = ~percents & (np.abs(values) > 0) & np.isfinite(values)
             fewer = min(plain & self.kept, percents & self.kept, key=np.count_nonzero)
             self.refuse(fewer, column, "is unlike the rest. Give all of them a %, or none.")
-        decimal = " with a decimal comma" if mark == "," else ""
-        self.refuse(
-            np.abs(values) > LARGEST, column, f"is not a number{decimal}. Mend or empty it."
-        )
+        number = "a number with a decimal comma" if mark == "," else "a number"
+        self.refuse(np.abs(values) > LARGEST, column, f"is not {number}. Mend or empty it.")
         return values
 
     def _decimal_mark(self, column: int, whole: bool) -> str:
@@ -174,8 +172,9 @@ class Rows:
         culprits = self._kept_among(rows)
         if culprits.size:
             row, column = int(culprits[0]), self.header.source_of(column)
-            text, name = quoted(self.cells.at(row, column)), quoted(self.header.names[column])
-            message = f"{self.cells.place(row)}: {text} in {name} {fault}"
+            text, name = self.cells.at(row, column), quoted(self.header.names[column])
+            culprit = name if text == UNCALCULATED else f"{quoted(text)} in {name}"
+            message = f"{self.cells.place(row)}: {culprit} {fault}"
             raise InputError(message, next(iter(self.header.uses_of(column)), "file"))
 
     def leave_out(self, rows: Flags | list[int], reason: str) -> None:
@@ -187,9 +186,8 @@ class Rows:
 
     def require(self, missing: Flags, columns: Sequence[int]) -> None:
         """Leave out the rows that lack a value, and warn of it."""
-        names = " or ".join(
-            quoted(self.header.names[self.header.source_of(each)]) for each in columns
-        )
+        sources = map(self.header.source_of, columns)
+        names = " or ".join(quoted(self.header.names[column]) for column in sources)
         lacking = self._kept_among(missing)
         if lacking.size:
             where = few(self.cells.row_numbers(lacking[:100]))

@@ -1,7 +1,9 @@
 """Rows of totals among the data. One is dropped only if its label and its numbers both say so."""
 
+import math
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -15,11 +17,7 @@ _TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b.*|(?P<of>.*) (sub-?)?total", re.DOTALL
 _ONLY_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b:?( ?\(.*\))?")
 MOST_SUSPECTS = 500  # each takes a pass over the rows; the rest are kept, with a warning
 MOST_DECIMALS = 6
-ROUNDING = 0.005  # of a total, as it may be printed
-
-
-def is_like_a_total(label: str) -> bool:
-    return bool(_TOTAL.fullmatch(normalized(label)))
+_close = partial(math.isclose, rel_tol=0.005)  # as a total may be rounded for print
 
 
 def says_only_total(label: str) -> bool:
@@ -29,11 +27,8 @@ def says_only_total(label: str) -> bool:
 def suspects(labels: Labels) -> list[int]:
     """The places of the labels that are like a total's."""
     quick = re.compile(r"tot|sum|samt|all|av|me|mitt", re.IGNORECASE)  # there may be a million
-    return [
-        place
-        for place, name in enumerate(labels.names)
-        if quick.search(name) and is_like_a_total(name)
-    ]
+    likely = ((place, name) for place, name in enumerate(labels.names) if quick.search(name))
+    return [place for place, name in likely if _TOTAL.fullmatch(normalized(name))]
 
 
 def adds_up(
@@ -63,27 +58,22 @@ def adds_up(
         return False
     if given and not any(np.nansum(values[own]) for values in given):
         return False  # zeros add up by chance
-    is_sum = [_close(_sum(each[own]), _sum(each[data])) for each in given]
+    is_sum = [_close(np.nansum(each[own]), np.nansum(each[data])) for each in given]
     is_mean = [
         _is_mean(each[own], each[data]) and _fits_within(others, each, own, data) for each in given
     ]
     # Beside a sum may stand the mean of a rate. But means alone need a label that says so.
+    # A plan may well be called mean or all, and score between the others.
     says_mean = bool(re.match(_MEAN, label)) or says_only_total(label)
-    if are_plans:  # one may well be called mean or all, and score between the others
-        says_mean = says_mean and "total" in label
-    may_be_mean = any(is_sum) or says_mean
+    may_be_mean = any(is_sum) or (says_mean and (not are_plans or "total" in label))
     pairs = zip(is_sum, is_mean, strict=True)
     return all(as_sum or (as_mean and may_be_mean) for as_sum, as_mean in pairs)
-
-
-def _sum(values: Floats) -> float:
-    return float(np.nansum(values))
 
 
 def _is_mean(own: Floats, data: Floats) -> bool:
     """A mean lies within its data, and is off by no more than rounding explains."""
     own, data = own[~np.isnan(own)], data[~np.isnan(data)]
-    if not data.size or not _close(float(own.mean()), float(data.mean())):
+    if not data.size or not _close(own.mean(), data.mean()):
         return False
     is_inside = not np.ptp(data) or (data.min() < own.min() and own.max() < data.max())
     return bool(is_inside and abs(own.mean() - data.mean()) <= _last_digit(own) + _last_digit(data))
@@ -110,7 +100,3 @@ def _last_digit(values: Floats) -> float:
     while decimals < MOST_DECIMALS and not np.allclose(values, values.round(decimals), 1e-12, 0):
         decimals += 1
     return 10.0**-decimals
-
-
-def _close(total: float, expected: float) -> bool:
-    return abs(total - expected) <= ROUNDING * abs(expected)

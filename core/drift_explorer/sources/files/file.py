@@ -1,8 +1,11 @@
 """One plain file of a log, and what kind of file it is. Its content tells, and not its name."""
 
+import itertools
 import json
 import re
 from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -19,7 +22,7 @@ ENCODINGS = (
     *("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs"),
 )
 _ACCENT = re.compile(rb"\xc3[\x80-\xbf][\0-\x7f]")  # in UTF-8
-FileKind = Literal["parquet", "archive", "text"]
+_BETWEEN = re.compile(r"[\s,\[\]]*")
 _AS_CSV = "Export its table as CSV or Parquet."
 # How a file starts, or how its name ends: what it is, and what to do.
 _KINDS_NOT_READ = {
@@ -50,7 +53,7 @@ class File:
     stated_encoding: str | None = None
 
     @cached_property
-    def kind(self) -> FileKind:
+    def kind(self) -> Literal["parquet", "archive", "text"]:
         with self.path.open("rb") as file:
             start = file.read(1 << 14)
         if start.startswith(b"PAR1"):
@@ -87,20 +90,14 @@ class File:
     @cached_property
     def first_record(self) -> dict[str, Any]:
         """Of JSON Lines or an array: the first object, if the head holds it whole."""
-        if not self.is_json:
-            return {}
-        try:
-            record, _ = json.JSONDecoder().raw_decode(self.head, self.head.index("{"))
-        except (ValueError, RecursionError):
-            return {}
-        return dict(record)
+        return next(json_objects(self.head), {}) if self.is_json else {}
 
     @cached_property
     def document(self) -> dict[str, Any] | None:
         """The JSON object, if the file is a single one."""
         if not self.is_json or not self.head.lstrip().startswith("{"):
             return None
-        if self.first_record and self._has_more():
+        if len(list(itertools.islice(json_objects(self.head), 2))) > 1:
             return None
         try:
             return dict(json.loads(self.path.read_text(self.encoding).removeprefix("\ufeff")))
@@ -117,6 +114,12 @@ class File:
         del self.document
         return document
 
-    def _has_more(self) -> bool:
-        _, end = json.JSONDecoder().raw_decode(self.head, self.head.index("{"))
-        return bool(self.head[end:].strip())
+
+def json_objects(text: str) -> Iterator[dict[str, Any]]:
+    """The JSON objects of a text, up to the first that is cut off or damaged."""
+    decoder, end = json.JSONDecoder(), 0
+    with suppress(ValueError, RecursionError):
+        while between := _BETWEEN.match(text, end):
+            record, end = decoder.raw_decode(text, between.end())
+            if isinstance(record, dict):
+                yield record

@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,17 +16,12 @@ codecs.register_error("no_letter", lambda error: (NO_LETTER, getattr(error, "end
 _BYTES_IN_UTF_16 = re.compile("\u0a0d|[\u0a00-\u0a7e]\\Z")  # what an 8-bit line's end turns into
 
 
-class Body(NamedTuple):
-    lines: int
-    has_quotes: bool
-    has_broken_cells: bool  # a line ends within quotes
-
-
 def copy_body(
     file: File, skipped: int, target: Path, last_line: str = "", mend: Callable[[str], str] = str
-) -> Body:
+) -> tuple[int, bool, bool]:
     """Copy all but the first lines, and then `last_line`.
 
+    Gives at most how many there are, whether they have quotes, and whether one ends within quotes.
     An empty line gets a space, so that it still counts when a message names a row.
     """
     lines = 0
@@ -55,7 +49,7 @@ def copy_body(
             if not ends_in_newline:
                 copy.write(b"\n")
             copy.write(f"{last_line}\n".encode())
-    return Body(lines + 1, has_quotes, has_broken_cells)
+    return lines + 1, has_quotes, has_broken_cells
 
 
 def _refuse_other_encodings(file: File, text: str, lines_above: int) -> None:

@@ -117,7 +117,7 @@ class Unpacker:
 
     def _members(self, name: str, path: Path, depth: int) -> Iterator[File]:
         with zipfile.ZipFile(path) as archive:
-            if _WHOLE_ARCHIVES & set(archive.namelist()) or "header.json" in archive.namelist():
+            if {*_WHOLE_ARCHIVES, "header.json"} & set(archive.namelist()):
                 yield self._counted(File(name, path))
                 return
             members = [each for each in archive.infolist() if _is_visible_file(each)]

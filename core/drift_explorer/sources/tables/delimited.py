@@ -7,7 +7,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.sources.files import text
 from drift_explorer.sources.files.file import File
 from drift_explorer.sources.tables import head
-from drift_explorer.sources.tables.table import END, MOST_COLUMNS, Context, TablePart, literal
+from drift_explorer.sources.tables.table import END, MOST_COLUMNS, Context, TablePart, spelled_out
 from drift_explorer.sources.words import without_invisibles
 
 SPARE_COLUMNS = 3
@@ -49,7 +49,6 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
         cells[:width],
         first_row=found.first_row,
         separator=found.separator,
-        has_quotes=has_quotes,
         beyond=f"coalesce({', '.join(cells[width:])})",
         is_short=is_short,
         head=found.rows,
@@ -60,9 +59,10 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
 def relation(path: Path, names: list[str], separator: str, quote: str, parallel: bool) -> str:
     """The file's rows in SQL. An empty cell is '', and one that its row stops short of is NULL."""
     # DuckDB sets up its buffers anew for each file, so a small file gets small ones.
+    # With Hive's partitions, a folder called c0=x in the path would overwrite column c0.
     longest = min(LONGEST_ROW, path.stat().st_size + 100)
     return f"""read_csv(
-        {literal(path)}, sep = '{separator}', quote = '{quote}', escape = '{quote}',
+        {spelled_out(str(path))}, sep = '{separator}', quote = '{quote}', escape = '{quote}',
         header = false, auto_detect = false, null_padding = true, parallel = {parallel},
         hive_partitioning = false, nullstr = chr(1),
         max_line_size = {longest}, buffer_size = {4 * longest},

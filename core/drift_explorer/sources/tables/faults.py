@@ -6,7 +6,6 @@ import errno
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from xml.etree.ElementTree import ParseError
 
 import duckdb
 from msgspec import DecodeError
@@ -15,6 +14,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.sources.files.unpacking import DAMAGED
 from drift_explorer.sources.tables import delimited, json_lines
 
+_OF_PARSERS = (duckdb.Error, csv.Error, DecodeError, binascii.Error)
 _NO_ROOM = "The temporary folder has no room for a copy of {}. Free some, or set TMPDIR."
 
 
@@ -32,9 +32,7 @@ def as_messages(name: str) -> Iterator[None]:
         raise InputError(message, "encoding") from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply. Export it flat.", "file") from None
-    except MemoryError:
-        raise InputError(f"{name} does not fit in memory. Take a part of it.", "file") from None
-    except (duckdb.Error, csv.Error, ParseError, DecodeError, binascii.Error, *DAMAGED) as error:
+    except (*_OF_PARSERS, *DAMAGED, MemoryError) as error:
         raise InputError(message_for(name, error), "file") from None
     except RuntimeError as error:
         if "interrupted" not in str(error):
@@ -47,7 +45,7 @@ def message_for(name: str, error: Exception) -> str:
     words = str(error)
     if re.search("No space left|File too large|quota", words):
         return _NO_ROOM.format(name)
-    if isinstance(error, duckdb.OutOfMemoryException):
+    if isinstance(error, duckdb.OutOfMemoryException | MemoryError):
         return f"{name} does not fit in memory. Take a part of it."
     if re.search("Maximum line size|field larger|maximum_object_size", words):
         limit = json_lines.LARGEST_RECORD if "object" in words else delimited.LONGEST_ROW

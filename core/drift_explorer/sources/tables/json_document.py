@@ -5,6 +5,7 @@ from typing import Any
 
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
+from drift_explorer.sources.files.file import File, json_objects
 from drift_explorer.sources.tables.records import JsonObject, Records, leaves
 from drift_explorer.sources.words import column_key
 
@@ -24,19 +25,18 @@ def records(name: str, document: JsonObject, wanted: set[str]) -> Records:
     return Records(f"JSON, rows from {best[0]}", lists[best[0]])
 
 
-def named_rows(name: str, documents: Iterable[JsonObject], path: str) -> Records:
+def named_rows(file: File, path: str) -> Records:
+    if not file.is_json:
+        raise InputError(f"--rows names a list in JSON, and {file.name} is none.", "rows")
     rows: list[JsonObject] = []
     seen: dict[str, list[JsonObject]] = {}
-    for document in documents:
+    for document in json_objects(file.path.read_text(file.encoding).removeprefix("\ufeff")):
         lists = _lists(document)
         seen |= lists
-        for key, listed in lists.items():
-            if column_key(key) == column_key(path):
-                rows += listed
-                break
+        rows += next((lists[key] for key in lists if column_key(key) == column_key(path)), [])
     if not rows:
         there = f"It has {few(seen, 8)}." if seen else "Leave out --rows."
-        raise InputError(f"{name} has no list of records {path!r}. {there}", "rows")
+        raise InputError(f"{file.name} has no list of records {path!r}. {there}", "rows")
     return Records(f"JSON, rows from {path}", rows)
 
 

@@ -4,18 +4,16 @@ import itertools
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from drift_explorer.sources.files import text
-from drift_explorer.sources.files.file import HEAD, File
+from drift_explorer.sources.files.file import HEAD, File, json_objects
 from drift_explorer.sources.tables import records
-from drift_explorer.sources.tables.table import Context, TablePart, literal, spelled_out
+from drift_explorer.sources.tables.table import Context, TablePart, spelled_out
 from drift_explorer.sources.words import column_key, without_invisibles
 
 FIRST_RECORDS = 200
 LARGEST_RECORD = 64_000_000  # bytes
-_BETWEEN = re.compile(r"[\s,\[\]]*")
 # Half of an escaped pair, as where a program cut a text within an emoji.
 _HALF_PAIR = re.compile(
     r"\\u[dD]([89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F]..)"
@@ -29,9 +27,9 @@ def read(file: File, context: Context) -> TablePart:
     cut_short = file.head.lstrip().startswith("{") and _drop_unfinished_line(body)
     largest = min(LARGEST_RECORD, body.stat().st_size + 100)
     relation = f"""read_json_objects(
-        {literal(body)}, maximum_object_size = {largest}, format = 'auto',
+        {spelled_out(str(body))}, maximum_object_size = {largest}, format = 'auto',
         hive_partitioning = false)"""
-    first = list(itertools.islice(objects(file.head), FIRST_RECORDS))
+    first = list(itertools.islice(json_objects(file.head), FIRST_RECORDS))
     paths = dict.fromkeys(keys for record in first for keys, _ in records.leaves(record))
     seen_all = len(first) == len(file.head.split("\n")) - 1 and file.path.stat().st_size < HEAD
     if not seen_all:
@@ -50,16 +48,6 @@ def read(file: File, context: Context) -> TablePart:
     names = records.within_limit(list(cells), context.wanted)
     in_use = [cells[name] for name in names]
     return TablePart(file.name, "JSON", relation, names, in_use, cut_short=cut_short)
-
-
-def objects(json_text: str) -> Iterator[records.JsonObject]:
-    """The JSON objects of a text, up to the first that is cut off or damaged."""
-    decoder, end = json.JSONDecoder(), 0
-    with suppress(ValueError, RecursionError):
-        while between := _BETWEEN.match(json_text, end):
-            record, end = decoder.raw_decode(json_text, between.end())
-            if isinstance(record, dict):
-                yield record
 
 
 def _without_half_letters(lines: str) -> str:

@@ -42,27 +42,20 @@ def within_limit(names: Sequence[str], wanted: set[str]) -> list[str]:
 
 
 def read(name: str, records: Records, context: Context) -> TablePart:
-    rows = [{".".join(keys): value for keys, value in leaves(row)} for row in records.rows]
+    description, nested, habits = records
+    rows = [{".".join(keys): value for keys, value in leaves(row)} for row in nested]
     if not any(rows):
-        raise InputError(f"{name} has no rows ({records.description}). Export it whole.", "file")
+        raise InputError(f"{name} has no rows ({description}). Export it whole.", "file")
     keys = within_limit(list(dict.fromkeys(key for row in rows for key in row)), context.wanted)
     path = context.unpacker.new_path()
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        # The last cell keeps a row of one empty cell from being an empty line.
-        lines = ([*(_text(row.get(key)) for key in keys), "."] for row in rows)
-        csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_MINIMAL).writerows(lines)
-    cells = [f"c{index}" for index in range(len(keys) + 1)]
-    relation = delimited.relation(path, cells, ",", '"', parallel=False)
+        lines = ([_text(row.get(key)) for key in keys] for row in rows)
+        csv.writer(file, lineterminator="\n").writerows(lines)
+    aliases = [f"c{index}" for index in range(len(keys))]
+    relation = delimited.relation(path, aliases, ",", '"', parallel=False)
     names = [without_invisibles(key) for key in keys]
-    return TablePart(
-        name,
-        records.description,
-        relation,
-        names,
-        [f"nullif({cell}, '')" for cell in cells[:-1]],
-        most_rows=len(rows),
-        habits=records.habits,
-    )
+    cells = [f"nullif({alias}, '')" for alias in aliases]
+    return TablePart(name, description, relation, names, cells, most_rows=len(rows), habits=habits)
 
 
 def _text(value: Any) -> str:

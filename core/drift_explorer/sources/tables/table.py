@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
@@ -40,7 +39,6 @@ class TablePart:
     cells: list[str]
     first_row: int = 1
     separator: str = ""
-    has_quotes: bool = False
     beyond: str = "NULL::VARCHAR"  # what stands to the right of the last column
     is_short: str = "false"  # whether a row has fewer cells than there are names
     head: list[list[str]] = field(default_factory=list)
@@ -95,19 +93,6 @@ def spelled_out(text: str) -> str:
     For a parameter, DuckDB 1 would import pandas, and swallow a Ctrl-C that came meanwhile.
     """
     return f"decode(unhex('{text.encode(errors='replace').hex()}'))"
-
-
-def literal(path: Path) -> str:
-    """A scratch path of our own, in SQL.
-
-    Read it with `hive_partitioning = false`, or a folder called c0=x in it overwrites column c0.
-    """
-    return "'" + str(path).replace("'", "''") + "'"
-
-
-def threads_of(database: duckdb.DuckDBPyConnection) -> int:
-    ((threads,),) = database.execute("SELECT current_setting('threads')").fetchall()
-    return int(threads)
 
 
 def refuse_too_many_rows(name: str, rows: int) -> None:

@@ -48,10 +48,10 @@ def read_parquet(file: File, context: Context) -> TablePart:
     database, source = context.database, spelled_out(str(path))
     relation = f"read_parquet({source}, hive_partitioning = false)"
     table = database.sql(f"FROM {relation}")
+    refuse_too_many_rows(file.name, rows := len(table))
     # Parquet stores instants. The writer's zone is in a note of pandas, or in Arrow's schema.
-    notes = dict(
-        database.sql(f"SELECT key::TEXT, value FROM parquet_kv_metadata({source})").fetchall()
-    )
+    query = f"SELECT key::VARCHAR, value FROM parquet_kv_metadata({source})"
+    notes = dict(database.execute(query).fetchall())
     of_pandas = msgspec.json.decode(notes.get("pandas", "{}"), type=_NoteOfPandas)
     schema = base64.b64decode(notes.get("ARROW:schema", b"")).decode("latin-1")
     zones = _zones(database, table, schema)
@@ -60,7 +60,7 @@ def read_parquet(file: File, context: Context) -> TablePart:
     for index in of_pandas.index_columns:
         if isinstance(index, str) or not (index.name and index.step):
             continue
-        if len(range(index.start, index.stop, index.step)) == len(table):
+        if len(range(index.start, index.stop, index.step)) == rows:
             part.columns.append(str(index.name))
             part.cells.append(f"({index.start} + {index.step} * {_ROWS_ABOVE})::VARCHAR")
     context.unpacker.spend(-file.path.stat().st_size)  # the columns in use count instead
@@ -68,22 +68,19 @@ def read_parquet(file: File, context: Context) -> TablePart:
 
 
 def _weigh(part: TablePart, path: str, context: Context, cells: Sequence[str]) -> None:
-    """Count these cells against the limits: a small file may unpack to very many rows or bytes."""
+    """Count these cells against the limits: a small file may unpack to very many bytes."""
     database = context.database
     facts = "path_in_schema, type, num_values, total_uncompressed_size"
     query = f"SELECT {facts} FROM parquet_metadata({path})"
     chunks = database.execute(query).fetchall()
     names = {name for name, cell in zip(part.columns, part.cells, strict=True) if cell in cells}
     texts = set()
-    rows: dict[str, int] = {}
     for path_in_schema, kind, values, size in chunks:
         if (name := path_in_schema.replace(", ", ".")) in names:
             context.unpacker.spend(size)
-            rows[name] = rows.get(name, 0) + values
             # Its values stand in a dictionary. They cannot be longer than that, but may repeat.
             if kind == "BYTE_ARRAY" and size * values > 1e6:
                 texts.add(part.cells[part.columns.index(name)])
-    refuse_too_many_rows(part.name, max(rows.values(), default=0))
     for cell in texts:
         query = f"SELECT sum(strlen({cell})) FROM {part.relation}"
         context.unpacker.spend(database.execute(query).fetchall()[0][0] or 0)
@@ -143,12 +140,10 @@ def _part(
     name: str, description: str, source: str, table: Any, zones: Mapping[str, str]
 ) -> TablePart:
     aliases = [f"c{index}" for index in range(len(table.columns))]
-    columns, cells = [], []
-    for column, alias, kind in zip(table.columns, aliases, table.types, strict=True):
-        for leaf, cell in _leaves(column, alias, kind, zones):
-            columns.append(leaf)
-            cells.append(cell)
+    typed = zip(table.columns, aliases, table.types, strict=True)
+    leaves = [leaf for column in typed for leaf in _leaves(*column, zones)]
     relation = f"{source} AS source({', '.join(aliases)})"
+    columns, cells = [leaf[0] for leaf in leaves], [leaf[1] for leaf in leaves]
     return TablePart(name, description, relation, columns, cells)
 
 
@@ -156,9 +151,8 @@ def _leaves(name: str, sql: str, kind: Any, zones: Mapping[str, str]) -> Iterato
     """Each column's name and its cell in SQL. A struct has a column a.b for each field."""
     if kind.id == "struct":
         for place, (field, inner) in enumerate(kind.children, 1):
-            yield from _leaves(
-                f"{name}.{field}", f"struct_extract_at({sql}, {place})", inner, zones
-            )
+            part = f"struct_extract_at({sql}, {place})"
+            yield from _leaves(f"{name}.{field}", part, inner, zones)
     elif kind.id == "timestamp with time zone":
         yield name, _zoned(sql, zones.get(name, zones.get(ANY_COLUMN, "")))
     else:

@@ -50,10 +50,8 @@ def _checked(file: File, context: Context) -> bool:
     """Refuse what is no plain xlsx. Returns whether its formulas are yet to be calculated."""
     with zipfile.ZipFile(file.path) as archive:
         context.unpacker.spend(sum(member.file_size for member in archive.infolist()))
-        if "xl/workbook.xml" not in archive.namelist():
-            what = (
-                "an OpenDocument file" if "mimetype" in archive.namelist() else "no xlsx workbook"
-            )
+        if "xl/workbook.xml" not in (names := archive.namelist()):
+            what = "an OpenDocument file" if "mimetype" in names else "no xlsx workbook"
             raise InputError(f"{file.name} is {what}. Save its table as xlsx or CSV.", "file")
         book = archive.read("xl/workbook.xml")
     if b"purl.oclc.org/ooxml" in book:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 import msgspec
 
 from drift_explorer.errors import InputError
+from drift_explorer.settings.inputs import Input
 from drift_explorer.sources.files.file import File
 from drift_explorer.sources.tables import records
 from drift_explorer.sources.tables.habits import Habits
@@ -23,8 +25,10 @@ from drift_explorer.sources.tools.adapting import ToolLog
 from drift_explorer.sources.tools.setups import SETUP, Setup
 
 
-def read(files: Sequence[File], context: Context) -> tuple[dict[str, TablePart], set[str]]:
-    """The part of each file that is a tool's log, by name; and the files that those cover too."""
+def read(
+    given: Input, files: Sequence[File], context: Context
+) -> tuple[dict[str, TablePart], Sequence[File]]:
+    """The part of each file that is a tool's log, by name; and all the files that count."""
     parts: dict[str, TablePart] = {}
     found: dict[str, Sequence[Setup]] = {}
     why_unscored = []
@@ -42,7 +46,14 @@ def read(files: Sequence[File], context: Context) -> tuple[dict[str, TablePart],
     for name, own in found.items():
         if own:
             parts[name] = _with_names(parts[name], [names[setup] for setup in own], are_plain)
-    return parts, covered
+    files = [file for file in files if file.name not in covered]
+    if not parts:
+        return parts, files
+    # A tool keeps its settings and its totals in the same folder.
+    named = {PurePath(name) for name in given.names}
+    logs = [file for file in files if file.name in parts or PurePath(file.name) in named]
+    context.unpacker.skipped += sorted({file.name for file in files} - {file.name for file in logs})
+    return parts, logs
 
 
 def _log_in(file: File, files: Sequence[File], context: Context) -> ToolLog | None:
