@@ -80,11 +80,11 @@ def test_the_causes_add_up_to_the_drop(study, schedule):
 
 def test_with_the_loop_cut_no_choice_reaches_the_next_step():
     drawn = rollouts.Rollouts.drawn(roots.Sampler(ControllerSettings(), 0), "locking", "hazard")
-    own, every = drawn.loop_cut(always(SKIP))
-    np.testing.assert_allclose(own, every[..., SKIP])
-    np.testing.assert_allclose(
-        every[..., BRANCH].cumsum(axis=0), drawn.total_costs(always(BRANCH)), atol=1e-3
-    )
+    own, branch, best = drawn.loop_cut(always(SKIP), BRANCH)
+    every = np.stack([move.before.costs for move in drawn.moves(always(BRANCH))])
+    np.testing.assert_allclose(own, every[..., SKIP], atol=1e-3)
+    np.testing.assert_allclose(best, every.min(axis=-1), atol=1e-3)
+    np.testing.assert_allclose(branch.cumsum(axis=0), drawn.total_costs(always(BRANCH)), atol=1e-3)
     closed = drawn.total_costs(always(SKIP))
     np.testing.assert_allclose(own[0], closed[0], atol=1e-4)
     assert own.sum() < closed[-1].sum()

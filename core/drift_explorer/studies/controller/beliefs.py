@@ -14,9 +14,9 @@ KEPT_POINTS = 200
 
 def densities(moves: Sequence[Move], index: int, most_points: int) -> list[Shape]:
     """For each step of one rollout: both beliefs, over the stretch where either has mass."""
-    grid = moves[0].decision.grid
-    exact = np.stack([move.decision.moment.exact[index] for move in moves])
-    kept = grid.masses(np.stack([move.belief[index] for move in moves]))
+    grid = moves[0].before.grid
+    exact = np.stack([move.before.moment.exact[index] for move in moves])
+    kept = grid.masses(np.stack([move.after.belief[index] for move in moves]))
     visible = np.flatnonzero(np.maximum(exact, kept).max(axis=0) > VISIBLE_MASS)
     shown = slice(visible[0], visible[-1] + 1, 1 + (visible[-1] - visible[0]) // most_points)
 

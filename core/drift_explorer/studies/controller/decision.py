@@ -23,11 +23,23 @@ class Moment(NamedTuple):
 
 
 class Branching:
-    def __init__(self, grid: BeliefGrid, work_price: float, belief: Floats, moment: Moment) -> None:
-        self.grid, self.moment, self._work_price = grid, moment, work_price
-        self.predicted = mixture.predicted(
-            belief, moment.step.persistence, moment.step.process_noise
-        )
+    """The boat's states: a belief, and the moments that lie ahead of it."""
+
+    def __init__(self, grid: BeliefGrid, work_price: float, belief: Floats, *ahead: Moment) -> None:
+        self.grid, self.belief, self._work_price, self._ahead = grid, belief, work_price, ahead
+
+    @property
+    def moment(self) -> Moment:
+        return self._ahead[0]
+
+    def followed_by(self, belief: Floats) -> "Branching":
+        """The states of the next step, which start from this belief."""
+        return Branching(self.grid, self._work_price, belief, *self._ahead[1:])
+
+    @cached_property
+    def predicted(self) -> Floats:
+        step = self.moment.step
+        return mixture.predicted(self.belief, step.persistence, step.process_noise)
 
     @cached_property
     def beliefs(self) -> Floats:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Floats, Integers, joined, taken
-from drift_explorer.studies.controller import beliefs, network, rollouts
+from drift_explorer.studies.controller import beliefs, causes, network, rollouts
 from drift_explorer.studies.controller.actions import ACTIONS
 from drift_explorer.studies.controller.corpus import States, corpus, first_step, labelled
 from drift_explorer.studies.controller.decision import Policy, simple_rule
@@ -225,16 +225,15 @@ def go_online_afresh(schedule: str, run: Experiment) -> Outcomes:
     assert run.offline_rung is not None
     settings, draw = run.sampler.settings, run.draws["fresh-online", schedule]
     policy = rollouts.controller(run.models[settings.target])
-    policies = {settings.target: policy, "rule": simple_rule}
-    outcomes = _rolled_out(run, draw, "fresh-online", schedule, policies)
+    cost = draw.rollouts.total_costs(policy)
+    place = OutcomeKey("fresh-online", settings.target, schedule)
+    outcomes = _online(run, draw, place, {"cost": cost})
+    outcomes |= _rolled_out(run, draw, "fresh-online", schedule, {"rule": simple_rule})
 
-    own, every = draw.rollouts.loop_cut(policy)
-    fixed, best = every[..., run.locked[schedule][-1]], every.min(axis=-1)
-    loop_cut = np.stack([own, fixed, best]).sum(axis=1)
-    whole = OutcomeKey("fresh-online", settings.target, schedule, settings.horizon, "all")
-    one_step, closed = _rung(outcomes[whole._replace(horizon=1)]), _rung(outcomes[whole])
-    # The offline episodes are other ones, so to pair them with these by number does no harm.
-    rungs = np.stack([run.offline_rung, one_step, loop_cut, closed], axis=1)
+    closed = np.stack([cost, draw.baselines["fixed_cost"], draw.baselines["oracle_cost"]])
+    cut = draw.rollouts.loop_cut(policy, run.locked[schedule][-1])
+    rungs = causes.rungs(run.offline_rung, cut, closed)
+    whole = place._replace(horizon=settings.horizon, family="all")
     return outcomes | {whole: replace(outcomes[whole], rungs=rungs)}
 
 
@@ -244,15 +243,15 @@ def go_online(schedule: str, run: Experiment) -> Outcomes:
     policy = rollouts.controller(run.models[target])
     moves = list(draw.rollouts.moves(policy))
     steps = [rollouts.diagnosed(move) for move in moves]
-    own, every = draw.rollouts.loop_cut(policy)
+    own, _, best = draw.rollouts.loop_cut(policy, run.locked[schedule][-1])
     readings = {
-        "cost": np.cumsum([move.cost for move in moves], axis=0),
+        "cost": np.cumsum([move.costs for move in moves], axis=0),
         **{name: np.stack([step[name] for step in steps]) for name in steps[0]},
-        "loop_cut_regret": own - every.min(axis=-1),
+        "loop_cut_regret": own - best,
     }
     futures = draw.rollouts.futures
     apart = futures._replace(group=2 * futures.group + SCHEDULES.index(schedule))
-    run.visited += [labelled(move.decision, apart) for move in moves]
+    run.visited += [labelled(move.before, apart) for move in moves]
     run.latency = _latency(run.models[target], moves[0])
     outcomes = _online(run, draw, OutcomeKey("online", target, schedule), readings)
     whole = OutcomeKey("online", target, schedule, len(moves), "all")
@@ -263,8 +262,8 @@ def go_online(schedule: str, run: Experiment) -> Outcomes:
 
 def _latency(parameters: Floats, move: rollouts.Move) -> float:
     """Seconds for one decision in one state."""
-    one, moment = slice(1), move.decision.moment
-    state = move.decision.predicted[one], taken(moment.step, one), moment.observed[one]
+    one, moment = slice(1), move.before.moment
+    state = move.before.predicted[one], taken(moment.step, one), moment.observed[one]
     began = time.process_time()
     for _ in range(20):
         network.choose(parameters, features(*state))

@@ -57,14 +57,14 @@ def _replayed(request: Request[ControllerSettings], start: int, mode_lost: bool)
             n=1,
             metrics={
                 name: Estimate(float(values[index]))
-                for name, values in (steps[step] | {"cost": move.cost}).items()
+                for name, values in (steps[step] | {"cost": move.costs}).items()
             },
             specimens=[Specimen(index, "", {}, [shapes[step]])],
             notes={
                 "family": FAMILIES[futures.family[index]],
-                "step": "ordinary" if move.decision.moment.step.shape[index] == SINE else "probe",
+                "step": "ordinary" if move.before.moment.step.shape[index] == SINE else "probe",
                 "action": ACTIONS[move.actions[index]],
-                "oracle": ACTIONS[move.decision.costs[index].argmin()],
+                "oracle": ACTIONS[move.before.costs[index].argmin()],
             },
         )
         for step, move in enumerate(moves)

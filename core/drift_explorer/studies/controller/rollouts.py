@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from drift_explorer.arrays import Floats, Integers
-from drift_explorer.studies.controller import network
+from drift_explorer.studies.controller import network, protocol
 from drift_explorer.studies.controller.actions import ACTIONS, BRANCH
 from drift_explorer.studies.controller.decision import Branching, Policy, always, oracle
 from drift_explorer.studies.controller.features import seen_in
@@ -19,13 +18,28 @@ from drift_explorer.studies.controller.world import HAZARD_FAMILIES
 SIZES = {"known": SampleSize(94, 128), "hazard": SampleSize(50, 68)}
 FUTURES, LOCKING_FUTURES = 4, 2
 MODE, KEPT = 0.05, 0.2
+_NEVER_DRAWN = np.random.default_rng(0)
+
+Move = protocol.Transition[Branching]
 
 
-class Move(NamedTuple):
-    decision: Branching
-    actions: Integers
-    belief: Floats
-    cost: Floats
+@dataclass(frozen=True)
+class Boat(protocol.OnlineWorld[Branching]):
+    """Its states bring their futures along, since the exact belief is too dear to filter twice."""
+
+    fixed_action: int = BRANCH
+
+    def step(
+        self, states: Branching, actions: Integers, rng: np.random.Generator
+    ) -> tuple[Branching, Floats]:
+        belief, costs = states.take(actions)
+        return states.followed_by(belief), costs
+
+    def fixed(self, states: Branching) -> Integers:
+        return always(self.fixed_action)(states)
+
+    def oracle(self, states: Branching) -> Integers:
+        return oracle(states)
 
 
 @dataclass(frozen=True)
@@ -48,22 +62,20 @@ class Rollouts:
         return cls(sampler, sampler.futures(name, world, roots, futures, settings.horizon))
 
     @cached_property
-    def _first_decision(self) -> Branching:
+    def _starts(self) -> Branching:
         """Every policy starts here, so its costs are worked out once."""
-        return self.sampler.decision(self.futures.belief, self.futures.moments[0])
+        return self.sampler.decision(self.futures.belief, *self.futures.moments)
+
+    @property
+    def _horizon(self) -> int:
+        return len(self.futures.moments)
 
     def moves(self, policy: Policy) -> Iterator[Move]:
-        decision, later = self._first_decision, self.futures.moments[1:]
-        for coming in [*later, None]:
-            actions = policy(decision)
-            belief, cost = decision.take(actions)
-            yield Move(decision, actions, belief, cost)
-            if coming:
-                decision = self.sampler.decision(belief, coming)
+        return protocol.drive(Boat(), self._starts, policy, self._horizon, _no_luck)
 
     def total_costs(self, policy: Policy) -> Floats:
         """Summed up to each horizon: (steps, states)."""
-        return np.cumsum([move.cost for move in self.moves(policy)], axis=0)
+        return protocol.closed_loop(Boat(), self._starts, policy, self._horizon, _no_luck)
 
     def baselines(self, locked: list[int]) -> dict[str, Floats]:
         """What recovery is measured between. `locked` is the fixed action for each horizon."""
@@ -72,21 +84,14 @@ class Rollouts:
         fixed_cost = np.stack([costs[action][step] for step, action in enumerate(locked)])
         return {"fixed_cost": fixed_cost, "oracle_cost": oracle_cost}
 
-    def loop_cut(self, policy: Policy) -> tuple[Floats, Floats]:
-        """Where `branch` carries the belief, so that no choice reaches the next step.
+    def loop_cut(self, policy: Policy, fixed_action: int) -> Floats:
+        """Each step's costs while `branch` carries the belief: (3, steps, states)."""
+        boat, carrier = Boat(fixed_action), always(BRANCH)
+        return protocol.loop_cut(boat, self._starts, policy, carrier, self._horizon, _no_luck)
 
-        Gives the cost of the policy's choices (steps, states), and of each action
-        (steps, states, actions).
-        """
-        own, every = [], []
 
-        def advised(decision: Branching) -> Integers:
-            every.append(decision.costs)
-            own.append(decision.take(policy(decision))[1])
-            return always(BRANCH)(decision)
-
-        self.total_costs(advised)
-        return np.stack(own), np.stack(every)
+def _no_luck(step: int) -> np.random.Generator:
+    return _NEVER_DRAWN
 
 
 def controller(parameters: Floats) -> Policy:
@@ -102,8 +107,8 @@ def locked_actions(sampler: Sampler, schedule: str) -> list[int]:
 
 def diagnosed(move: Move) -> dict[str, Floats]:
     """How one step went, in each state."""
-    decision, grid = move.decision, move.decision.grid
-    exact, kept = grid.basins(decision.moment.exact), grid.basins(grid.masses(move.belief))
+    decision, grid = move.before, move.before.grid
+    exact, kept = grid.basins(decision.moment.exact), grid.basins(grid.masses(move.after.belief))
     cost = decision.costs[np.arange(len(move.actions)), move.actions]
     agrees = move.actions == decision.costs.argmin(axis=1)
     dropped = (exact >= MODE) & (kept < KEPT * exact)

@@ -73,8 +73,8 @@ class Sampler:
     def random(self, name: str) -> np.random.Generator:
         return random_stream(self.settings.seed, name, self.run)
 
-    def decision(self, belief: Floats, moment: Moment) -> Branching:
-        return Branching(self.grid, self.settings.work_price, belief, moment)
+    def decision(self, belief: Floats, *ahead: Moment) -> Branching:
+        return Branching(self.grid, self.settings.work_price, belief, *ahead)
 
     def roots(self, name: str, world: World, sizes: list[SampleSize], carrier: str) -> Roots:
         """In each size every episode has one root, and some have two."""
