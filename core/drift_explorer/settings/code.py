@@ -74,7 +74,8 @@ def _is_plain(value: object) -> bool:
 def is_object(given: object) -> bool:
     """Whether it is a function, a class or an object of one, rather than a value or a list."""
     is_value = isinstance(given, Iterable | numbers.Number) or given is None
-    return callable(given) or not (is_value or hasattr(given, "__fspath__"))
+    is_model = hasattr(given, "predict")  # a forest is iterable, yet no list of its trees
+    return callable(given) or is_model or not (is_value or hasattr(given, "__fspath__"))
 
 
 def told_apart(parts: Iterable[Any]) -> list[Any]:
