@@ -88,6 +88,14 @@ class Settings:
         """Values that follow from the given ones."""
         return {}
 
+    @classmethod
+    def idle(cls, given: Values) -> dict[str, str]:
+        """The settings that the given ones leave with no effect, each with a message for that.
+
+        To change one of them is refused, and the app's form leaves them out.
+        """
+        return {}
+
     def settle(self) -> Self:
         """The one spelling of this cell. Raises InputError if its values do not go together."""
         return self

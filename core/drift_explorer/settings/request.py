@@ -30,6 +30,10 @@ class Request(Generic[S]):
         self.declared = declared(settings_class)
         parsed = {name: self._setting(name).parse(value) for name, value in given.items()}
         defaults = {name: spec.defaults for name, spec in self.declared.items()}
+        self.idle = settings_class.idle(parsed)
+        for name, message in self.idle.items():
+            if parsed.get(name, defaults[name]) != defaults[name]:
+                raise InputError(message, name)
         self._implied = defaults | settings_class.imply(parsed)
         self.values: Values = self._implied | parsed
         self.varying = [name for name, values in self.values.items() if len(values) > 1]

@@ -60,14 +60,15 @@ class Inquiry(Source):
     def filling(self) -> Filling:
         texts, chosen = self.selection.texts(), self.view.chosen
         wrong = self.failure.setting if isinstance(self.failure, InputError) else None
-        declared = self.view.request.declared
+        declared, idle = self.view.request.declared, self.view.request.idle
+        shown = [spec for spec in declared.values() if spec.name not in idle]
         return Filling(
             declared,
             texts | self.draft,
             {name: chosen.remark(name) for name in texts},
             wrong,
-            front=[name for name, spec in declared.items() if spec.prominent],
-            behind=[name for name, spec in declared.items() if not spec.prominent],
+            front=[spec.name for spec in shown if spec.prominent],
+            behind=[spec.name for spec in shown if not spec.prominent],
         )
 
     def edit(self, texts: Mapping[str, str], run: Callable[[Selection], None]) -> None:
@@ -81,10 +82,17 @@ class Inquiry(Source):
             else:
                 given[name] = text
         try:
-            run(Selection(self._subject, given, self.view.choice))
+            run(Selection(self._subject, self._without_idle(given), self.view.choice))
         except InputError as error:
             self.draft, self.failure = dict(texts), error
             self.changed()
+
+    def _without_idle(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Without the settings whose fields are about to leave the form."""
+        request = self.view.request
+        parsed = {name: request.declared[name].parse(value) for name, value in given.items()}
+        idle = request.settings_class.idle(parsed)
+        return {name: value for name, value in given.items() if name not in idle}
 
     def discard_draft(self) -> None:
         self.restore(self.snapshot())
