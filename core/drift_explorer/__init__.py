@@ -5,6 +5,7 @@ The names listed here are the whole public API. Everything else may change.
 
 from drift_explorer.api.calls import load
 from drift_explorer.api.instruments import audit, recovery, split, versus
+from drift_explorer.api.online import go_online
 from drift_explorer.api.studies import run, stream
 from drift_explorer.errors import InputError, WorkerError
 from drift_explorer.ledger.writer import Ledger
@@ -18,6 +19,7 @@ __all__ = [
     "WorkerError",
     "__version__",
     "audit",
+    "go_online",
     "load",
     "recovery",
     "run",

@@ -57,7 +57,7 @@ def test_the_app_loads_no_table_library_even_for_logs():
 
 
 def test_the_public_names_are_these():
-    functions = {"run", "stream", "split", "audit", "recovery", "versus", "load"}
+    functions = {"run", "stream", "split", "audit", "recovery", "versus", "load", "go_online"}
     assert set(drift_explorer.__all__) == functions | {
         "Ledger",
         "Result",

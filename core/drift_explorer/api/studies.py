@@ -36,7 +36,7 @@ class DriftKeywords(TypedDict, total=False):
 
 
 class InspectionKeywords(TypedDict, total=False):
-    rule: str | Iterable[str]
+    rule: object
     rates: Iterable[float] | Iterable[Iterable[float]] | str
     epsilon: float | Iterable[float] | str
     gap: float | Iterable[float] | str | None
@@ -48,6 +48,7 @@ class InspectionKeywords(TypedDict, total=False):
     expectation: float | Iterable[float] | str
     swap_day: int | Iterable[int] | str
     half_life: float | Iterable[float] | str
+    with_: dict[str, Any] | str | None
     metric: str
     runs: int
     seed: int | Iterable[int] | str
@@ -56,11 +57,14 @@ class InspectionKeywords(TypedDict, total=False):
 
 
 class ControllerKeywords(TypedDict, total=False):
+    world: object
+    policy: object
+    horizon: int | Iterable[int] | str
+    episodes: int | Iterable[int] | str
     corpus: float | Iterable[float] | str
     behaviour: str | Iterable[str]
     work_price: float | Iterable[float] | str
     schedule: str
-    horizon: int | Iterable[int] | str
     target: str | Iterable[str]
     start_behaviour: str | Iterable[str]
     process_noise: float | Iterable[float] | str
@@ -70,6 +74,7 @@ class ControllerKeywords(TypedDict, total=False):
     promote_at: float | Iterable[float] | str
     folds: int | Iterable[int] | str
     gate: bool | Iterable[bool] | str
+    with_: dict[str, Any] | str | None
     metric: str
     runs: int
     seed: int | Iterable[int] | str
@@ -164,8 +169,7 @@ def run(
     Settings of "inspection":
         rule: How the record decides where the day's visits go. One of greedy, proportional,
             per-visit, greedy-per-visit, explore, uniform, thompson, ucb, reweighted, model, or your
-            own as file.py:function. Default:
-            greedy,proportional,per-visit,greedy-per-visit,explore.
+            own as FILE.py:NAME. Default: greedy,proportional,per-visit,greedy-per-visit,explore.
         rates: The chance that a visit meets a violation in each district, A first. Default:
             0.1,0.1;0.1,0.12.
         epsilon: The share of visits that explore and model spread evenly. Default: 0.1.
@@ -179,6 +183,7 @@ def run(
         expectation: How much more inspectors notice where the record is higher. Default: 0.
         swap_day: The day on which the rates reverse order; 0 for never. Default: 0.
         half_life: Days after which the record has half faded; 0 for never. Default: 0.
+        with_: Keyword arguments for your own rule, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of mostly-worse, locked, within-10,
             mostly-a, share-mean, share-q10, share-q90, found-total, missed, rate-error, recovered
             or days-misled. Default: mostly-worse.
@@ -189,13 +194,19 @@ def run(
         samples: Keep every run's metrics in the export.
 
     Settings of "controller":
+        world: Where it runs: the article's boat, or the road, our own illustration built to show
+            harm. One of boat, road, or your own as FILE.py:NAME. Default: boat.
+        policy: The policy to test, in any world but the boat. The world itself trains the first.
+            One of trained, or your own as FILE.py:NAME. Default: trained.
+        horizon: Steps in a row online. In any world but the boat, the default is 20. Default: 4.
+        episodes: Episodes to train on, and as many to test on, in any world but the boat. Default:
+            2000.
         corpus: The size of the training corpus; 1 is the published 1,408 states. Default: 1.
         behaviour: Who carries the belief to the states of the corpus. One of branch, tempered-1,
             tempered-0.75, tempered-0.5, gaussian, skip, oracle, random or rule. Default: branch.
         work_price: λ, the cost of one unit of work. Default: 1.5e-05.
         schedule: Show probes that come on schedule, or at random. Both are always run. One of known
             or hazard. Default: known.
-        horizon: Steps in a rollout. Default: 4.
         target: The training target of the controller that goes online. One of conditional or raw.
             Default: conditional.
         start_behaviour: Who carries the belief to the start of a rollout. One of branch,
@@ -208,6 +219,7 @@ def run(
         promote_at: The promotion line: the test interval must lie above it. Default: 0.8.
         folds: Also rotate this many folds, with three training seeds. Default: 0.
         gate: Also test the gate: the corrected controller if known, else the rule.
+        with_: Keyword arguments for your own world, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of online-recovery, offline-recovery or
             corrected-recovery. Default: online-recovery.
         runs: Repeats of the whole experiment. Several are pooled. Default: 1.
@@ -306,8 +318,7 @@ def stream(
     Settings of "inspection":
         rule: How the record decides where the day's visits go. One of greedy, proportional,
             per-visit, greedy-per-visit, explore, uniform, thompson, ucb, reweighted, model, or your
-            own as file.py:function. Default:
-            greedy,proportional,per-visit,greedy-per-visit,explore.
+            own as FILE.py:NAME. Default: greedy,proportional,per-visit,greedy-per-visit,explore.
         rates: The chance that a visit meets a violation in each district, A first. Default:
             0.1,0.1;0.1,0.12.
         epsilon: The share of visits that explore and model spread evenly. Default: 0.1.
@@ -321,6 +332,7 @@ def stream(
         expectation: How much more inspectors notice where the record is higher. Default: 0.
         swap_day: The day on which the rates reverse order; 0 for never. Default: 0.
         half_life: Days after which the record has half faded; 0 for never. Default: 0.
+        with_: Keyword arguments for your own rule, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of mostly-worse, locked, within-10,
             mostly-a, share-mean, share-q10, share-q90, found-total, missed, rate-error, recovered
             or days-misled. Default: mostly-worse.
@@ -331,13 +343,19 @@ def stream(
         samples: Keep every run's metrics in the export.
 
     Settings of "controller":
+        world: Where it runs: the article's boat, or the road, our own illustration built to show
+            harm. One of boat, road, or your own as FILE.py:NAME. Default: boat.
+        policy: The policy to test, in any world but the boat. The world itself trains the first.
+            One of trained, or your own as FILE.py:NAME. Default: trained.
+        horizon: Steps in a row online. In any world but the boat, the default is 20. Default: 4.
+        episodes: Episodes to train on, and as many to test on, in any world but the boat. Default:
+            2000.
         corpus: The size of the training corpus; 1 is the published 1,408 states. Default: 1.
         behaviour: Who carries the belief to the states of the corpus. One of branch, tempered-1,
             tempered-0.75, tempered-0.5, gaussian, skip, oracle, random or rule. Default: branch.
         work_price: λ, the cost of one unit of work. Default: 1.5e-05.
         schedule: Show probes that come on schedule, or at random. Both are always run. One of known
             or hazard. Default: known.
-        horizon: Steps in a rollout. Default: 4.
         target: The training target of the controller that goes online. One of conditional or raw.
             Default: conditional.
         start_behaviour: Who carries the belief to the start of a rollout. One of branch,
@@ -350,6 +368,7 @@ def stream(
         promote_at: The promotion line: the test interval must lie above it. Default: 0.8.
         folds: Also rotate this many folds, with three training seeds. Default: 0.
         gate: Also test the gate: the corrected controller if known, else the rule.
+        with_: Keyword arguments for your own world, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of online-recovery, offline-recovery or
             corrected-recovery. Default: online-recovery.
         runs: Repeats of the whole experiment. Several are pooled. Default: 1.

@@ -10,8 +10,8 @@ from drift_explorer.studies.controller.findings import Measured
 from drift_explorer.terms import Style, Term
 
 DIFFERENCES = (
-    "No model that we tried gave the article's outright harm (−62%), failed correction under "
-    "random probes, or stop."
+    "No calibration that we tried gave the article's outright harm (−62%), failed correction under "
+    "random probes, or stop, except by the luck of a seed."
 )
 CALIBRATED = (
     "The controller's world was calibrated on the article's offline and one-step figures, so those "

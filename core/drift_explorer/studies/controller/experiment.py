@@ -14,7 +14,7 @@ from drift_explorer.studies.controller.actions import ACTIONS
 from drift_explorer.studies.controller.corpus import States, corpus, first_step, labelled
 from drift_explorer.studies.controller.decision import Policy, simple_rule
 from drift_explorer.studies.controller.features import features
-from drift_explorer.studies.controller.outcome import Outcome
+from drift_explorer.studies.controller.outcome import Outcome, OutcomeKey, Outcomes
 from drift_explorer.studies.controller.rollouts import Rollouts
 from drift_explorer.studies.controller.roots import PAIRS, Sampler
 from drift_explorer.studies.controller.settings import (
@@ -31,20 +31,6 @@ MODELS = ("raw", "conditional", "control")
 SHIFT_SIZE, SHIFT_DRAWS = SampleSize(48, 64), 4
 TRAINING_STAGES = 4
 TRAINING_SEEDS = (1, 2, 3)
-
-
-class OutcomeKey(NamedTuple):
-    """The key of a cell."""
-
-    stage: str
-    policy: str
-    schedule: str | None = None
-    horizon: int | None = None
-    family: str | None = None
-    training_seed: int | None = None
-
-
-Outcomes = dict[OutcomeKey, Outcome]
 
 
 class Draw(NamedTuple):
@@ -83,6 +69,9 @@ def stages(settings: ControllerSettings) -> Iterator[tuple[str, Stage]]:
         yield "online", partial(lock, schedule)
         yield "online", partial(start_rollouts, "fresh-online", schedule)
         yield "online", partial(go_online_afresh, schedule)
+        # The picture of the beliefs comes from these, and belongs beside the online figure.
+        yield "diagnostics", partial(start_rollouts, "online", schedule)
+        yield "diagnostics", partial(go_online, schedule)
     for model in MODELS:
         if model != settings.target:
             yield from [("training", partial(train, model))] * TRAINING_STAGES
@@ -93,9 +82,6 @@ def stages(settings: ControllerSettings) -> Iterator[tuple[str, Stage]]:
     for seed in TRAINING_SEEDS:
         for fold in range(settings.folds):
             yield "rotation", partial(rotate, seed, fold)
-    for schedule in SCHEDULES:
-        yield "diagnostics", partial(start_rollouts, "online", schedule)
-        yield "diagnostics", partial(go_online, schedule)
     yield "correction", aggregate
     yield from [("correction", partial(train, "corrected"))] * TRAINING_STAGES
     yield "correction", judge_correction

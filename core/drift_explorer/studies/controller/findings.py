@@ -1,4 +1,4 @@
-"""What the controller study's numbers mean: selection, promotion and the stop rule."""
+"""What the boat's numbers mean: selection, promotion and the stop rule."""
 
 import statistics
 from collections.abc import Iterator
@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from drift_explorer.display.spelling import percent, phrase, plural
+from drift_explorer.display.spelling import percent, plural
 from drift_explorer.result import WAITING, Caution, Cell, Check, Estimate, Result, Verdict
 from drift_explorer.settings.request import Request
-from drift_explorer.stats.evidence import above, below, negated
+from drift_explorer.stats.evidence import above
 from drift_explorer.stats.recovery import few_groups
-from drift_explorer.studies.controller.causes import DROPS
+from drift_explorer.studies.controller.headline import Headline, told
 from drift_explorer.studies.controller.settings import (
     FRESH_STAGES,
     QUARTER,
@@ -62,22 +62,11 @@ class Measured:
         return self.at("fresh-online" if self.has_large_samples else "final", "corrected")
 
     @property
-    def offline_recovery(self) -> Estimate:
-        return self.offline.estimate("recovery")
-
-    def change(self, drop: str) -> Estimate:
-        """What one cause of the drop does to recovery."""
-        return negated(self.online.estimate(drop))
+    def headline(self) -> Headline:
+        return Headline(self.settings, self.offline, self.online, self.corrected)
 
     def summary(self) -> dict[str, Estimate]:
-        headline = {
-            "offline_recovery": self.offline,
-            "online_recovery": self.online,
-            "corrected_recovery": self.corrected,
-        }
-        found = {name: cell.estimate("recovery") for name, cell in headline.items() if cell.n}
-        drops = {name: self.online.metrics[name] for name in DROPS if name in self.online.metrics}
-        return found | drops | self.rotation()
+        return self.headline.summary() | self.rotation()
 
     @property
     def selected(self) -> str:
@@ -115,12 +104,8 @@ class Measured:
 
 
 def is_headline(cell: Cell, metric: str) -> bool:
-    staged = cell.key["stage"] in (*FRESH_STAGES, "test", "online", "final")
+    staged = cell.key["stage"] in (*FRESH_STAGES, "test", "offline", "online", "final")
     return metric == "recovery" and staged and cell.key.get("family", "all") == "all"
-
-
-def told(found: Estimate, line: float = 0.0) -> str:
-    return "undetermined" if found.value is None else phrase(found, "percent", line=line)
 
 
 def verdict(measured: Measured) -> Verdict:
@@ -138,16 +123,14 @@ def verdict(measured: Measured) -> Verdict:
     who = "This controller" if offline.n == 1 else f"Over {offline.n:,} runs, the method"
     text = f"{who} recovers {told(before)} of the oracle's gain offline"
     if online.n:
-        joint = "but" if above(online.estimate("drop")) else "and"
-        steps = plural(settings.horizon, "step")
-        text += f", {joint} {told(after)} over {steps} online ({SCHEDULE_WORDS[settings.schedule]})"
-        if below(after):
-            text += ": it does harm"
-        elif not above(after):
-            text += ": no clear gain"
+        conditions = f"over {plural(settings.horizon, 'step')} online"
+        if settings.schedule == "hazard":
+            conditions += f" ({SCHEDULE_WORDS['hazard']})"
+        text += f", {measured.headline.joint} {measured.headline.online_words(conditions)}"
+    text += f".{measured.headline.harm_tally('trained controllers')}"
     if not measured.finished:
-        return Verdict("waiting", f"{text}.")
-    text += f". Corrected once, it gets {told(measured.corrected.estimate('recovery'))}"
+        return Verdict("waiting", text)
+    text += f" Corrected once, it gets {told(measured.corrected.estimate('recovery'))}"
     if measured.lost():
         return Verdict("stop", f"{text}, and the stop rule says stop.")
     return Verdict("continue", f"{text}, and passes the stop rule.")

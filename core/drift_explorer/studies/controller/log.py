@@ -2,22 +2,40 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from drift_explorer.arrays import Array
 from drift_explorer.studies.controller import network, rollouts
 from drift_explorer.studies.controller.corpus import corpus
 from drift_explorer.studies.controller.roots import Sampler
 from drift_explorer.studies.controller.settings import ControllerSettings
 from drift_explorer.studies.controller.training import Training
+from drift_explorer.studies.controller.trial import Trial
 
 COLUMNS = ("by", "group", "baseline", "policy", "oracle")
 
 
 def rows(settings: ControllerSettings) -> Iterator[tuple[object, ...]]:
+    stages = _of_boat(settings) if settings.on_boat else _of_trial(settings)
+    for stage, columns in stages.items():
+        for group, *costs in zip(*(column.tolist() for column in columns), strict=True):
+            yield stage, f"{stage} episode {group}", *costs
+
+
+def _of_trial(settings: ControllerSettings) -> dict[str, tuple[Array, ...]]:
+    drives, episodes = Trial(settings, 0).drives(), np.arange(settings.episodes)
+    own, fixed, oracle = drives.offline
+    online = (drives.closed[driver].costs.sum(axis=0) for driver in ("fixed", "learned", "oracle"))
+    return {"offline": (episodes, fixed, own, oracle), "online": (episodes, *online)}
+
+
+def _of_boat(settings: ControllerSettings) -> dict[str, tuple[Array, ...]]:
     sampler, target = Sampler(settings, 0), settings.target
     train, validation, test = corpus(sampler).values()
     model = Training(target, target, train, validation, sampler.random("training")).advance().best
     drawn = rollouts.Rollouts.drawn(sampler, "online", settings.schedule)
     baselines = drawn.baselines(rollouts.locked_actions(sampler, settings.schedule))
-    stages = {
+    return {
         "offline": (
             test.group,
             test.cost_of(train.best_fixed_action),
@@ -31,6 +49,3 @@ def rows(settings: ControllerSettings) -> Iterator[tuple[object, ...]]:
             baselines["oracle_cost"][-1],
         ),
     }
-    for stage, columns in stages.items():
-        for group, *costs in zip(*(column.tolist() for column in columns), strict=True):
-            yield stage, f"{stage} episode {group}", *costs

@@ -40,24 +40,39 @@ TERMS = (
     ),
     Term(
         "drop_starting_states",
-        "starting states",
+        "unfamiliar start",
         "The part of the drop from starting where the rollouts start, still for one step.",
         "percent",
     ),
     Term(
         "drop_horizon",
         "more steps",
-        "The part from going on for the whole horizon, while branch carries the belief.",
+        "The part from going on for the whole horizon, while no error reaches the next step.",
         "percent",
     ),
     Term(
         "drop_feedback",
-        "own feedback",
-        "The part from each policy carrying its own belief from step to step.",
+        "own errors",
+        "The part from each policy's choices making its own next states.",
         "percent",
     ),
     Term(
-        "cost", "cost", "How far the mixture is from the exact belief (KL), plus the work's price."
+        "harmful_share",
+        "runs that do harm",
+        "Of several runs, the share whose own interval of online recovery lies below 0%.",
+        "percent",
+    ),
+    Term(
+        "below_fixed_share",
+        "runs below 0%",
+        "The share whose online recovery is below 0%, clearly or not.",
+        "percent",
+    ),
+    Term(
+        "cost",
+        "cost",
+        "What the world charges. On the boat: how far the mixture is from the exact belief (KL), "
+        "plus the work's price.",
     ),
     Term("agreement", "agrees", "How often the controller picks the oracle's action.", "percent"),
     Term("regret", "regret", "The cost of the chosen action minus that of the best one."),

@@ -50,6 +50,27 @@ def closed_loop(
     return np.cumsum([move.costs for move in drive(world, states, policy, horizon, luck)], axis=0)
 
 
+def drive_cut(
+    world: OnlineWorld[S],
+    states: S,
+    policy: Callable[[S], Array],
+    carrier: Callable[[S], Array],
+    horizon: int,
+    luck: Luck,
+) -> Iterator[list[Transition[S]]]:
+    """Each step where `carrier` makes the states, so that no choice reaches the next.
+
+    A step has the moves of the policy, the fixed policy and the oracle.
+    """
+    for step in range(horizon):
+        choices = [choose(states) for choose in (policy, world.fixed, world.oracle)]
+        yield [
+            Transition(states, actions, *world.step(states, actions, luck(step)))
+            for actions in choices
+        ]
+        states, _ = world.step(states, carrier(states), luck(step))
+
+
 def loop_cut(
     world: OnlineWorld[S],
     states: S,
@@ -58,13 +79,6 @@ def loop_cut(
     horizon: int,
     luck: Luck,
 ) -> Floats:
-    """The cost of each step where `carrier` makes the states, so that no choice reaches the next.
-
-    Gives (3, steps, episodes): for the policy, the fixed policy and the oracle.
-    """
-    costs = []
-    for step in range(horizon):
-        choices = [choose(states) for choose in (policy, world.fixed, world.oracle)]
-        costs.append([world.step(states, actions, luck(step))[1] for actions in choices])
-        states, _ = world.step(states, carrier(states), luck(step))
-    return np.stack(costs, axis=1)
+    """The cost of each move of `drive_cut`: (3, steps, episodes)."""
+    steps = drive_cut(world, states, policy, carrier, horizon, luck)
+    return np.stack([[move.costs for move in moves] for moves in steps], axis=1)

@@ -1,4 +1,4 @@
-"""One rollout of the frozen controller, step by step, with both beliefs."""
+"""One rollout of the frozen controller, step by step. On the boat it has both beliefs."""
 
 from functools import lru_cache, partial
 
@@ -14,13 +14,32 @@ from drift_explorer.studies.controller.corpus import corpus
 from drift_explorer.studies.controller.roots import Futures, Sampler
 from drift_explorer.studies.controller.settings import ControllerSettings
 from drift_explorer.studies.controller.training import Training
+from drift_explorer.studies.controller.trial import Trial
 from drift_explorer.studies.controller.world import FAMILIES, SINE
 
 DRAWN_POINTS = 400
 
 
-def work(request: Request[ControllerSettings], start: int, mode_lost: bool) -> Gather:
-    return Gather(request, [partial(_replayed, request, start, mode_lost)])
+def work(request: Request[ControllerSettings], start: int, failed: bool) -> Gather:
+    """A rollout has failed if it loses a mode on the boat, and elsewhere if it does harm."""
+    replay = _replayed if request.cells[0].on_boat else _episode
+    return Gather(request, [partial(replay, request, start, failed)])
+
+
+def _episode(request: Request[ControllerSettings], start: int, harmful: bool) -> Result:
+    (settings,) = request.cells
+    drives = Trial(settings, 0).drives()
+    order = np.roll(np.arange(settings.episodes), -start)
+    if harmful:
+        order = order[drives.excess[order] > 0]
+    if not order.size:
+        text = f"The policy does harm in none of these {settings.episodes:,} rollouts."
+        return request.result(Verdict("none_found", text), [])
+    index = int(order[0])
+    cell = Cell({"run": index}, 1, specimens=[drives.specimen(index)])
+    return request.result(
+        Verdict("found", f"rollout {index + 1:,} of {settings.episodes:,}"), [cell]
+    )
 
 
 @lru_cache(maxsize=1)  # stepping on to the next rollout then needs no training

@@ -1,4 +1,4 @@
-"""The controller's first page: three bars, the drop's causes, and where the article differs."""
+"""The first page: the bars and the drop's causes in any world, and the boat's own panels."""
 
 from dataclasses import replace
 
@@ -6,8 +6,10 @@ from drift_explorer.display.panels import (
     Bar,
     BarChart,
     Entry,
+    Line,
     Note,
     Notes,
+    Plot,
     Point,
     Profile,
     Still,
@@ -15,18 +17,29 @@ from drift_explorer.display.panels import (
     text,
 )
 from drift_explorer.display.spelling import entry, plural, points
+from drift_explorer.display.view import View, line
 from drift_explorer.result import Cell, Shape
 from drift_explorer.stats.evidence import above, below
 from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured
+from drift_explorer.studies.controller.headline import Headline, told
+from drift_explorer.studies.controller.settings import ControllerSettings
 
 SIDES = "harm", "gain"
 PREMISE = "A network tracks a boat in fog, choosing how much to compute at each step."
 BELIEFS = "controller's", "true belief"
-CAUSES = {
-    "drop_starting_states": "1. other start",
-    "drop_horizon": "2. longer run",
-    "drop_feedback": "3. own errors",
-}
+
+
+def step_at(view: View[ControllerSettings], online: Cell) -> int:
+    """The step at the cursor, from 1."""
+    horizon = view.chosen.horizon
+    if online.series and view.position is not None:
+        return min(view.position + 1, horizon)
+    return horizon
+
+
+def timeline(online: Cell) -> list[str]:
+    steps = online.series.at if online.series else ()
+    return [f"step {at} of {len(steps)}" for at in steps]
 
 
 def recovery_entry(cell: Cell, position: int | None = None) -> Entry:
@@ -44,31 +57,34 @@ def _bar(label: str, cell: Cell, tone: Tone, position: int | None = None) -> Bar
     return Bar(label, value, 0.0, found, "red" if below(found) else tone)
 
 
-def bars(measured: Measured, step: int) -> BarChart:
-    schedule = SCHEDULE_WORDS[measured.settings.schedule]
-    return BarChart(
-        "Its share of the best possible gain",
-        [
-            _bar("offline", measured.offline, "blue"),
-            _bar("online", measured.online, "orange", step - 1),
-            _bar("corrected", measured.corrected, "purple", step - 1),
-        ],
-        "percent",
-        SIDES,
-        reach=(0, 1),
-        below_is_harm=True,
-        note=f"100%: the oracle · {plural(step, 'step')} online · {schedule}",
-    )
+def bars(found: Headline, step: int) -> BarChart:
+    rows = [
+        _bar("offline", found.offline, "blue"),
+        _bar("online", found.online, "orange", step - 1),
+    ]
+    if found.corrected.n or found.settings.on_boat or not found.online.n:  # or it cannot train
+        rows.append(_bar("corrected", found.corrected, "purple", step - 1))
+    note = f"100%: the oracle · {plural(step, 'step')} online"
+    if found.settings.schedule == "hazard":
+        note += f" · {SCHEDULE_WORDS['hazard']}"
+    title = "Its share of the best possible gain"
+    return BarChart(title, rows, "percent", SIDES, (0, 1), note, below_is_harm=True)
 
 
-def causes(measured: Measured) -> BarChart:
+def causes(found: Headline) -> BarChart:
     """A waterfall: each cause starts where the one before has ended."""
-    rows = [_bar("offline", measured.offline, "blue")]
-    level = measured.offline_recovery.value
-    for name, label in CAUSES.items():
-        change = measured.change(name)
+    horizon = found.settings.horizon
+    labels = {
+        "drop_starting_states": "1. unfamiliar start",
+        "drop_horizon": f"2. {horizon} steps, not 1" if horizon > 1 else "2. more steps",
+        "drop_feedback": "3. own errors",
+    }
+    rows = [_bar("offline", found.offline, "blue")]
+    level = found.offline_recovery.value
+    for name, label in labels.items():
+        change = found.change(name)
         if level is None or change.value is None:
-            waiting = "undetermined" if measured.online.n else "…"
+            waiting = "undetermined" if found.online.n else "…"
             rows.append(Bar(label, text(waiting, "faint")))
             level = None
             continue
@@ -79,10 +95,32 @@ def causes(measured: Measured) -> BarChart:
             tone = "orange"
         rows.append(Bar(label, points(change), level, change, tone))
         level += change.value
-    rows.append(_bar("online", measured.online, "orange"))
+    rows.append(_bar("online", found.online, "orange"))
     note = "points, changed in this order · one at a time"
     return BarChart(
         "Why it differs online", rows, "percent", SIDES, (0, 1), note, below_is_harm=True
+    )
+
+
+def by_step(found: Headline, step: int) -> Plot:
+    lines = [
+        line(found.online, "recovery", "online", "orange", band=True),
+        line(found.corrected, "recovery", "corrected", "purple"),
+    ]
+    shown = [drawn for drawn in lines if drawn.x]
+    offline = found.offline_recovery.value
+    if shown and offline is not None:
+        steps = shown[0].x
+        shown.append(Line("offline", steps, [offline] * len(steps), "blue", guide=True))
+    heights = [0, 1, *(y for drawn in shown for y in drawn.y if y is not None)]
+    return Plot(
+        "Recovery, step by step",
+        "step",
+        shown,
+        style="percent",
+        y_range=(min(heights), max(heights)),
+        until=step,
+        note="below 0%: harm · shaded: 95% interval",
     )
 
 
@@ -126,10 +164,10 @@ def two_beliefs(title: str, shape: Shape, mode_drop: float | None) -> Profile:
 
 def glossary(measured: Measured) -> Notes:
     settings = measured.settings
-    starts = "Other start: a rollout begins from a belief that was kept"
+    starts = "Unfamiliar start: a rollout begins from a belief that was kept"
     starts += f" by {settings.start_behaviour} updates, not by {settings.behaviour}"
     if settings.start_behaviour == settings.behaviour:
-        starts = "Other start: a rollout begins in other episodes, though kept the same way"
+        starts = "Unfamiliar start: a rollout begins in other episodes, though kept the same way"
     if settings.schedule == "hazard":
         starts += ", and probes come at random"
     notes = [
@@ -137,7 +175,7 @@ def glossary(measured: Measured) -> Notes:
         Note("Corrected, the controller has trained once on beliefs of its own making.", "·"),
         Note(f"{starts}.", "1"),
         Note(
-            f"Longer run: {settings.horizon} steps in a row, but a full update carries the belief.",
+            f"More steps: {settings.horizon} in a row, but a full update carries the belief.",
             "2",
         ),
         Note("Own errors: they stay in the belief, and make its next inputs.", "3"),
@@ -145,8 +183,24 @@ def glossary(measured: Measured) -> Notes:
     return Notes("The causes", notes)
 
 
-def article() -> Notes:
-    found = Note(
-        "Outright harm online (−62%), and a correction that fails and stops.", "≠", "orange"
-    )
-    return Notes("What the published study found, and no model of ours did", [found])
+def article(measured: Measured) -> Notes:
+    """The article's two stark findings, beside what this run has found."""
+    recovery = measured.headline.online_recovery
+    title = "The article found harm online (−62%), and stopped after a correction"
+    if not measured.finished or recovery.value is None:
+        waiting = "Here, recovery is undetermined." if measured.finished else "Here: running…"
+        return Notes(title, [Note(waiting, "·", "faint")])
+    does_harm, stops = below(recovery), bool(measured.lost())
+    harm = {True: "harm too", False: "no harm", None: "no clear harm"}[does_harm]
+    ending = "says stop" if stops else "says go on"
+    words = f"Here: {harm}, at {told(recovery)}, and the stop rule {ending}."
+    return Notes(title, [Note(words, "=" if does_harm and stops else "≠", "orange")])
+
+
+def terms() -> Notes:
+    notes = [
+        "Probes are rare observations that pin the boat down. Known ones come on a schedule.",
+        "Loop cut: branch, the most careful update, carries the belief in the controller's place.",
+        "Basin error: the share of the belief that lies in a wrong stretch of sea.",
+    ]
+    return Notes("The words", [Note(words, "·") for words in notes])

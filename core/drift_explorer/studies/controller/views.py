@@ -1,4 +1,4 @@
-"""The panels of the controller study."""
+"""The panels of the boat."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,9 +19,10 @@ from drift_explorer.display.panels import (
 )
 from drift_explorer.display.spelling import entry, number, percent, plural
 from drift_explorer.display.view import View, checks_panel, line
-from drift_explorer.result import Cell, Estimate
+from drift_explorer.result import Cell
 from drift_explorer.studies.controller import story
-from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured, told, verdict
+from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured, verdict
+from drift_explorer.studies.controller.headline import told
 from drift_explorer.studies.controller.metrics import TERMS
 from drift_explorer.studies.controller.settings import ControllerSettings
 from drift_explorer.studies.controller.story import recovery_entry
@@ -31,34 +32,28 @@ ControllerView = View[ControllerSettings]
 MODEL_TONES: dict[str, Tone] = {
     "conditional": "blue",
     "raw": "orange",
-    "control": "purple",
-    "corrected": "green",
+    "control": "green",
+    "corrected": "purple",
 }
-
-
-def read(view: ControllerView, settings: ControllerSettings, metric: str) -> Estimate:
-    return Measured(settings, view.cells[settings]).summary().get(metric, Estimate())
 
 
 def sheet(view: ControllerView) -> Sheet:
     measured = Measured(view.chosen, view.cells[view.chosen])
-    horizon, online = view.chosen.horizon, measured.online.series
-    step = horizon
-    if online and view.position is not None:
-        step = min(view.position + 1, horizon)
+    headline, step = measured.headline, story.step_at(view, measured.online)
     panels: dict[str, Callable[[], Panel]] = {
-        "bars": partial(story.bars, measured, step),
+        "bars": partial(story.bars, headline, step),
         "fog": story.fog,
         "beliefs": partial(story.beliefs, measured, step),
-        "causes": partial(story.causes, measured),
+        "causes": partial(story.causes, headline),
         "glossary": partial(story.glossary, measured),
-        "article": story.article,
+        "article": partial(story.article, measured),
         "headline": partial(_headline, measured, step),
         "stages": partial(_stages, measured),
         "training": partial(_training, measured),
-        "steps": partial(_by_step, measured, step),
+        "steps": partial(story.by_step, headline, step),
         "offline": partial(_offline, measured),
         "diagnostics": partial(_diagnostics, measured, step),
+        "terms": story.terms,
         "families": partial(_families, measured),
         "correction": partial(_correction, measured),
         "checks": checks_panel(view.result),
@@ -75,7 +70,7 @@ def sheet(view: ControllerView) -> Sheet:
             "Why": "causes / glossary",
             "Samples": "headline / stages",
             "Offline": "offline / training",
-            "Online": "diagnostics / families / steps",
+            "Online": "diagnostics / families steps / terms",
             "Verdict": "correction / checks",
         },
         narrow={
@@ -83,10 +78,11 @@ def sheet(view: ControllerView) -> Sheet:
             "Why": "causes / glossary",
             "Samples": "headline / stages",
             "Offline": "training / offline",
-            "Online": "steps / diagnostics / families",
+            "Online": "steps / families",
+            "Errors": "diagnostics / terms",
             "Verdict": "correction / checks",
         },
-        timeline=[f"step {at} of {horizon}" for at in online.at] if online else [],
+        timeline=story.timeline(measured.online),
         premise=story.PREMISE,
     )
 
@@ -139,7 +135,7 @@ def _stages(measured: Measured) -> Notes:
     ending = "go on. On fresh seeds it never loses to both simple policies."
     if lost := measured.lost():
         ending = f"stop. It loses to both simple policies with {lost[0]}."
-    online = measured.online.estimate("recovery")
+    offline, online = measured.headline.offline_recovery, measured.headline.online_recovery
     if online.value is None:
         ending = "undetermined. There is next to nothing to gain."
     stages = {
@@ -154,7 +150,7 @@ def _stages(measured: Measured) -> Notes:
         ),
         "Offline": (
             measured.offline.n,
-            f"on new states that {settings.behaviour} led to: {told(measured.offline_recovery)}.",
+            f"on new states that {settings.behaviour} led to: {told(offline)}.",
         ),
         "Online": (
             measured.online.n,
@@ -191,22 +187,6 @@ def _training(measured: Measured) -> Plot:
     ]
     shown = [each for each in lines if each.x]
     return Plot("Training: validation recovery", "batch", shown, None, "percent", _range(shown))
-
-
-def _by_step(measured: Measured, step: int) -> Plot:
-    lines = [
-        line(measured.online, "recovery", "controller", "blue", band=True),
-        line(measured.corrected, "recovery", "corrected", "green"),
-    ]
-    shown = [each for each in lines if each.x]
-    offline = measured.offline_recovery.value
-    if shown and offline is not None:
-        steps = shown[0].x
-        shown.append(Line("offline", steps, [offline] * len(steps), "orange", guide=True))
-    note = "shaded: 95% interval"
-    return Plot(
-        "Online: recovery", "step", shown, None, "percent", _range(shown), until=step, note=note
-    )
 
 
 def _offline(measured: Measured) -> Table:

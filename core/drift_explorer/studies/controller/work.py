@@ -1,7 +1,8 @@
-"""The controller study on the engine: each run is a chain of stages."""
+"""The controller study on the engine: a run is a chain of stages on the boat, else one task."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from drift_explorer.display.spelling import plural
@@ -9,17 +10,20 @@ from drift_explorer.engine.blocks import MOST_CELLS_WITH_SERIES
 from drift_explorer.engine.loop import Progress, Step, Task
 from drift_explorer.result import Cell, Result
 from drift_explorer.settings.request import Request
-from drift_explorer.studies.controller import findings, outcome
-from drift_explorer.studies.controller.experiment import Experiment, OutcomeKey, Outcomes, stages
+from drift_explorer.studies.controller import findings, outcome, trial_findings
+from drift_explorer.studies.controller.experiment import Experiment, stages
+from drift_explorer.studies.controller.outcome import OutcomeKey, Outcomes
 from drift_explorer.studies.controller.roots import Sampler
 from drift_explorer.studies.controller.settings import ControllerSettings
+from drift_explorer.studies.controller.trial import Trial
 
 
 class StageReport(NamedTuple):
-    sampler: Sampler
+    settings: ControllerSettings
+    run: int
     outcomes: Outcomes
-    coming: str  # the next stage; empty after the last
-    latency: float
+    coming: str = ""  # the next stage; empty after the last
+    latency: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,30 @@ class _StageTask:
         run = self.experiment
         (_, stage), *later = list(stages(run.sampler.settings))[self.index :]
         outcomes = stage(run)
-        if not later:
-            return Step(StageReport(run.sampler, outcomes, "", run.latency), None)
-        coming, _ = later[0]
-        report = StageReport(run.sampler, outcomes, coming, run.latency)
-        return Step(report, _StageTask(run, self.index + 1))
+        coming = later[0][0] if later else ""
+        report = StageReport(run.sampler.settings, run.sampler.run, outcomes, coming, run.latency)
+        return Step(report, _StageTask(run, self.index + 1) if later else None)
+
+
+def _trial_task(settings: ControllerSettings, run: int) -> Step:
+    outcomes = Trial(settings, run).outcomes()
+    if run > 0:  # so that no episodes wait in the queue
+        outcomes = _to_pool(outcomes)
+    return Step(StageReport(settings, run, outcomes))
+
+
+def _to_pool(outcomes: Outcomes) -> Outcomes:
+    """The little that is kept of a run after the first."""
+    return {place: replace(own.as_one_group(), specimens=()) for place, own in outcomes.items()}
+
+
+def result(
+    request: Request[ControllerSettings],
+    cells: dict[ControllerSettings, list[Cell]],
+    complete: bool,
+) -> Result:
+    judge = findings.result if request.cells[0].on_boat else trial_findings.result
+    return judge(request, cells, complete)
 
 
 class ControllerWork:
@@ -51,30 +74,40 @@ class ControllerWork:
             each: {} for each in self._order
         }
         self._joining: Outcomes = {}
-        self._stages = sum(each.runs * len(list(stages(each))) for each in request.cells)
+        self._stages = sum(
+            cell.runs * (len(list(stages(cell))) if cell.on_boat else 1) for cell in request.cells
+        )
         self._stages_done = self._runs_done = 0
-        self._coming = "corpus"
+        self._coming = self._first_stage = "corpus" if request.cells[0].on_boat else "running"
         self._latency = 0.0
 
     def tasks(self) -> Iterator[Task]:
         for run in range(self._order[0].runs):
             for settings in self._order:
-                yield _StageTask(Experiment(Sampler(settings, run)))
+                if settings.on_boat:
+                    yield _StageTask(Experiment(Sampler(settings, run)))
+                else:
+                    yield partial(_trial_task, settings, run)
 
     def merge(self, part: StageReport) -> None:
-        settings = part.sampler.settings
+        settings = part.settings
         self._stages_done += 1
         if not part.coming:
             self._runs_done += 1
-        self._coming = part.coming or "corpus"
+        self._coming = part.coming or self._first_stage
         if part.latency:
             self._latency = part.latency
-        if part.sampler.run == 0:
+        if part.run == 0:
             self._runs[settings][0] |= part.outcomes
             for place in part.outcomes:
                 self._cells[settings].pop(place, None)
+            if not settings.on_boat:  # measured now, so that a sweep need not keep every episode
+                self._measured(settings)
+                self._runs[settings][0] = {
+                    place: own.as_one_group() for place, own in part.outcomes.items()
+                }
             return
-        self._joining |= {place: each.as_one_group() for place, each in part.outcomes.items()}
+        self._joining |= _to_pool(part.outcomes)
         if not part.coming:
             self._runs[settings].append(self._joining)
             self._joining = {}
@@ -90,7 +123,7 @@ class ControllerWork:
 
     def result(self, complete: bool) -> Result:
         measured = {each: self._measured(each) for each in self._request.cells}
-        return findings.result(self._request, measured, complete)
+        return result(self._request, measured, complete)
 
     def _measured(self, settings: ControllerSettings) -> list[Cell]:
         runs, cells = self._runs[settings], self._cells[settings]
