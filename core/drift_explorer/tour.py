@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from drift_explorer.display.spelling import number, percent, phrase
+from drift_explorer.display.spelling import number, percent
 from drift_explorer.display.view import View
 from drift_explorer.errors import InputError
 from drift_explorer.result import Estimate
@@ -71,17 +71,14 @@ def _false_rise_told(view: View[Any]) -> str:
 
 
 def _recovery(view: View[Any], which: str) -> Estimate:
-    from drift_explorer.studies.controller.findings import Measured
-
-    summary = Measured(view.chosen, view.result.cells).summary()
-    return summary.get(f"{which}_recovery", Estimate())
+    return view.result.summary.get(f"{which}_recovery", Estimate())
 
 
 def _controller_told(view: View[Any]) -> str:
-    offline, online = (phrase(_recovery(view, which), "percent") for which in ("offline", "online"))
+    offline, online = (percent(_recovery(view, which).value) for which in ("offline", "online"))
     return (
-        f"It recovered {offline} of the oracle's gain offline, and {online} online. Online, its "
-        "own errors make its next inputs."
+        f"It kept {offline} offline and {online} online, by copying its own errors. We built the "
+        "road for that; on the article's boat, the gain mostly just shrinks."
     )
 
 
@@ -222,19 +219,19 @@ SCENES = (
     ),
     Scene(
         "controller",
-        "offline-online",
+        "road",
         "Good offline. And online?",
-        "A small network learns to imitate an oracle, and is tested on logged states. Then it "
-        "runs for real, where each of its choices makes its next input. The oracle always picks "
-        "best.\n\nHow much of the oracle's gain does the network keep when it runs for real?",
-        ("Under a third, or none", "A third to two thirds", "Over two thirds"),
+        "A driver learns to steer in a side wind by imitating an oracle, which always steers best. "
+        "On the oracle's logged drives it does nearly as well. Then it drives for real, where each "
+        "choice makes its next input.\n\nHow much of the oracle's gain over a simple rule does it "
+        "keep?",
+        ("None: it does harm", "Up to two thirds", "Over two thirds"),
         lambda view: _recovery(view, "online").value or 0,
-        (1 / 3, 2 / 3),
+        (0, 2 / 3),
         _controller_told,
-        ("bars", "causes"),
+        ("paths", "causes"),
         "A policy that makes its own inputs must be tested on them.",
         ready=lambda view: _recovery(view, "online").value is not None,
-        plays=False,
     ),
     Scene(
         "versus",
@@ -255,14 +252,14 @@ SCENES = (
 )
 
 
-# Another name for the controller's scene. With no app it runs its own preset, of twelve trainings.
-POOLED = "quarter"
+# Other names for the controller's scene. With no app, each runs its own preset, on the boat.
+ON_THE_BOAT = ("offline-online", "quarter")
 
 
 def index_of(name: str) -> int:
     names = [scene.preset for scene in SCENES]
-    if name.lower() == POOLED:
-        return names.index("offline-online")
+    if name.lower() in ON_THE_BOAT:
+        return names.index("road")
     for place, preset in enumerate(names):
         if name.lower() in (preset, str(place + 1)):
             return place
@@ -270,4 +267,4 @@ def index_of(name: str) -> int:
 
 
 def preset_of(name: str) -> str:
-    return POOLED if name.lower() == POOLED else SCENES[index_of(name)].preset
+    return name.lower() if name.lower() in ON_THE_BOAT else SCENES[index_of(name)].preset

@@ -222,7 +222,24 @@ class Fan:
     note: str = ""
 
 
-Picture = Plot | BarChart | HeatMap | Profile | Fan
+@dataclass(frozen=True)
+class Lanes:
+    """The same travellers under several conditions, side by side on one scale, up to `until`."""
+
+    title: str
+    x_label: str
+    sides: Mapping[str, Sequence[Line]]  # by caption, which takes the tone of its first path
+    until: float
+    edges: Sequence[float] = ()  # of the lane, if there is one
+    note: str = ""
+
+    @property
+    def heights(self) -> list[float | None]:
+        paths = (path for side in self.sides.values() for path in side)
+        return [*self.edges, *(y for path in paths for y in path.y)]
+
+
+Picture = Plot | BarChart | HeatMap | Profile | Fan | Lanes
 Panel = Table | Notes | Picture
 Page = list[list[list[str]]]  # rows, of stacks, of panels' names
 

@@ -10,12 +10,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from drift_explorer.display.panels import ON_LIGHT, BarChart, Fan, HeatMap, Picture, Plot, Profile
+from drift_explorer.display.panels import (
+    ON_LIGHT,
+    BarChart,
+    Fan,
+    HeatMap,
+    Lanes,
+    Picture,
+    Plot,
+    Profile,
+)
 from drift_explorer.display.spelling import printable
 from drift_explorer.export import plotting
 
 MOST_TICKS = 10
-_HEIGHTS = {Plot: 3.4, BarChart: 2.4, HeatMap: 5, Profile: 3.2, Fan: 3.6}  # in inches
+_HEIGHTS = {Plot: 3.4, BarChart: 2.4, HeatMap: 5, Profile: 3.2, Fan: 3.6, Lanes: 3}  # inches
 _MARKERS = "o^sDv"
 
 
@@ -34,6 +43,8 @@ def svg(panel: Picture, salt: str) -> str:
             _profile(axes, panel)
         elif isinstance(panel, Fan):
             _fan(axes, panel)
+        elif isinstance(panel, Lanes):
+            _lanes(axes, panel)
         else:
             _map(figure, axes, panel)
         written = io.StringIO()
@@ -150,6 +161,26 @@ def _fan(axes: Axes, fan: Fan) -> None:
         beside.set_xlabel(fan.histogram_name)
         beside.tick_params(labelleft=False)
         beside.spines[["top", "right"]].set_visible(False)
+
+
+def _lanes(whole: Axes, lanes: Lanes) -> None:
+    whole.set_axis_off()
+    first = None
+    for index, (caption, paths) in enumerate(lanes.sides.items()):
+        width = 1 / len(lanes.sides)
+        axes = whole.inset_axes((index * width, 0, 0.88 * width, 1), sharey=first)
+        first = first or axes
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.set_title(printable(caption), color=ON_LIGHT[paths[0].tone], fontsize="medium")
+        axes.set_xlabel(lanes.x_label)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        if lanes.edges:
+            axes.axhspan(min(lanes.edges), max(lanes.edges), color=ON_LIGHT["faint"], alpha=0.12)
+        for path, marker in zip(paths, itertools.cycle(_MARKERS)):
+            heights, colour = np.array(path.y, float), ON_LIGHT[path.tone]
+            label = printable(path.label)
+            axes.plot(path.x, heights, f"-{marker}", color=colour, markevery=[-1], label=label)
+        axes.legend(frameon=False, fontsize="small")
 
 
 def _map(figure: Figure, axes: Axes, heat: HeatMap) -> None:

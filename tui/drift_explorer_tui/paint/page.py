@@ -3,11 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from drift_explorer.display.panels import BarChart, Fan, HeatMap, Notes, Panel, Plot, Profile, Table
+from drift_explorer.display.panels import (
+    BarChart,
+    Fan,
+    HeatMap,
+    Lanes,
+    Notes,
+    Panel,
+    Plot,
+    Profile,
+    Table,
+)
 from drift_explorer_tui.paint.bars import BarPainter
 from drift_explorer_tui.paint.fan import FanPainter
 from drift_explorer_tui.paint.frame import BORDERS, Frame
 from drift_explorer_tui.paint.heat import HeatPainter
+from drift_explorer_tui.paint.lanes import LanesPainter
 from drift_explorer_tui.paint.notes import NotesPainter
 from drift_explorer_tui.paint.plot import PlotPainter
 from drift_explorer_tui.paint.profile import ProfilePainter
@@ -88,6 +99,8 @@ def _painter(panel: Panel, width: int, colourless: bool) -> Painter:
             return ProfilePainter(panel, width)
         case Fan():
             return FanPainter(panel, width)
+        case Lanes():
+            return LanesPainter(panel, width)
         case Notes():
             return NotesPainter(panel, width)
 

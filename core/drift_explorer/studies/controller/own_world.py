@@ -69,8 +69,8 @@ class OwnWorld(OnlineWorld[Array]):
         costs = self._numbers(step, "costs", given[1], len(states))
         if (largest := np.abs(costs).max()) > LARGEST_COST:
             raise step.fault(
-                f"gave a cost of {largest:.1e}. If a policy runs away, cap the cost, or lower "
-                "horizon."
+                f"gave a cost of {largest:.1e}, so a policy has run away. Lower horizon, or cap "
+                "the cost."
             )
         return after, costs
 
@@ -157,11 +157,13 @@ class _Function:
     """One function in a user's code. Its first call is made twice, to see that it repeats."""
 
     def __init__(self, code: OwnCode, name: str, function: Any) -> None:
-        self.code, self.name, self.function = code, name, function
+        self.code, self.function = code, function
+        self._failed = f"failed in {name}" if name else "failed"
         self._repeats = name == "train"  # that would take long, and models do not compare
 
     def fault(self, cause: str) -> Exception:
-        return self.code.fault(f"is at fault: {self.name} {cause}" if self.name else cause)
+        """The error to raise. `cause` goes on from "it"."""
+        return self.code.fault(f"{self._failed}: it {cause}")
 
     def __call__(self, *arguments: Any) -> Any:
         if self._repeats:
@@ -181,7 +183,7 @@ class _Function:
 
     def _called(self, arguments: tuple[Any, ...]) -> Any:
         lent = [value.copy() if isinstance(value, np.ndarray) else value for value in arguments]
-        with self.code.running(f"failed in {self.name}" if self.name else "failed"):
+        with self.code.running(self._failed):
             given = self.function(*lent)
         for noun, kept, copy in zip(("states", "actions"), arguments, lent, strict=False):
             if isinstance(kept, np.ndarray) and not np.array_equal(kept, copy):

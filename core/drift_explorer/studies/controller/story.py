@@ -112,13 +112,13 @@ def by_step(found: Headline, step: int) -> Plot:
     if shown and offline is not None:
         steps = shown[0].x
         shown.append(Line("offline", steps, [offline] * len(steps), "blue", guide=True))
-    heights = [0, 1, *(y for drawn in shown for y in drawn.y if y is not None)]
+    is_a_share = all(0 <= y <= 1 for drawn in shown for y in drawn.y if y is not None)
     return Plot(
         "Recovery, step by step",
         "step",
         shown,
         style="percent",
-        y_range=(min(heights), max(heights)),
+        y_range=(0, 1) if is_a_share else None,
         until=step,
         note="below 0%: harm · shaded: 95% interval",
     )
@@ -192,9 +192,10 @@ def article(measured: Measured) -> Notes:
         return Notes(title, [Note(waiting, "·", "faint")])
     does_harm, stops = below(recovery), bool(measured.lost())
     harm = {True: "harm too", False: "no harm", None: "no clear harm"}[does_harm]
+    hint = "" if does_harm else "to see harm, set world to road"
     ending = "says stop" if stops else "says go on"
     words = f"Here: {harm}, at {told(recovery)}, and the stop rule {ending}."
-    return Notes(title, [Note(words, "=" if does_harm and stops else "≠", "orange")])
+    return Notes(title, [Note(words, "=" if does_harm and stops else "≠", "orange")], hint)
 
 
 def terms() -> Notes:

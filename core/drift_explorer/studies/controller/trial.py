@@ -42,11 +42,11 @@ class Drives(NamedTuple):
         return excess
 
     def specimen(self, episode: int) -> Specimen:
-        """One episode: each driver's cost so far, and its path if it has one."""
+        """One episode: each driver's cost so far, and its path if it has one, from step 0."""
         readings = {}
         for stage, drives in ((LOOP_CUT.stage, self.cut), (ONLINE.stage, self.closed)):
             for driver, (costs, path) in drives.items():
-                readings[f"{stage} {driver} cost"] = costs[:, episode].cumsum().tolist()
+                readings[f"{stage} {driver} cost"] = [0.0, *costs[:, episode].cumsum().tolist()]
                 if path is not None:
                     readings[f"{stage} {driver} path"] = path[:, episode].tolist()
         return Specimen(episode, "harm" if self.excess[episode] > 0 else "", readings)

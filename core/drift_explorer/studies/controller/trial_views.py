@@ -1,15 +1,15 @@
 """The panels of the road and of a user's world."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from drift_explorer.display.panels import (
     Column,
+    Lanes,
     Line,
     Note,
     Notes,
     Panel,
-    Plot,
     Row,
     Sheet,
     Table,
@@ -19,6 +19,7 @@ from drift_explorer.display.panels import (
 from drift_explorer.display.spelling import entry, number, plural, scale_of
 from drift_explorer.display.view import View, checks_panel
 from drift_explorer.result import Cell, Estimate, Specimen
+from drift_explorer.settings.code import Code
 from drift_explorer.studies.controller import story
 from drift_explorer.studies.controller.headline import Headline
 from drift_explorer.studies.controller.road import LANE_EDGE
@@ -26,8 +27,12 @@ from drift_explorer.studies.controller.settings import ROAD, ControllerSettings
 from drift_explorer.studies.controller.trial import DRIVERS, LOOP_CUT, ONLINE
 from drift_explorer.studies.controller.trial_findings import cell_at, headline, verdict
 
-ROAD_PREMISE = "A car in a side wind: our own illustration, built to show harm."
-TITLES = {LOOP_CUT.stage: "Offline: put back each step", ONLINE.stage: "Online: on its own"}
+ROAD_PREMISE = "A driver who cannot see the side wind learns to steer from an oracle who can."
+ROAD_TITLE = "The road · our own illustration, built to show harm"
+CAPTIONS = {
+    LOOP_CUT.stage: "Offline: put back after each step",
+    ONLINE.stage: "Online: left to its own errors",
+}
 TONES: dict[str, Tone] = {"fixed": "plain", "oracle": "green"}
 
 
@@ -36,11 +41,9 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
     found, cut = headline(settings, cells), cell_at(cells, LOOP_CUT)
     step = story.step_at(view, found.online)
     specimen = next(iter(found.online.kept_runs), None)
-    drawn = partial(_episode, settings, specimen, step, "a middling episode")
     panels: dict[str, Callable[[], Panel]] = {
         "bars": partial(story.bars, found, step),
-        "offline": partial(drawn, LOOP_CUT.stage),
-        "online": partial(drawn, ONLINE.stage),
+        "paths": partial(_paths, settings, specimen, step, "one middling rollout"),
         "causes": partial(story.causes, found),
         "steps": partial(story.by_step, found, step),
         "costs": partial(_costs, found, cut, step),
@@ -51,14 +54,14 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
         verdict(found).text,
         panels,
         wide={
-            "Story": "offline online / bars+causes steps",
+            "Story": "paths / bars+causes steps",
             "Why": "causes / glossary",
             "Costs": "costs / checks",
         },
         narrow={
-            "Story": "offline online / bars causes",
+            "Story": "paths / causes",
             "Why": "causes / glossary",
-            "Steps": "steps",
+            "Steps": "steps / bars",
             "Costs": "costs / checks",
         },
         timeline=story.timeline(found.online),
@@ -72,13 +75,13 @@ def episode_sheet(view: View[ControllerSettings]) -> Sheet:
         return Sheet(view.result.verdict.text, {}, {}, {})
     settings, (specimen,) = view.chosen, view.result.cells[0].kept_runs
     step = settings.horizon if view.position is None else min(view.position + 1, settings.horizon)
-    costs = [specimen.readings[f"{ONLINE.stage} {driver} cost"][step - 1] for driver in DRIVERS]
+    costs = [specimen.readings[f"{ONLINE.stage} {driver} cost"][step] for driver in DRIVERS]
     own, fixed, oracle = (number(cost, scale=scale_of(costs)) for cost in costs)
-    page = {"Rollout": f"{LOOP_CUT.stage} {ONLINE.stage}"}
+    page = {"Rollout": "paths"}
     return Sheet(
         f"After {plural(step, 'step')} online, the policy has cost {own}, the fixed policy {fixed} "
         f"and the oracle {oracle}.",
-        {stage: partial(_episode, settings, specimen, step, "this one", stage) for stage in TITLES},
+        {"paths": partial(_paths, settings, specimen, step, f"rollout {specimen.run + 1:,}")},
         page,
         page,
         [f"step {at} of {settings.horizon}" for at in range(1, settings.horizon + 1)],
@@ -90,42 +93,31 @@ def _premise(settings: ControllerSettings) -> str:
     return ROAD_PREMISE if settings.world == ROAD else f"Your own world: {settings.world}."
 
 
-def _episode(
-    settings: ControllerSettings, specimen: Specimen | None, step: int, which: str, stage: str
-) -> Plot:
-    """The drivers' paths, or else their costs. Offline and online share one scale."""
+def _paths(settings: ControllerSettings, specimen: Specimen | None, step: int, which: str) -> Lanes:
+    """The three drivers in one rollout: their positions, or else their costs so far."""
+    on_road = settings.world == ROAD
+    title = ROAD_TITLE if on_road else "Offline and online, on the same luck"
     if specimen is None:
-        return Plot(TITLES[stage], "step")
-    readings, on_road = specimen.readings, settings.world == ROAD
-    kind = "path" if f"{stage} learned path" in readings else "cost"
-    steps = range(0 if kind == "path" else 1, settings.horizon + 1)
-    own_tone: Tone = "orange" if stage == ONLINE.stage else "blue"
-    lines = []
-    for driver in DRIVERS:
-        values = zip(steps, readings[f"{stage} {driver} {kind}"], strict=True)
-        so_far = [value if at <= step else None for at, value in values]
-        label = "policy" if driver == "learned" and not on_road else driver
-        lines.append(Line(label, steps, so_far, TONES.get(driver, own_tone)))
-    heights = [
-        height
-        for name, values in readings.items()
-        if name.endswith(kind) and "corrected" not in name
-        for height in values
-    ]
-    note = f"{which} · up: {'position' if kind == 'path' else 'cost so far'}"
+        return Lanes(title, "step", {}, step)
+    kind = "path" if f"{ONLINE.stage} learned path" in specimen.readings else "cost"
+
+    def path(stage: str, driver: str) -> Line:
+        label = f"{driver} driver" if on_road else f"{driver} policy"
+        if driver == "learned" and isinstance(settings.policy, Code):
+            label = "your policy"
+        heights = specimen.readings[f"{stage} {driver} {kind}"]
+        steps = range(settings.horizon + 1)
+        tone = TONES.get(driver, "orange" if stage == ONLINE.stage else "blue")
+        return Line("oracle" if driver == "oracle" else label, steps, heights, tone)
+
+    sides = {
+        caption: [path(stage, driver) for driver in DRIVERS] for stage, caption in CAPTIONS.items()
+    }
     if on_road:
-        lines.append(_lane(steps))
-        heights += [-LANE_EDGE, LANE_EDGE]
-        note = f"{which} · dots: lane"
-    span = min(heights), max(heights)
-    return Plot(TITLES[stage], "step", lines, y_range=span, note=note)
-
-
-def _lane(steps: Sequence[int]) -> Line:
-    """Both edges as one broken line."""
-    first, last = steps[0], steps[-1]
-    edges = [LANE_EDGE, LANE_EDGE, None, -LANE_EDGE, -LANE_EDGE]
-    return Line("lane", [first, last, last, first, last], edges, "faint", guide=True)
+        note = f"{which}, from above, in the same wind"
+        return Lanes(title, "step", sides, step, (-LANE_EDGE, LANE_EDGE), note)
+    note = f"{which} · across: steps, up: {'position' if kind == 'path' else 'cost so far'}"
+    return Lanes(title, "step", sides, step, note=note)
 
 
 def _costs(found: Headline, cut: Cell, step: int) -> Table:

@@ -75,11 +75,10 @@ def sheet(view: ControllerView) -> Sheet:
         },
         narrow={
             "Story": "bars+causes fog+beliefs / article",
-            "Why": "causes / glossary",
+            "Why": "glossary / terms",
             "Samples": "headline / stages",
             "Offline": "training / offline",
-            "Online": "steps / families",
-            "Errors": "diagnostics / terms",
+            "Online": "steps / diagnostics / families",
             "Verdict": "correction / checks",
         },
         timeline=story.timeline(measured.online),
