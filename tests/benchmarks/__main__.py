@@ -6,6 +6,7 @@ from tests.benchmarks import app, logs, studies
 
 PARTS = [
     studies.speed,
+    studies.road,
     studies.release,
     studies.workers,
     studies.memory,

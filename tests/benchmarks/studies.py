@@ -17,6 +17,7 @@ from tests.benchmarks.measuring import (
     in_yardsticks,
     medians,
     peak_megabytes,
+    seconds,
     speed_against_release,
 )
 
@@ -32,6 +33,16 @@ def speed():
     plain, ours = medians(partial(baselines.drift_grid, 120), partial(run, "controller"), repeats=2)
     yield Figure("the yardstick", plain / 6, "s")
     yield Figure("controller run", ours / (plain / 6), "yardsticks", most=6)
+
+
+def road():
+    drive = partial(seconds, partial(run, "controller", world="road"))
+    yield from in_yardsticks("road run", drive, most=0.3, turns=5)
+    usual, tenfold = (
+        peak_megabytes(f"drift_explorer.go_online('road', runs={runs})") for runs in (20, 200)
+    )
+    yield Figure("memory: road, 20 runs", usual, "MB", most=200)
+    yield Figure("memory: road, ten times the runs", tenfold / usual, "×", most=1.2)
 
 
 def release():

@@ -7,7 +7,7 @@ import pytest
 
 from drift_explorer import InputError, catalog, examples, recovery, run
 from drift_explorer.result import Cell, Estimate
-from drift_explorer.studies.controller import findings, rollouts, roots
+from drift_explorer.studies.controller import findings, rollouts, roots, story
 from drift_explorer.studies.controller.actions import BRANCH, SKIP
 from drift_explorer.studies.controller.causes import DROPS, drops
 from drift_explorer.studies.controller.claims import Claim
@@ -111,7 +111,7 @@ def test_the_causes_intervals_cover():
     [
         ((-0.2, -0.3, -0.1), ": it does harm."),
         ((-0.2, -0.5, 0.1), ": no clear gain."),
-        ((0.2, 0.1, 0.3), "probes)."),
+        ((0.2, 0.1, 0.3), "4 steps online."),
     ],
 )
 def test_the_sentence_says_harm_only_where_the_interval_does(online, ending):
@@ -141,6 +141,8 @@ def test_pooled_runs_do_not_depend_on_the_workers(workers):
     assert pooled == run("controller", **settings)
     assert {cell.metrics["groups"].value for cell in pooled.cells} == {2}
     assert pooled.verdict.text.startswith("Over 2 runs, the method")
+    assert "Of 2 trained controllers" in pooled.verdict.text
+    assert pooled.summary["harmful_share"].value <= pooled.summary["below_fixed_share"].value
     # With one step there is no horizon to lengthen, and nothing to feed back.
     later = (pooled.summary[name].value for name in ("drop_horizon", "drop_feedback"))
     assert list(later) == pytest.approx([0, 0], abs=1e-6)
@@ -182,6 +184,32 @@ def test_each_branch_of_the_stop_rule(costs, code):
     assert [check.held for check in findings.checks(measured) if check.name == "stop_rule"] == [
         code != "stop"
     ]
+
+
+@pytest.mark.parametrize(
+    ("online", "costs", "mark", "says"),
+    [
+        (
+            (-0.2, -0.3, -0.1),
+            (3, 2, 2),
+            "=",
+            "harm too, at −20% [−30, −10], and the stop rule says stop",
+        ),
+        ((-0.2, -0.3, -0.1), (1, 2, 2), "≠", "harm too"),
+        ((-0.2, -0.5, 0.1), (3, 2, 2), "≠", "no clear harm"),
+        ((0.2, 0.1, 0.3), (1, 2, 2), "≠", "no harm, at 20% [10, 30], and the stop rule says go on"),
+    ],
+)
+def test_the_article_is_held_against_this_very_run(online, costs, mark, says):
+    place = {"policy": "conditional", "schedule": "known", "horizon": 4, "family": "all"}
+    cells = [
+        Cell({"stage": "fresh", "policy": "conditional"}, 1),
+        Cell({"stage": "fresh-online", **place}, 1, {"recovery": Estimate(*online)}),
+        *final(costs).cells,
+    ]
+    (note,) = story.article(findings.Measured(ControllerSettings(), cells)).notes
+    assert note.mark == mark
+    assert says in note.text
 
 
 def test_an_oracle_with_nothing_to_gain_is_undetermined():

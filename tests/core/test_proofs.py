@@ -9,7 +9,7 @@ import pytest
 
 import drift_explorer
 from drift_explorer.evidence.decision import Decision
-from tests.proofs import ALL, instruments, intervals, track
+from tests.proofs import ALL, controller, instruments, intervals, track
 from tests.proofs.claims import Claim, Figures, Outcome, failures, measured
 
 FIRST_OF_EACH = {claim.log: claim for _, claim in reversed(ALL)}
@@ -65,7 +65,8 @@ def test_the_proofs_judge_as_the_public_functions_do(log, monkeypatch):
     for real in (False, True):
         FIRST_OF_EACH[log].trial(np.random.default_rng(0), real)
     # These are judged without a table.
-    assert compared or log in ("Checked every round", *(each.log for each in track.claims()))
+    others = (*track.claims(), *controller.claims())
+    assert compared or log in ("Checked every round", *(each.log for each in others))
 
 
 @pytest.mark.parametrize("case", intervals.RATES)

@@ -1,6 +1,6 @@
 """The instruments on simulated logs, whose truth is known. Run: make proofs"""
 
-from tests.proofs import audit, recovery, split, track, versus
+from tests.proofs import audit, controller, recovery, split, track, versus
 
 INSTRUMENTS = {
     "split": split,
@@ -8,5 +8,6 @@ INSTRUMENTS = {
     "recovery": recovery,
     "versus": versus,
     "track": track,
+    "controller": controller,
 }
 ALL = [(name, claim) for name, module in INSTRUMENTS.items() for claim in module.claims()]

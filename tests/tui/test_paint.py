@@ -11,6 +11,7 @@ from drift_explorer.display.panels import (
     Entry,
     Fan,
     HeatMap,
+    Lanes,
     Line,
     Note,
     Notes,
@@ -79,6 +80,13 @@ def test_any_panel_fills_its_frame_exactly(width, height, words, values, colourl
         ),
         Notes(words, [Note(words, "✓")]),
         Profile(words, ("a", "b"), (0, 1), [Still((1, 0), [Point("A", 1, 1, "blue")])]),
+        Lanes(
+            words,
+            "x",
+            {words: [Line(words, places, values)] * 3, "b": [Line("", places, values)] * 3},
+            2,
+        ),
+        Lanes(words, "x", {words: [Line(words, places, values)]}, 0, (-1, 1)),
         Fan(
             words,
             "day",

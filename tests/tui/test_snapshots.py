@@ -19,6 +19,7 @@ KEPT = Path(__file__).parents[1] / "format-1"
 # The article's own runs are in double precision, and so come out alike on every processor.
 DRIFT = {"published": True, "interval": "analytic"}
 CONTROLLER = {"corpus": 0.15, "horizon": 2}
+ROAD = {"world": "road"}
 JOURNEYS = {
     "drift": ("drift", DRIFT, []),
     "drift-noise-light": ("drift", DRIFT | {"noise": 0.05}, ["d", "left"]),
@@ -30,6 +31,10 @@ JOURNEYS = {
     "inspection-curve": ("inspection", {"runs": 300, "rule": "explore", "gap": "0.1:0.5:0.1"}, []),
     "controller": ("controller", CONTROLLER, []),
     "controller-rollout": ("controller", CONTROLLER, ["enter", "n"]),
+    "road": ("controller", ROAD, []),
+    "road-light-earlier": ("controller", ROAD, ["d", *["left"] * 6]),
+    "road-why": ("controller", ROAD, ["right_square_bracket"]),
+    "road-rollout": ("controller", ROAD, ["enter", "n"]),
     "logs": ("split", {}, []),
     "split": ("split", {"file": "split.csv"}, []),
     "audit": ("audit", {"file": "audit.csv"}, []),
@@ -54,8 +59,7 @@ def example_logs():
     }
 
 
-@pytest.fixture(autouse=True)
-def _untrained(monkeypatch):
+def leave_the_boat_untrained(monkeypatch):
     """Training differs from processor to processor, so a kept result and an action stand in."""
     monkeypatch.setattr(ControllerWork, "tasks", lambda _: iter(()))
     kept = Path(__file__).with_name("controller.json")  # the cells of its first page
@@ -67,8 +71,10 @@ def _untrained(monkeypatch):
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "120x36"])
 @pytest.mark.parametrize("name", JOURNEYS)
-def test_screen(name, size, snap_compare, write):
+def test_screen(name, size, snap_compare, write, monkeypatch):
     tab, settings, keys = JOURNEYS[name]
+    if settings is not ROAD:
+        leave_the_boat_untrained(monkeypatch)
     for file, text in example_logs().items():
         write(text, file)
 

@@ -1,6 +1,7 @@
 """Journeys through the studies' screens."""
 
 import json
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from drift_explorer import catalog, load, run
+from drift_explorer import catalog, run
 from drift_explorer.display.spelling import percent
 from drift_explorer.tour import SCENES
 from drift_explorer_tui import config
@@ -213,6 +214,40 @@ async def test_the_controller_fills_in_and_shows_a_rollout(start):
         assert "The controller chose" in user.sentence
 
 
+async def test_the_world_dial_leads_from_the_boat_to_the_road(start):
+    async with start("controller", corpus=0.15, wait=False) as user:
+        assert user.tab.filling().front[0] == "world"
+        await user.enter("world", "road")
+        assert "over 20 steps online: it does harm" in user.sentence
+        assert user.tab.command() == "drift-explorer controller --world road"
+        assert not user.screen.query("#field-corpus")
+        for words in ("our own illustration", "learned driver", "3. own errors", "step by step"):
+            assert words in user.screen.board.text
+        await user.enter("horizon", "4")
+        assert "harm" not in user.sentence
+        await user.press("enter", "n")
+        own, fixed, _ = map(float, re.findall(r"\d+\.\d+", user.sentence))
+        assert own >= fixed
+
+
+async def test_a_world_that_fails_leaves_the_app_running(start, write):
+    write("class Broken:\n    def __init__(self):\n        1 / 0\n", "mine.py")
+    async with start("controller", world="road") as user:
+        await user.enter("world", "mine.py:Broken")
+        assert "mine.py:Broken could not be made: ZeroDivisionError" in user.sentence
+        assert user.tab.filling().wrong == "world"
+        assert "The road" in user.screen.board.text
+
+
+async def test_the_tours_road_has_its_evidence_in_sight_on_a_small_screen(start):
+    async with start("controller", size=(80, 24), opening={"scene": 7}) as user:
+        await user.press("enter")
+        online = percent(user.tab.view.result.summary["online_recovery"].value)
+        assert f"and {online} online" in user.text
+        for words in ("┏ The road", "3. own errors", online):
+            assert words in user.screen.board.text
+
+
 async def test_the_tour_asks_plays_and_tells(start):
     async with start(opening={"scene": 4}) as user:
         behind = user.app.screen_stack[0]
@@ -254,9 +289,8 @@ async def test_the_tour_goes_back_and_resumes_after_a_restart(start):
 def test_each_scene_tells_two_sentences_of_its_own_run(scene):
     from drift_explorer import catalog
 
-    saved = Path(__file__).parents[1] / "format-1" / "controller.json"
     if scene.study == "controller":
-        result = load(saved)
+        result = run(scene.study, preset=scene.preset)
     elif scene.study == "versus":
         result = commands._of_example(scene.study)
     else:

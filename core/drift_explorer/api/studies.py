@@ -196,8 +196,8 @@ def run(
     Settings of "controller":
         world: Where it runs: the article's boat, or the road, our own illustration built to show
             harm. One of boat, road, or your own as FILE.py:NAME. Default: boat.
-        policy: The policy to test, in any world but the boat. The world itself trains the first.
-            One of trained, or your own as FILE.py:NAME. Default: trained.
+        policy: The policy to test, in any world but the boat. By default the world trains one. One
+            of trained, or your own as FILE.py:NAME. Default: trained.
         horizon: Steps in a row online. In any world but the boat, the default is 20. Default: 4.
         episodes: Episodes to train on, and as many to test on, in any world but the boat. Default:
             2000.
@@ -345,8 +345,8 @@ def stream(
     Settings of "controller":
         world: Where it runs: the article's boat, or the road, our own illustration built to show
             harm. One of boat, road, or your own as FILE.py:NAME. Default: boat.
-        policy: The policy to test, in any world but the boat. The world itself trains the first.
-            One of trained, or your own as FILE.py:NAME. Default: trained.
+        policy: The policy to test, in any world but the boat. By default the world trains one. One
+            of trained, or your own as FILE.py:NAME. Default: trained.
         horizon: Steps in a row online. In any world but the boat, the default is 20. Default: 4.
         episodes: Episodes to train on, and as many to test on, in any world but the boat. Default:
             2000.

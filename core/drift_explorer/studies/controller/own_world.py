@@ -50,6 +50,7 @@ class OwnWorld(OnlineWorld[Array]):
             raise self._code.fault("has no train(states). Add one, or name a policy with --policy.")
         # The first states and the first actions set the shape of a row for all later ones.
         self._row_shapes: dict[str, tuple[int, ...]] = {"costs": (), "positions": ()}
+        self._action_kind = ""
 
     def has(self, method: str) -> bool:
         return method in self._methods
@@ -122,7 +123,14 @@ class OwnWorld(OnlineWorld[Array]):
         return self._rows(source, "states", given, episodes)
 
     def _actions(self, source: "_Function", states: Array) -> Array:
-        return self._rows(source, "actions", source(states), len(states))
+        actions = self._rows(source, "actions", source(states), len(states))
+        kind = "words" if isinstance(actions.flat[0], str) else "numbers"
+        self._action_kind = self._action_kind or kind
+        if kind != self._action_kind:
+            raise source.fault(
+                f"gave {kind} as its actions. Return {self._action_kind}, like the oracle."
+            )
+        return actions
 
     def _numbers(self, source: "_Function", noun: str, given: Any, episodes: int) -> Floats:
         values = self._rows(source, noun, given, episodes)
@@ -132,9 +140,9 @@ class OwnWorld(OnlineWorld[Array]):
 
     def _rows(self, source: "_Function", noun: str, given: Any, episodes: int) -> Array:
         """Our own copy of what was given, which has a finite row for each episode."""
-        with source.code.running(f"gave {noun} that make no array"):
+        with source.code.running(f"{source.failed}: its {noun} make no array"):
             values = np.array(given)
-        if values.ndim == 0:
+        if values.ndim == 0 or values.size == 0:
             raise source.fault(
                 f"gave {_kind(given)} as its {noun}. Return an array with a row for each episode."
             )
@@ -158,12 +166,12 @@ class _Function:
 
     def __init__(self, code: OwnCode, name: str, function: Any) -> None:
         self.code, self.function = code, function
-        self._failed = f"failed in {name}" if name else "failed"
+        self.failed = f"failed in {name}" if name else "failed"
         self._repeats = name == "train"  # that would take long, and models do not compare
 
     def fault(self, cause: str) -> Exception:
         """The error to raise. `cause` goes on from "it"."""
-        return self.code.fault(f"{self._failed}: it {cause}")
+        return self.code.fault(f"{self.failed}: it {cause}")
 
     def __call__(self, *arguments: Any) -> Any:
         if self._repeats:
@@ -183,7 +191,7 @@ class _Function:
 
     def _called(self, arguments: tuple[Any, ...]) -> Any:
         lent = [value.copy() if isinstance(value, np.ndarray) else value for value in arguments]
-        with self.code.running(self._failed):
+        with self.code.running(self.failed):
             given = self.function(*lent)
         for noun, kept, copy in zip(("states", "actions"), arguments, lent, strict=False):
             if isinstance(kept, np.ndarray) and not np.array_equal(kept, copy):
@@ -221,5 +229,9 @@ def _is_finite(values: Array) -> bool:
 
 def _kind(given: Any) -> str:
     if isinstance(given, np.ndarray):
-        return "an array of objects" if given.dtype.hasobject else "one array"
+        return (
+            "an array of objects"
+            if given.dtype.hasobject
+            else f"one array of the shape {given.shape}"
+        )
     return "None" if given is None else f"one {type(given).__name__}"
