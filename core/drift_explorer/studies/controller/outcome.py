@@ -45,7 +45,7 @@ class Outcome:
     rungs: Floats | None = None
     specimens: Sequence[Specimen] = ()
     notes: Mapping[str, str] = field(default_factory=dict)
-    clearly_harms: bool = False  # set as its groups become one
+    clearly_harms: bool = False  # set, if it has rungs, as its groups become one
 
     @classmethod
     def of(cls, readings: dict[str, Floats], group: Integers, fixed_action: str = "") -> "Outcome":
@@ -66,14 +66,13 @@ class Outcome:
     def as_one_group(self) -> "Outcome":
         if len(self.counts) == 1:
             return self
+        sums = {name: values.sum(axis=1, keepdims=True) for name, values in self.sums.items()}
+        pooled = replace(self, counts=self.counts.sum(keepdims=True), sums=sums)
+        if self.rungs is None:
+            return pooled
         gain = Moments(self.sums["fixed_cost"][-1:] - self.sums["cost"][-1:]).interval().estimate()
-        return replace(
-            self,
-            counts=self.counts.sum(keepdims=True),
-            sums={name: values.sum(axis=1, keepdims=True) for name, values in self.sums.items()},
-            rungs=None if self.rungs is None else self.rungs.sum(axis=-1, keepdims=True),
-            clearly_harms=bool(evidence.below(gain)),
-        )
+        rungs = self.rungs.sum(axis=-1, keepdims=True)
+        return replace(pooled, rungs=rungs, clearly_harms=bool(evidence.below(gain)))
 
 
 Outcomes = dict[OutcomeKey, Outcome]
