@@ -59,6 +59,10 @@ def test_the_causes_agree_with_the_closed_form(world):
         assert reach < 0.15
 
 
+def test_the_function_has_the_commands_defaults():
+    assert go_online("road").command == "drift-explorer controller --world road"
+
+
 def test_the_road_trains_the_driver_of_least_squares():
     moments = left_by_the_oracle()
     best = np.linalg.solve(moments[2:, 2:], moments[2:] @ ORACLE)
@@ -297,13 +301,14 @@ def _own_luck(self, states, actions, rng):
         (changed(starts=lambda self, count, rng: np.ones((5, 4))), r"\(5, 4\).* \(200, 4\)"),
         (changed(starts=lambda self, count, rng: np.ones(count)), r"\(200,\).* \(200, 4\)"),
         (changed(position=lambda self, states: states), r"positions of the shape \(200, 4\)"),
-        (changed(logged=Road().logged, step=lambda self, states, *_: states), "Return two things"),
+        (changed(logged=Road().logged, step=lambda self, states, *_: states), "Return a pair"),
         (changed(logged=Road().logged, step=_in_place), "in step: it changed the states"),
         (changed(logged=Road().logged, step=_clips_actions), "in step: it changed the actions"),
         (changed(logged=Road().logged, step=_own_luck), "in step: it gave two answers"),
         (with_costs(np.mean), "in step: it gave one float64 as its costs"),
         (with_costs(lambda costs: costs[:, None]), r"costs of the shape \(200, 1\)"),
         (with_costs(lambda costs: np.log(-costs)), "NaN, None or infinity among its costs"),
+        (with_costs(lambda costs: np.ma.log(-costs)), "NaN, None or infinity among its costs"),
         (with_costs(lambda costs: costs.astype(str)), "costs of the type <U"),
         (with_costs(lambda costs: 1e200 * costs), "a policy has run away"),
     ],

@@ -217,10 +217,14 @@ async def test_the_controller_fills_in_and_shows_a_rollout(start):
 async def test_the_world_dial_leads_from_the_boat_to_the_road(start):
     async with start("controller", corpus=0.15, wait=False) as user:
         assert user.tab.filling().front[0] == "world"
-        await user.enter("world", "road")
+        dial = user.screen.query_one("#field-world Picker")
+        dial.focus()
+        await user.press("right")
+        assert user.screen.focused is dial
+        await user.press("escape")
         assert "over 20 steps online: it does harm" in user.sentence
         assert user.tab.command() == "drift-explorer controller --world road"
-        assert not user.screen.query("#field-corpus")
+        assert not user.screen.query_one("#field-corpus").display
         for words in ("our own illustration", "learned driver", "3. own errors", "step by step"):
             assert words in user.screen.board.text
         await user.enter("horizon", "4")

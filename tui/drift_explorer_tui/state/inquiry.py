@@ -27,6 +27,7 @@ class Filling:
     front: Sequence[str]  # the fields in the form itself
     behind: Sequence[str]  # and those behind "more"
     columns: Sequence[str] = ()
+    idle: Sequence[str] = ()  # fields to hide; to build the form anew would lose the focus
 
 
 class Snapshot(NamedTuple):
@@ -60,15 +61,15 @@ class Inquiry(Source):
     def filling(self) -> Filling:
         texts, chosen = self.selection.texts(), self.view.chosen
         wrong = self.failure.setting if isinstance(self.failure, InputError) else None
-        declared, idle = self.view.request.declared, self.view.request.idle
-        shown = [spec for spec in declared.values() if spec.name not in idle]
+        declared = self.view.request.declared
         return Filling(
             declared,
             texts | self.draft,
             {name: chosen.remark(name) for name in texts},
             wrong,
-            front=[spec.name for spec in shown if spec.prominent],
-            behind=[spec.name for spec in shown if not spec.prominent],
+            front=[name for name, spec in declared.items() if spec.prominent],
+            behind=[name for name, spec in declared.items() if not spec.prominent],
+            idle=list(self.view.request.idle),
         )
 
     def edit(self, texts: Mapping[str, str], run: Callable[[Selection], None]) -> None:

@@ -63,6 +63,7 @@ class Field(VerticalGroup):
         if text != self.text:  # else what is being typed is left alone
             self._input.value = printable(text)
         self.text = text
+        self.display = self.spec.name not in self._filling.idle
         if wrong != self.has_class("-wrong"):
             self.set_class(wrong, "-wrong")
             self._label.update(f"✗ {self.spec.label}" if wrong else self.spec.label)

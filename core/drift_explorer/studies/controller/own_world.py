@@ -64,8 +64,8 @@ class OwnWorld(OnlineWorld[Array]):
     def step(self, states: Array, actions: Array, rng: np.random.Generator) -> tuple[Array, Floats]:
         step = self._methods["step"]
         given = step(states, actions, rng)
-        if not isinstance(given, tuple | list) or len(given) != 2:
-            raise step.fault(f"gave {_kind(given)}. Return two things: the next states, and costs.")
+        if not isinstance(given, tuple) or len(given) != 2:
+            raise step.fault(f"gave {_kind(given)}. Return a pair: the next states, and costs.")
         after = self._states(step, given[0], len(states))
         costs = self._numbers(step, "costs", given[1], len(states))
         if (largest := np.abs(costs).max()) > LARGEST_COST:
@@ -153,7 +153,7 @@ class OwnWorld(OnlineWorld[Array]):
                 f"gave {noun} of the shape {values.shape}. Return a row for each episode{like}: "
                 f"{wanted}."
             )
-        if not _is_finite(values):
+        if np.ma.is_masked(given) or not _is_finite(values):
             raise source.fault(
                 f"gave NaN, None or infinity among its {noun}. Return finite values. If a policy "
                 "runs away, bound the states or lower horizon."

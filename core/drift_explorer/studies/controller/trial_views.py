@@ -50,6 +50,8 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
         "glossary": partial(_glossary, settings),
         "checks": checks_panel(view.result),
     }
+    if found.online.n and specimen is None:  # a large sweep keeps no single rollouts
+        del panels["paths"]
     return Sheet(
         verdict(found).text,
         panels,
@@ -61,7 +63,7 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
         narrow={
             "Story": "paths / causes",
             "Why": "causes / glossary",
-            "Steps": "steps / bars",
+            "Steps": "steps",
             "Costs": "costs / checks",
         },
         timeline=story.timeline(found.online),
@@ -107,6 +109,8 @@ def _paths(settings: ControllerSettings, specimen: Specimen | None, step: int, w
             label = "your policy"
         heights = specimen.readings[f"{stage} {driver} {kind}"]
         steps = range(settings.horizon + 1)
+        if len(heights) != len(steps):
+            raise ValueError("a rollout has the wrong number of steps")
         tone = TONES.get(driver, "orange" if stage == ONLINE.stage else "blue")
         return Line("oracle" if driver == "oracle" else label, steps, heights, tone)
 
@@ -139,7 +143,7 @@ def _costs(found: Headline, cut: Cell, step: int) -> Table:
         *section("offline, 1 step", found.offline),
     ]
     columns = [Column("", words=True), Column("recovery"), Column("mean cost"), Column("worst 5%")]
-    return Table("What an episode costs", columns, rows, "worst 5%: the costliest twentieth")
+    return Table("What a rollout costs", columns, rows, "worst 5%: the costliest twentieth")
 
 
 def _glossary(settings: ControllerSettings) -> Notes:
@@ -150,11 +154,11 @@ def _glossary(settings: ControllerSettings) -> Notes:
             "it learned to copy the wheel. Online, it copies its own mistakes."
         )
         notes.append(Note(story_of_road, "·"))
-    steps = plural(settings.horizon, "step")
     notes += [
         Note("Unfamiliar start: online, it may begin in states unlike those of the log.", "1"),
         Note(
-            f"More steps: it runs for {steps}, but is put back on the logged path after each.", "2"
+            f"More steps: {settings.horizon} in a row, but put back on the logged path after each.",
+            "2",
         ),
         Note("Own errors: nobody puts it back, so its errors make its next inputs.", "3"),
         Note("0% is a simple fixed policy, and 100% an oracle that sees everything.", "·"),
