@@ -77,8 +77,9 @@ def _recovery(view: View[Any], which: str) -> Estimate:
 def _controller_told(view: View[Any]) -> str:
     offline, online = (percent(_recovery(view, which).value) for which in ("offline", "online"))
     return (
-        f"It kept {offline} offline and {online} online, by copying its own errors. We built the "
-        "road for that; on the article's boat, the gain mostly just shrinks."
+        f"The driver ● kept {offline} of the gain offline and {online} online, where it copies its "
+        "own errors. We built the road to show this; on the article's boat the gain shrinks too, "
+        "but clear harm is rare."
     )
 
 

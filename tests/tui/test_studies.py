@@ -237,7 +237,7 @@ async def test_the_world_dial_leads_from_the_boat_to_the_road(start):
 async def test_a_world_that_fails_leaves_the_app_running(start, write):
     write("class Broken:\n    def __init__(self):\n        1 / 0\n", "mine.py")
     async with start("controller", world="road") as user:
-        await user.enter("world", "mine.py:Broken")
+        await user.enter("world", f"{Path.cwd()}/mine.py:Broken")
         assert "mine.py:Broken could not be made: ZeroDivisionError" in user.sentence
         assert user.tab.filling().wrong == "world"
         assert "The road" in user.screen.board.text

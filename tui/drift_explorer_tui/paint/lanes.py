@@ -13,13 +13,15 @@ GAP = Span(" │ ", "frame")
 
 
 class LanesPainter(Painter):
-    least, share, stretch = 6, 0.5, 2
+    least, share, stretch = 5, 0.5, 2
 
     def __init__(self, lanes: Lanes, width: int) -> None:
         self._lanes, self._width = lanes, width
 
     def paint(self, height: int, offset: int) -> list[Spans]:
-        lanes, rows = self._lanes, height - 2
+        lanes = self._lanes
+        legend = [self._legend()] if height > self.least else []  # the paths need the line more
+        rows = height - 1 - len(legend)
         if not lanes.sides:
             return [[Span("Nothing to draw yet.", "faint")]]
         y_span = axes.span_of(lanes.heights)
@@ -41,7 +43,7 @@ class LanesPainter(Painter):
             _joined(labels.get(row, "").rjust(gutter), [canvas.line(row) for canvas in canvases])
             for row in range(rows)
         ]
-        return [_joined(" " * gutter, captions), *body, self._legend()]
+        return [_joined(" " * gutter, captions), *body, *legend]
 
     def _drawn(
         self, paths: Sequence[Line], columns: int, rows: int, y_span: tuple[float, float]
