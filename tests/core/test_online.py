@@ -140,14 +140,16 @@ def test_the_correction_trains_on_as_many_states_again_and_none_of_the_tests():
             np.save(f"{len(states)}.npy", states)
             return super().train(states)
 
-    result = go_online(Watched, horizon=20, episodes=500)
+        def position(self, states):  # asked of the tests' states alone
+            with Path("tested").open("ab") as file:
+                states[:, road.WIND].tofile(file)
+            return super().position(states)
+
+    go_online(Watched, horizon=20, episodes=500)
     first, both = np.load("500.npy"), np.load("1000.npy")
     assert (both[:500] == first).all()
     assert both[500:, road.OFFSET].std() > 10 * first[:, road.OFFSET].std()
-    path = (
-        result.cell(stage="online", policy="learned").kept_runs[0].readings["online learned path"]
-    )
-    assert not np.isin(path, both).any()
+    assert not np.isin(both[:, road.WIND], np.fromfile("tested")).any()
 
 
 def test_a_model_that_is_refitted_in_place_is_tested_before_its_correction():
@@ -213,6 +215,15 @@ def test_rewards_in_place_of_costs_give_no_verdict():
     result = go_online(with_costs(lambda costs: -costs), **SMALL)
     assert (result.verdict.code, result.checks[0].held) == ("undetermined", None)
     assert "lower is better" in result.verdict.next
+
+
+def test_an_oracle_that_gains_only_by_luck_gives_no_figure():
+    def step(self, states, actions, rng):
+        return states, actions * rng.normal(size=len(states))
+
+    world = changed(logged=Road().logged, step=step)
+    results = [go_online(world, seed=seed, **SMALL) for seed in range(6)]
+    assert {result.verdict.code for result in results} == {"undetermined"}
 
 
 def test_an_oracle_that_pays_now_to_save_later_has_only_an_online_figure():
