@@ -36,7 +36,7 @@ def perform(line, smaller=True):
         line = line.replace(" examples/", f" {ROOT}/examples/")
         return subprocess.run(line, shell=True, env=os.environ | {"PATH": path}).returncode
     study = words[1] if len(words) > 1 else "drift"
-    if smaller and study in SMALLER and "--published" not in words:
+    if smaller and study in SMALLER and not {"--published", "--world"} & set(words):
         extra = re.findall(r"(--\w+) (\S+)", SMALLER[study])
         if "--runs" in words:
             del words[words.index("--runs") : words.index("--runs") + 2]
