@@ -125,6 +125,21 @@ FAULTS = {
     "sources/tools/setups.py": [("len(parted) > len(groups)", "False")],
     "sources/tools/trainer.py": [("if step != last_step:", "if True:")],
     "questions/of_tools.py": [("if len(found) > 1:", "if False:")],
+    "studies/controller/trial.py": [
+        ("world.behaviour, horizon, luck)", "world.oracle, horizon, luck)"),
+        ('lambda step: self._random(f"{name} step {step}")', "lambda step: self._random(name)"),
+        ('self._random("correction")', 'self._random("test")'),
+        ("SHARED_LUCK = 6", "SHARED_LUCK = 60"),
+    ],
+    "studies/controller/outcome.py": [
+        ("bool(evidence.below(gain))", "evidence.below(gain) is not False"),
+        (".interval().low > 0", ".interval().value > 0"),
+    ],
+    "studies/controller/trial_findings.py": [
+        ("(False, None, True).index", "(True, None, False).index"),
+    ],
+    "studies/drift/own_searcher.py": [("merit > best_merit", "merit < best_merit")],
+    "studies/drift/model.py": [("(yours - ours)", "(ours - yours)")],
     "questions/versus/measure.py": [
         ("if first != baseline:", "if False:"),
         ("elif log.first_is_chance:", "elif False:"),
@@ -265,6 +280,8 @@ TESTS = {
         "split_evidence",
     ],
     "evidence": ["doubts", "versus", "split", "split_evidence", "laws"],
+    "studies/controller": ["online"],
+    "studies/drift": ["searcher"],
     "sources/tools": ["tool_meanings", "tools"],
     "questions": ["doubts", "tool_meanings"],
     "questions/versus": ["doubts", "versus"],

@@ -59,11 +59,14 @@ class InspectionKeywords(TypedDict, total=False):
 
 
 class ControllerKeywords(TypedDict, total=False):
+    world: object
+    policy: object
+    horizon: int | Iterable[int] | str
+    episodes: int | Iterable[int] | str
     corpus: float | Iterable[float] | str
     behaviour: str | Iterable[str]
     work_price: float | Iterable[float] | str
     schedule: str
-    horizon: int | Iterable[int] | str
     target: str | Iterable[str]
     start_behaviour: str | Iterable[str]
     process_noise: float | Iterable[float] | str
@@ -73,6 +76,7 @@ class ControllerKeywords(TypedDict, total=False):
     promote_at: float | Iterable[float] | str
     folds: int | Iterable[int] | str
     gate: bool | Iterable[bool] | str
+    with_: dict[str, Any] | str | None
     metric: str
     runs: int
     seed: int | Iterable[int] | str
@@ -197,13 +201,19 @@ def run(
         samples: Keep every run's metrics in the export.
 
     Settings of "controller":
+        world: Where it runs: the article's boat, or the road, our own illustration built to show
+            harm. One of boat, road, or your own as FILE.py:NAME. Default: boat.
+        policy: The policy to test, in any world but the boat. By default the world trains one. One
+            of trained, or your own as FILE.py:NAME. Default: trained.
+        horizon: Steps in a row online. In any world but the boat, the default is 20. Default: 4.
+        episodes: Episodes to train on, and as many to test on, in any world but the boat. Default:
+            2000.
         corpus: The size of the training corpus; 1 is the published 1,408 states. Default: 1.
         behaviour: Who carries the belief to the states of the corpus. One of branch, tempered-1,
             tempered-0.75, tempered-0.5, gaussian, skip, oracle, random or rule. Default: branch.
         work_price: λ, the cost of one unit of work. Default: 1.5e-05.
         schedule: Show probes that come on schedule, or at random. Both are always run. One of known
             or hazard. Default: known.
-        horizon: Steps in a rollout. Default: 4.
         target: The training target of the controller that goes online. One of conditional or raw.
             Default: conditional.
         start_behaviour: Who carries the belief to the start of a rollout. One of branch,
@@ -216,6 +226,7 @@ def run(
         promote_at: The promotion line: the test interval must lie above it. Default: 0.8.
         folds: Also rotate this many folds, with three training seeds. Default: 0.
         gate: Also test the gate: the corrected controller if known, else the rule.
+        with_: Keyword arguments for your own world, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of online-recovery, offline-recovery or
             corrected-recovery. Default: online-recovery.
         runs: Repeats of the whole experiment. Several are pooled. Default: 1.
@@ -344,13 +355,19 @@ def stream(
         samples: Keep every run's metrics in the export.
 
     Settings of "controller":
+        world: Where it runs: the article's boat, or the road, our own illustration built to show
+            harm. One of boat, road, or your own as FILE.py:NAME. Default: boat.
+        policy: The policy to test, in any world but the boat. By default the world trains one. One
+            of trained, or your own as FILE.py:NAME. Default: trained.
+        horizon: Steps in a row online. In any world but the boat, the default is 20. Default: 4.
+        episodes: Episodes to train on, and as many to test on, in any world but the boat. Default:
+            2000.
         corpus: The size of the training corpus; 1 is the published 1,408 states. Default: 1.
         behaviour: Who carries the belief to the states of the corpus. One of branch, tempered-1,
             tempered-0.75, tempered-0.5, gaussian, skip, oracle, random or rule. Default: branch.
         work_price: λ, the cost of one unit of work. Default: 1.5e-05.
         schedule: Show probes that come on schedule, or at random. Both are always run. One of known
             or hazard. Default: known.
-        horizon: Steps in a rollout. Default: 4.
         target: The training target of the controller that goes online. One of conditional or raw.
             Default: conditional.
         start_behaviour: Who carries the belief to the start of a rollout. One of branch,
@@ -363,6 +380,7 @@ def stream(
         promote_at: The promotion line: the test interval must lie above it. Default: 0.8.
         folds: Also rotate this many folds, with three training seeds. Default: 0.
         gate: Also test the gate: the corrected controller if known, else the rule.
+        with_: Keyword arguments for your own world, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of online-recovery, offline-recovery or
             corrected-recovery. Default: online-recovery.
         runs: Repeats of the whole experiment. Several are pooled. Default: 1.

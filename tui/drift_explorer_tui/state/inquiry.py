@@ -27,6 +27,7 @@ class Filling:
     front: Sequence[str]  # the fields in the form itself
     behind: Sequence[str]  # and those behind "more"
     columns: Sequence[str] = ()
+    idle: Sequence[str] = ()  # fields to hide; to build the form anew would lose the focus
 
 
 class Snapshot(NamedTuple):
@@ -68,6 +69,7 @@ class Inquiry(Source):
             wrong,
             front=[name for name, spec in declared.items() if spec.prominent],
             behind=[name for name, spec in declared.items() if not spec.prominent],
+            idle=list(self.view.request.idle),
         )
 
     def edit(self, texts: Mapping[str, str], run: Callable[[Selection], None]) -> None:
@@ -81,10 +83,17 @@ class Inquiry(Source):
             else:
                 given[name] = text
         try:
-            run(Selection(self._subject, given, self.view.choice))
+            run(Selection(self._subject, self._without_idle(given), self.view.choice))
         except InputError as error:
             self.draft, self.failure = dict(texts), error
             self.changed()
+
+    def _without_idle(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Without the settings whose fields are about to leave the form."""
+        request = self.view.request
+        parsed = {name: request.declared[name].parse(value) for name, value in given.items()}
+        idle = request.settings_class.idle(parsed)
+        return {name: value for name, value in given.items() if name not in idle}
 
     def discard_draft(self) -> None:
         self.restore(self.snapshot())

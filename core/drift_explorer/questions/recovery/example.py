@@ -27,5 +27,6 @@ STUDY_LOG = StudyLog(
     takes=(
         *("horizon", "corpus", "behaviour", "work_price", "schedule", "target", "start_behaviour"),
         *("process_noise", "observation_noise", "persistence", "reach", "seed"),
+        *("world", "policy", "episodes", "with_"),
     ),
 )
