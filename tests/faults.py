@@ -281,7 +281,7 @@ TESTS = {
     ],
     "evidence": ["doubts", "versus", "split", "split_evidence", "laws"],
     "studies/controller": ["online"],
-    "studies/drift": ["searcher"],
+    "studies/drift": ["own_searcher"],
     "sources/tools": ["tool_meanings", "tools"],
     "questions": ["doubts", "tool_meanings"],
     "questions/versus": ["doubts", "versus"],

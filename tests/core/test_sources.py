@@ -316,6 +316,6 @@ def test_duckdb_keeps_to_the_cores_that_the_process_may_use(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0}, raising=False)
     given = inputs.Input((put("log.csv", csv(VISITS)),))
     with reading.opened(AuditSettings(file=given)) as opened:
-        assert opened.table.database.sql("SELECT current_setting('threads')").fetchone() == (1,)
+        assert opened.table.database.sql("SELECT current_setting('threads')").fetchall() == [(1,)]
         opened.rows([0])
-        assert opened.table.database.sql("SELECT current_setting('threads')").fetchone() == (1,)
+        assert opened.table.database.sql("SELECT current_setting('threads')").fetchall() == [(1,)]

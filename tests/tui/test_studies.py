@@ -342,6 +342,17 @@ async def test_a_broken_config_never_stops_the_app(start, text):
         assert "2,000 runs ✓" in user.text
 
 
+async def test_a_launch_never_runs_code_that_was_named_before(start, tmp_path):
+    (tmp_path / "mine.py").write_text("open('ran', 'w')")
+    config.folder().mkdir(parents=True)
+    remembered = {"drift": {"searcher": "mine.py:search"}, "inspection": {"runs": 50}}
+    (config.folder() / "config.json").write_text(json.dumps({"settings": remembered}))
+    assert list(config.Config.load().settings) == ["inspection"]
+    async with start() as user:
+        assert "2,000 runs ✓" in user.text
+    assert not (tmp_path / "ran").exists()
+
+
 async def test_without_colour_a_map_has_shades(start, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with start(runs=50, delta="0:0.3:0.1", noise="0,0.1") as user:

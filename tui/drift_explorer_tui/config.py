@@ -19,6 +19,10 @@ class Config(msgspec.Struct):
     log_folder: str = ""  # of the last log that was opened
     settings: dict[str, dict[str, Any]] = {}
 
+    def __post_init__(self) -> None:
+        # In another folder mine.py may be someone else's code, so a launch never runs it unasked.
+        self.settings = {tab: own for tab, own in self.settings.items() if ".py:" not in str(own)}
+
     @classmethod
     def load(cls) -> "Config":
         try:
