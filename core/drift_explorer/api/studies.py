@@ -28,6 +28,8 @@ class DriftKeywords(TypedDict, total=False):
     ruler_round: int | Iterable[int] | str
     bridge: bool | Iterable[bool] | str
     published: bool
+    searcher: object
+    with_: dict[str, Any] | str | None
     metric: str
     runs: int
     seed: int | Iterable[int] | str
@@ -58,6 +60,7 @@ class InspectionKeywords(TypedDict, total=False):
     next_visits: int | Iterable[int] | str | None
     floor: float | Iterable[float] | str | None
     where: str | Sequence[str] | None
+    no_header: bool
     sheet: str | None
     rows: str | None
     encoding: str | None
@@ -78,11 +81,14 @@ class InspectionKeywords(TypedDict, total=False):
 
 
 class ControllerKeywords(TypedDict, total=False):
+    world: object
+    policy: object
+    horizon: int | Iterable[int] | str
+    episodes: int | Iterable[int] | str
     corpus: float | Iterable[float] | str
     behaviour: str | Iterable[str]
     work_price: float | Iterable[float] | str
     schedule: str
-    horizon: int | Iterable[int] | str
     target: str | Iterable[str]
     start_behaviour: str | Iterable[str]
     process_noise: float | Iterable[float] | str
@@ -92,6 +98,7 @@ class ControllerKeywords(TypedDict, total=False):
     promote_at: float | Iterable[float] | str
     folds: int | Iterable[int] | str
     gate: bool | Iterable[bool] | str
+    with_: dict[str, Any] | str | None
     metric: str
     runs: int
     seed: int | Iterable[int] | str
@@ -174,9 +181,14 @@ def run(
         ruler_round: The first round with the new evaluator. Default: 4.
         bridge: Pay for one reading by the old evaluator in the round of the change.
         published: Use the article's own 100 runs, with bootstrap intervals and samples.
+        searcher: Who searches. Your own, as FILE.py:NAME, is compared with ours. One of ours, or
+            your own as FILE.py:NAME. Default: ours.
+        with_: Keyword arguments for your own searcher, such as temperature=10,50. Each can be
+            swept.
         metric: What the curve or map of a sweep shows. One of false-fall, false-rise, naive-total,
             environment-total, learning-total, ruler-total, frozen-peak, frozen-end, carry-over,
-            true-environment-total, true-learning-total or learning-bias. Default: false-fall.
+            true-environment-total, true-learning-total, learning-bias, gain-over-ours,
+            ahead-of-ours or behind-ours. Default: false-fall.
         runs: Independent runs in each cell. Default: 2000.
         seed: The master seed. The same seed gives the same numbers. Default: 0.
         interval: How 95% intervals are made: by formula, or from 2,000 resamples. One of analytic
@@ -214,13 +226,14 @@ def run(
         next_visits: Visits in each period: the log's average, or else 100.
         floor: The share of the plan that is spread evenly: 0.1, or what keeps all units measured.
         where: Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.
+        no_header: The file has no row of names. Columns are 1, 2, 3.
         sheet: The sheet of an xlsx file.
         rows: The list that holds the rows, in a JSON object.
         encoding: The encoding of the text, such as cp1250.
         decimal: The decimal mark, where 1,234 leaves it open. One of auto, point or comma. Default:
             auto.
         dates: The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.
-            One of auto, day-first, month-first or none. Default: auto.
+            One of auto, day-first, month-first, year-first or none. Default: auto.
         keep_case: Labels that differ only in letter case stay apart.
         unit: What gets visited: a district, a shop, an item.
         found: A 0/1, count or reward column; or a condition, such as results=Fail; may be repeated.
@@ -235,13 +248,19 @@ def run(
         roster: All units, visited or not, with columns size, opened and closed if known.
 
     Settings of "controller":
+        world: Where it runs: the article's boat, or the road, our own illustration built to show
+            harm. One of boat, road, or your own as FILE.py:NAME. Default: boat.
+        policy: The policy to test, in any world but the boat. By default the world trains one. One
+            of trained, or your own as FILE.py:NAME. Default: trained.
+        horizon: Steps in a row online. In any world but the boat, the default is 20. Default: 4.
+        episodes: Episodes to train on, and as many to test on, in any world but the boat. Default:
+            2000.
         corpus: The size of the training corpus; 1 is the published 1,408 states. Default: 1.
         behaviour: Who carries the belief to the states of the corpus. One of branch, tempered-1,
             tempered-0.75, tempered-0.5, gaussian, skip, oracle, random or rule. Default: branch.
         work_price: λ, the cost of one unit of work. Default: 1.5e-05.
         schedule: Show probes that come on schedule, or at random. Both are always run. One of known
             or hazard. Default: known.
-        horizon: Steps in a rollout. Default: 4.
         target: The training target of the controller that goes online. One of conditional or raw.
             Default: conditional.
         start_behaviour: Who carries the belief to the start of a rollout. One of branch,
@@ -254,6 +273,7 @@ def run(
         promote_at: The promotion line: the test interval must lie above it. Default: 0.8.
         folds: Also rotate this many folds, with three training seeds. Default: 0.
         gate: Also test the gate: the corrected controller if known, else the rule.
+        with_: Keyword arguments for your own world, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of online-recovery, offline-recovery or
             corrected-recovery. Default: online-recovery.
         runs: Repeats of the whole experiment. Several are pooled. Default: 1.
@@ -340,9 +360,14 @@ def stream(
         ruler_round: The first round with the new evaluator. Default: 4.
         bridge: Pay for one reading by the old evaluator in the round of the change.
         published: Use the article's own 100 runs, with bootstrap intervals and samples.
+        searcher: Who searches. Your own, as FILE.py:NAME, is compared with ours. One of ours, or
+            your own as FILE.py:NAME. Default: ours.
+        with_: Keyword arguments for your own searcher, such as temperature=10,50. Each can be
+            swept.
         metric: What the curve or map of a sweep shows. One of false-fall, false-rise, naive-total,
             environment-total, learning-total, ruler-total, frozen-peak, frozen-end, carry-over,
-            true-environment-total, true-learning-total or learning-bias. Default: false-fall.
+            true-environment-total, true-learning-total, learning-bias, gain-over-ours,
+            ahead-of-ours or behind-ours. Default: false-fall.
         runs: Independent runs in each cell. Default: 2000.
         seed: The master seed. The same seed gives the same numbers. Default: 0.
         interval: How 95% intervals are made: by formula, or from 2,000 resamples. One of analytic
@@ -380,13 +405,14 @@ def stream(
         next_visits: Visits in each period: the log's average, or else 100.
         floor: The share of the plan that is spread evenly: 0.1, or what keeps all units measured.
         where: Keep only the rows that meet it. Also != > >= < <=, and ~ for contains.
+        no_header: The file has no row of names. Columns are 1, 2, 3.
         sheet: The sheet of an xlsx file.
         rows: The list that holds the rows, in a JSON object.
         encoding: The encoding of the text, such as cp1250.
         decimal: The decimal mark, where 1,234 leaves it open. One of auto, point or comma. Default:
             auto.
         dates: The order in dates, where 01/02/2024 leaves it open; none keeps numbers as numbers.
-            One of auto, day-first, month-first or none. Default: auto.
+            One of auto, day-first, month-first, year-first or none. Default: auto.
         keep_case: Labels that differ only in letter case stay apart.
         unit: What gets visited: a district, a shop, an item.
         found: A 0/1, count or reward column; or a condition, such as results=Fail; may be repeated.
@@ -401,13 +427,19 @@ def stream(
         roster: All units, visited or not, with columns size, opened and closed if known.
 
     Settings of "controller":
+        world: Where it runs: the article's boat, or the road, our own illustration built to show
+            harm. One of boat, road, or your own as FILE.py:NAME. Default: boat.
+        policy: The policy to test, in any world but the boat. By default the world trains one. One
+            of trained, or your own as FILE.py:NAME. Default: trained.
+        horizon: Steps in a row online. In any world but the boat, the default is 20. Default: 4.
+        episodes: Episodes to train on, and as many to test on, in any world but the boat. Default:
+            2000.
         corpus: The size of the training corpus; 1 is the published 1,408 states. Default: 1.
         behaviour: Who carries the belief to the states of the corpus. One of branch, tempered-1,
             tempered-0.75, tempered-0.5, gaussian, skip, oracle, random or rule. Default: branch.
         work_price: λ, the cost of one unit of work. Default: 1.5e-05.
         schedule: Show probes that come on schedule, or at random. Both are always run. One of known
             or hazard. Default: known.
-        horizon: Steps in a rollout. Default: 4.
         target: The training target of the controller that goes online. One of conditional or raw.
             Default: conditional.
         start_behaviour: Who carries the belief to the start of a rollout. One of branch,
@@ -420,6 +452,7 @@ def stream(
         promote_at: The promotion line: the test interval must lie above it. Default: 0.8.
         folds: Also rotate this many folds, with three training seeds. Default: 0.
         gate: Also test the gate: the corrected controller if known, else the rule.
+        with_: Keyword arguments for your own world, such as temperature=10,50. Each can be swept.
         metric: What the curve or map of a sweep shows. One of online-recovery, offline-recovery or
             corrected-recovery. Default: online-recovery.
         runs: Repeats of the whole experiment. Several are pooled. Default: 1.

@@ -1,5 +1,6 @@
 """Reading each file by its kind, and joining them all by the names of their columns."""
 
+import csv
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -21,23 +22,19 @@ from drift_explorer.sources.tables import (
     typed,
     workbook,
 )
-from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.table import Context, LogTable, TablePart
 from drift_explorer.sources.words import column_key
 
 
 def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
-    skipped = context.unpacker.skipped
-    of_tools = {} if context.settings.rows else _of_tools(files, context)
-    if of_tools:  # a tool keeps its settings and its totals in the same folder
-        named = {PurePath(name) for name in given.names}
-        own = [file for file in files if file.name in of_tools or PurePath(file.name) in named]
-        skipped += sorted({file.name for file in files} - {file.name for file in own})
-        files = own
+    csv.field_size_limit(max(csv.field_size_limit(), delimited.LONGEST_ROW))
+    of_tools, files = ({}, files) if context.settings.rows else tools.read(given, files, context)
     if context.settings.sheet and not any(file.kind == "archive" for file in files):
         raise InputError(f"--sheet names a sheet of a workbook, and {given} is none.", "sheet")
     parts = [of_tools.get(file.name) or _part(file, context) for file in files]
     parts += [typed.read_frame(FRAME, frame, context) for frame in given.frames]
+    if context.settings.no_header and not all(part.separator for part in parts):
+        raise InputError(f"{given} names its own columns. Leave out --no-header.", "no_header")
 
     is_several = given.is_several or len(parts) > 1
     columns, sources = _joined(parts, is_several)
@@ -45,22 +42,14 @@ def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
     if is_several:
         kinds = few(dict.fromkeys(part.description for part in parts), 2)
         description = f"{plural(len(parts), 'file')}: {kinds}"
-    habits = _habits(parts, columns)
+    habits = tools.habits_of(parts, columns)
     warnings = _of_encodings(files)
-    if skipped:
+    if skipped := context.unpacker.skipped:
         names = few(sorted({PurePath(name).name for name in skipped}))
         warnings.append(cautions.FILES_SKIPPED.said(names=names))
     return LogTable(
         str(given), description, context.database, columns, parts, sources, habits, warnings
     )
-
-
-def _of_tools(files: Sequence[File], context: Context) -> dict[str, TablePart]:
-    parts = {}
-    for file in files:
-        if found := tools.records(file, files, context):
-            parts[file.name] = records.read(file.name, found, context)
-    return parts
 
 
 def _part(file: File, context: Context) -> TablePart:
@@ -69,12 +58,7 @@ def _part(file: File, context: Context) -> TablePart:
     if file.kind == "archive":
         return workbook.read(file, context)
     if path := context.settings.rows:
-        if not file.is_json:
-            raise InputError(f"--rows names a list in JSON, and {file.name} is none.", "rows")
-        documents = json_lines.objects(file.path.read_text(file.encoding).removeprefix("\ufeff"))
-        return records.read(
-            file.name, json_document.named_rows(file.name, documents, path), context
-        )
+        return records.read(file.name, json_document.named_rows(file, path), context)
     if (document := file.take_document()) is not None:
         inside = json_document.records(file.name, document, context.wanted)
         return records.read(file.name, inside, context)
@@ -113,18 +97,6 @@ def _of_path(name: str, is_several: bool) -> dict[str, str]:
     }
     path = PurePath(os.path.abspath(name))  # noqa: PTH100  (unlike resolve, it follows no link)
     return columns | {"file": without_ending(path.name), "folder": path.parent.name}
-
-
-def _habits(parts: Sequence[TablePart], columns: Sequence[str]) -> Habits:
-    """What is known of the tools that wrote these files, merged."""
-    every = [part.habits for part in parts if part.habits != Habits()]
-    if not every:
-        return tools.habits_of_export(columns)
-    usual = {}
-    for setting in {name for habits in every for name in habits.usual}:
-        listed = [habits.usual[setting] for habits in every if setting in habits.usual]
-        usual[setting] = list(dict.fromkeys(name for names in listed for name in names))
-    return max(every, key=lambda habits: habits.keep_apart)._replace(usual=usual)
 
 
 def _of_encodings(files: Sequence[File]) -> list[Caution]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from drift_explorer.errors import InputError
 from drift_explorer.ledger.entries import LOCK_ENDING, STORE_ENDING
-from drift_explorer.ledger.state import LedgerState
+from drift_explorer.ledger.state import NO_LOCKS, LedgerState
 from drift_explorer.questions.stated import LoggedMetric, metric_of
 from drift_explorer.result import Result
 from drift_explorer.settings.request import Request
@@ -23,7 +23,10 @@ from drift_explorer.track.settings import TrackSettings
 from drift_explorer.track.store import Store, claimed_store
 
 OF_A_LEDGER = ("ledger", "last", "interval", "keep_if_better", "accept")
-OF_A_FILE = ("item", "group", "where", "sheet", "rows", "encoding", "decimal", "dates", "keep_case")
+OF_A_FILE = (
+    *("item", "group", "where", "no_header", "sheet", "rows"),
+    *("encoding", "decimal", "dates", "keep_case"),
+)
 
 
 def track(
@@ -53,6 +56,11 @@ def track(
             result = compare(project, Scorer(project, command), settings.against)
             return replace(result, command=public_command(request, command))
     except OSError as error:
+        if error.errno in NO_LOCKS:  # the ledger has a message of its own
+            raise InputError(
+                "The file system of the temporary folder has no locks. Set TMPDIR to a folder on "
+                "a local disk."
+            ) from None
         what = error.filename or "the disk"
         raise InputError(f"Cannot use {what}: {error.strerror}. Check it.") from None
 

@@ -1,6 +1,7 @@
 """The columns in use, as a table of text in DuckDB."""
 
 import bisect
+import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -10,18 +11,25 @@ import duckdb
 import numpy as np
 
 from drift_explorer.arrays import Array, Flags, Floats, Integers
+from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
+from drift_explorer.sources.columns import numbers
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.tables import table as tables
 from drift_explorer.sources.tables.faults import message_for
-from drift_explorer.sources.tables.table import END, LogTable
+from drift_explorer.sources.tables.table import END, LogTable, TablePart
 from drift_explorer.sources.words import without_invisibles
 
 SAMPLE = 2_000
 MANY_PARTS, MANY_IDS = 100, 20_000
 # It has a digit, so it is no word for a missing value; and no point, so it is no 3.0.
 _PLAIN_ID = r"([\w:/#-]+ )*[\w:/#-]*\d[\w:/#-]*"
-_ODD_ID = r"(?i)^(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
+_TOTAL = r"(?i)^\s*(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
+_TOO_FEW = "fewer cells than there are names, and any may be the missing one. Give it an empty one."
+_TOO_MANY = (
+    "more cells than there are names. Put cells that hold the separator in quotes, or name the "
+    "extra column (R's row names have none)."
+)
 _TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|[A-Z]{3,4}|[+-][\d:]+))*"
 # Cuts off a time of day. The first two branches are the common cases, and much faster.
 _DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN left({0}, 10)
@@ -32,12 +40,20 @@ _DRESSED = r"-?[$€£]?(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d+)?( ?[%�
 _THOUSANDS_WITH_UNDERSCORES = r"\s*[+-]?[1-9]\d{0,2}(_\d{3})+([.,]\d+)?\s*"
 
 
-def _in_hexadecimal(text: str) -> str:
-    """SQL for a user's text, with none of its characters.
-
-    For a parameter, DuckDB 1 would import pandas, and swallow a Ctrl-C that came meanwhile.
-    """
-    return f"decode(unhex('{text.encode().hex()}'))"
+def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
+    """SQL for a short row, in which a number in use may belong to the next column of numbers."""
+    numeric = [
+        any(numbers.is_number(row[at]) for row in part.head[:20] if at < len(row))
+        for at in range(len(part.cells))
+    ]
+    used = [at for at, cell in enumerate(part.cells) if numeric[at] and cell in in_use]
+    if not used:
+        return "false"
+    first = last = used[-1]
+    while last + 1 < len(numeric) and numeric[last + 1]:
+        last += 1
+    lacks_a_number = f"NOT regexp_matches(coalesce({part.cells[last]}, ''), '^\\W*\\d')"
+    return f"{part.is_short} AND {part.cells[first]} ~ '.*\\d.*' AND {lacks_a_number}"
 
 
 class _LookedUp:
@@ -61,6 +77,7 @@ class Cells:
 
     def __init__(self, table: LogTable, columns: Sequence[int]) -> None:
         self._table, self._database, self._columns = table, table.database, columns
+        self._types = itertools.count()
         self._coded: dict[str, Labels] = {}
         self._numbers: dict[tuple[int, str], tuple[Floats, Flags]] = {}
         self._identities: dict[int, Labels | None] = {}
@@ -68,13 +85,12 @@ class Cells:
         self.end_rows: list[int] = []
         self.count = 0
         names = ", ".join(f"c{index} VARCHAR" for index in columns)
-        threads = tables.threads_of(self._database)
         if len(table.parts) >= MANY_PARTS:  # for small ones, to wake a thread takes the longest
             self._database.execute("SET threads = 1")
         self._database.execute(f"BEGIN; CREATE TABLE log ({names}, beyond VARCHAR)")
         for index in range(len(table.parts)):
             self._load(index)
-        self._database.execute(f"COMMIT; SET threads = {threads}")
+        self._database.execute(f"COMMIT; SET threads = {usable_cores()}")
         self._check_ends()
 
     def _load(self, index: int) -> None:
@@ -84,7 +100,8 @@ class Cells:
         room = tables.MOST_ROWS + len(self.end_rows) - self.count
         # With a limit DuckDB reads on one thread.
         limit = f"LIMIT {room + 2}" if part.most_rows > room else ""
-        query = f"INSERT INTO log SELECT {', '.join(cells)}, {part.beyond} FROM {part.relation}"
+        beyond = f"if({_may_be_shifted(part, cells)}, '{_TOO_FEW}', {part.beyond})"
+        query = f"INSERT INTO log SELECT {', '.join(cells)}, {beyond} FROM {part.relation}"
         try:
             ((loaded,),) = self._database.execute(f"{query} {limit}").fetchall()
         except duckdb.Error as error:
@@ -103,14 +120,22 @@ class Cells:
                 place = self.place(max(row, 0))
                 raise InputError(f"{place} has a quote that does not close. Close it.", "file")
         if beyond:
-            raise InputError(
-                f"{self.place(min(beyond))} has more cells than there are names. Put cells that "
-                "hold the separator in quotes, or name the extra column (R's row names have none).",
-                "file",
-            )
+            row = min(beyond)
+            fault = _TOO_FEW if beyond[row] == _TOO_FEW else _TOO_MANY
+            raise InputError(f"{self.place(row)} has {fault}", "file")
         if self.end_rows and self.end_rows[-1] == self.count - 1:
             self.count = self.end_rows.pop()
             self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
+
+    def empty(self, column: int, rows: list[int]) -> None:
+        self._row(f"UPDATE log SET c{column} = NULL WHERE rowid IN (SELECT unnest({rows}))")
+        self._coded.clear()
+        self._numbers.clear()
+
+    def parts_with(self, rows: Flags) -> list[tables.TablePart]:
+        """The parts that hold any of these rows."""
+        spans = zip(self._table.parts, self.spans(), strict=True)
+        return [part for part, span in spans if rows[span.start : span.stop].any()]
 
     def place(self, row: int) -> str:
         """Where a user finds a row."""
@@ -121,30 +146,12 @@ class Cells:
         """As a spreadsheet would number them, each in its own file."""
         parts = self._table.parts
         shifts = np.array([part.first_row for part in parts]) - self._starts
-        if len(parts) == 1:
-            return rows + int(shifts[0])
-        numbers: Integers = rows + shifts[np.searchsorted(self._starts, rows, "right") - 1]
-        return numbers
+        own = 0 if len(parts) == 1 else np.searchsorted(self._starts, rows, "right") - 1
+        return np.asarray(rows + shifts[own])
 
-    def last_rows(self) -> list[range]:
-        """The last rows of each delimited file, from its end backward."""
-        ends = [*self._starts[1:], self.count + 1]
-        spans = zip(self._table.parts, self._starts, ends, strict=True)
-        return [
-            range(end - 2, max(start, end - 40) - 1, -1)
-            for part, start, end in spans
-            if part.separator
-        ]
-
-    def rows_at(self, rows: Sequence[int]) -> dict[int, list[str]]:
-        """The cells of a few rows."""
-        if not rows:
-            return {}
-        cells = ", ".join(f"coalesce(c{column}, '')" for column in self._columns)
-        wanted = [int(row) for row in rows]
-        query = f"""SELECT rowid, {cells} FROM log
-            WHERE rowid >= {min(wanted)} AND rowid IN (SELECT unnest({wanted}))"""
-        return {row: texts for row, *texts in self._database.execute(query).fetchall()}
+    def spans(self) -> list[range]:
+        """The rows of each part."""
+        return [range(*ends) for ends in itertools.pairwise([*self._starts, self.count])]
 
     def at(self, row: int, column: int) -> str:
         return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
@@ -154,20 +161,33 @@ class Cells:
         return self._rows_where(" AND ".join(tests))
 
     def rows_with(self, texts: Mapping[int, str]) -> list[int]:
-        tests = (f"c{at} = {_in_hexadecimal(text)}" for at, text in texts.items())
+        tests = (f"c{at} = {tables.spelled_out(text)}" for at, text in texts.items())
         return self._rows_where(" AND ".join(tests))
 
-    def marked(self, column: int) -> list[tuple[int, str]]:
-        """The first rows that have a point or a comma in this column, with their cells."""
+    def marked(self, column: int) -> dict[int, str]:
+        """By row, the first cells that have a point or a comma."""
         query = f"""SELECT rowid, c{column} FROM log
             WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"""
-        return [(row, text) for row, text in self._database.execute(query).fetchall()]
+        return dict(self._database.execute(query).fetchall())
+
+    def like_totals(self, column: int) -> list[str]:
+        """The texts that start like the label of a total. Numbers are spared the slow pattern."""
+        query = f"""SELECT DISTINCT c{column} FROM log WHERE c{column} NOT BETWEEN '!' AND ':'
+            AND regexp_matches(c{column}, '{_TOTAL}') ORDER BY length(c{column}) LIMIT {SAMPLE}"""
+        return sorted(text for (text,) in self._database.execute(query).fetchall())
+
+    def containing(self, column: int, sign: str) -> Flags | None:
+        """The rows whose cell has this sign. None if there are none, which is quick to tell."""
+        test = f"contains(c{column}, '{sign}')"
+        if not self._row(f"SELECT 1 FROM log WHERE {test} LIMIT 1"):
+            return None
+        return self._array(f"coalesce({test}, false)")
 
     def texts(self, column: int, *, day_only: bool = False) -> Labels:
         """A column's cells, without invisible characters. An empty one has no label."""
         cell = _DAY.format(f"c{column}", _TIME) if day_only else f"c{column}"
         if cell not in self._coded:
-            kind = f"texts{len(self._coded)}"
+            kind = f"texts{next(self._types)}"
             self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT coalesce({cell}, '') FROM log)")
             listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
             names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
@@ -192,9 +212,7 @@ class Cells:
         first = f"(SELECT {cell} FROM log LIMIT {4 * MANY_IDS})"
         if self._row(f"SELECT count(DISTINCT {cell}) FROM {first}")[0] < MANY_IDS:
             return None
-        is_plain = (
-            f"regexp_full_match({cell}, '{_PLAIN_ID}') AND NOT regexp_matches({cell}, '{_ODD_ID}')"
-        )
+        is_plain = f"{cell} ~ '{_PLAIN_ID}' AND NOT regexp_matches({cell}, '{_TOTAL}')"
         hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
         if not hashes.all():
             return None
@@ -204,19 +222,11 @@ class Cells:
             # Ids that differ in a few digits often share DuckDB's quick hash, but not their MD5.
             hashes = self._array(f"md5_number_lower({cell})")
             _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
-        if len(rows) < distinct:
-            return None
         has_capitals = self._row(f"SELECT 1 FROM log WHERE {cell} <> lower({cell}) LIMIT 1")
-        if has_capitals:
-            (in_lower_case,) = self._row(f"SELECT count(DISTINCT lower({cell})) FROM log")
-            if in_lower_case < len(rows):  # some differ only in case, and must be merged
-                return None
+        in_lower_case = f"SELECT count(DISTINCT lower({cell})) FROM log"
+        if len(rows) < distinct or (has_capitals and self._row(in_lower_case)[0] < distinct):
+            return None  # some share a hash, or differ only in case and must be merged
         return Labels(codes, cast(list[Any], _LookedUp(partial(self.at, column=column), rows)))
-
-    def has_commas(self, column: int) -> bool:
-        if all(part.separator == "," and not part.has_quotes for part in self._table.parts):
-            return False
-        return bool(self._row(f"SELECT 1 FROM log WHERE contains(c{column}, ',') LIMIT 1"))
 
     def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
         """What DuckDB can read with this decimal mark, and the rows that need a closer look."""

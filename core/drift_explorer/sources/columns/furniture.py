@@ -1,79 +1,74 @@
 """What stands in a table without being data: empty rows, the names again, notes and totals."""
 
+import re
+
 import numpy as np
 
 from drift_explorer.arrays import Floats
 from drift_explorer.cautions import sources as cautions
-from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import numbers, totals
 from drift_explorer.sources.columns.labels import Labels
-from drift_explorer.sources.columns.readable import Readable
-from drift_explorer.sources.words import normalized
+from drift_explorer.sources.columns.rows import Rows
+from drift_explorer.sources.words import quoted
 
 # The settings whose columns hold times, and other labels.
 TIMES = ("round", "period")
 LABELS = ("unit", "plan", "item", "group", "by")
+MOST_NOTES = 40
+NO_LABELS = Labels(np.empty(0, int), [])
+_PROSE = re.compile(r"^[#*©]|: |\.$")
 
 
-def leave_out(rows: Readable) -> None:
+def leave_out(rows: Rows) -> None:
     table = rows.table
     own = [at for at in rows.loaded if any(isinstance(each[at], int) for each in table.sources)]
     own = [at for at in own if at not in rows.hints]
     rows.leave_out(rows.cells.empty_rows(own), "empty")
-    if table.separators != {""}:
+    if table.separators != {""} and not rows.settings.no_header:
         names = {column: table.columns[column] for column in own}
         rows.leave_out(rows.cells.rows_with(names), "the names again")
-    _leave_out_totals(rows, _below_the_table(rows, own))
+    if table.separators != {""} and len(own) > 1:
+        _leave_out_notes(rows, set(rows.cells.empty_rows(own[1:])))
+    for column in _used_as(rows, TIMES):
+        rows.leave_out(_captions(rows, column).codes >= 0, "a total")
+    _leave_out_totals(rows)
 
 
-def _used_as(rows: Readable, settings: tuple[str, ...]) -> list[int]:
+def _used_as(rows: Rows, settings: tuple[str, ...]) -> list[int]:
     names = {name for setting in settings for name in rows.header.used.get(setting, ())}
     return [column for column in rows.loaded if rows.header.names[column] in names]
 
 
-def item_ids(rows: Readable, column: int) -> Labels | None:
-    """The labels of a column that only names the items, if they are very many plain ids."""
-    uses, used = rows.header.uses_of(column), rows.header.used
-    return rows.cells.identities(column) if uses == ["item"] and len(used["item"]) == 1 else None
-
-
-def _below_the_table(rows: Readable, own: list[int]) -> Labels:
-    """Leave out notes there. Gives the labels of totals that stand in a column of no labels."""
-    times, labels = _used_as(rows, TIMES), _used_as(rows, LABELS)
-    ends = rows.cells.last_rows()
-    cells = rows.cells.rows_at([row for end in ends for row in end])
-    notes, timeless, named = [], [], {}
-    for end in ends:
-        for row in end:
-            if not rows.kept[row]:
-                continue
-            texts = {
-                at: text for at, text in zip(rows.loaded, cells[row], strict=True) if at in own
-            }
-            filled = [at for at, text in texts.items() if normalized(text)]
-            # An index column with no name may stand before the word.
-            words = [at for at in filled if numbers.parse(texts[at], ".") is None]
-            if words and totals.says_only_total(texts[words[0]]):
-                if words[0] in times:
-                    timeless.append(row)
-                elif words[0] not in labels:
-                    named[row] = texts[words[0]]
-            elif len(texts) > 1 and words == filled == [0]:
-                notes.append(row)
-            else:
+def _leave_out_notes(rows: Rows, alone: set[int]) -> None:
+    """A note is `alone` in the first column, below the table. So may be a plan with no score."""
+    holds_plans, notes = "plan" in rows.header.uses_of(0), []
+    for span in rows.cells.spans() if alone else ():
+        last_rows = span[-MOST_NOTES:]
+        for row in filter(rows.kept.__getitem__, reversed(last_rows)):
+            text = rows.cells.at(row, 0).strip() if row in alone else ""
+            if numbers.parse(text, ".") is not None:  # as is an empty text
                 break
+            is_set_apart = not rows.kept[last_rows.start : row].all() or _PROSE.search(text)
+            if is_set_apart or not holds_plans:
+                notes.append(row)
     rows.leave_out(sorted(notes), "a note below the table")
-    rows.leave_out(sorted(timeless), "a total")
-    names = sorted(set(named.values()))
-    codes = np.full(len(rows.kept) if named else 0, -1)
-    codes[list(named)] = [names.index(name) for name in named.values()]
-    return Labels(codes, names)
 
 
-def _leave_out_totals(rows: Readable, below: Labels) -> None:
-    labelled = [column for column in _used_as(rows, LABELS) if not item_ids(rows, column)]
-    columns = [below, *map(rows.cells.texts, labelled)]
+def _captions(rows: Rows, column: int) -> Labels:
+    """The cells that say no more than "Total", unless most of them do."""
+    names = list(filter(totals.says_only_total, rows.cells.like_totals(column)))
+    codes = np.full(len(rows.kept) if names else 0, -1)
+    for code, name in enumerate(names):
+        codes[rows.cells.rows_with({column: name})] = code
+    return Labels(codes, names) if 2 * np.sum(codes >= 0) <= len(codes) else NO_LABELS
+
+
+def _leave_out_totals(rows: Rows) -> None:
+    labelled = [column for column in _used_as(rows, LABELS) if not rows.item_ids(column)]
+    plans = [rows.cells.texts(column) for column in _used_as(rows, ("plan",))]
+    captions = NO_LABELS if rows.header.uses_of(0) else _captions(rows, 0)
+    columns = [captions, *map(rows.cells.texts, labelled)]
     suspects = [(labels, totals.suspects(labels)) for labels in columns]
     suspects = [(labels, places) for labels, places in suspects if places]
     if not suspects:
@@ -87,14 +82,16 @@ def _leave_out_totals(rows: Readable, below: Labels) -> None:
         for place in places[: totals.MOST_SUSPECTS]:
             own = labels.codes == place
             others = [each for each in columns[1:] if each is not labels]
-            if totals.adds_up(labels, place, data, own & alone, values, others):
+            are_plans = any(labels is each for each in plans)
+            if totals.adds_up(labels, place, data, own & alone, values, others, are_plans):
                 dropped |= own
     rows.leave_out(dropped, "a total")
-    if below.names and (kept := below.of(rows.kept & (below.codes >= 0)).names):
-        rows.warnings.append(cautions.ODD_LAST_ROW.said(names=few(kept)))
+    if captions.names and (kept := np.flatnonzero(rows.kept & (captions.codes >= 0))).size:
+        name = quoted(captions.names[captions.codes[kept[0]]])
+        rows.warnings.append(cautions.ODD_ROW.said(place=rows.cells.place(kept[0]), name=name))
 
 
-def _numbers(rows: Readable) -> list[Floats]:
+def _numbers(rows: Rows) -> list[Floats]:
     """The columns in use that hold numbers."""
     measured = tuple(rows.header.used.keys() - {*TIMES, *LABELS, "where", "evaluator", "visit_id"})
     found = []

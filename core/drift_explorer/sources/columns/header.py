@@ -1,6 +1,7 @@
 """Finding the columns that flags name."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -128,9 +129,7 @@ class Header:
 
     def name_of(self, column: int) -> str:
         test = self.tests.get(column)
-        return (
-            f"{self.names[test.column]}{test.operator}{test.value}" if test else self.names[column]
-        )
+        return self.names[self.source_of(column)] + (test.operator + test.value if test else "")
 
     def source_of(self, column: int) -> int:
         """The file's own column: this one, or the one that it tests."""
@@ -154,6 +153,8 @@ class Header:
             there = f"It has {few(map(quoted, self.names), FEW_COLUMNS)}."
         else:
             there = f"The likeliest of its {len(self.names):,}: {few(map(quoted, likeliest))}."
+        if any(re.fullmatch(r"\d[\d.,:/ -]*", each) for each in self._written[:FEW_COLUMNS]):
+            there += " If these are no names, give --no-header, and the columns by number."
         message = (
             f"{self._file} has no column {quoted(name)}. Name one with {_flag(setting)}. {there}"
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,8 @@ from drift_explorer.cautions import sources as cautions
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution
-from drift_explorer.sources.columns import furniture, matching, numbers, totals
+from drift_explorer.sources.columns import numbers, totals
 from drift_explorer.sources.columns.cells import Cells
-from drift_explorer.sources.columns.conditions import COMPARISONS
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.labels import Labels, combined
 from drift_explorer.sources.settings import LogSettings
@@ -34,69 +33,21 @@ class Rows:
         table: LogTable,
         header: Header,
         settings: LogSettings,
-        columns: Collection[int | None],
-        hints: Collection[int | None] = (),
+        columns: set[int],
+        hints: set[int],
     ) -> None:
         self.table, self.header, self.settings = table, header, settings
         self.warnings: list[Caution] = list(table.warnings)
-        self.failed: Flags | None = None  # the rows that were left out for their status
-        self._labels: dict[int, Labels] = {}
-        self._left_out: list[dict[str, Any]] = []
-        where = [header.condition("where", text) for text in settings.where or ()]
-        self._in_use = {header.source_of(each) for each in columns if each is not None}
-        self._in_use |= {each.column for each in where}
-        status = self._unnamed(table.habits.status)
-        loaded = self._in_use | {0}  # notes below a table stand in the first column
-        if status is not None:
-            loaded.add(status)
-        self.hints = {each for each in hints if each is not None} - loaded
-        self.loaded = sorted(loaded | self.hints)
+        self.loaded = sorted(columns | hints)
+        self.hints = hints - columns  # they decide nothing about a row
         self.cells = Cells(table, self.loaded)
         self.kept: Flags = np.ones(self.cells.count, bool)
         self.kept[self.cells.end_rows] = False
-
-        furniture.leave_out(self)
-        self._refuse_formulas()
-        if status is not None:
-            self._leave_out_failed(status)
-        # Text is tested first, so that a number is read only in the rows that are wanted.
-        for by_number in (False, True):
-            tests = [each for each in where if (each.operator in COMPARISONS) == by_number]
-            for passed in matching.met(self, tests, "where"):
-                self.leave_out(~passed, "not wanted by --where")
-        apart = table.habits.keep_apart
-        if self._unnamed(apart) is not None:
-            raise InputError(
-                f"{table.name} has each item once for each {apart}: {few(table.habits.values)}. "
-                f"Pick one, as with --where {apart}={table.habits.values[0]}.",
-                "where",
-            )
-
-    def _unnamed(self, name: str) -> int | None:
-        """A column of the tool's, unless a flag names it, and so the user has seen to it."""
-        column = self.header.place(name) if name else None
-        return None if column in self._in_use else column
-
-    def _leave_out_failed(self, column: int) -> None:
-        texts, name = self.cells.texts(column), self.header.names[column]
-        failed = set(map(normalized, self.table.habits.failed))
-        rows = texts.where([normalized(each) in failed for each in texts.names]) & self.kept
-        if rows.any():
-            count, values = plural(int(rows.sum()), "row"), few(texts.of(rows).names)
-            self.warnings.append(cautions.FAILED_RUNS.said(rows=count, column=name, values=values))
-            self.failed = rows
-            self.leave_out(rows, "of a run that did not finish")
-
-    def _refuse_formulas(self) -> None:
-        if any(part.description.startswith("xlsx") for part in self.table.parts):
-            for column in sorted(self._in_use):
-                rows = self._kept_among(self.cells.rows_with({column: UNCALCULATED}))
-                if rows.size:
-                    raise InputError(
-                        f"{self.cells.place(rows[0])}: {quoted(self.header.names[column])} has "
-                        "formulas that were never calculated. Open and save it in a spreadsheet.",
-                        "file",
-                    )
+        self.wanted = self.kept  # by --where, whether or not they have a value in each column
+        self.failed: Flags | None = None  # the rows that were left out for their status
+        self.worked_out: dict[int, Floats] = {}  # by column, numbers that are not as written
+        self._labels: dict[int, Labels] = {}
+        self._left_out: list[dict[str, Any]] = []
 
     @property
     def row_numbers(self) -> Integers:
@@ -105,7 +56,7 @@ class Rows:
 
     def labels(self, columns: Sequence[int], *, warn: bool = True) -> Labels:
         """Names of things. Spellings that differ only in case, or as 12 and 12.0, are one."""
-        if len(columns) == 1 and (identities := furniture.item_ids(self, columns[0])):
+        if len(columns) == 1 and (identities := self.item_ids(columns[0])):
             return identities
         for column in columns:
             if column not in self._labels:
@@ -119,13 +70,22 @@ class Rows:
         both = combined(parts)
         return Labels(both.codes, [" / ".join(name) for name in both.names])
 
+    def item_ids(self, column: int) -> Labels | None:
+        """The labels of a column that only names the items, if they are very many plain ids."""
+        is_only_item = (
+            self.header.uses_of(column) == ["item"] and len(self.header.used["item"]) == 1
+        )
+        return self.cells.identities(column) if is_only_item else None
+
     def _look_for_non_labels(self, labels: Labels) -> None:
         suspects = [name for name in labels.names if _NON_LABEL.fullmatch(name)]
         suspects += [labels.names[place] for place in totals.suspects(labels)]
         if not suspects:
             return
         if odd := set(suspects).intersection(self.kept_names(labels)):
-            warning = cautions.ODD_LABEL.said(names=few(map(quoted, sorted(odd))))
+            first = int((labels.where([name in odd for name in labels.names]) & self.kept).argmax())
+            names = few(map(quoted, sorted(odd)))
+            warning = cautions.ODD_LABEL.said(names=names, place=self.cells.place(first))
             if warning not in self.warnings:
                 self.warnings.append(warning)
 
@@ -152,17 +112,15 @@ class Rows:
 
     def numbers(self, column: int, *, whole: bool = False) -> Floats:
         """NaN where a cell is empty or says NA. `whole` numbers read 1,234 and 1.234 alike."""
-        if test := self.header.tests.get(column):
-            setting = self._setting_of(test.column)
-            (passed,) = matching.met(self, [test], setting)
-            return np.where(matching.unknown(self, [test], test.column), np.nan, passed)
+        if column in self.worked_out:
+            return self.worked_out[column]
         values, failed = self.cells.numbers(column, ".")
         in_doubt = ";" in self.table.separators or self.settings.decimal == "comma" or whole
         if self.table.separators != {","}:
             head = (text for text in self.table.head_cells(self.loaded) if "," in text)
             in_doubt |= "," in numbers.marks_shown(head)
         mark = "."
-        if in_doubt or (failed & self.kept).any() or self.cells.has_commas(column):
+        if in_doubt or (failed & self.kept).any() or self.cells.containing(column, ",") is not None:
             mark = self._decimal_mark(column, whole)
         if mark == ",":
             values, failed = self.cells.numbers(column, ",")
@@ -176,10 +134,15 @@ class Rows:
             by_label = np.array([np.inf if each is None else each for each in parsed])
             values = values.copy()
             values[failed] = by_label[odd.codes]
-        decimal = " with a decimal comma" if mark == "," else ""
-        self.refuse(
-            np.abs(values) > LARGEST, column, f"is not a number{decimal}. Mend or empty it."
-        )
+            if (self.kept & (values != 0) & (values != 1) & np.isfinite(values)).any():
+                words = texts.where([normalized(name) in numbers.TRUTHS for name in texts.names])
+                self.refuse(words, column, "is a yes or no among other numbers. Mend or empty it.")
+        if (percents := self.cells.containing(column, "%")) is not None:
+            plain = ~percents & (np.abs(values) > 0) & np.isfinite(values)
+            fewer = min(plain & self.kept, percents & self.kept, key=np.count_nonzero)
+            self.refuse(fewer, column, "is unlike the rest. Give all of them a %, or none.")
+        number = "a number with a decimal comma" if mark == "," else "a number"
+        self.refuse(np.abs(values) > LARGEST, column, f"is not {number}. Mend or empty it.")
         return values
 
     def _decimal_mark(self, column: int, whole: bool) -> str:
@@ -187,7 +150,7 @@ class Rows:
             return "." if self.settings.decimal == "point" else ","
         marked = {
             row: text
-            for row, text in self.cells.marked(column)
+            for row, text in self.cells.marked(column).items()
             if self.kept[row] and re.search(r"\d[.,]\d|^[.,]\d", text)
         }
         shown = numbers.marks_shown(marked.values())
@@ -209,12 +172,10 @@ class Rows:
         culprits = self._kept_among(rows)
         if culprits.size:
             row, column = int(culprits[0]), self.header.source_of(column)
-            text, name = quoted(self.cells.at(row, column)), quoted(self.header.names[column])
-            message = f"{self.cells.place(row)}: {text} in {name} {fault}"
-            raise InputError(message, self._setting_of(column))
-
-    def _setting_of(self, column: int) -> str:
-        return next(iter(self.header.uses_of(column)), "file")
+            text, name = self.cells.at(row, column), quoted(self.header.names[column])
+            culprit = name if text == UNCALCULATED else f"{quoted(text)} in {name}"
+            message = f"{self.cells.place(row)}: {culprit} {fault}"
+            raise InputError(message, next(iter(self.header.uses_of(column)), "file"))
 
     def leave_out(self, rows: Flags | list[int], reason: str) -> None:
         dropped = self._kept_among(rows)
@@ -225,9 +186,8 @@ class Rows:
 
     def require(self, missing: Flags, columns: Sequence[int]) -> None:
         """Leave out the rows that lack a value, and warn of it."""
-        names = " or ".join(
-            quoted(self.header.names[self.header.source_of(each)]) for each in columns
-        )
+        sources = map(self.header.source_of, columns)
+        names = " or ".join(quoted(self.header.names[column]) for column in sources)
         lacking = self._kept_among(missing)
         if lacking.size:
             where = few(self.cells.row_numbers(lacking[:100]))

@@ -1,19 +1,31 @@
 """One plain file of a log, and what kind of file it is. Its content tells, and not its name."""
 
+import itertools
 import json
 import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
-from drift_explorer.errors import InputError
-from drift_explorer.sources.files import text
+import chardet
 
-FileKind = Literal["parquet", "archive", "text"]
+from drift_explorer.errors import InputError
+
+HEAD = 1 << 20
+# With other Latin code pages among them, small Western files would be taken for those.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5hkscs"),
+)
+_ACCENT = re.compile(rb"\xc3[\x80-\xbf][\0-\x7f]")  # in UTF-8
+_BETWEEN = re.compile(r"[\s,\[\]]*")
 _AS_CSV = "Export its table as CSV or Parquet."
 # How a file starts, or how its name ends: what it is, and what to do.
-_STARTS = {
+_KINDS_NOT_READ = {
     rb"SQLite format 3": ("an SQLite database", _AS_CSV),
     rb".{8}DUCK": ("a DuckDB database", _AS_CSV),
     rb"\xd0\xcf\x11\xe0": ("an old or a locked workbook", "Save it as xlsx or CSV."),
@@ -28,8 +40,8 @@ _STARTS = {
     rb".{12,40}brain\.Event": ("a TensorBoard event file", "Download its scalars as CSV."),
     rb"(?i:(\s*%[^\n]*\n)*\s*@relation\s)": ("an ARFF file", _AS_CSV),
     rb"(?i:(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table))": ("an XML or HTML file", _AS_CSV),
+    rb"---\r?\n(- )?[\w-]+:\s|\.ya?ml$": ("a YAML file", "Export it as JSON or CSV."),
 }
-_YAML = ("a YAML file", "Export it as JSON or CSV.")
 
 
 @dataclass
@@ -41,30 +53,35 @@ class File:
     stated_encoding: str | None = None
 
     @cached_property
-    def kind(self) -> FileKind:
+    def kind(self) -> Literal["parquet", "archive", "text"]:
         with self.path.open("rb") as file:
             start = file.read(1 << 14)
         if start.startswith(b"PAR1"):
             return "parquet"
         if start.startswith(b"PK\x03\x04"):
             return "archive"
-        unread = [about for mark, about in _STARTS.items() if re.match(mark, start, re.DOTALL)]
-        named_as_yaml = PurePath(self.name).suffix.lower() in (".yaml", ".yml")
-        if named_as_yaml or re.match(rb"---\r?\n(- )?[\w-]+:\s", start):
-            unread.append(_YAML)
-        if unread:
-            what, remedy = unread[0]
-            raise InputError(f"{self.name} is {what}, which is not read. {remedy}", "file")
+        ending = PurePath(self.name).suffix.lower().encode(errors="replace")
+        for mark, (what, remedy) in _KINDS_NOT_READ.items():
+            if re.match(mark, start, re.DOTALL) or re.fullmatch(mark, ending):
+                raise InputError(f"{self.name} is {what}, which is not read. {remedy}", "file")
         return "text"
 
     @cached_property
     def encoding(self) -> str:
-        return self.stated_encoding or text.encoding_of(self.path)
+        if self.stated_encoding:
+            return self.stated_encoding
+        data = self.path.read_bytes()
+        found = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=ENCODINGS)
+        guess = found["encoding"] or "utf-8"  # it takes text with control characters for binary
+        # A file that is partly UTF-8 would give one label two spellings, so its other lines fail.
+        is_partly_utf_8 = "125" in guess and (data.startswith(BOM_UTF8) or _ACCENT.search(data))
+        return "utf-8" if is_partly_utf_8 else guess
 
     @cached_property
     def head(self) -> str:
         """The first whole lines."""
-        return text.head_of(self.path, self.encoding)
+        with self.path.open(encoding=self.encoding, errors="replace") as file:
+            return (file.read(HEAD) + file.readline(HEAD)).replace("\ufeff", "")
 
     @property
     def is_json(self) -> bool:
@@ -73,20 +90,14 @@ class File:
     @cached_property
     def first_record(self) -> dict[str, Any]:
         """Of JSON Lines or an array: the first object, if the head holds it whole."""
-        if not self.is_json:
-            return {}
-        try:
-            record, _ = json.JSONDecoder().raw_decode(self.head, self.head.index("{"))
-        except (ValueError, RecursionError):
-            return {}
-        return dict(record)
+        return next(json_objects(self.head), {}) if self.is_json else {}
 
     @cached_property
     def document(self) -> dict[str, Any] | None:
         """The JSON object, if the file is a single one."""
         if not self.is_json or not self.head.lstrip().startswith("{"):
             return None
-        if self.first_record and self._has_more():
+        if len(list(itertools.islice(json_objects(self.head), 2))) > 1:
             return None
         try:
             return dict(json.loads(self.path.read_text(self.encoding).removeprefix("\ufeff")))
@@ -103,6 +114,12 @@ class File:
         del self.document
         return document
 
-    def _has_more(self) -> bool:
-        _, end = json.JSONDecoder().raw_decode(self.head, self.head.index("{"))
-        return bool(self.head[end:].strip())
+
+def json_objects(text: str) -> Iterator[dict[str, Any]]:
+    """The JSON objects of a text, up to the first that is cut off or damaged."""
+    decoder, end = json.JSONDecoder(), 0
+    with suppress(ValueError, RecursionError):
+        while between := _BETWEEN.match(text, end):
+            record, end = decoder.raw_decode(text, between.end())
+            if isinstance(record, dict):
+                yield record

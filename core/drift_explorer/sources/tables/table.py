@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
@@ -40,8 +39,8 @@ class TablePart:
     cells: list[str]
     first_row: int = 1
     separator: str = ""
-    has_quotes: bool = False
     beyond: str = "NULL::VARCHAR"  # what stands to the right of the last column
+    is_short: str = "false"  # whether a row has fewer cells than there are names
     head: list[list[str]] = field(default_factory=list)
     cut_short: bool = False
     most_rows: float = float("inf")
@@ -89,21 +88,11 @@ class LogTable:
 
 
 def spelled_out(text: str) -> str:
-    """A user's text in SQL, as hexadecimal digits, so that it can never be taken for SQL."""
-    return f"decode(unhex('{text.encode(errors='replace').hex()}'))"
+    """A user's text in SQL, as hexadecimal digits, so that it can never be taken for SQL.
 
-
-def literal(path: Path) -> str:
-    """A scratch path of our own, in SQL.
-
-    Read it with `hive_partitioning = false`, or a folder called c0=x in it overwrites column c0.
+    For a parameter, DuckDB 1 would import pandas, and swallow a Ctrl-C that came meanwhile.
     """
-    return "'" + str(path).replace("'", "''") + "'"
-
-
-def threads_of(database: duckdb.DuckDBPyConnection) -> int:
-    ((threads,),) = database.execute("SELECT current_setting('threads')").fetchall()
-    return int(threads)
+    return f"decode(unhex('{text.encode(errors='replace').hex()}'))"
 
 
 def refuse_too_many_rows(name: str, rows: int) -> None:
