@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from drift_explorer import InputError, load, run
+from drift_explorer import InputError, examples, load, run
 from drift_explorer.studies.inspection import model, world
 from drift_explorer.studies.inspection.settings import InspectionSettings
 from drift_explorer_tui.formats import FORMATS, rendered
@@ -209,6 +209,11 @@ def test_a_function_of_the_day_equals_its_built_in_twin(more, workers):
     assert own.series == built_in.series
     assert own.metrics.pop("days_misled").value > built_in.metrics.pop("days_misled").value
     assert own.metrics == built_in.metrics
+
+
+def test_a_function_of_the_day_can_write_an_example_log():
+    built_in = examples.log("audit", rates=(0.1, 0.3), swap_day=20, days=30)
+    assert examples.log("audit", rates=swapped, days=30) == built_in
 
 
 def test_the_most_to_find_follows_the_days_best():

@@ -1,12 +1,15 @@
 """A log for `audit`: a run of the inspection study."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
 from drift_explorer.questions.study_log import StudyLog
+from drift_explorer.settings.code import Code
 from drift_explorer.settings.request import Request
 from drift_explorer.studies.inspection import model
+from drift_explorer.studies.inspection.daily import DailyRates
 from drift_explorer.studies.inspection.settings import InspectionSettings
 
 SETTINGS = {"rule": "greedy", "rates": "0.08,0.1,0.1,0.12,0.14,0.16", "runs": 1}
@@ -19,6 +22,10 @@ def rows(**changed: Any) -> Iterator[tuple[Any, ...]]:
 
 
 def rows_of_run(settings: InspectionSettings, run: int) -> Iterator[tuple[Any, ...]]:
+    if isinstance(settings.rates, Code):
+        settings = replace(
+            settings, rates=DailyRates.asked_of(settings.rates, settings.days)
+        ).settle()
     block, column = divmod(run, model.block_size(settings))
     yield "period", "unit", "visits", "found"
     for index, day in enumerate(model.days(settings, block)):
