@@ -47,11 +47,11 @@ def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
         for at in range(len(part.cells))
     ]
     used = [at for at, cell in enumerate(part.cells) if numeric[at] and cell in in_use]
-    if not used:
-        return "false"
-    first = last = used[-1]
+    first = last = used[-1] if used else len(numeric)
     while last + 1 < len(numeric) and numeric[last + 1]:
         last += 1
+    if first == last:
+        return "false"
     lacks_a_number = f"NOT regexp_matches(coalesce({part.cells[last]}, ''), '^\\W*\\d')"
     return f"{part.is_short} AND {part.cells[first]} ~ '.*\\d.*' AND {lacks_a_number}"
 
@@ -179,7 +179,8 @@ class Cells:
     def containing(self, column: int, sign: str) -> Flags | None:
         """The rows whose cell has this sign. None if there are none, which is quick to tell."""
         test = f"contains(c{column}, '{sign}')"
-        if not self._row(f"SELECT 1 FROM log WHERE {test} LIMIT 1"):
+        is_absent = all(sign in part.in_no_cell for part in self._table.parts)
+        if is_absent or not self._row(f"SELECT 1 FROM log WHERE {test} LIMIT 1"):
             return None
         return self._array(f"coalesce({test}, false)")
 

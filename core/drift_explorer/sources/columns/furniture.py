@@ -24,12 +24,13 @@ def leave_out(rows: Rows) -> None:
     table = rows.table
     own = [at for at in rows.loaded if any(isinstance(each[at], int) for each in table.sources)]
     own = [at for at in own if at not in rows.hints]
-    rows.leave_out(rows.cells.empty_rows(own), "empty")
+    alone = rows.cells.empty_rows(own[1:] or own)  # with nothing but a first cell
+    rows.leave_out(rows.cells.empty_rows(own) if alone else [], "empty")
     if table.separators != {""} and not rows.settings.no_header:
         names = {column: table.columns[column] for column in own}
         rows.leave_out(rows.cells.rows_with(names), "the names again")
     if table.separators != {""} and len(own) > 1:
-        _leave_out_notes(rows, set(rows.cells.empty_rows(own[1:])))
+        _leave_out_notes(rows, set(alone))
     for column in _used_as(rows, TIMES):
         rows.leave_out(_captions(rows, column).codes >= 0, "a total")
     _leave_out_totals(rows)

@@ -18,14 +18,13 @@ _BYTES_IN_UTF_16 = re.compile("\u0a0d|[\u0a00-\u0a7e]\\Z")  # what an 8-bit line
 
 def copy_body(
     file: File, skipped: int, target: Path, last_line: str = "", mend: Callable[[str], str] = str
-) -> tuple[int, bool, bool]:
+) -> tuple[int, set[str], bool]:
     """Copy all but the first lines, and then `last_line`.
 
-    Gives at most how many there are, whether they have quotes, and whether one ends within quotes.
+    Gives at most how many there are, which of " and % they have, and whether one ends in quotes.
     An empty line gets a space, so that it still counts when a message names a row.
     """
-    lines = 0
-    has_quotes = has_broken_cells = False
+    lines, signs, has_broken_cells = 0, set(), False
     ends_in_newline = True
     with (
         file.path.open(encoding=file.encoding, errors="no_letter") as source,
@@ -41,15 +40,15 @@ def copy_body(
                 chunk = re.sub(rb"(?m)^\n", b" \n", chunk)
             lines += int(np.count_nonzero(breaks)) - 1
             ends_in_newline = bool(breaks[-1])
-            if b'"' in chunk:
-                has_quotes = True
-                has_broken_cells = has_broken_cells or _ends_a_line_in_quotes(chunk)
+            signs |= {sign for sign in '"%' if sign in text}
+            if '"' in text and not has_broken_cells:
+                has_broken_cells = _ends_a_line_in_quotes(chunk)
             copy.write(chunk)
         if last_line:
             if not ends_in_newline:
                 copy.write(b"\n")
             copy.write(f"{last_line}\n".encode())
-    return lines + 1, has_quotes, has_broken_cells
+    return lines + 1, signs, has_broken_cells
 
 
 def _refuse_other_encodings(file: File, text: str, lines_above: int) -> None:

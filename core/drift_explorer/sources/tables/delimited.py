@@ -29,11 +29,11 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
         raise InputError(message, "file")
     body = context.unpacker.new_path()
     end_row = found.separator * width + END
-    lines, has_quotes, has_broken_cells = text.copy_body(file, found.lines, body, end_row)
+    lines, signs, has_broken_cells = text.copy_body(file, found.lines, body, end_row)
     widest = max([width, *map(len, found.rows)])
     names = [f"c{index}" for index in range(widest + SPARE_COLUMNS)]
     cells, quote = [f"nullif({name}, '')" for name in names], '"'
-    if has_quotes and found.separator == "\t" and _quotes_are_text(file.name, body, width):
+    if '"' in signs and found.separator == "\t" and _quotes_are_text(file.name, body, width):
         cells, quote = [_UNQUOTED.format(cell) for cell in cells], ""
     is_short = "false" if description else f"{names[width - 1]} IS NULL"
     if not description:
@@ -51,6 +51,7 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
         separator=found.separator,
         beyond=f"coalesce({', '.join(cells[width:])})",
         is_short=is_short,
+        in_no_cell=({"%"} if '"' in signs else {"%", found.separator}) - signs,
         head=found.rows,
         most_rows=lines,
     )

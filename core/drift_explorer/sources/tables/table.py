@@ -1,6 +1,6 @@
 """A log as named columns of text that DuckDB can select. No text of the user's is part of SQL."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ class TablePart:
     separator: str = ""
     beyond: str = "NULL::VARCHAR"  # what stands to the right of the last column
     is_short: str = "false"  # whether a row has fewer cells than there are names
+    in_no_cell: Collection[str] = ()  # signs that need no search
     head: list[list[str]] = field(default_factory=list)
     cut_short: bool = False
     most_rows: float = float("inf")
