@@ -15,6 +15,7 @@ PARTS = [
     logs.cells,
     logs.files,
     logs.versus,
+    logs.steps,
     logs.track,
     app.app,
     app.tour,

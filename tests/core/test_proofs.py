@@ -66,7 +66,9 @@ def test_the_proofs_judge_as_the_public_functions_do(log, monkeypatch):
         FIRST_OF_EACH[log].trial(np.random.default_rng(0), real)
     # These are judged without a table.
     others = (*track.claims(), *controller.claims())
-    assert compared or log in ("Checked every round", *(each.log for each in others))
+    assert compared or log.startswith(
+        ("Checked every round", "Steps, ", *(each.log for each in others))
+    )
 
 
 @pytest.mark.parametrize("case", intervals.RATES)
