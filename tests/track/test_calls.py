@@ -13,6 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from drift_explorer import Ledger, split
 from drift_explorer.track import pairs, process
@@ -160,7 +161,8 @@ def test_a_format_1_ledger_is_continued(track):
     shutil.copy(ROOT / "tests/format-1/ledger.jsonl", "old.jsonl")
     before, stored = split("old.jsonl").cells, Path("old.jsonl").read_bytes()
     track("--plan new --ledger old.jsonl", ["sh", "-c", "echo 1", "{plan}"])
-    assert split("old.jsonl").cells[:-1] == before
+    # The series by age is of the whole log, and goes with whichever round is the last.
+    assert split("old.jsonl").cells[:-1] == [*before[:-1], replace(before[-1], series=None)]
     assert Path("old.jsonl").read_bytes().startswith(stored)
 
 
