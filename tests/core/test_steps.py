@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from drift_explorer import InputError, Ledger, load, split
-from drift_explorer.stats import partition
 from drift_explorer.stats.partition import Stretch, StretchFits
 from drift_explorer.stats.steps import inflation, levels_of, mean_of
 from drift_explorer_tui.cli import commands
@@ -53,8 +52,7 @@ def starts(values):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_partition_is_the_best_of_all(seed, monkeypatch):
-    monkeypatch.setattr(partition, "FIRST_SHARE", 1)
+def test_the_partition_is_the_best_of_all(seed):
     values, cut_price, slope_price = 2 * noise(seed, 14).cumsum(), 6.0, 3.0
 
     def cost_of(start, end):

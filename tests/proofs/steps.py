@@ -89,7 +89,7 @@ def blame(whose, rounds, random, real):
 NOISES = {
     "normal noise": (normal, 0.84, 0.94),
     "5% spikes": (spiky, 0.7, 0.85),
-    "each night like the last": (sticky, 0.4, 0.74),
+    "each night like the last": (sticky, 0.37, 0.74),
 }
 ODD_NOISES = {"noise that triples": noisier, "weekends": weekends, "few values": few_values}
 

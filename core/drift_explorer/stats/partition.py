@@ -15,9 +15,6 @@ from drift_explorer.arrays import Floats, Integers
 MOST_PLACES = 1_000
 SHORTEST_LEVEL = 3  # rounds; fewer are a spike
 SHORTEST_SLOPE = 6
-# A short excursion takes two cuts, of which neither is worth anything without the other.
-# So cuts are first picked at this share of their price.
-FIRST_SHARE = 0.9
 
 
 class Stretch(NamedTuple):
@@ -61,9 +58,9 @@ class StretchFits(NamedTuple):
         )
 
     def best(self, cut_price: float, slope_price: float = math.inf) -> list[Stretch]:
-        """The stretches that explain most, of which every cut and slope earns its price."""
+        """The stretches that explain most, less the price of their cuts and slopes."""
         gains = np.maximum(self.by_level, self.by_line - slope_price)
-        cuts = _without_weak_cuts(_best_cuts(gains, FIRST_SHARE * cut_price), gains, cut_price)
+        cuts = _best_cuts(gains, cut_price)
         stretches = []
         for start, end in pairwise(cuts):
             slopes = bool(gains[end, start] > self.by_level[end, start])
@@ -106,19 +103,3 @@ def _best_cuts(gains: Floats, price: float) -> Integers:
     while cuts[-1]:
         cuts.append(previous[cuts[-1]])
     return np.array(cuts[::-1])
-
-
-def _without_weak_cuts(cuts: Integers, gains: Floats, price: float) -> Integers:
-    """Drop the weakest cut, and let its neighbours move, until each is worth the price."""
-    while len(cuts) > 2:
-        starts, middles, ends = cuts[:-2], cuts[1:-1], cuts[2:]
-        worth = gains[middles, starts] + gains[ends, middles] - gains[ends, starts]
-        if worth.min() >= price:
-            break
-        weakest = 1 + int(worth.argmin())
-        cuts = np.delete(cuts, weakest)
-        for neighbour in (weakest - 1, weakest):
-            if 0 < neighbour < len(cuts) - 1:
-                through = gains[:, cuts[neighbour - 1]] + gains[cuts[neighbour + 1]]
-                cuts[neighbour] = through.argmax()
-    return cuts
