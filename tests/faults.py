@@ -140,6 +140,20 @@ FAULTS = {
     ],
     "studies/drift/own_searcher.py": [("merit > best_merit", "merit < best_merit")],
     "studies/drift/model.py": [("(yours - ours)", "(ours - yours)")],
+    "stats/partition.py": [("totals[previous[end]] - price", "totals[previous[end]]")],
+    "stats/steps.py": [
+        ("math.sqrt(2 * math.log(count)) + 1", "math.sqrt(2 * math.log(count))"),
+        ("(1 + likeness) / (1 - likeness) - at_the_ends", "(1 + likeness) / (1 - likeness)"),
+        (" - abs(new - old) / 2", ""),
+    ],
+    "questions/split/keeping_up.py": [
+        ("deepest + flattery", "deepest"),
+        ("drops + quantile * np.sqrt(variances)", "drops"),
+        ("self.deepest is None or self.is_dropping", "self.deepest is None"),
+    ],
+    "questions/split/paces.py": [("above if move > 0 else below", "below if move > 0 else above")],
+    "questions/split/ages.py": [("[:, None] + 1)", "[:, None])")],
+    "questions/split/measure.py": [("log.has_rescore_column or ", "")],
     "questions/versus/measure.py": [
         ("if first != baseline:", "if False:"),
         ("elif log.first_is_chance:", "elif False:"),
@@ -272,6 +286,7 @@ TESTS = {
     "stats": [
         "stats",
         "evidence",
+        "steps",
         "recovery",
         "recovery_evidence",
         "audit",
@@ -285,7 +300,7 @@ TESTS = {
     "sources/tools": ["tool_meanings", "tools"],
     "questions": ["doubts", "tool_meanings"],
     "questions/versus": ["doubts", "versus"],
-    "questions/split": ["doubts", "split", "split_evidence"],
+    "questions/split": ["doubts", "steps", "split", "split_evidence"],
     "questions/audit": ["audit_rule", "audit", "audit_evidence", "audit_laws"],
     "questions/recovery": ["recovery_evidence", "recovery", "recovery_laws"],
 }

@@ -25,7 +25,7 @@ from drift_explorer.track.store import PENDING
 BASELINE = "baseline"  # the one side whose score the ledger has no role for
 
 
-class _Trial(NamedTuple):
+class _ScoredRound(NamedTuple):
     lines: dict[Role, LedgerEntry]  # the score comes last, since it closes a round
     result: Result
 
@@ -99,7 +99,7 @@ class NewRound:
             replace(result, warnings=[*self._warnings, *result.warnings]), self._settings
         )
 
-    def _marked(self, trial: _Trial, is_gated: bool) -> list[LedgerEntry]:
+    def _marked(self, trial: _ScoredRound, is_gated: bool) -> list[LedgerEntry]:
         """The trial's lines, where the score says whether later plans are judged against it."""
         score = trial.lines["score"]
         if self._settings.accept:
@@ -108,7 +108,7 @@ class NewRound:
             score = replace(score, passed=trial.result.passed)
         return list((trial.lines | {"score": score}).values())
 
-    def _keep_if_better(self, first: _Trial) -> tuple[list[LedgerEntry], Result]:
+    def _keep_if_better(self, first: _ScoredRound) -> tuple[list[LedgerEntry], Result]:
         """The lines to record, and the result. The scores that chose a plan are only its search.
 
         Among many equal candidates one passes by luck, but hardly twice.
@@ -129,7 +129,7 @@ class NewRound:
         bridge = [each for each in final.lines.values() if each.role == "bridge"]
         return [*tried, *bridge, stays], final.result
 
-    def _trial(self, turn: str) -> _Trial:
+    def _trial(self, turn: str) -> _ScoredRound:
         scores = self._scores(f"round {self._number} {turn}")
         roles: tuple[Role, ...] = "bridge", "rescore", "score"
         lines = {role: self._line(role, role, scores) for role in roles if role in scores}
@@ -137,7 +137,7 @@ class NewRound:
             result = self._result_of(self._log_with(lines.values()))
         else:
             result = self._result_against(self.baseline, lines["score"], scores)
-        return _Trial(lines, result)
+        return _ScoredRound(lines, result)
 
     def _scores(self, occasion: str) -> dict[str, list[Score]]:
         sides = list(self._sides.values())

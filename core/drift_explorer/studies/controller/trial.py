@@ -110,7 +110,7 @@ class Trial:
         return lambda step: self._random(f"{name} step {step}")
 
     def _closed(self, starts: Array, policy: ArrayPolicy) -> Drive:
-        record = _Record(self._world, starts)
+        record = _DriveLog(self._world, starts)
         horizon, luck = self.settings.horizon, self._luck("online")
         for move in protocol.drive(self._world, starts, policy, horizon, luck):
             record.add(move)
@@ -118,7 +118,7 @@ class Trial:
 
     def _cut(self, starts: Array, policy: ArrayPolicy) -> dict[str, Drive]:
         world, horizon, luck = self._world, self.settings.horizon, self._luck("online")
-        records = {driver: _Record(world, starts) for driver in DRIVERS}
+        records = {driver: _DriveLog(world, starts) for driver in DRIVERS}
         for moves in protocol.drive_cut(world, starts, policy, world.behaviour, horizon, luck):
             for record, move in zip(records.values(), moves, strict=True):
                 record.add(move)
@@ -146,7 +146,7 @@ class Trial:
         return next((method for method, pair in pairs if moved_together(*pair)), "")
 
 
-class _Record:
+class _DriveLog:
     """Keeps of each step only what a Drive needs, since states may be large."""
 
     def __init__(self, world: OwnWorld, starts: Array) -> None:
