@@ -188,6 +188,22 @@ FAULTS = {
         (" or max(by_round) > newest.round", ""),
     ],
     "questions/split/findings.py": [("below(checked.newest.plain)", "False")],
+    "questions/audit/basis.py": [
+        ("first += change", "return first, 0.0"),
+        ("float(seasons / (seasons + error))", "1.0"),
+        ("if units.is_routed:", "if False:"),
+        ("units.contradicted | np.isnan(own.rate)", "np.isnan(own.rate)"),
+    ],
+    "questions/audit/prospects.py": [
+        ("np.maximum(even, skipped * one_visit)", "even"),
+        ("if self.routed:", "if False:"),
+    ],
+    "questions/audit/plan.py": [("if finds_more and settings.floor is None", "if False")],
+    "stats/posterior.py": [(" + (means - mean) ** 2", "")],
+    "rehearsal/model.py": [
+        ("today.clip(one_find)", "usual"),
+        ("if routed := prospects.routed:", "if routed := None:"),
+    ],
     "questions/audit/windows.py": [
         ("RECENT = (4, 8, 16)", "RECENT = ()"),
         ("NEARLY_FAIR = 0.9", "NEARLY_FAIR = 1"),
@@ -220,7 +236,10 @@ FAULTS = {
     ],
     "questions/audit/record.py": [("return Rates(plain, self._weighted(first))", "pass")],
     "questions/audit/dispersion.py": [("squares / degrees if clumped else 1.0", "1.0")],
-    "questions/audit/strays.py": [("served = ordinary & ", "served = ")],
+    "questions/audit/strays.py": [
+        ("served = ordinary & ", "served = "),
+        ("names_no_unit(names[unit])", "True"),
+    ],
     "questions/audit/units.py": [("log.without_idle_periods()", "log")],
     "questions/audit/visits.py": [
         ("made * ~pending", "made"),
@@ -287,6 +306,7 @@ TESTS = {
         "stats",
         "evidence",
         "steps",
+        "posterior",
         "recovery",
         "recovery_evidence",
         "audit",
@@ -301,7 +321,8 @@ TESTS = {
     "questions": ["doubts", "tool_meanings"],
     "questions/versus": ["doubts", "versus"],
     "questions/split": ["doubts", "steps", "split", "split_evidence"],
-    "questions/audit": ["audit_rule", "audit", "audit_evidence", "audit_laws"],
+    "questions/audit": ["audit_rule", "audit_plan", "audit", "audit_evidence", "audit_laws"],
+    "rehearsal": ["rehearsal"],
     "questions/recovery": ["recovery_evidence", "recovery", "recovery_laws"],
 }
 

@@ -10,6 +10,7 @@ from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.sources.columns.labels import compact
 
 ROUNDING = 0.05  # how far a period's chances may sum above 1
+EARLY = 10_000  # rows
 FEWEST_REPEATS = 10  # visits to a unit that has had one in that period
 
 
@@ -23,7 +24,9 @@ def depend_on_the_case(log: VisitLog) -> bool:
     pairs, pair = compact(labels, int(labels.max()) + 1)
     of_pair = np.zeros(len(pairs))
     of_pair[pair] = chances
-    is_one_plan = np.allclose(of_pair[pair], chances, rtol=1e-6, atol=0)
+    # Most logs that differ do so early, and the whole comparison is slow.
+    parts = (slice(EARLY), slice(EARLY, None))
+    is_one_plan = all(np.allclose(of_pair[pair[at]], chances[at], 1e-6, 0) for at in parts)
     is_one_plan &= bool(sums_by(pairs // units, of_pair).max() <= 1 + ROUNDING)
     return not is_one_plan or bool(log.made[known].sum() - len(pairs) < FEWEST_REPEATS)
 
