@@ -72,7 +72,7 @@ class File:
             return self.stated_encoding
         with self.path.open("rb") as file:  # after the start, plain ASCII tells nothing
             chunks = iter(lambda: file.read(1 << 16) + file.readline(HEAD), b"")
-            data = next(chunks, b"") + b"".join(itertools.filterfalse(bytes.isascii, chunks))
+            data = next(chunks, b"") + b"".join(part for part in chunks if not part.isascii())
         found = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=ENCODINGS)
         guess = found["encoding"] or "utf-8"  # it takes text with control characters for binary
         # A file that is partly UTF-8 would give one label two spellings, so its other lines fail.
