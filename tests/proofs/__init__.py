@@ -1,9 +1,10 @@
 """The instruments on simulated logs, whose truth is known. Run: make proofs"""
 
-from tests.proofs import audit, recovery, split, track, versus
+from tests.proofs import audit, recovery, split, steps, track, versus
 
 INSTRUMENTS = {
     "split": split,
+    "split, steps": steps,
     "audit": audit,
     "recovery": recovery,
     "versus": versus,

@@ -24,6 +24,7 @@ class Claim(NamedTuple):
     trial: Callable[[np.random.Generator, bool], Outcome]
     found: float  # how often the twin must be found
     logs: int = 1_000
+    most_false: float = MOST_FALSE
 
 
 class Figures(NamedTuple):
@@ -51,7 +52,7 @@ def failures(claim, figures):
     def slack(rate):
         return SLACK * math.sqrt(rate * (1 - rate) / figures.logs)
 
-    if figures.false > MOST_FALSE + slack(MOST_FALSE):
+    if figures.false > claim.most_false + slack(claim.most_false):
         yield f"luck passes in {figures.false:.1%}"
     if figures.cover is not None and figures.cover < LEAST_COVER - slack(LEAST_COVER):
         yield f"cover is {figures.cover:.1%}"

@@ -40,12 +40,14 @@ def split(
     frozen: str | None = None,
     evaluator: str | Sequence[str] | None = None,
     bridge: str | None = None,
+    commit: str | None = None,
     score_error: str | None = None,
     rescore_error: str | None = None,
     fresh: bool = False,
     deployed: str | None = None,
     order: str | Sequence[str] | None = None,
     last: int | None = None,
+    keep_up: bool = False,
     trust: str | Sequence[str] | None = None,
     interval: str = "fixed",
 ) -> Result:
@@ -78,13 +80,14 @@ def split(
         round: A row a round: the round, as a number or a date.
         score: The score of the round's deployed plan, or of the row's plan. A condition gives 1 or
             0.
-        rescore: Last round's plan, scored in this round. `none` if the log has no such reading.
+        rescore: Last round's plan, scored in this round. `none` leaves it out.
         period: A row a reading: when it was scored.
         plan: Which plan was scored.
         matrix: Plans down, periods across.
         frozen: The first plan, scored in this round.
         evaluator: The version of the evaluator.
         bridge: Last round's plan, scored in this round by the previous evaluator.
+        commit: Scores alone: the git commit that was scored, to say which two to compare.
         score_error: The standard error of the score.
         rescore_error: The standard error of the re-score.
         fresh: Every score was taken after its plan was chosen, and took no part in that.
@@ -92,6 +95,7 @@ def split(
             rows.
         order: The order of time: as in the file, or as listed.
         last: The check looks at this many last rounds, not all.
+        keep_up: The check requires that the score's level has not fallen.
         trust: I have checked this doubt, and the log is sound: odd_scores or unlike_metrics or
             unlike_scales or scores_missing or newest_missing.
         interval: sequential is wider, and stays valid if you check after every round. One of fixed

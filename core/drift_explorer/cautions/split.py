@@ -18,6 +18,10 @@ MISSING_RESCORE = Wording(
     "missing_rescore",
     "The previous plan was not scored in round {rounds}: that change is unattributed.",
 )
+RESCORE_UNNAMED = Wording(
+    "rescore_unnamed",
+    "The column {column} was not used. If it has the re-scores, name it with --rescore.",
+)
 MISSING_ERROR = Wording(
     "missing_error", "Only some scores have a standard error or items, so learning has no interval."
 )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from drift_explorer.arrays import Flags, Floats, Integers
+from drift_explorer.cautions import split as cautions
 from drift_explorer.questions.gathering import (
     Gathering,
     ItemColumns,
@@ -17,7 +18,8 @@ from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.periods import AS_IN_FILE, periods
 from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.log import Log
-from drift_explorer.sources.words import MISSING, normalized
+from drift_explorer.sources.suggestion import in_layout
+from drift_explorer.sources.words import MISSING, normalized, quoted
 
 READINGS = ("score", "rescore", "frozen", "bridge")
 
@@ -29,12 +31,14 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> RoundLog:
     score = header.one("score", settings.score)
     measured: dict[str, int | None] = {"score": score}
     for name in (*READINGS[1:], "score_error", "rescore_error"):
-        measured[name] = header.optional(name, getattr(settings, name), required=name == "rescore")
+        measured[name] = header.optional(name, getattr(settings, name))
+    has_rescores = measured["rescore"] is not None
+    commit = None if has_rescores else header.optional("commit", settings.commit)
     plan = header.several("plan", settings.plan)
     evaluator = header.several("evaluator", settings.evaluator)
     flag = header.optional("deployed", settings.deployed) if settings.deployed else None
     columns = ItemColumns.of(header, settings)
-    asked = [*when, *measured.values(), *plan, *evaluator, flag, *columns.all]
+    asked = [*when, *measured.values(), *plan, *evaluator, flag, commit, *columns.all]
     rows = log.rows(asked, [columns.status])
 
     nothing = np.full(len(rows.kept), np.nan)
@@ -64,6 +68,8 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> RoundLog:
     # An item with no score is still gathered, so that its absence is noticed.
     blank = unscored & np.isnan(values["rescore"])
     rows_in_round = np.bincount(times.codes[rows.kept & ~blank])
+    if not has_rescores and settings.rescore is None:
+        _look_for_rescores(rows, settings, has_repeats=not columns.item and rows_in_round.max() > 1)
     if not columns.item and (rows_in_round > 1).sum() <= (rows_in_round == 1).sum():
         rows.require(blank, [score])
         # Repeats come in most rounds. An odd second row is a slip.
@@ -99,6 +105,7 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> RoundLog:
     rulers = _carried_on(times.codes, rulers)[present]
     stayed = stayed[first_rows]
     plans = np.where(stayed, -1, plans[first_rows])
+    commits = _commits(rows, commit, first_rows)
     rounds: list[LoggedRound] = []
     for index, today in enumerate(scores):
         assert today
@@ -124,10 +131,31 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> RoundLog:
                 after_gap=after_gap[index],
                 plan=plan_names[plans[index]] if plans[index] >= 0 else "",
                 same_name=same_name,
+                commit=commits[index],
             )
         )
     metric = logged_metric(rows, [score], columns)
-    return RoundLog(rounds, rows.account(), rows.warnings, metric)
+    return RoundLog(rounds, rows.account(), rows.warnings, metric, has_rescores)
+
+
+def _look_for_rescores(rows: Rows, settings: SplitSettings, has_repeats: bool) -> None:
+    """A log with no column of re-scores may have them under another name, or in other rows."""
+    header = rows.header
+    free = [header.names[column] for column in header.free(header.names)]
+    guesses = in_layout(SplitSettings, settings.layouts[1], free, {}, {}).settings
+    if has_repeats and ("plan" in guesses or header.has("plan")):
+        header.one("rescore", None)  # its error suggests a row a reading
+    if "rescore" in guesses:
+        rows.warnings.append(cautions.RESCORE_UNNAMED.said(column=quoted(guesses["rescore"])))
+
+
+def _commits(rows: Rows, column: int | None, first_rows: Integers) -> list[str]:
+    """Each round's commit as it is written, or nothing."""
+    if column is None:
+        return [""] * len(first_rows)
+    codes, names = rows.cells.texts(column)
+    written = [names[code].strip() if code >= 0 else "" for code in codes[first_rows].tolist()]
+    return ["" if normalized(name) in MISSING else name for name in written]
 
 
 def _not_deployed(rows: Rows, column: int | None, rescores: Floats) -> Flags:

@@ -28,6 +28,7 @@ class ReadingGrid:
         places = self._official()
         first = places[0]
         rounds = [LoggedRound(self.labels[first.period], self.readings[first], plan=first.plan)]
+        older = self._older(places)
         for before, today in pairwise(places):
             rounds.append(
                 LoggedRound(
@@ -41,9 +42,23 @@ class ReadingGrid:
                     early=self._read(before.period, today.plan, before.evaluator),
                     plan=today.plan,
                     same_name=today.plan == before.plan,
+                    older=older[today.period],
                 )
             )
         return rounds
+
+    def _older(self, official: Sequence[ReadingKey]) -> dict[int, dict[int, Reading]]:
+        """By period and age, the readings of plans that were deployed before last round's."""
+        round_of = {place.period: number for number, place in enumerate(official)}
+        born = {place.plan: round_of[place.period] for place in reversed(official)}
+        older: dict[int, dict[int, Reading]] = {period: {} for period in round_of}
+        for place, reading in self.readings.items():
+            number = round_of.get(place.period, 0)
+            age = number - born.get(place.plan, number)
+            is_older = age > 0 and place.plan != official[number - 1].plan
+            if is_older and place.evaluator == official[number].evaluator:
+                older[place.period][age] = reading
+        return older
 
     def _read(self, period: int, plan: str, evaluator: str) -> Reading | None:
         place = ReadingKey(period, plan, evaluator)

@@ -14,6 +14,9 @@ whatever you deploy: a model, a prompt, a configuration.
 A log has a row a round (round, score, rescore), a row a reading (period, plan, score), or is a \
 matrix with plans down and periods across. A ledger needs no columns named.
 
+A **step** is a clear change in the score's level, and a **slope** a steady one. They are \
+looked for in any log of eight rounds, even one with scores alone.
+
 A claim holds only if its whole 95% interval bears it out. The noise comes from the **items**, \
 paired; from repeats, standard errors or a stated **noise**; or else from the spread of the \
 rounds' terms, which a single change does not have. Scores that were **chosen** as winners are \
@@ -31,6 +34,7 @@ SUBJECT = Instrument[SplitSettings](
         "split rounds.csv",
         "split rounds.csv --last 3 --check",
         "split rounds.csv --last 1 --tolerance 5% --check",
+        "split rounds.csv --keep-up --check",
     ),
     work=measuring("drift_explorer.questions.split.measure"),
     panels=views.sheet,

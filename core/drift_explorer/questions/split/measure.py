@@ -4,8 +4,10 @@ from drift_explorer.errors import InputError
 from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.ledger import entries
 from drift_explorer.questions import ladder, stated
-from drift_explorer.questions.split import findings, from_ledger, verdict
+from drift_explorer.questions.split import ages, findings, from_ledger, level_verdict, verdict
+from drift_explorer.questions.split.history import ScoreHistory
 from drift_explorer.questions.split.judgement import Judgement
+from drift_explorer.questions.split.keeping_up import KeepingUp
 from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.split.settings import SplitSettings
 from drift_explorer.questions.split.terms import Terms
@@ -30,24 +32,33 @@ def result_of(
     if len(rounds) < 2:
         text = f"This log cannot tell yet: a change needs two rounds, and it has {len(rounds)}."
         name = "learned" if settings.tolerance is None else "no_worse"
+        names = [name, "keeping_up"] if settings.keep_up else [name]
         return request.result(
             Verdict("cannot_tell", text, "Run another round, and score the previous plan in it."),
             [],
-            checks=[Check(name, True, None, "There is no change to split yet.")],
+            checks=[Check(name, True, None, "There is no change to split yet.") for name in names],
             warnings=ladder.unsettled(warnings, settings.trust),
             input=account,
         )
     terms = Terms.of(rounds)
     warnings += _doubts(terms.last(settings.last), metric)
-    overall, checked = Judgement.of(
-        terms, settings, metric, ladder.unsettled(warnings, settings.trust)
+    warnings = ladder.unsettled(warnings, settings.trust)
+    overall, checked = Judgement.of(terms, settings, metric, warnings)
+    history = ScoreHistory.of(terms, overall.comparison.noise)
+    level = KeepingUp.of(history, settings, metric, warnings)
+    treadmill = history.treadmill(overall, checked)
+    summary = findings.summary(overall, checked) | history.summary(treadmill)
+    answer, checks = level_verdict.with_level(
+        verdict.verdict(overall, checked, noise_advice, treadmill),
+        verdict.checks(overall, checked),
+        level,
+        asks_learning=log.has_rescore_column or terms.has_rescores or bool(settings.min_effect),
     )
-    summary = findings.summary(overall, checked)
     return request.result(
-        verdict.verdict(overall, checked, noise_advice),
-        terms.cells(),
+        answer,
+        ages.with_losses(history.with_levels(terms.cells()), overall, settings.unpaired),
         summary=summary,
-        checks=verdict.checks(overall, checked),
+        checks=checks,
         warnings=[*findings.warnings(overall, checked, summary), *checked.comparison.warnings],
         input=account | {"first_round": rounds[0].label, "plans": [each.plan for each in rounds]},
     )

@@ -25,6 +25,8 @@ class LoggedRound(NamedTuple):
     after_gap: bool = False  # the re-score may be of a plan from a round that the log lacks
     plan: str = ""  # its name, where the log has one
     same_name: bool = False  # only its name says that the plan is last round's
+    commit: str = ""
+    older: Mapping[int, Reading] = {}  # plans from before last round's, today, by their age
 
     def readings(self) -> dict[str, Reading]:
         return {role: reading for role in ROLES if (reading := getattr(self, role))}
@@ -39,3 +41,4 @@ class RoundLog(NamedTuple):
     account: dict[str, Any]
     warnings: list[Caution]
     metric: LoggedMetric = LoggedMetric()
+    has_rescore_column: bool = False  # even if it is empty

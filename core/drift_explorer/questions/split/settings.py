@@ -13,6 +13,7 @@ TIMES = (
     *("date", "day", "week", "month", "iteration", "step", "created", "epoch"),
     *("time", "year", "file"),
 )
+GATE = ("keep_up", "tolerance")
 
 
 def _periods_across(columns: Sequence[str]) -> bool:
@@ -28,18 +29,31 @@ def interval_option() -> Any:
 class SplitSettings(TableSettings):
     subject = "split"
     layouts = (
-        Layout("a matrix", (), ("noise", "lower_is_better"), switch="matrix", fits=_periods_across),
+        Layout(
+            "a matrix",
+            (),
+            ("noise", "lower_is_better"),
+            GATE,
+            switch="matrix",
+            fits=_periods_across,
+        ),
         Layout(
             "a row a round",
             ("round", "score", "rescore"),
             ("noise", "lower_is_better"),
-            ("plan", "item", "frozen", "bridge", "rescore_error", "deployed"),
+            ("plan", "item", "frozen", "bridge", "rescore_error", "deployed", *GATE),
         ),
         Layout(
             "a row a reading",
             ("period", "plan", "score"),
             ("item", "deployed", "lower_is_better"),
-            ("noise",),
+            ("noise", *GATE),
+        ),
+        Layout(
+            "scores alone",
+            ("round", "score"),
+            ("lower_is_better", *GATE),
+            ("plan", "item", "commit", "noise"),
         ),
     )
 
@@ -53,7 +67,7 @@ class SplitSettings(TableSettings):
         *SCORES,
     )
     rescore: str | None = column(
-        "Last round's plan, scored in this round. `none` if the log has no such reading.",
+        "Last round's plan, scored in this round. `none` leaves it out.",
         *("incumbent", "rescored", "previous", "champion", "old"),
     )
     period: str | None = column("A row a reading: when it was scored.", "round", *TIMES, joins=True)
@@ -65,6 +79,10 @@ class SplitSettings(TableSettings):
     evaluator: str | None = column("The version of the evaluator.", "judge", "grader", joins=True)
     bridge: str | None = column(
         "Last round's plan, scored in this round by the previous evaluator."
+    )
+    commit: str | None = column(
+        "Scores alone: the git commit that was scored, to say which two to compare.",
+        *("commit", "sha", "revision"),
     )
     score_error: str | None = column("The standard error of the score.")
     rescore_error: str | None = column("The standard error of the re-score.")
@@ -80,6 +98,9 @@ class SplitSettings(TableSettings):
     last: int | None = option(
         None, Number(1, 10**6, whole=True), "The check looks at this many last rounds, not all."
     )
+    keep_up: bool = option(
+        False, Switch(), "The check requires that the score's level has not fallen."
+    )
     interval: str = interval_option()
     trust: tuple[str, ...] | None = trust_option(*TRUSTED, "newest_missing")
 
@@ -90,4 +111,7 @@ class SplitSettings(TableSettings):
                 "its start. Leave out one of them.",
                 "interval",
             )
+        if self.interval == "sequential" and self.keep_up:
+            message = "--keep-up has no sequential interval. Leave out one of them."
+            raise InputError(message, "interval")
         return super().settle()

@@ -56,6 +56,11 @@ class Terms:
     def later(self) -> Sequence[LoggedRound]:
         return self.rounds[1:]
 
+    @property
+    def has_rescores(self) -> bool:
+        """Whether an old plan was ever scored beside a new one. To keep a plan is not that."""
+        return any(today.rescore and today.rescore is not today.score for today in self.later)
+
     @cached_property
     def totals(self) -> dict[str, Quantity]:
         """Over the rounds that have a re-score, but for the change and what is unattributed."""

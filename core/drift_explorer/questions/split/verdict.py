@@ -22,8 +22,14 @@ NOISE = (
 GO_BACK = "Go back to the earlier plan, and look at where the new one loses."
 
 
-def verdict(overall: Judgement, judged: Judgement, noise_advice: str | None = None) -> Verdict:
-    """`noise_advice` is the next step where it cannot tell, and would ask for the noise."""
+def verdict(
+    overall: Judgement, judged: Judgement, noise_advice: str | None, treadmill: Estimate | None
+) -> Verdict:
+    """The verdict on learning.
+
+    `noise_advice` is the next step where it cannot tell, and would ask for the noise.
+    `treadmill` is what the world takes in a round, if the system only wins that back.
+    """
     totals, comparison = judged.terms.totals, judged.comparison
     scale = _scale(judged)
     change = f"the score moved {number(totals['naive'].value, 'signed', scale)}"
@@ -49,7 +55,21 @@ def verdict(overall: Judgement, judged: Judgement, noise_advice: str | None = No
         return Verdict("worse", f"{setbacks[0].detail} In all, {numbers}.", GO_BACK)
     code, opening = _finding(judged)
     advice = _next(judged, noise_advice if code == "cannot_tell" else None)
+    if treadmill:
+        return Verdict(code, f"{_treadmill(judged, treadmill, scale)}{lasting}", advice)
     return Verdict(code, f"{opening}: {numbers}.{lasting}", advice)
+
+
+def _treadmill(judged: Judgement, taken: Estimate, scale: float) -> str:
+    amount = phrase(taken, scale=scale_of([taken.value]))
+    verb = "takes" if judged.comparison.metric.sign > 0 else "adds"
+    text = (
+        f"A treadmill. It holds its level: the world {verb} {amount} a round, and the system wins "
+        "it back."
+    )
+    if judged.selection:
+        text += f" In all it learned {_learning_in_words(judged, scale)}."
+    return text
 
 
 def _finding(judged: Judgement) -> tuple[str, str]:

@@ -18,6 +18,7 @@ from drift_explorer.display.panels import (
 from drift_explorer.display.spelling import barred, entry, number, scale_of
 from drift_explorer.display.view import View
 from drift_explorer.questions import views
+from drift_explorer.questions.split import level_views
 from drift_explorer.questions.split.settings import SplitSettings
 from drift_explorer.result import Result
 from drift_explorer.terms import Term
@@ -71,6 +72,9 @@ TERMS = (
         "The learning that stands once the luck of choosing is taken out.",
         "signed",
     ),
+    Term("treadmill", "treadmill", "What the world takes in a round, and the system wins back."),
+    Term("steps", "steps", "Clear changes from one level of the score to another.", "count"),
+    Term("slopes", "slopes", "Stretches in which the score clearly keeps moving.", "count"),
     Term("items_needed", "items needed", "Items that would settle the check.", "count"),
     Term("rounds_needed", "rounds needed", "Rounds like these that would settle it.", "count"),
     Term("repeats_needed", "repeats needed", "Scores to average that would settle it.", "count"),
@@ -95,18 +99,30 @@ STEPS = {
 
 def sheet(view: View[SplitSettings]) -> Sheet:
     result = view.result
-    panels: dict[str, Callable[[Result], Panel]] = {
-        "waterfall": _waterfall,
-        "scores": _scores,
-        "rounds": _rounds,
-        "totals": _totals,
-    }
-    return views.sheet(
-        result,
-        panels,
-        wide={"Split": "waterfall scores / rounds / checks", "Totals": "totals"},
-        narrow={"Split": "waterfall / rounds / checks", "Totals": "totals / scores"},
-    )
+    panels: dict[str, Callable[[Result], Panel]] = {}
+    is_split = _is_split(result)
+    if is_split:
+        panels |= {"waterfall": _waterfall, "scores": _scores}
+    if "first_level" in result.summary or not is_split:
+        panels["level"] = level_views.level_plot
+    if level_views.moved_cells(result):
+        panels["moves"] = level_views.moves_table
+    panels |= {"rounds": _rounds, "totals": _totals}
+    if result.cells and result.cells[-1].series:
+        panels |= {"ageing": level_views.age_plot, "ages": level_views.age_table}
+    if not is_split:
+        pages = {"Level": "level / moves / checks", "Rounds": "rounds", "Totals": "totals"}
+        return views.sheet(result, panels, pages, pages)
+    wide = {"Split": "waterfall scores / rounds / checks", "Totals": "totals"}
+    narrow = {"Split": "waterfall / rounds / checks", "Totals": "totals / scores"}
+    more = {"Level": "level / moves", "Age": "ageing / ages"}
+    return views.sheet(result, panels, wide | more, narrow | more)
+
+
+def _is_split(result: Result) -> bool:
+    """False for a log that has rounds, and nothing but its own score in each."""
+    others = (cell.estimate(name) for cell in result.cells for name in ("rescore", "frozen"))
+    return not result.cells or any(found.value is not None for found in others)
 
 
 def _in_use(result: Result, name: str) -> bool:
@@ -162,7 +178,9 @@ def _totals(result: Result) -> Table:
 
 
 def _rounds(result: Result) -> Table:
-    names = [name for name in TONES if _in_use(result, name)]
+    is_split = _is_split(result)
+    names = [name for name in TONES if is_split and _in_use(result, name)]
+    readings = READINGS if is_split else READINGS[:1]
     scale = scale_of(
         cell.estimate(name).value for cell in result.cells for name in ("naive", *names)
     )
@@ -170,23 +188,27 @@ def _rounds(result: Result) -> Table:
     columns = [Column("round", words=True)]
     if has_plans:
         columns.append(Column("plan", words=True))
-    columns += [Column("score"), Column("old plan", spare=1), Column("change", spare=1)]
+    columns.append(Column("score"))
+    if is_split:
+        columns.append(Column("old plan", spare=1))
+    columns.append(Column("change", spare=1))
     columns += [Column(LABELS.get(name, name), bars=True) for name in names]
     rows = []
     for cell, plan in zip(result.cells, _plans(result)[1:], strict=True):
         entries = [text(cell.key["round"])]
         if has_plans:
             entries.append(text(plan))
-        entries += [text(number(cell.estimate(name).value, scale=scale)) for name in READINGS]
+        entries += [text(number(cell.estimate(name).value, scale=scale)) for name in readings]
         entries.append(entry(cell.estimate("naive"), "signed", scale))
         entries += [barred(cell.estimate(name), scale, TONES[name], scale) for name in names]
         rows.append(Row(entries))
-    return Table("Round by round", columns, rows, "old plan: last round's, scored in this one")
+    note = "old plan: last round's, scored in this one" if is_split else ""
+    return Table("Round by round", columns, rows, note)
 
 
 def _scores(result: Result) -> Plot:
     first, cells = result.summary["first_score"].value, result.cells
-    names = [str((result.input or {})["first_round"]), *(str(cell.key["round"]) for cell in cells)]
+    names = level_views.round_names(result)
     arms: tuple[tuple[str, str, Tone], ...] = (
         ("score", "deployed", "blue"),
         ("rescore", "previous", "green"),
