@@ -34,16 +34,16 @@ def noise_of(differences: Sequence[Quantity]) -> Variance | None:
 
 def variance_of(quantity: Quantity, noise: Variance | None = None) -> Variance | None:
     """None where it is unknown. `noise` stands in for each reading whose own noise is unknown."""
+    unknown = sum(weight**2 for each, weight in quantity.weights.items() if each.noise_unknown)
+    if unknown and noise is None:
+        return None
     parts = [quantity.sampling.total]
     by_degrees: dict[float, list[float]] = defaultdict(list)  # a pooled spread is one estimate
     for reading, weight in quantity.weights.items():
         if reading.error > 0:
             by_degrees[reading.degrees].append((weight * reading.error) ** 2)
     parts += [Variance(math.fsum(squares), degrees) for degrees, squares in by_degrees.items()]
-    unknown = sum(weight**2 for each, weight in quantity.weights.items() if each.noise_unknown)
-    if unknown:
-        if noise is None:
-            return None
+    if unknown and noise:
         parts.append(Variance(unknown * noise.value, noise.degrees))
     return summed(parts)
 

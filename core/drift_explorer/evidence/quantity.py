@@ -29,7 +29,7 @@ class Quantity:
         return total([self, other])
 
     def __sub__(self, other: "Quantity") -> "Quantity":
-        return total([self, -other])
+        return MISSING if self.missing or other.missing else total([self, -other])
 
     @property
     def value(self) -> float:
