@@ -14,6 +14,7 @@ PARTS = [
     logs.cells,
     logs.files,
     logs.versus,
+    logs.steps,
     logs.track,
     app.app,
     app.tour,

@@ -9,7 +9,14 @@ from pathlib import Path
 import duckdb
 
 import drift_explorer
-from tests.benchmarks.measuring import Figure, by_the_clock, in_yardsticks, medians, peak_megabytes
+from tests.benchmarks.measuring import (
+    Figure,
+    by_the_clock,
+    in_yardsticks,
+    medians,
+    peak_megabytes,
+    seconds,
+)
 from tests.terminal import COMMAND
 
 UNIFORM = "(hash(i, {}) % 1000000 / 1e6)".format
@@ -82,8 +89,8 @@ def cells():
                 duckdb.sql(f"SELECT {sql} FROM range(1000000) AS numbers(i)").to_csv(path)
                 calls.append(partial(getattr(drift_explorer, name), path))
             plain, *others = medians(*calls, clock=time.perf_counter)
-            for kind, seconds in zip(list(columns)[1:], others, strict=True):
-                yield Figure(f"a million {kind}, against plain cells", seconds / plain, "×", most=2)
+            for kind, taken in zip(list(columns)[1:], others, strict=True):
+                yield Figure(f"a million {kind}, against plain cells", taken / plain, "×", most=2)
 
 
 def files():
@@ -108,6 +115,15 @@ def versus():
             calls = partial(read, path), partial(drift_explorer.versus, path)
             reading, ours = medians(*calls, clock=time.perf_counter, repeats=5)
             yield Figure(f"versus, {plans:,} plans: against reading", ours / reading, "×", most=3)
+
+
+def steps():
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder, "nightly.csv"))
+        columns = f"i AS round, i // 500 % 2 + {UNIFORM(1)} AS score"
+        duckdb.sql(f"SELECT {columns} FROM range(10000) AS numbers(i)").to_csv(path)
+        finding = partial(seconds, partial(drift_explorer.split, path))
+        yield from in_yardsticks("split: steps in 10,000 rounds", finding, most=1, turns=5)
 
 
 def track():

@@ -80,7 +80,11 @@ def test_format_1_opens_whole_and_converts(path):
 
 
 def test_a_format_1_ledger_opens_whole():
-    assert split(KEPT / "ledger.jsonl").cells == load(KEPT / "split.json").cells
+    # The loss by age was not yet given then.
+    cells = [
+        msgspec.structs.replace(cell, series=None) for cell in split(KEPT / "ledger.jsonl").cells
+    ]
+    assert cells == load(KEPT / "split.json").cells
 
 
 def in_one_layout(schema):

@@ -65,7 +65,8 @@ def test_the_proofs_judge_as_the_public_functions_do(log, monkeypatch):
     for real in (False, True):
         FIRST_OF_EACH[log].trial(np.random.default_rng(0), real)
     # These are judged without a table.
-    assert compared or log in ("Checked every round", *(each.log for each in track.claims()))
+    others = ("Checked every round", "Steps, ", *(each.log for each in track.claims()))
+    assert compared or log.startswith(others)
 
 
 @pytest.mark.parametrize("case", intervals.RATES)

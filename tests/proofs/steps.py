@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from scipy.signal import lfilter
 
+from drift_explorer.stats.steps import levels_of
 from tests.proofs import instruments
 from tests.proofs.claims import Claim, Outcome, covers
 from tests.proofs.split import by_round
@@ -43,28 +44,21 @@ def since(start, rounds):
     return np.arange(rounds) >= start
 
 
-def steps_of(result):
-    cells = (cell for cell in result.cells if "step" in cell.metrics)
-    return {cell.key["round"]: cell for cell in cells}
-
-
 def step(noise, rounds, size, random, real):
-    """The twin's level changes halfway."""
-    score = noise(random, rounds) + real * size * since(rounds // 2, rounds)
-    steps = steps_of(instruments.split(by_round(score=score)))
+    """The twin's level changes halfway. A test holds that `split` reports these very steps."""
+    levels = levels_of(noise(random, rounds) + real * size * since(rounds // 2, rounds))
     if not real:
-        return Outcome(bool(steps))
-    near = [cell for at, cell in steps.items() if abs(at - rounds // 2) <= NEAR]
+        return Outcome(bool(levels.steps))
+    near = [step for step in levels.steps if abs(step.after.start - rounds // 2) <= NEAR]
     # A step that is only just found looks larger than it is.
     is_plain = near and size >= 3 and noise in (normal, spiky, sticky)
-    return Outcome(bool(near), covers(near[0].metrics["step"], size) if is_plain else None)
+    return Outcome(bool(near), covers(levels.estimate(near[0].size), size) if is_plain else None)
 
 
 def slope(rounds, random, real):
     """It falls by six deviations in all. The twin falls by as much at once."""
     fall = since(rounds // 2, rounds) if real else np.linspace(0, 1, rounds)
-    result = instruments.split(by_round(score=normal(random, rounds) - 6 * fall))
-    return Outcome(result.summary["steps"].value > 0)
+    return Outcome(bool(levels_of(normal(random, rounds) - 6 * fall).steps))
 
 
 def gate(noise, rounds, shape, random, real):
@@ -82,13 +76,13 @@ def gate(noise, rounds, shape, random, real):
 
 
 def blame(whose, rounds, random, real):
-    """On a treadmill, one side loses six deviations more in one round. In the twin it is `whose`."""
+    """On a treadmill, one side loses six deviations in one round. In the twin it is `whose`."""
     level = -6.0 * since(rounds // 2, rounds)
     by_world = real == (whose == "world")
     rescore = (level if by_world else np.append(0, level[:-1])) - 2 + normal(random, rounds)
     table = by_round(score=level + normal(random, rounds), rescore=rescore)
-    steps = steps_of(instruments.split(table, fresh=True))
-    return Outcome(any(cell.notes["cause"] in (whose, "both") for cell in steps.values()))
+    cells = instruments.split(table, fresh=True).cells
+    return Outcome(any(cell.notes.get("cause") in (whose, "both") for cell in cells))
 
 
 # The noise, and how often a step of 1.5 deviations must be found in 60 rounds and in 365.
@@ -112,7 +106,7 @@ def claims():
             trial = partial(step, noise, rounds, 3)
             yield counted(f"Steps, {name}", f"{rounds} rounds, 3 sd", trial, 0.85, 500)
     for rounds in (60, 120):
-        yield counted("A slope is no step", f"{rounds} rounds", partial(slope, rounds), 0.95, 500)
+        yield counted("Steps, on a slope", f"{rounds} rounds", partial(slope, rounds), 0.95, 500)
     for name, (noise, *_) in NOISES.items():
         for rounds, shape in ((60, "tonight"), (60, "10 rounds ago"), (12, "slowly")):
             trial = partial(gate, noise, rounds, shape)

@@ -31,18 +31,18 @@ SUDDEN = 7.0  # what a step must explain beyond a straight line
 PLACE_LIMIT = 7.35  # the fit at a step's true place is this near the best, 95 times in 100
 
 
-class Measured(NamedTuple):
+class WithError(NamedTuple):
     value: float
     error: float
 
-    def minus(self, other: "Measured") -> "Measured":
-        return Measured(self.value - other.value, math.hypot(self.error, other.error))
+    def minus(self, other: "WithError") -> "WithError":
+        return WithError(self.value - other.value, math.hypot(self.error, other.error))
 
 
 class LevelStep(NamedTuple):
     before: Stretch
     after: Stretch
-    size: Measured
+    size: WithError
     earliest: int  # that the new level may truly have begun
     latest: int
     is_sudden: bool  # a slope alone would clearly not do
@@ -68,18 +68,18 @@ class Levels:
     def fitted(self) -> Floats:
         return _fitted(self.values, self.stretches)
 
-    def estimate(self, found: Measured, tail: float = TAIL) -> Estimate:
+    def estimate(self, found: WithError, tail: float = TAIL) -> Estimate:
         reach = student(self.degrees, tail) * found.error
         return Estimate(found.value, found.value - reach, found.value + reach)
 
-    def height(self, stretch: Stretch, at: float) -> Measured:
+    def height(self, stretch: Stretch, at: float) -> WithError:
         """The height of a stretch's level or line at a round, or between two."""
         weights = np.full(stretch.length, 1 / stretch.length)
         if stretch.slopes:
             weights += (at - (stretch.start + stretch.end - 1) / 2) * _slope_weights(stretch.length)
         return self._weighted_sum(stretch, weights)
 
-    def slope(self, stretch: Stretch) -> Measured:
+    def slope(self, stretch: Stretch) -> WithError:
         """The change for each round, along a straight line through a stretch."""
         return self._weighted_sum(stretch, _slope_weights(stretch.length))
 
@@ -99,11 +99,11 @@ class Levels:
             steps.append(LevelStep(before, after, size, earliest, latest, is_sudden))
         return steps
 
-    def _weighted_sum(self, stretch: Stretch, weights: Floats) -> Measured:
+    def _weighted_sum(self, stretch: Stretch, weights: Floats) -> WithError:
         rounds = slice(stretch.start, stretch.end)
         variance = np.sum((weights * self.noise[rounds]) ** 2)
         error = math.sqrt(variance * inflation(self.likeness, stretch.length))
-        return Measured(float(weights @ self.values[rounds]), error)
+        return WithError(float(weights @ self.values[rounds]), error)
 
     def _is_sudden(self, at: int, reach: int, size: float) -> bool:
         """Whether a step is clear beside a straight line, and as large when seen from nearby."""
@@ -116,7 +116,7 @@ class Levels:
                 return False
         return True
 
-    def _gap(self, at: int, reach: int) -> Measured:
+    def _gap(self, at: int, reach: int) -> WithError:
         """The gap between two parallel lines, through so many rounds on each side.
 
         A curve leaves none, since it bends alike on both sides.

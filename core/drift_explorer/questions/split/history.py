@@ -17,7 +17,7 @@ from drift_explorer.questions.split.terms import Terms
 from drift_explorer.result import Cell, Estimate
 from drift_explorer.stats.evidence import above, below, negated
 from drift_explorer.stats.partition import Stretch
-from drift_explorer.stats.steps import FEWEST_ROUNDS, Levels, Measured, levels_of
+from drift_explorer.stats.steps import FEWEST_ROUNDS, Levels, WithError, levels_of
 from drift_explorer.stats.variances import Variance
 
 NOISE_SAMPLE = 50  # rounds, which are enough to show the noise that a log states
@@ -57,7 +57,7 @@ class ScoreHistory:
     def is_noise_stated(self) -> bool:
         return not self.terms.changes["naive"][-1].noise_unknown
 
-    def with_item_error(self, change: Measured, old: Stretch, new: Stretch) -> Measured:
+    def with_item_error(self, change: WithError, old: Stretch, new: Stretch) -> WithError:
         """A change between two stretches, with no less error than their items show.
 
         More rounds on one test set do not make that set any larger.
@@ -68,7 +68,7 @@ class ScoreHistory:
         weights = {today.score: -new.length for today in rounds[old.start : old.end]}
         weights |= {today.score: old.length for today in rounds[new.start : new.end]}
         error = Quantity(weights).sampling.total.error / (old.length * new.length)
-        return Measured(change.value, max(change.error, error))
+        return WithError(change.value, max(change.error, error))
 
     @cached_property
     def moves(self) -> list[LevelMove]:

@@ -20,7 +20,7 @@ from drift_explorer.questions.split.settings import SplitSettings
 from drift_explorer.result import Caution, Estimate
 from drift_explorer.stats.partition import SHORTEST_LEVEL, SHORTEST_SLOPE, Stretch
 from drift_explorer.stats.quantiles import TAIL, student
-from drift_explorer.stats.steps import Levels, Measured, inflation
+from drift_explorer.stats.steps import Levels, WithError, inflation
 
 UNSEEN_FALL = 0.05  # of the level: what must be ruled out, where no tolerance is given
 ALARM_TAIL = 0.001  # newest scores this far down may be a step that is still too new
@@ -30,7 +30,7 @@ ROUNDING = 1e-12  # of a level
 class LevelChange(NamedTuple):
     """Today's level minus the best earlier one."""
 
-    size: Measured
+    size: WithError
     since: int  # the last round at that level
     old_level: float  # as logged
     rivals: int  # earlier levels that it was the best of; 0 where the level never moved
@@ -130,10 +130,10 @@ def _under_todays_evaluator(whole: ScoreHistory) -> ScoreHistory:
     return ScoreHistory.of(whole.terms.last(changes[-1]), whole.noise)
 
 
-def _along_line(levels: Levels, stretch: Stretch, sign: int) -> Measured:
+def _along_line(levels: Levels, stretch: Stretch, sign: int) -> WithError:
     """The change from a stretch's first round to its last, along a straight line."""
     slope, rounds = levels.slope(stretch), stretch.length - 1
-    return Measured(sign * slope.value * rounds, slope.error * rounds)
+    return WithError(sign * slope.value * rounds, slope.error * rounds)
 
 
 def _change_from_best(history: ScoreHistory, levels: Levels, sign: int) -> LevelChange:
@@ -148,7 +148,7 @@ def _change_from_best(history: ScoreHistory, levels: Levels, sign: int) -> Level
         best, at = max(ends, key=lambda end: sign * float(levels.fitted[end[1]]))
         old = levels.height(best, at)
         size = history.with_item_error(today.minus(old), best, last)
-        changes.append(LevelChange(Measured(sign * size.value, size.error), at, old.value, rivals))
+        changes.append(LevelChange(WithError(sign * size.value, size.error), at, old.value, rivals))
     return min(changes, key=lambda change: change.size.value)
 
 
