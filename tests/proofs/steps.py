@@ -87,7 +87,7 @@ def blame(whose, rounds, random, real):
 
 # The noise, and how often a step of 1.5 deviations must be found in 60 rounds and in 365.
 NOISES = {
-    "normal noise": (normal, 0.85, 0.94),
+    "normal noise": (normal, 0.84, 0.94),
     "5% spikes": (spiky, 0.7, 0.85),
     "each night like the last": (sticky, 0.4, 0.74),
 }

@@ -23,11 +23,14 @@ FEWEST_ROUNDS = 8
 WINDOW = 7  # rounds: of the running median, and of the shortest noisy spell
 SEARCH_CLIP, SIZE_CLIP = 2.0, 4.0  # standard deviations
 MOST_LIKENESS = 0.95
+# Times the variance that the changes show, as at a likeness of 0.8. Residuals that ask for more are
+# a shape that was not fitted, such as a curve.
+MOST_LONG_RUN = 45
 MOST_PASSES = 20
 FINEST = 1e-6  # of the range: sums of squares lose what is smaller
+SUDDEN = 2.65  # errors, by which a step must stand out from a straight line
 # These are in squared errors.
 FREE_PLACE = 2.0  # about what a step gains over a slope by choosing its place
-SUDDEN = 7.0  # what a step must explain beyond a straight line
 PLACE_LIMIT = 7.35  # the fit at a step's true place is this near the best, 95 times in 100
 
 
@@ -91,13 +94,23 @@ class Levels:
             between = after.start - 0.5
             size = self.height(after, between).minus(self.height(before, between))
             is_sudden = self._is_sudden(after.start, min(before.length, after.length), size.value)
-            if before.slopes or after.slopes:
-                is_clear = abs(size.value) > _bar(len(self.values), self.degrees) * size.error
-                if not (is_clear and is_sudden):
-                    continue
+            if (before.slopes or after.slopes) and not (
+                is_sudden and self._are_apart(before, after, size)
+            ):
+                continue
             earliest, latest = self._places(before, after, size.value)
             steps.append(LevelStep(before, after, size, earliest, latest, is_sudden))
         return steps
+
+    @cached_property
+    def _finest(self) -> float:
+        return FINEST * float(np.ptp(self.values))
+
+    def _are_apart(self, before: Stretch, after: Stretch, size: WithError) -> bool:
+        """Whether two lines clearly fail to meet between the one's end and the other's start."""
+        old, new = (self.slope(side).value if side.slopes else 0.0 for side in (before, after))
+        least_gap = abs(size.value) - abs(new - old) / 2 - self._finest
+        return least_gap > _bar(len(self.values), self.degrees) * size.error
 
     def _weighted_sum(self, stretch: Stretch, weights: Floats) -> WithError:
         rounds = slice(stretch.start, stretch.end)
@@ -108,11 +121,12 @@ class Levels:
     def _is_sudden(self, at: int, reach: int, size: float) -> bool:
         """Whether a step is clear beside a straight line, and as large when seen from nearby."""
         gap = self._gap(at, reach)
-        if gap.value * size < 0 or gap.value**2 <= SUDDEN * gap.error**2:
+        if math.copysign(1, size) * gap.value <= SUDDEN * gap.error:
             return False
         while (reach := reach // 2) >= SHORTEST_LEVEL:
             gap = self._gap(at, reach)
-            if abs(size) - math.copysign(1, size) * gap.value > math.sqrt(SUDDEN) * gap.error:
+            shortfall = abs(size) - math.copysign(1, size) * gap.value
+            if shortfall > SUDDEN * gap.error + self._finest:
                 return False
         return True
 
@@ -130,35 +144,40 @@ class Levels:
         """The first and the last round at which a step fits nearly as well."""
         rounds = np.arange(before.start, after.end)
         above_old = (self.values - self.fitted)[rounds] + np.where(rounds >= after.start, size, 0)
-        cost_if_old = (above_old**2 - (above_old - size) ** 2) / self.noise[rounds] ** 2
+        noise = self.noise[rounds] + self._finest
+        cost_if_old = (2 * above_old - size) / noise * (size / noise)
         misfit = cost_if_old.cumsum()[:-1] / inflation(self.likeness, len(rounds))
         places = rounds[1:][misfit <= misfit[before.length - 1] + PLACE_LIMIT]
         return int(places[0]), int(places[-1])
 
 
-def levels_of(values: Floats, stated_noise: float | None = None) -> Levels:
+def levels_of(values: Floats, stated_noise: float = 0.0) -> Levels:
     """The stretches of a series of `FEWEST_ROUNDS` or more.
 
-    `stated_noise` is the least standard deviation of a value, where that is known.
+    `stated_noise` is a standard deviation that each value is known to have, at least.
     """
     count = len(values)
     if not np.ptp(values):
-        return Levels(values, [Stretch(0, count)], np.full(count, stated_noise or 0.0), 0, math.inf)
-    least_noise = _least_noise(values, stated_noise)
+        return Levels(values, [Stretch(0, count)], np.full(count, stated_noise), 0, math.inf)
+    least_noise = max(stated_noise, _flicker(values))
     # A value that is one mark away from its neighbours is no spike.
     scales = _scales(values, max(least_noise, grain(values) / SEARCH_CLIP))
     clipped = _without_spikes(values, scales)
-    least_noise = max(least_noise, FINEST * float(np.ptp(clipped) or scales.min()))
-    scales = np.maximum(scales, least_noise)
-    least_variance = (least_noise / float(scales.min())) ** 2
-    stretches = _stretches(clipped, scales, least_variance)
+    finest = FINEST * float(np.ptp(clipped) or scales.min())
+    scales = np.maximum(scales, finest)
+    stretches = _stretches(clipped, scales, max(least_noise, finest))
 
     # Sizes are measured on the values themselves, so that a level is an ordinary mean.
     fitted = _fitted(clipped, stretches)
     tamed = np.clip(values, fitted - SIZE_CLIP * scales, fitted + SIZE_CLIP * scales)
-    variance, likeness, degrees = _noise_about(tamed, stretches, scales)
-    noise = scales * math.sqrt(max(variance, least_variance))
     residuals = tamed - _fitted(tamed, stretches)
+    variance, likeness, degrees = _noise_about(tamed, stretches, scales)
+    if np.abs(residuals).max() < finest:
+        return Levels(tamed, stretches, np.full(count, least_noise), 0, degrees)
+    least_variance = (least_noise / float(scales.min())) ** 2
+    if variance < least_variance:  # the rest of the noise is not like anything
+        variance, likeness = least_variance, likeness * variance / least_variance
+    noise = scales * math.sqrt(variance)
     for start, end, slopes in stretches:  # one that is noisier than the rest keeps its own noise
         own = np.sum((residuals[start:end] / noise[start:end]) ** 2) / (end - start - 1 - slopes)
         noise[start:end] *= math.sqrt(max(own, 1))
@@ -181,12 +200,13 @@ def inflation(likeness: float, count: int | Integers) -> Floats:
     return np.asarray((1 + likeness) / (1 - likeness) - at_the_ends)
 
 
-def _least_noise(values: Floats, stated: float | None) -> float:
-    """What is stated, or what rounding hides. A series that flickers may be tosses of a coin."""
-    mark = grain(values)
-    if np.count_nonzero(np.diff(values)) > 2 * len(np.unique(values)):
-        return max(stated or 0.0, mark / 2)
-    return mark / math.sqrt(12) if stated is None else stated
+def _flicker(values: Floats) -> float:
+    """The noise of a series that keeps going back and forth between a few marks, or else 0.
+
+    It is that of a tossed coin, since a rare mark can come several times in a row by chance.
+    """
+    flickers = np.count_nonzero(np.diff(values)) > 2 * len(np.unique(values))
+    return grain(values) / 2 if flickers else 0.0
 
 
 def _scales(values: Floats, least: float) -> Floats:
@@ -223,7 +243,7 @@ def _bar(count: int, degrees: float) -> float:
     return student(2 * degrees, normal_tail(math.sqrt(2 * math.log(count)) + 1))
 
 
-def _stretches(values: Floats, scales: Floats, least_variance: float) -> list[Stretch]:
+def _stretches(values: Floats, scales: Floats, least_noise: float) -> list[Stretch]:
     """Cut as if the noise were small, and again with what the residuals show, until they agree."""
     count, unit = len(values), scales.min()
     fits = StretchFits.of((values - np.median(values)) / unit, (unit / scales) ** 2)
@@ -231,7 +251,8 @@ def _stretches(values: Floats, scales: Floats, least_variance: float) -> list[St
     noise = SeriesNoise(min(from_changes, 1.0) / 2, 0.0, count)
     stretches: list[Stretch] = []
     for _ in range(MOST_PASSES):
-        long_run = max(noise.variance * (1 + noise.likeness) / (1 - noise.likeness), least_variance)
+        long_run = noise.variance * (1 + noise.likeness) / (1 - noise.likeness)
+        long_run = max(min(long_run, MOST_LONG_RUN), (least_noise / unit) ** 2)
         price = _bar(count, noise.degrees) ** 2
         best = fits.best(price * long_run, (price - FREE_PLACE) * long_run)
         if best == stretches:

@@ -1,9 +1,10 @@
 """The level of a log's scores over its rounds: its steps and slopes, and whose doing they were."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class LevelMove(NamedTuple):
 
     @property
     def direction(self) -> int:
-        return 1 if above(self.size) else -1
+        return 1 if (self.size.value or 0) > 0 else -1
 
 
 @dataclass(frozen=True)
@@ -72,30 +73,38 @@ class ScoreHistory:
 
     @cached_property
     def moves(self) -> list[LevelMove]:
-        """The clear steps and the slopes, in order."""
-        levels = self.levels
-        if levels is None:
+        """The clear steps and slopes, in order."""
+        if self.levels is None:
             return []
-        noise = self.noise or Variance(float(np.median(levels.noise)) ** 2, levels.degrees)
-        moves = []
+        moves = [*self._steps(self.levels), *self._slopes(self.levels)]
+        return sorted(moves, key=lambda move: move.stretch.start)
+
+    def _steps(self, levels: Levels) -> Iterator[LevelMove]:
         for before, after, size, earliest, latest, is_sudden in levels.steps:
             found = levels.estimate(self.with_item_error(size, before, after))
-            if above(found) or below(found):
-                usual, during = range(before.start + 1, earliest), range(earliest, latest + 1)
-                spells = [during, range(latest + 1, after.end)]
-                paces = pace_changes(self.terms, usual, spells, size.value, noise)
-                moves.append(LevelMove(after, True, found, earliest, latest, is_sudden, paces))
-        for before, stretch in zip(
-            [Stretch(0, 0), *levels.stretches], levels.stretches, strict=False
-        ):
+            if not (above(found) or below(found)):
+                continue
+            usual = range(before.start + 1, earliest)
+            spells = [range(earliest, latest + 1), range(latest + 1, after.end)]
+            paces = pace_changes(self.terms, usual, spells, size.value, self._reading_noise)
+            yield LevelMove(after, True, found, earliest, latest, is_sudden, paces)
+
+    def _slopes(self, levels: Levels) -> Iterator[LevelMove]:
+        for before, stretch in pairwise([Stretch(0, 0), *levels.stretches]):
             if stretch.slopes:
                 slope, start = levels.slope(stretch), stretch.start
                 usual, spells = range(before.start + 1, start), [range(start + 1, stretch.end)]
-                paces = pace_changes(self.terms, usual, spells, slope.value, noise)
-                moves.append(
-                    LevelMove(stretch, False, levels.estimate(slope), start, start, False, paces)
-                )
-        return sorted(moves, key=lambda move: move.stretch.start)
+                paces = pace_changes(self.terms, usual, spells, slope.value, self._reading_noise)
+                found = levels.estimate(slope)
+                if not (above(found) or below(found)):  # it is a curve, with no one slope to bound
+                    found = Estimate(slope.value)
+                yield LevelMove(stretch, False, found, start, start, False, paces)
+
+    @cached_property
+    def _reading_noise(self) -> Variance:
+        """Where learning shows no noise, the scores' own wobble stands in."""
+        assert self.levels
+        return self.noise or Variance(float(np.median(self.levels.noise)) ** 2, self.levels.degrees)
 
     def treadmill(self, overall: Judgement, checked: Judgement) -> Estimate | None:
         """What the world takes in a round, if the system clearly wins it back and no more."""
@@ -148,8 +157,8 @@ class ScoreHistory:
         return found
 
 
-def _stated_noise(changes: Sequence[Quantity]) -> float | None:
-    """The usual standard deviation of a score, by its items or the flags, if they show one."""
+def _stated_noise(changes: Sequence[Quantity]) -> float:
+    """The usual standard deviation of a score, by its items or the flags. 0 if they show none."""
     variances = map(variance_of, changes[:: 1 + len(changes) // NOISE_SAMPLE])
     known = [variance.value for variance in variances if variance]
-    return math.sqrt(np.median(known) / 2) if known else None
+    return math.sqrt(np.median(known) / 2) if known else 0.0

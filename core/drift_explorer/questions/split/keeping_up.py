@@ -18,6 +18,7 @@ from drift_explorer.questions import ladder
 from drift_explorer.questions.split.history import LevelMove, ScoreHistory
 from drift_explorer.questions.split.settings import SplitSettings
 from drift_explorer.result import Caution, Estimate
+from drift_explorer.stats.evidence import below
 from drift_explorer.stats.partition import SHORTEST_LEVEL, SHORTEST_SLOPE, Stretch
 from drift_explorer.stats.quantiles import TAIL, student
 from drift_explorer.stats.steps import Levels, WithError, inflation
@@ -90,10 +91,21 @@ class KeepingUp:
     def decision(self) -> Decision:
         found = self.metric.turned(self.shown)
         allowed = 0.0 if self.metric.tolerance is None else self.limit
-        if self.change and self.change.rivals and found.high is not None and found.high < -allowed:
+        # An exact fall of just the tolerance may differ from it in its last digits.
+        if self._falls and below(found, -allowed - self._rounding):
             return Decision(found, -allowed, True, self.warnings)
         low = None if self.deepest is None or self.is_dropping else -self.deepest
-        return Decision(Estimate(found.value, low), -self.limit, True, self.warnings)
+        return Decision(
+            Estimate(found.value, low), -self.limit - self._rounding, True, self.warnings
+        )
+
+    @property
+    def _falls(self) -> list[LevelMove]:
+        return [move for move in self.history.moves if self.metric.sign * move.direction < 0]
+
+    @property
+    def _rounding(self) -> float:
+        return ROUNDING * abs(self.change.old_level) if self.change else 0.0
 
     @property
     def has_fallen(self) -> bool:
@@ -115,8 +127,7 @@ class KeepingUp:
             before, after = (start - 1, start) if move.is_step else (start, end - 1)
             return float(fitted[before] - best_from[after])
 
-        falls = [move for move in self.history.moves if self.metric.sign * move.direction < 0]
-        return max(falls, key=lasting_loss, default=None)
+        return max(self._falls, key=lasting_loss)
 
 
 def _under_todays_evaluator(whole: ScoreHistory) -> ScoreHistory:

@@ -59,7 +59,9 @@ def _with_moves(verdict: Verdict, level: KeepingUp, has_learned: bool) -> Verdic
     if move is None:
         if is_bare and history.levels:
             count = plural(len(history.terms.rounds), "round")
-            return replace(verdict, text=f"{verdict.text} No step or slope shows in its {count}.")
+            return replace(
+                verdict, text=f"{verdict.text} No step or slope is clear in its {count}."
+            )
         return verdict
     told = _move_in_words(history, move, "most lasting" if level.worst_move else "last")
     if is_bare and verdict.code == "cannot_tell" and move.paces.cause == "unknown":
@@ -85,7 +87,7 @@ def _as_gate(
     if not asks_learning and not level.whole.moves:
         text = ""  # it would only say that learning is unknown
     if decision.held:
-        text = f"It is keeping up: the log rules out a {_fall(level)} of {_limit(level)}. {text}"
+        text = f"It is keeping up: the log rules out {_limit(level)}. {text}"
         return Verdict("no_worse", text.rstrip(), verdict.next)
     doubt = decision.doubt
     reason = doubt.message if doubt else _why_unknown(level)
@@ -166,8 +168,12 @@ def _size(amount: float) -> str:
 
 
 def _limit(level: KeepingUp) -> str:
+    """What the check must rule out, as in "a fall of over 0.04 (5%)"."""
+    if not level.limit:
+        return f"any {_fall(level)}"
     percent = 100 * UNSEEN_FALL if level.metric.tolerance is None else level.metric.percent
-    return f"over {_size(level.limit)}" + ("" if percent is None else f" ({percent:g}%)")
+    share = "" if percent is None else f" ({percent:g}%)"
+    return f"a {_fall(level)} of over {_size(level.limit)}{share}"
 
 
 def _why_unknown(level: KeepingUp) -> str:
@@ -177,13 +183,10 @@ def _why_unknown(level: KeepingUp) -> str:
             rounds += " by today's evaluator"
         return f"It takes {FEWEST_ROUNDS} {rounds} to judge a level."
     if level.deepest is None:
-        return "Every score is the same, which shows no noise."
+        return "The scores repeat exactly, which shows no noise."
     if level.is_dropping:
         return "The newest scores are far worse than the level before them."
-    return (
-        f"It must rule out a {_fall(level)} of {_limit(level)}, and one of "
-        f"{_size(level.deepest)} is possible."
-    )
+    return f"It must rule out {_limit(level)}, and one of {_size(level.deepest)} is possible."
 
 
 def _to_settle(level: KeepingUp) -> str:
@@ -205,11 +208,11 @@ def _detail(level: KeepingUp) -> str:
         told = phrase(shown, "signed", scale_of([shown.value]))
         detail = f"Today's level is clearly worse than it was {_when(since)}: {told}."
         if level.metric.tolerance is not None:
-            detail += f" That is a {_fall(level)} of {_limit(level)}."
+            detail += f" The check must rule out {_limit(level)}."
     elif level.decision.clears(level.decision.bounds):
         detail = (
             f"The level's {_fall(level)} is at most {_size(level.deepest or 0)}; the check must "
-            f"rule out one of {_limit(level)}."
+            f"rule out {_limit(level)}."
         )
     else:
         detail = f"The level may not have held. {_why_unknown(level)}"
