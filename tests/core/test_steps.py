@@ -283,7 +283,8 @@ def test_a_level_is_judged_under_one_evaluator():
     ],
 )
 def test_whose_pace_changed(score, gain, cause):
-    result = judged(score, score - gain + 0.005 * noise(1), fresh=True)
+    true_score = score - 0.005 * noise()  # the re-score has noise of its own
+    result = judged(score, true_score - gain + 0.005 * noise(1), fresh=True)
     assert [cell.notes["cause"] for cell in result.cells if cell.notes] == [cause]
     assert ("There the world's pace changed" in result.verdict.text) == (cause == "world")
 

@@ -17,7 +17,6 @@ from drift_explorer.arrays import Floats, Integers
 from drift_explorer.result import Estimate
 from drift_explorer.stats.partition import SHORTEST_LEVEL, Stretch, StretchFits
 from drift_explorer.stats.quantiles import TAIL, normal, normal_tail, student
-from drift_explorer.stats.variances import grain
 
 FEWEST_ROUNDS = 8
 WINDOW = 7  # rounds: of the running median, and of the shortest noisy spell
@@ -28,7 +27,7 @@ MOST_LIKENESS = 0.95
 MOST_LONG_RUN = 45
 MOST_PASSES = 20
 FINEST = 1e-6  # of the range: sums of squares lose what is smaller
-SUDDEN = 2.65  # errors, by which a step must stand out from a straight line
+CLEAR = 2.65  # errors, for each further test of a step that has cleared the bar
 # These are in squared errors.
 FREE_PLACE = 2.0  # about what a step gains over a slope by choosing its place
 PLACE_LIMIT = 7.35  # the fit at a step's true place is this near the best, 95 times in 100
@@ -93,6 +92,8 @@ class Levels:
         for before, after in pairwise(self.stretches):
             between = after.start - 0.5
             size = self.height(after, between).minus(self.height(before, between))
+            if abs(size.value) <= CLEAR * size.error:  # by the noise of these two stretches
+                continue
             is_sudden = self._is_sudden(after.start, min(before.length, after.length), size.value)
             if (before.slopes or after.slopes) and not (
                 is_sudden and self._are_apart(before, after, size)
@@ -121,12 +122,12 @@ class Levels:
     def _is_sudden(self, at: int, reach: int, size: float) -> bool:
         """Whether a step is clear beside a straight line, and as large when seen from nearby."""
         gap = self._gap(at, reach)
-        if math.copysign(1, size) * gap.value <= SUDDEN * gap.error:
+        if math.copysign(1, size) * gap.value <= CLEAR * gap.error:
             return False
         while (reach := reach // 2) >= SHORTEST_LEVEL:
             gap = self._gap(at, reach)
             shortfall = abs(size) - math.copysign(1, size) * gap.value
-            if shortfall > SUDDEN * gap.error + self._finest:
+            if shortfall > CLEAR * gap.error + self._finest:
                 return False
         return True
 
@@ -161,7 +162,7 @@ def levels_of(values: Floats, stated_noise: float = 0.0) -> Levels:
         return Levels(values, [Stretch(0, count)], np.full(count, stated_noise), 0, math.inf)
     least_noise = max(stated_noise, _flicker(values))
     # A value that is one mark away from its neighbours is no spike.
-    scales = _scales(values, max(least_noise, grain(values) / SEARCH_CLIP))
+    scales = _scales(values, max(least_noise, _mark(values) / SEARCH_CLIP))
     clipped = _without_spikes(values, scales)
     finest = FINEST * float(np.ptp(clipped) or scales.min())
     scales = np.maximum(scales, finest)
@@ -187,7 +188,7 @@ def levels_of(values: Floats, stated_noise: float = 0.0) -> Levels:
 def mean_of(values: Floats) -> Estimate:
     """The mean of a series, with an interval that allows for each value being like the last."""
     count, mean = len(values), float(values.mean())
-    if not np.ptp(values):
+    if np.ptp(values) <= FINEST * abs(mean):  # equal values show no noise
         return Estimate(mean)
     variance, likeness, degrees = _noise_about(values, [Stretch(0, count)], np.ones(count))
     reach = student(degrees) * math.sqrt(variance * inflation(likeness, count) / count)
@@ -200,13 +201,20 @@ def inflation(likeness: float, count: int | Integers) -> Floats:
     return np.asarray((1 + likeness) / (1 - likeness) - at_the_ends)
 
 
+def _mark(values: Floats) -> float:
+    """The smallest gap between two values that is more than a rounding error of those two."""
+    distinct = np.unique(values)
+    gaps = np.diff(distinct)
+    return float(gaps.min(where=gaps > 1e-9 * np.abs(distinct[1:]), initial=gaps.max()))
+
+
 def _flicker(values: Floats) -> float:
     """The noise of a series that keeps going back and forth between a few marks, or else 0.
 
     It is that of a tossed coin, since a rare mark can come several times in a row by chance.
     """
     flickers = np.count_nonzero(np.diff(values)) > 2 * len(np.unique(values))
-    return grain(values) / 2 if flickers else 0.0
+    return _mark(values) / 2 if flickers else 0.0
 
 
 def _scales(values: Floats, least: float) -> Floats:
@@ -216,7 +224,7 @@ def _scales(values: Floats, least: float) -> Floats:
     """
     changes = np.diff(values)
     sizes = np.abs(changes - np.median(changes)) / (math.sqrt(2) * normal(0.25))
-    usual = max(float(np.median(sizes)), least, FINEST * float(np.abs(changes).mean()))
+    usual = max(float(np.median(sizes)), least)
     ordered, count = np.sort(sizes), len(sizes)
     ranks = (ordered.searchsorted(sizes) + ordered.searchsorted(sizes, "right")) / (2 * count)
     fits = StretchFits.of((ranks - 0.5) * math.sqrt(12), np.ones(count), shortest=WINDOW)
