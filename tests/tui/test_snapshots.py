@@ -32,6 +32,7 @@ JOURNEYS = {
     "controller-rollout": ("controller", CONTROLLER, ["enter", "n"]),
     "logs": ("split", {}, []),
     "split": ("split", {"file": "split.csv"}, []),
+    "split-level": ("split", {"file": "nightly.csv"}, []),
     "audit": ("audit", {"file": "audit.csv"}, []),
     "versus": ("versus", {"file": "versus.csv"}, []),
     "saved-recovery": ("saved", {}, []),
@@ -49,6 +50,8 @@ JOURNEYS = {
 def example_logs():
     return {
         "split.csv": examples.log("split", published=True, runs=100, rounds=6),
+        "nightly.csv": "round,score\n"
+        + "".join(f"{at},{85 - 6 * (at > 40) + at**2 % 7 / 2}\n" for at in range(1, 61)),
         "audit.csv": examples.log("audit"),
         "versus.csv": examples.log("versus"),
     }

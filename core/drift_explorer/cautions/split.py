@@ -18,6 +18,7 @@ MISSING_RESCORE = Wording(
     "missing_rescore",
     "The previous plan was not scored in round {rounds}: that change is unattributed.",
 )
+NO_RESCORE = Wording("missing_rescore", "With no re-score, every change is unattributed.")
 RESCORE_UNNAMED = Wording(
     "rescore_unnamed",
     "The column {column} was not used. If it has the re-scores, name it with --rescore.",

@@ -57,7 +57,10 @@ def warnings(overall: Judgement, checked: Judgement, summary: Totals) -> Iterato
 
 
 def _of_missing(terms: Terms) -> Iterator[Caution]:
-    if lacking := [each.label for each in terms.later if not each.rescore]:
+    lacking = [each.label for each in terms.later if not each.rescore]
+    if len(lacking) == len(terms.later):
+        yield cautions.NO_RESCORE.said()
+    elif lacking:
         yield cautions.MISSING_RESCORE.said(rounds=few(lacking))
     if terms.totals["learning"].partly_known:
         yield cautions.MISSING_ERROR.said()

@@ -9,7 +9,7 @@ CAUSES = {
     "world": "the world's",
     "learning": "the learning's",
     "both": "both",
-    "neither": "neither, clearly",
+    "neither": "not clear",
     "evaluator": "a new evaluator",
 }
 
@@ -32,11 +32,14 @@ def level_plot(result: Result) -> Plot:
         later = (cell.estimate(name).value for cell in result.cells)
         return [result.summary[f"first_{name}"].value, *later]
 
-    lines = [Line("score", range(len(names)), over_rounds("score"), "blue")]
-    if "first_level" not in result.summary:
-        return Plot("The score", "round", lines, x_names=names)
-    lines.insert(0, Line("level", range(len(names)), over_rounds("level"), "orange"))
-    return Plot("The score and its level", "round", lines, x_names=names)
+    title, lines = "The score", [Line("score", range(len(names)), over_rounds("score"), "blue")]
+    if "first_level" in result.summary:
+        title = "The score and its level"
+        lines.insert(0, Line("level", range(len(names)), over_rounds("level"), "orange"))
+    # An axis rounded outward would flatten a step in a small panel.
+    heights = [height for drawn in lines for height in drawn.y if height is not None]
+    span = (min(heights), max(heights)) if min(heights) < max(heights) else None
+    return Plot(title, "round", lines, y_range=span, x_names=names)
 
 
 def moves_table(result: Result) -> Table:

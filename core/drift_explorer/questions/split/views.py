@@ -111,12 +111,18 @@ def sheet(view: View[SplitSettings]) -> Sheet:
     if result.cells and result.cells[-1].series:
         panels |= {"ageing": level_views.age_plot, "ages": level_views.age_table}
     if not is_split:
-        pages = {"Level": "level / moves / checks", "Rounds": "rounds", "Totals": "totals"}
+        pages = {
+            "Level": "level / checks",
+            "Steps": "moves",
+            "Rounds": "rounds",
+            "Totals": "totals",
+        }
         return views.sheet(result, panels, pages, pages)
     wide = {"Split": "waterfall scores / rounds / checks", "Totals": "totals"}
     narrow = {"Split": "waterfall / rounds / checks", "Totals": "totals / scores"}
-    more = {"Level": "level / moves", "Age": "ageing / ages"}
-    return views.sheet(result, panels, wide | more, narrow | more)
+    wide |= {"Level": "level / moves", "Age": "ageing ages"}
+    narrow |= {"Level": "level / moves", "Age": "ageing / ages"}
+    return views.sheet(result, panels, wide, narrow)
 
 
 def _is_split(result: Result) -> bool:
