@@ -163,6 +163,7 @@ def test_the_columns_suggest_the_instrument_and_the_layout(header, instrument, l
         ),
         ("Odd. --sample-size gives it.", "Odd. The field “sample size” gives it."),
         ("a--score and --export", "a--score and --export"),
+        ("drift-explorer track --noise 0", "drift-explorer track --noise 0"),
     ],
 )
 def test_messages_speak_of_fields(text, worded):

@@ -24,4 +24,5 @@ def in_fields(text: str, declared: Mapping[str, Setting]) -> str:
         is_value = after in options or after[0].isdigit()
         return f"{named} set to {after}" if is_value else f"{named} {after}"
 
-    return _FLAG.sub(field, text.partition(TRY)[0])
+    words, program, arguments = text.partition(TRY)[0].partition("drift-explorer track ")
+    return _FLAG.sub(field, words) + program + arguments  # a command to copy keeps its flags
