@@ -36,10 +36,7 @@ def level_plot(result: Result) -> Plot:
     if "first_level" in result.summary:
         title = "The score and its level"
         lines.insert(0, Line("level", range(len(names)), over_rounds("level"), "orange"))
-    # An axis rounded outward would flatten a step in a small panel.
-    heights = [height for drawn in lines for height in drawn.y if height is not None]
-    span = (min(heights), max(heights)) if min(heights) < max(heights) else None
-    return Plot(title, "round", lines, y_range=span, x_names=names)
+    return Plot(title, "round", lines, x_names=names)
 
 
 def moves_table(result: Result) -> Table:

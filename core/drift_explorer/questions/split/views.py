@@ -111,13 +111,10 @@ def sheet(view: View[SplitSettings]) -> Sheet:
     if result.cells and result.cells[-1].series:
         panels |= {"ageing": level_views.age_plot, "ages": level_views.age_table}
     if not is_split:
-        pages = {
-            "Level": "level / checks",
-            "Steps": "moves",
-            "Rounds": "rounds",
-            "Totals": "totals",
-        }
-        return views.sheet(result, panels, pages, pages)
+        tables = {"Rounds": "rounds", "Totals": "totals"}
+        wide = {"Level": "level / checks", "Steps": "moves"}
+        narrow = {"Level": "level", "Checks": "moves / checks"}
+        return views.sheet(result, panels, wide | tables, narrow | tables)
     wide = {"Split": "waterfall scores / rounds / checks", "Totals": "totals"}
     narrow = {"Split": "waterfall / rounds / checks", "Totals": "totals / scores"}
     wide |= {"Level": "level / moves", "Age": "ageing ages"}
