@@ -108,10 +108,11 @@ def claims():
     for rounds in (60, 120):
         yield counted("Steps, on a slope", f"{rounds} rounds", partial(slope, rounds), 0.95, 500)
     for name, (noise, *_) in NOISES.items():
+        found = 0.85 if noise is normal else 0.5
         for rounds, shape in ((60, "tonight"), (60, "10 rounds ago"), (12, "slowly")):
             trial = partial(gate, noise, rounds, shape)
-            yield Claim(f"Keeping up, {name}", f"{rounds} rounds, fell {shape}", trial, 0.4, 500)
+            yield Claim(f"Keeping up, {name}", f"{rounds} rounds, fell {shape}", trial, found, 500)
     for whose in ("world", "learning"):
         for rounds in (20, 60):
             trial = partial(blame, whose, rounds)
-            yield Claim(f"A step blamed on the {whose}", f"{rounds} rounds", trial, 0.6, 500)
+            yield Claim(f"A step blamed on the {whose}", f"{rounds} rounds", trial, 0.65, 500)
