@@ -146,4 +146,6 @@ class Instrument(Subject[S]):
     """A measurement of a user's log. All instruments share the tab "Your logs"."""
 
     example: str | None  # the name of a module whose `rows()` are a log to try it on
+    # The name of a module whose `offers(shape)` are its questions for a file. Else its layouts say.
+    offers: str | None = None
     handover: Handover | None = None

@@ -118,7 +118,7 @@ def test_a_log_has_no_fields_before_its_file_and_then_only_its_layouts(write):
     desk.tab.open_file(Input((write(READINGS),)))
     desk.settle()
     filling = desk.tab.filling()
-    assert desk.tab.log_layout.name == "a row a reading"
+    assert desk.tab.log_layout.name == "row per score"
     assert [filling.texts[name] for name in filling.front[:3]] == ["date", "model", "accuracy"]
     assert not {"round", "rescore", "matrix", "frozen"} & {*filling.front, *filling.behind}
     assert "learned +0.200" in desk.sentence
@@ -137,17 +137,17 @@ def test_another_layout_asks_for_what_it_lacks(write):
     ("header", "instrument", "layout"),
     [
         ("plan,2023,2024", "split", "a matrix"),
-        ("round,deployed,incumbent", "split", "a row a round"),
-        ("store,inspections,violations", "audit", "a row a total"),
-        ("timestamp,item_id,click", "audit", "a row a visit"),
-        ("baseline,policy,oracle", "recovery", "a cost a policy"),
+        ("round,deployed,incumbent", "split", "row per round"),
+        ("store,inspections,violations", "audit", "totals of visits"),
+        ("timestamp,item_id,click", "audit", "row per visit"),
+        ("baseline,policy,oracle", "recovery", "column per policy"),
     ],
 )
 def test_the_columns_suggest_the_instrument_and_the_layout(header, instrument, layout, write):
     log, suggestions = write(f"{header}\n1,1,1\n2,1,0\n"), []
     desk = Desk(LogTab, "audit" if instrument == "split" else "split")
-    desk.tab.fits_better = suggestions.append
-    desk.tab.open_file(Input((log,)), may_switch=True)
+    desk.tab.pass_on = lambda look, offer: suggestions.append(offer.instrument)
+    desk.tab.open_file(Input((log,)), any_question=True)
     desk.settle()
     assert suggestions == [instrument]
     assert Desk(LogTab, instrument, file=log).tab.log_layout.name == layout

@@ -5,6 +5,7 @@ import signal
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +23,14 @@ from drift_explorer_tui import config, themes
 from drift_explorer_tui.config import Config
 from drift_explorer_tui.guide import Guide
 from drift_explorer_tui.opening import Opening
-from drift_explorer_tui.screens.messages import CopyCommand, FromThread, LoadStudy, ShowInstrument
+from drift_explorer_tui.screens.messages import (
+    CopyCommand,
+    FromThread,
+    LoadStudy,
+    ShowAnswer,
+    ShowInstrument,
+    ShowSaved,
+)
 from drift_explorer_tui.screens.study import StudyScreen
 from drift_explorer_tui.screens.tab import Shared, TabScreen
 from drift_explorer_tui.state.runner import Workers
@@ -89,7 +97,7 @@ class DriftExplorer(App[None]):
             )
             self._logs[name] = tab
             tab.following = self.opening.follow and name == self.opening.tab
-            tab.start()
+            tab.start(any_question=self.opening.any_question and name == self.opening.tab)
             return LogScreen(tab, self._shared)
         result = self.opening.saved
         assert result
@@ -174,6 +182,20 @@ class DriftExplorer(App[None]):
         tab = self._logs[message.name]
         if message.file and message.file != tab.file:
             tab.open_file(message.file)
+
+    async def on_show_answer(self, message: ShowAnswer) -> None:
+        await self.action_tab(message.name)
+        tab = self._logs[message.name]
+        tab.following = message.following
+        tab.take(message.look, message.offer)
+
+    async def on_show_saved(self, message: ShowSaved) -> None:
+        self.opening, self._shared.has_saved = replace(self.opening, saved=message.result), True
+        if self.current_mode == SAVED:  # a mode in use cannot be replaced
+            await self.action_tab(LOGS)
+        await self.remove_mode(SAVED)
+        self.add_mode(SAVED, partial(self._screen, SAVED))
+        await self.action_tab(SAVED)
 
     async def on_previous_scene(self) -> None:
         await self.guide.go_back()

@@ -26,7 +26,7 @@ KEYS = (
     Shortcut("comma", ",", "next_run(-1)", "", "Show the previous run"),
     Shortcut("o", "o", "choose_file", "open", "Open a log"),
     Shortcut("x", "x", "example", "example", "Try the instrument on a log that its study writes"),
-    Shortcut("i", "i", "next_instrument", "instrument", "Switch to the next instrument"),
+    Shortcut("i", "i", "other_question", "question", "Ask another question of the log"),
     Shortcut("u", "u", "hand_over", "simulate", "Take what this log shows into the matching study"),
     Shortcut("space", "space", "play", "play", "Play or pause the rounds, days or steps"),
     Shortcut("left", "←", "move(-1, 0)", "", "Step back in time, or move on a map"),

@@ -16,5 +16,6 @@ class Opening:
     settings: Mapping[str, Any] = field(default_factory=dict)
     choice: Mapping[str, Any] = field(default_factory=dict)  # the cell to show
     follow: bool = False
+    any_question: bool = False  # the file, and not `tab`, decides the instrument
     saved: Result | None = None
     scene: int | None = None

@@ -79,11 +79,11 @@ def split(
         tolerance: The check asks only for no loss beyond this; 5% is of the old plan's score.
         run: The seed, process or training run that a row is from.
         folds: The items are the splits of so many folds.
-        round: A row a round: the round, as a number or a date.
+        round: With one row per round: the round, as a number or a date.
         score: The score of the round's deployed plan, or of the row's plan. A condition gives 1 or
             0.
         rescore: Last round's plan, scored in this round. `none` leaves it out.
-        period: A row a reading: when it was scored.
+        period: With one row per score: when it was taken.
         plan: Which plan was scored.
         matrix: Plans down, periods across.
         frozen: The first plan, scored in this round.

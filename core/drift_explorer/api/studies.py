@@ -143,7 +143,8 @@ def run(
     Settings of "drift":
         direction: Where the bumps move: away from the first plan, at random, or toward it. One of
             adverse, random or favorable. Default: adverse,random,favorable.
-        delta: How far each bump moves in a round. The box is 2 wide. Default: 0,0.04,0.16,0.48.
+        delta: How far each bump moves in a round. The terrain runs from −1 to 1. Default:
+            0,0.04,0.16,0.48.
         rounds: Rounds of search and deployment. Default: 6.
         budget: Evaluations in a round, the re-score among them. Default: 48.
         dimensions: Numbers that make up a plan. Default: 6.
@@ -297,7 +298,8 @@ def stream(
     Settings of "drift":
         direction: Where the bumps move: away from the first plan, at random, or toward it. One of
             adverse, random or favorable. Default: adverse,random,favorable.
-        delta: How far each bump moves in a round. The box is 2 wide. Default: 0,0.04,0.16,0.48.
+        delta: How far each bump moves in a round. The terrain runs from −1 to 1. Default:
+            0,0.04,0.16,0.48.
         rounds: Rounds of search and deployment. Default: 6.
         budget: Evaluations in a round, the re-score among them. Default: 48.
         dimensions: Numbers that make up a plan. Default: 6.

@@ -19,33 +19,24 @@ def measuring(module: str) -> Callable[[Request[Any], Any], Gather]:
     """An instrument's `work`, from the name of a module with a function `measure(request)`."""
     if find_spec(module) is None:
         raise DeclarationError(f"There is no module {module}. It needs `measure(request)`.")
-    return lambda request, first: _job(module, "measure", request)
+    return lambda request, first: Gather(request, [partial(_measure, module, request)])
 
 
-def previewing(request: Request[Any]) -> Gather:
-    return _job("drift_explorer.sources.preview", "preview", request)
-
-
-def _job(module: str, function: str, request: Request[Any]) -> Gather:
-    return Gather(request, [partial(_call, module, function, request)])
-
-
-def _call(module: str, function: str, request: Request[Any]) -> Result:
+def _measure(module: str, request: Request[Any]) -> Result:
     from drift_explorer.sources.columns.header import MissingColumnError
     from drift_explorer.sources.suggestion import command_to_try
 
     try:
-        result: Result = getattr(import_module(module), function)(request)
+        result: Result = import_module(module).measure(request)
     except MissingColumnError as error:
         command = command_to_try(request, error)
         message = f"{error}{TRY}{command}" if command else str(error)
         raise InputError(message, error.setting) from None
     if result.input is None:
         raise DeclarationError(
-            f"{module}.{function} must say what it read: give its Result input=rows.account()."
+            f"{module}.measure must say what it read: give its Result input=rows.account()."
         )
-    if function == "measure":
-        _refuse_unused_columns(request, result.input["columns"])
+    _refuse_unused_columns(request, result.input["columns"])
     return result
 
 

@@ -1,37 +1,66 @@
 """A first look at a log: its columns and its first rows."""
 
+from dataclasses import replace
 from typing import Any
 
 from drift_explorer.ledger import entries
-from drift_explorer.result import Result, Verdict
-from drift_explorer.settings.request import Request
 from drift_explorer.sources import log
 from drift_explorer.sources.settings import LogSettings
+from drift_explorer.sources.shape import Shape
 
-ROWS = 8
-SHOWN_COLUMNS = 2_000
+SHOWN_ROWS, SHOWN_COLUMNS = 8, 2_000
+# The shape is judged from no more than this, however large the log is.
+SAMPLED_ROWS, SAMPLED_COLUMNS, SAMPLED_FILES = 3_000, 100, 30
 
 
-def preview(request: Request[Any]) -> Result:
-    """A Result with no cells, whose `input` is what was seen."""
-    settings: LogSettings = request.cells[0]
-    seen: dict[str, Any] = {"read_as": "ledger", "columns": [], "rows": [], "usual": {}}
+def preview(settings: LogSettings) -> tuple[dict[str, Any], Shape | None]:
+    """What there is to show of the log, and its shape. A ledger has none."""
     with log.unpacked(settings) as unpacked:
-        if not (unpacked.only_path and entries.is_ledger(unpacked.only_path)):
-            with unpacked.opened() as opened:
-                seen = _seen(opened)
-    return request.result(Verdict("preview", seen["read_as"]), [], input=seen)
+        if unpacked.only_path and entries.is_ledger(unpacked.only_path):
+            return {"read_as": "ledger", "columns": [], "rows": [], "usual": {}}, None
+        with unpacked.opened() as opened:
+            seen = {
+                "read_as": opened.table.description,
+                "columns": opened.header.names,
+                "rows": [row for row in _rows(opened, 0, SHOWN_ROWS, SHOWN_COLUMNS) if any(row)],
+                "usual": dict(opened.table.habits.usual),
+            }
+            return seen, _shape(opened)
 
 
-def _seen(opened: log.Log) -> dict[str, Any]:
+def _shape(opened: log.Log) -> Shape:
+    files = min(len(opened.table.parts), SAMPLED_FILES)
+    most = SAMPLED_ROWS // files
+    heads = [_rows(opened, part, most, SAMPLED_COLUMNS) for part in range(files)]
+    is_whole = files == len(opened.table.parts) and all(len(head) < most for head in heads)
+    rows = [row for head in heads for row in head if any(row)]
+    shape = Shape.of(opened.header.names, rows, opened.table.habits, is_whole)
+    # A long log may be sorted by its plan, which then has one value in all of the first rows.
+    constant = [at for at, column in enumerate(shape.columns) if len(column.counts) == 1]
+    if is_whole or not constant:
+        return shape
+    return replace(shape, varying_later=_varying(opened, constant))
+
+
+def _varying(opened: log.Log, columns: list[int]) -> list[str]:
+    """The names of those columns that have more than one value in the whole log."""
     table = opened.table
-    cells = table.selection(0, range(min(SHOWN_COLUMNS, len(table.columns))))
+    extremes: list[set[str | None]] = [set() for _ in columns]
+    for place, part in enumerate(table.parts):
+        ends = ", ".join(f"[min({cell}), max({cell})]" for cell in table.selection(place, columns))
+        (row,) = table.database.execute(f"SELECT {ends} FROM {part.relation}").fetchall()
+        for found, own in zip(extremes, row, strict=True):
+            found.update(own)
+    names = [opened.header.names[column] for column in columns]
+    return [
+        name for name, found in zip(names, extremes, strict=True) if len(found - {None, ""}) > 1
+    ]
+
+
+def _rows(opened: log.Log, part: int, rows: int, columns: int) -> list[list[str]]:
+    """The top left corner of one file."""
+    table = opened.table
+    cells = table.selection(part, range(min(columns, len(table.columns))))
     starts = ", ".join(f"left({cell}, 80)" for cell in cells) or "NULL"
-    query = f"SELECT {starts} FROM {table.parts[0].relation} LIMIT {ROWS}"
-    rows = table.database.execute(query).fetchall()
-    return {
-        "read_as": table.description,
-        "columns": opened.header.names,
-        "rows": [[cell or "" for cell in row] for row in rows if any(row)],
-        "usual": dict(table.habits.usual),
-    }
+    query = f"SELECT {starts} FROM {table.parts[part].relation} LIMIT {rows}"
+    return [[cell or "" for cell in row] for row in table.database.execute(query).fetchall()]

@@ -204,6 +204,33 @@ def _open(file: str, other: str | None, **parsed: Any) -> int:
     return _exit_code(result, parsed["check"])
 
 
+def _any_file(**parsed: Any) -> int:
+    """Answer the question that the file's shape suggests, or else name the commands that do."""
+    from drift_explorer import first_look
+    from drift_explorer_tui.cli import any_file
+
+    given, left_over = any_file.given_and_left_over(parsed)
+    names = given["file"]
+    if first_look.are_saved_results(Input(names)):
+        if left_over or len(given) > 1 or parsed["follow"]:
+            raise InputError("A saved result takes only --export, --output and --check.")
+        del parsed["file"]
+        return _open(names[0], names[1] if len(names) > 1 else None, **parsed)
+    offers = any_file.offers_for(given)
+    if _wants_app(parsed) and not left_over:
+        tab = offers[0].instrument if offers else next(iter(catalog.INSTRUMENTS))
+        return _app(Opening(tab, given, follow=parsed["follow"], any_question=True), parsed)
+    format = Destination.checked(parsed["export"], parsed["output"], [Input(names)]).format
+    flags = [*left_over, *any_file.output_flags(parsed)]
+    if reason := any_file.why_not_run(offers, left_over, parsed["check"] or format == "json"):
+        click.echo(f"Error: {reason}\n{any_file.listing(offers, given, flags)}", err=True)
+        return ERROR
+    click.echo(f"Read as:\n{any_file.listing(offers[:1], given, flags)}", err=True)
+    if offers[1:]:
+        click.echo(f"It could also answer:\n{any_file.listing(offers[1:], given, flags)}", err=True)
+    return _invoke(shlex.split(any_file.command_for(offers[0], given, flags))[1:])
+
+
 def _tour(scene: str | None, **parsed: Any) -> int:
     place = tour.index_of(scene or "1")
     found = tour.SCENES[place]
@@ -297,13 +324,24 @@ class _Commands(click.Group):
             return _subject_command(cmd_name)
         return self.commands.get(cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.list_commands(ctx):
+            from drift_explorer_tui.cli import any_file
+
+            if any_file.names_a_file(args[0]):
+                return "", any_file.command(_any_file), args
+        return super().resolve_command(ctx, args)
+
 
 _GROUP = _Commands(
     NAME,
     _OTHERS,
     help="Watch a system that acts on its own results fool its owner, then measure it in your own "
-    f"logs. With no command, the app opens on the {catalog.FIRST_STUDY} study.",
-    epilog=_examples("", "tour", "--export json", "inspection --rule greedy,explore"),
+    f"logs. With no command, the app opens on the {catalog.FIRST_STUDY} study. With a file in "
+    "place of the command, it answers the question that the file's columns suggest.",
+    epilog=_examples("", "tour", "scores.csv", "--export json", "inspection --rule greedy,explore"),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 click.version_option(__version__, message="%(prog)s %(version)s")(_GROUP)

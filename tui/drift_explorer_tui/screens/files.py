@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Input, OptionList
@@ -16,6 +17,22 @@ from drift_explorer_tui.screens.dialog import Dialog
 MOST_LISTED = 500
 
 
+class PathInput(Input):
+    """Acts on each key in its turn.
+
+    Textual types a letter at once, but runs a binding only when its key has reached the app. So in
+    a burst, Ctrl+U would wipe the name that was typed after it.
+    """
+
+    async def on_key(self, event: events.Key) -> None:
+        for owner in (self.screen, self):
+            for binding in owner._bindings.key_to_bindings.get(event.key, ()):
+                if await owner.run_action(binding.action):
+                    event.stop()
+                    event.prevent_default()
+                    return
+
+
 class FileScreen(Dialog[list[str]]):
     """The list shows what the typed path could go on to. It answers with files, or a folder."""
 
@@ -23,6 +40,7 @@ class FileScreen(Dialog[list[str]]):
         Binding("up", "turn(-1)", show=False),
         Binding("down", "turn(1)", show=False),
         Binding("tab", "tick", show=False),
+        Binding("enter", "open", show=False),
     ]
     AUTO_FOCUS = "Input"
 
@@ -31,7 +49,7 @@ class FileScreen(Dialog[list[str]]):
         super().__init__("Open a log", "a path or pattern · ↑↓ · tab tick several · ⏎ open")
         elsewhere = os.path.isdir(folder) and Path(folder) != Path.cwd()  # noqa: PTH112  (never raises)
         start = f"{printable(folder).rstrip('/')}/" if elsewhere else ""
-        self._typed = Input(start, "a file or a folder", compact=True, select_on_focus=False)
+        self._typed = PathInput(start, "a file or a folder", compact=True, select_on_focus=False)
         self._typed.cursor_blink = False
         self._list = OptionList(compact=True)
         self._list.can_focus = False
@@ -46,6 +64,7 @@ class FileScreen(Dialog[list[str]]):
         self.on_input_changed()
 
     def on_input_changed(self) -> None:
+        """List what fits the path. A key calls this too, since it may outrun the message."""
         # A whole path, typed after the folder, replaces it.
         if anew := re.search(r"(?<=/)(/.*|~/.*)", self._typed.value):
             self._typed.value = anew[0]
@@ -55,7 +74,11 @@ class FileScreen(Dialog[list[str]]):
         folder, slash, start = self._typed.value.rpartition("/")
         try:
             with os.scandir(Path(folder + slash).expanduser()) as found:
-                names = [f"{each.name}/" if each.is_dir() else each.name for each in found]
+                names = [
+                    f"{entry.name}/" if entry.is_dir() else entry.name
+                    for entry in found
+                    if entry.is_dir() or entry.is_file()  # no socket, pipe or device
+                ]
         except (OSError, RuntimeError, ValueError):
             names = []
         names = [
@@ -82,6 +105,7 @@ class FileScreen(Dialog[list[str]]):
         return Text(f"{'✓' if entry in self._ticked else ' '} {printable(name)}")
 
     def action_tick(self) -> None:
+        self.on_input_changed()
         if option := self._list.highlighted_option:
             if (entry := str(option.id)) in self._ticked:
                 self._ticked.remove(entry)
@@ -91,10 +115,11 @@ class FileScreen(Dialog[list[str]]):
             self.action_turn(1)
 
     def action_turn(self, steps: int) -> None:
+        self.on_input_changed()
         if count := self._list.option_count:
             self._list.highlighted = ((self._list.highlighted or 0) + steps) % count
 
-    def on_input_submitted(self) -> None:
+    def action_open(self) -> None:
         self.on_input_changed()
         option = self._list.highlighted_option
         if self._ticked:

@@ -3,21 +3,29 @@
 from functools import partial
 from pathlib import Path
 
+from textual import events
+from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Label, Select
 
 from drift_explorer import catalog
+from drift_explorer.display.spelling import printable
 from drift_explorer.errors import InputError
+from drift_explorer.questions.offers import Offer
+from drift_explorer.result import Result
 from drift_explorer.settings.inputs import FOLLOW_SECONDS, Input
 from drift_explorer.sources.settings import ColumnNames
 from drift_explorer_tui.screens.columns import ColumnsScreen
 from drift_explorer_tui.screens.files import FileScreen
-from drift_explorer_tui.screens.messages import LoadStudy, ShowInstrument
+from drift_explorer_tui.screens.messages import LoadStudy, ShowAnswer, ShowInstrument, ShowSaved
+from drift_explorer_tui.screens.questions import OffersScreen
 from drift_explorer_tui.screens.tab import Shared, TabScreen
-from drift_explorer_tui.state.log import LogTab
+from drift_explorer_tui.state.log import LogTab, Stage
+from drift_explorer_tui.state.look import Look
 from drift_explorer_tui.widgets.fields import Field, Picker
+from drift_explorer_tui.widgets.reading import ReadAs
 
 INSTRUMENTS = list(catalog.INSTRUMENTS)
 
@@ -35,15 +43,27 @@ class LogScreen(TabScreen[LogTab]):
         )
         self._layout_field = _labelled("layout", self._layout_picker)
         self._layout_field.display = False
-        super().__init__(tab, shared, _labelled("instrument", self._instrument), self._layout_field)
+        self._instrument_field = _labelled("instrument", self._instrument)
+        super().__init__(tab, shared, self._instrument_field, self._layout_field)
+        self.read_as = ReadAs()
         self._watch_timer: Timer | None = None
+        self._question_is_due = False
+        tab.ask, tab.pass_on = self._ask_when_in_front, self._pass_on
+        tab.show_saved = self._show_saved
 
-    def on_mount(self) -> None:
-        self.tab.fits_better = self._suggest
+    def compose(self) -> ComposeResult:
+        for widget in super().compose():
+            if widget is self.heading:
+                yield self.read_as
+            yield widget
 
     def redraw(self) -> None:
         super().redraw()
-        layout = self.tab.log_layout
+        offer, layout = self.tab.offer, self.tab.log_layout
+        self.read_as.show(offer.question if offer else "")
+        self._instrument_field.display = not self.tab.has_no_question
+        if self.tab.has_no_question:  # so the instrument's own would mislead
+            self.heading.show(printable(str(self.tab.file)), "", self.heading.answer)
         self._layout_field.display = layout is not None
         if layout and self._layout_picker.is_mounted:
             self._layout_picker.show(self._layout_picker.choices, layout.name)
@@ -61,7 +81,10 @@ class LogScreen(TabScreen[LogTab]):
             self._watch_timer = None
 
     def hints(self) -> dict[str, str]:
-        return super().hints() | {"follow": "stop following" if self.tab.following else "follow"}
+        return super().hints() | {
+            "follow": "stop following" if self.tab.following else "follow",
+            "other_question": "question" if self.tab.look else "instrument",
+        }
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "hand_over":
@@ -83,14 +106,38 @@ class LogScreen(TabScreen[LogTab]):
             self._instrument.show(self._instrument.choices, self.tab.name)
             self.post_message(ShowInstrument(value, self.tab.file))
 
-    def _suggest(self, instrument: str) -> None:
-        if self.is_active:
-            self.notify(f"These columns suggest {instrument}. Press i for another instrument.")
-            self.post_message(ShowInstrument(instrument, self.tab.file))
+    def _pass_on(self, look: Look, offer: Offer) -> None:
+        self.post_message(ShowAnswer(offer.instrument, look, offer, self.tab.following))
 
-    def action_next_instrument(self) -> None:
-        name = INSTRUMENTS[(INSTRUMENTS.index(self.tab.name) + 1) % len(INSTRUMENTS)]
-        self.post_message(ShowInstrument(name, self.tab.file))
+    def _show_saved(self, result: Result) -> None:
+        self.post_message(ShowSaved(result))
+
+    def _ask_when_in_front(self) -> None:
+        self._question_is_due = not self.is_active
+        if self.is_active:
+            self.action_other_question()
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        if self._question_is_due and self.tab.stage is Stage.CHOOSING:
+            self._ask_when_in_front()
+
+    def action_other_question(self) -> None:
+        if self.tab.look is None:
+            name = INSTRUMENTS[(INSTRUMENTS.index(self.tab.name) + 1) % len(INSTRUMENTS)]
+            self.post_message(ShowInstrument(name, self.tab.file))
+        elif self.is_active:  # keys that were already on their way must not open two
+            look = self.tab.look_to_share()
+            self.app.push_screen(OffersScreen(look, self.tab.offer), partial(self._asked, look))
+
+    def _asked(self, look: Look, answer: Offer | str | None) -> None:
+        if answer is None or answer == self.tab.offer:
+            return
+        if self.tab.has_no_question:
+            self.tab.close_file()
+        if isinstance(answer, Offer):
+            self._pass_on(look, answer)
+        else:
+            self.post_message(ShowAnswer(answer, look, None, self.tab.following))
 
     def action_choose_file(self) -> None:
         self._browse("file")
@@ -116,7 +163,7 @@ class LogScreen(TabScreen[LogTab]):
             return
         self.shared.config.log_folder = str(Path(paths[0]).absolute().parent)
         if name == "file":
-            self.tab.open_file(Input(tuple(paths)), may_switch=True)
+            self.tab.open_file(Input(tuple(paths)), any_question=True)
         else:
             self.tab.edit({name: paths[0]})
 

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.message import Message
 
+from drift_explorer.result import Result
 from drift_explorer.settings.inputs import Input
+
+if TYPE_CHECKING:
+    from drift_explorer.questions.offers import Offer
+    from drift_explorer_tui.state.look import Look
 
 
 @dataclass
@@ -24,6 +29,21 @@ class LoadStudy(Message):
 class ShowInstrument(Message):
     name: str
     file: Input | None  # that it takes over
+
+
+@dataclass
+class ShowAnswer(Message):
+    """Have an instrument measure a file that has been looked at."""
+
+    name: str
+    look: "Look"
+    offer: "Offer | None"
+    following: bool
+
+
+@dataclass
+class ShowSaved(Message):
+    result: Result
 
 
 @dataclass

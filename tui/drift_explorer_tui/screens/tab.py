@@ -1,7 +1,8 @@
 """The screen of a tab. It shows what the tab knows, and passes keys and clicks on to it."""
 
 import time
-from typing import Generic, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -28,7 +29,8 @@ WIDE = 88, 26  # a board of this size holds the wide pages
 T = TypeVar("T", bound=Tab)
 
 
-class Shared(NamedTuple):
+@dataclass
+class Shared:
     """What every tab's screen shows of the app as a whole."""
 
     config: Config

@@ -1,21 +1,23 @@
-"""Your logs: pick a file, see what was read, name its columns, read the verdict."""
+"""Your logs: pick a file, find its question, name what is left to name, read the verdict."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from drift_explorer import catalog
+from drift_explorer import catalog, first_look
 from drift_explorer.display.panels import Note, Notes, Panel, Sheet
 from drift_explorer.display.view import View, blank
 from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.loop import Progress, Update
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
-from drift_explorer.questions.instrument import previewing
+from drift_explorer.questions.offers import Offer
 from drift_explorer.questions.views import columns_of
-from drift_explorer.result import WAITING
+from drift_explorer.result import WAITING, Result
+from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.settings import ColumnName, Layout, LogSettings
@@ -23,6 +25,7 @@ from drift_explorer.sources.suggestion import in_layout, suggested
 from drift_explorer.subject import Instrument
 from drift_explorer.tour import Scene
 from drift_explorer_tui.state.inquiry import Filling, Inquiry, Snapshot
+from drift_explorer_tui.state.look import Look, how_read
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.selection import Selection
 from drift_explorer_tui.state.tab import Tab
@@ -38,13 +41,19 @@ def write_example(instrument: str, path: Path) -> None:
     files.write(path, examples.log(instrument))
 
 
-def _how_read(settings: LogSettings) -> tuple[Any, ...]:
-    """The settings that decide which columns there are."""
-    return settings.file, settings.no_header, settings.sheet, settings.rows, settings.encoding
+class Stage(Enum):
+    """How far the tab has come with its file."""
+
+    NO_FILE = auto()
+    LOOKING = auto()  # at the file, for this instrument. It stays so if the file cannot be read
+    LOOKING_FOR_ANY = auto()  # the same, for whichever instrument the file suggests
+    CHOOSING = auto()  # no question fits best, so the user must pick one
+    NAMING = auto()  # the user has picked a layout, and has yet to name its columns
+    MEASURING = auto()  # or measured
 
 
 class LogTab(Tab):
-    """A file is previewed first, and then measured."""
+    """A file is looked at first, and then measured."""
 
     subject: Instrument[Any]
     inquiry: Inquiry
@@ -57,22 +66,45 @@ class LogTab(Tab):
         super().__init__(subject.name, subject, inquiry, workers)
         self._example = examples / f"example-{subject.name}.csv"
         self.following = False
-        self.log_layout: Layout | None = None  # known once the file has been previewed
-        self._picked = False  # the layout, by the user
-        # Called with the instrument that a file fits better, when it has just been opened.
-        self.fits_better: Callable[[str], None] = lambda instrument: None
-        self._may_switch = False
-        self._prompt = ""  # for the columns that a layout needs
-        self._preview: dict[str, Any] | None = None
-        self._previewed_in: tuple[Any, ...] = ()
+        self.stage = Stage.NO_FILE
+        self.look: Look | None = None  # from CHOOSING on
+        self.log_layout: Layout | None = None  # from NAMING on, unless the file is a ledger
+        self._offer: Offer | None = None  # that the settings came from
         self._stamp: object = None
+        # What a look at a file may call for, and this tab cannot do itself.
+        self.ask: Callable[[], None] = lambda: None
+        self.pass_on: Callable[[Look, Offer], None] = lambda look, offer: None
+        self.show_saved: Callable[[Result], None] = lambda result: None
 
     @property
     def file(self) -> Input | None:
         file: Input | None = self.view.chosen.file
         return file
 
-    def start(self) -> None:
+    @property
+    def columns(self) -> Sequence[str]:
+        return self.look.columns if self.look else ()
+
+    @property
+    def has_no_question(self) -> bool:
+        """Whether it holds a file that may yet go to any instrument."""
+        return self.stage in (Stage.LOOKING_FOR_ANY, Stage.CHOOSING)
+
+    @property
+    def offer(self) -> Offer | None:
+        """The question that is being answered, until the user changes what it rests on."""
+        if self._offer is None or self.look is None or self.stage is not Stage.MEASURING:
+            return None
+        offered = self.subject.request(first_look.settings_for(self._offer, self.look.given))
+        for name, spec in offered.declared.items():
+            matters = name in self._offer.settings or isinstance(spec.kind, ColumnName)
+            if matters and offered.values[name] != self.view.request.values[name]:
+                return None
+        return self._offer
+
+    def start(self, any_question: bool = False) -> None:
+        if any_question:
+            self.stage = Stage.LOOKING_FOR_ANY
         self._run(self.inquiry.selection)
 
     def _run(self, selection: Selection) -> None:
@@ -80,71 +112,117 @@ class LogTab(Tab):
         (settings,) = selection.request.cells
         if any(STANDARD_INPUT in each.names for each in self.subject.reads(settings)):
             raise InputError("The app cannot read standard input. Name a file.", "file")
-        self._prompt = ""
-        if settings.file and _how_read(settings) == self._previewed_in:
-            if self._lacks_columns(selection):
-                return
-            self._stamp = settings.file.stamp()
+        if self.look is None or how_read(settings) != self.look.how_read:
+            self._start_looking(selection)
+        elif self.stage is Stage.NAMING and self._unnamed(selection):
+            self.inquiry.hold(selection)
+        else:
             work = self.subject.work(selection.request, None)
+            self.stage, self._stamp = Stage.MEASURING, settings.file.stamp()
             self.inquiry.runner.start(work, self._measured)
             self.inquiry.restore(Snapshot(selection, blank(selection.request), work.progress()))
+
+    def _start_looking(self, selection: Selection) -> None:
+        file = selection.request.cells[0].file
+        self.look, self.log_layout, self._offer, self.inquiry.last_good = None, None, None, None
+        if file is None:
+            self.stage = Stage.NO_FILE
+            self.inquiry.hold(selection)
             return
-        self._preview, self._previewed_in, self.inquiry.last_good = None, (), None
-        self.log_layout, self._picked = None, False
-        self.inquiry.hold(selection, Progress(0, "reading") if settings.file else None)
-        if settings.file:
-            self._stamp = settings.file.stamp()
-            self.inquiry.runner.start(previewing(selection.request), self._previewed)
+        self.stage = Stage.LOOKING_FOR_ANY if self.has_no_question else Stage.LOOKING
+        self._stamp = file.stamp()
+        self.inquiry.hold(selection, Progress(0, "reading"))
+        self.inquiry.runner.start(first_look.looking(selection.request), self._looked)
 
-    def _previewed(self, update: Update) -> None:
-        self._preview = update.result.input or {}
-        self._previewed_in = _how_read(self.view.chosen)
-        self._wanted_page, given = "", self.inquiry.selection.given
-        may_switch, self._may_switch = self._may_switch, False
-        if self.columns:  # a ledger has none
-            suggestion = suggested(self.subject.settings_class, self.columns, given, self._usual)
-            self.log_layout = suggestion.layout
-            declared = self.view.request.declared
-            if not any(isinstance(declared[name].kind, ColumnName) for name in given):
+    def _looked(self, update: Update) -> None:
+        if update.result.verdict.code != first_look.LOOKED:
+            self.close_file()
+            self.show_saved(update.result)
+            return
+        given = self.inquiry.selection.given
+        look = Look(update.result.input or {}, how_read(self.view.chosen), given)
+        offers = look.offers
+        if self.stage is Stage.LOOKING:
+            offers = [offer for offer in offers if offer.instrument == self.name]
+            if not offers or self._needs_no_guess(given):
+                self.take(look, None)
+                return
+        offer = first_look.clear_choice(offers)
+        if self.stage is Stage.LOOKING and len(offers) == 1:
+            (offer,) = offers
+        if offer is None:
+            self.look, self.stage = look, Stage.CHOOSING
+            self.inquiry.hold(self.inquiry.selection)
+            self.ask()
+        elif offer.instrument == self.name:
+            self.take(look, offer)
+        else:
+            self.close_file()
+            self.pass_on(look, offer)
+
+    def _needs_no_guess(self, given: Mapping[str, Any]) -> bool:
+        """The example has the instrument's own columns, and a user who names one means it."""
+        switches = {layout.switch for layout in self.subject.settings_class.layouts}
+        return self._in_scene or self._names_a_column(given) or not switches.isdisjoint(given)
+
+    def _names_a_column(self, given: Mapping[str, Any]) -> bool:
+        specs = self.view.request.declared
+        return any(isinstance(specs[name].kind, ColumnName) for name in given)
+
+    def take(self, look: Look, offer: Offer | None) -> None:
+        """Measure a file that has been looked at. With no offer, each column is guessed alone."""
+        settings_class = self.subject.settings_class
+        given = dict(look.given)
+        if offer:
+            given = first_look.settings_for(offer, given)
+        self.look, self._offer, self.log_layout = look, offer, None
+        self.stage, self._wanted_page, self.inquiry.last_good = Stage.MEASURING, "", None
+        if look.columns:
+            suggestion = suggested(settings_class, look.columns, given, look.usual)
+            by_name = {layout.name: layout for layout in settings_class.layouts}
+            self.log_layout = by_name[offer.layout] if offer and offer.layout else suggestion.layout
+            if not offer and not self._names_a_column(given):
                 given = suggestion.settings | given
-        self._run(Selection(self.subject, given))
-        if may_switch and (better := self._better_instrument()):
-            self.fits_better(better)
+        try:
+            self._run(Selection(self.subject, given))
+        except InputError as error:  # the user's own settings may contradict the offer
+            self._offer, self.source.failure, self.source.progress = None, error, None
+            self.changed()
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return self._preview["columns"] if self._preview else ()
-
-    @property
-    def _usual(self) -> Mapping[str, Sequence[str]]:
-        return self._preview["usual"] if self._preview else {}
-
-    def _better_instrument(self) -> str | None:
-        """One that finds all the columns that it needs, where this one does not."""
-        fitting = [name for name in catalog.INSTRUMENTS if self.columns and self._fits(name)]
-        return None if self.name in fitting else next(iter(fitting), None)
-
-    def _fits(self, instrument: str) -> bool:
-        found = suggested(catalog.subject(instrument).settings_class, self.columns, {}, self._usual)
-        return not found.missing
+    def look_to_share(self) -> Look:
+        """For another question: with only those of the user's settings that say how to read."""
+        assert self.look
+        given = dict(self.inquiry.selection.given)
+        if self._offer and "where" in self._offer.settings:
+            given.pop("where", None)
+            given |= {name: value for name, value in self.look.given.items() if name == "where"}
+        kept = {name: value for name, value in given.items() if name in declared(LogSettings)}
+        return replace(self.look, given=kept)
 
     def pick_layout(self, layout: Layout) -> None:
+        assert self.look
         settings_class = self.subject.settings_class
-        self.log_layout, self._picked, self.inquiry.last_good = layout, True, None
+        self.log_layout, self.stage, self.inquiry.last_good = layout, Stage.NAMING, None
         given, foreign = self.inquiry.selection.given, settings_class.foreign(layout)
         kept = {name: value for name, value in given.items() if name not in foreign}
-        guesses = in_layout(settings_class, layout, self.columns, kept, self._usual).settings
+        guesses = in_layout(settings_class, layout, self.columns, kept, self.look.usual).settings
         # Said aloud, since the columns' names alone may point to another layout.
         own = {name: name for name in layout.needs if Header("", self.columns).has(name)}
         self._run(Selection(self.subject, own | guesses | kept))
 
-    def _lacks_columns(self, selection: Selection) -> bool:
-        """If the user's layout still needs some, ask for them, and do not measure yet."""
-        needs = self.log_layout.needs if self.log_layout and self._picked else ()
-        if missing := [name for name in needs if name not in selection.given]:
-            self._prompt = f"Press s, and choose the column for {' and '.join(missing)}."
-            self.inquiry.hold(selection)
-        return bool(missing)
+    def _unnamed(self, selection: Selection) -> list[str]:
+        """The columns that the layout still needs."""
+        needs = self.log_layout.needs if self.log_layout else ()
+        return [name for name in needs if name not in selection.given]
+
+    def _prompt(self) -> str:
+        """What the user must do before there can be an answer."""
+        if self.stage is Stage.NAMING:
+            names = " and ".join(self._unnamed(self.inquiry.selection))
+            return f"Press s, and choose the column for {names}."
+        if self.stage is Stage.CHOOSING:
+            return "The columns do not say which question is yours. Press i to choose one."
+        return ""
 
     def _measured(self, update: Update) -> None:
         used = (update.result.input or {}).get("rows_used", 0)
@@ -156,9 +234,11 @@ class LogTab(Tab):
         if not self.file or self.inquiry.busy or self.file.stamp() == self._stamp:
             return
         self._stamp = self.file.stamp()
-        if self._preview is None:
+        if self.look is None:
             self.start()
-        else:  # the last picture stays up meanwhile, so that it does not blink
+        elif (
+            self.stage is Stage.MEASURING
+        ):  # the last picture stays up meanwhile, so that it does not blink
             self.inquiry.runner.start(self.subject.work(self.view.request, None), self._followed)
 
     def _followed(self, update: Update) -> None:
@@ -169,16 +249,20 @@ class LogTab(Tab):
         self.following, self._stamp = not self.following, None
         if self.following:
             self.changed()
-        else:
+        elif self.stage is not Stage.CHOOSING:
             self.start()
 
-    def open_file(self, file: Input, may_switch: bool = False) -> None:
-        self._previewed_in, self.inquiry.draft, self._may_switch = (), {}, may_switch
+    def open_file(self, file: Input, any_question: bool = False) -> None:
+        self.look, self.inquiry.draft = None, {}
+        self.stage = Stage.LOOKING_FOR_ANY if any_question else Stage.LOOKING
         emptied = dict.fromkeys(self.inquiry.selection.given, "")
         self.inquiry.edit(emptied, lambda _: self._run(Selection(self.subject, {"file": file})))
 
+    def close_file(self) -> None:
+        self._start_looking(Selection(self.subject, {}))
+
     def _run_scene(self, scene: Scene) -> None:
-        self.inquiry.hold(Selection(self.subject, {}))
+        self.close_file()
         self.open_example()
 
     @property
@@ -201,7 +285,7 @@ class LogTab(Tab):
         if layout:
             front = (*layout.needs, *layout.often)
             hidden = {*front, layout.switch, *self.subject.settings_class.foreign(layout)}
-        elif self._preview:  # a ledger
+        elif self.look and self.stage is Stage.MEASURING:  # a ledger
             hidden = {spec.name for spec in specs if isinstance(spec.kind, ColumnName)}
         else:  # a file that cannot be read may need its sheet named
             hidden = set() if self.source.failure else {spec.name for spec in specs}
@@ -213,7 +297,9 @@ class LogTab(Tab):
 
     def sentence(self, sheet: Sheet) -> Note:
         note = super().sentence(sheet)
-        if self.source.failure and (better := self._better_instrument()):
+        offers = self.look.offers if self.look and self.source.failure else []
+        if offers and all(offer.instrument != self.name for offer in offers):
+            better = offers[0].instrument
             return note._replace(text=f"This looks like a log for {better}: press i. {note.text}")
         return note
 
@@ -227,13 +313,13 @@ class LogTab(Tab):
         panels, page = dict(sheet.panels), {}
         if "checks" in panels:
             panels["checks"] = partial(self._checks, sheet.panels["checks"])
-        if self._preview and self.columns:
-            panels["columns"] = partial(columns_of, self._preview, self._roles())
+        if self.look and self.columns:
+            panels["columns"] = partial(columns_of, self.look.seen, self._roles())
             if "File" not in sheet.wide:
                 page = {"File": "columns"}
         return replace(
             sheet,
-            sentence=self._prompt or sheet.sentence,
+            sentence=self._prompt() or sheet.sentence,
             panels=panels,
             wide={**sheet.wide, **page},
             narrow={**sheet.narrow, **page},
@@ -254,7 +340,7 @@ class LogTab(Tab):
 
     def _start(self) -> Notes:
         notes = [
-            Note("*Open a log.* Its columns suggest the instrument. It is only read.", "o", "blue"),
+            Note("*Open a log.* Its columns suggest the question. It is only read.", "o", "blue"),
         ]
         if self.subject.example:
             notes.append(Note("*Try an example* that the matching study writes.", "x", "blue"))

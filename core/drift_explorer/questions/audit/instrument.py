@@ -34,6 +34,7 @@ SUBJECT = Instrument[AuditSettings](
     work=measuring("drift_explorer.questions.audit.measure"),
     panels=views.sheet,
     example="drift_explorer.questions.audit.example",
+    offers="drift_explorer.questions.audit.offers",
     handover=Handover("inspection", study_settings),
     compares=lambda cell, metric: metric in ("rate", "share"),
 )

@@ -21,8 +21,8 @@ from drift_explorer.sources.settings import (
 class AuditSettings(LogSettings):
     subject = "audit"
     layouts = (
-        Layout("a row a total", ("unit", "visits", "found"), ("period", "every")),
-        Layout("a row a visit", ("unit", "found"), ("period", "every"), ("visit_id",)),
+        Layout("totals of visits", ("unit", "visits", "found"), ("period", "every")),
+        Layout("row per visit", ("unit", "found"), ("period", "every"), ("visit_id",)),
     )
 
     unit: str | None = column(

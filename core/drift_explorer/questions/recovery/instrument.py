@@ -34,4 +34,5 @@ SUBJECT = Instrument[RecoverySettings](
     work=measuring("drift_explorer.questions.recovery.measure"),
     panels=views.sheet,
     example="drift_explorer.questions.recovery.example",
+    offers="drift_explorer.questions.recovery.offers",
 )

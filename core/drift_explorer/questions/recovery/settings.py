@@ -20,10 +20,10 @@ from drift_explorer.sources.settings import (
 class RecoverySettings(LogSettings):
     subject = "recovery"
     layouts = (
-        Layout("a cost a policy", ("baseline", "policy"), ("oracle", "group", "by")),
-        Layout("a cost an action", ("actions", "chosen"), ("baseline", "group", "by")),
+        Layout("column per policy", ("baseline", "policy"), ("oracle", "group", "by")),
+        Layout("column per action", ("actions", "chosen"), ("baseline", "group", "by")),
         Layout(
-            "a row an action", ("item", "action", "score", "chosen"), ("baseline", "group", "by")
+            "row per action", ("item", "action", "score", "chosen"), ("baseline", "group", "by")
         ),
     )
 

@@ -11,8 +11,9 @@ A score can move because the world did. To see what your system earned, the log 
 what **the world** did; the new plan's lead over it is **learning**. A **plan** is \
 whatever you deploy: a model, a prompt, a configuration.
 
-A log has a row a round (round, score, rescore), a row a reading (period, plan, score), or is a \
-matrix with plans down and periods across. A ledger needs no columns named.
+A log has one row for each round (round, score, rescore) or for each score (period, plan, score), \
+or it is a matrix with plans down and periods across. A ledger, the file that `track` writes, \
+opens as it is.
 
 A **step** is a clear change in the score's level, and a **slope** a steady one. They are \
 looked for in any log of eight rounds, even one with scores alone.
@@ -39,5 +40,6 @@ SUBJECT = Instrument[SplitSettings](
     work=measuring("drift_explorer.questions.split.measure"),
     panels=views.sheet,
     example="drift_explorer.questions.split.example",
+    offers="drift_explorer.questions.split.offers",
     compares=lambda cell, metric: False,  # the totals alone
 )

@@ -38,13 +38,13 @@ class SplitSettings(TableSettings):
             fits=_periods_across,
         ),
         Layout(
-            "a row a round",
+            "row per round",
             ("round", "score", "rescore"),
             ("noise", "lower_is_better"),
             ("plan", "item", "frozen", "bridge", "rescore_error", "deployed", *GATE),
         ),
         Layout(
-            "a row a reading",
+            "row per score",
             ("period", "plan", "score"),
             ("item", "deployed", "lower_is_better"),
             ("noise", *GATE),
@@ -58,7 +58,7 @@ class SplitSettings(TableSettings):
     )
 
     round: str | None = column(
-        "A row a round: the round, as a number or a date.",
+        "With one row per round: the round, as a number or a date.",
         *TIMES,
         joins=True,
     )
@@ -70,7 +70,9 @@ class SplitSettings(TableSettings):
         "Last round's plan, scored in this round. `none` leaves it out.",
         *("incumbent", "rescored", "previous", "champion", "old"),
     )
-    period: str | None = column("A row a reading: when it was scored.", "round", *TIMES, joins=True)
+    period: str | None = column(
+        "With one row per score: when it was taken.", "round", *TIMES, joins=True
+    )
     plan: str | None = column(
         "Which plan was scored.", "ckpt", "checkpoint", "model", "version", joins=True
     )

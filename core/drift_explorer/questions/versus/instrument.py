@@ -10,7 +10,7 @@ Several **plans** (models, prompts, settings) were scored on one test set. Each 
 **baseline**, item by item. The **winner** is the best of the others, and part of its gain is the \
 **luck** that made it win. That is taken out before the gain is judged.
 
-A log has a row a reading (plan, item, score), or a column for each plan.
+A log has one row for each score (plan, item, score), or one column for each plan.
 
 Intervals are at 95%, and paired as in `split`. With more than one challenger, the winner's is the \
 hybrid interval of Andrews, Kitagawa and McCloskey (2024). It allows for the plans in the log, and \
@@ -30,5 +30,6 @@ SUBJECT = Instrument[VersusSettings](
     work=measuring("drift_explorer.questions.versus.measure"),
     panels=views.sheet,
     example="drift_explorer.questions.versus.example",
+    offers="drift_explorer.questions.versus.offers",
     compares=lambda cell, metric: metric == "score",
 )

@@ -7,9 +7,11 @@ from drift_explorer.questions.comparing import SCORES, TRUSTED, TableSettings
 from drift_explorer.settings.kinds import Text
 from drift_explorer.sources.settings import ColumnNames, Layout, column, option, trust_option
 
+COLUMN_PER_PLAN = "column per plan"
+
 
 def _never(columns: Sequence[str]) -> bool:
-    """No name tells a column of scores from any other, so the user picks this layout."""
+    """No name tells a column of scores from any other, so the values or the user must."""
     return False
 
 
@@ -17,9 +19,9 @@ def _never(columns: Sequence[str]) -> bool:
 class VersusSettings(TableSettings):
     subject = "versus"
     layouts = (
-        Layout("a row a reading", ("plan", "score"), ("item", "baseline", "lower_is_better")),
+        Layout("row per score", ("plan", "score"), ("item", "baseline", "lower_is_better")),
         Layout(
-            "a column a plan", ("score",), ("baseline", "lower_is_better"), ("item",), fits=_never
+            COLUMN_PER_PLAN, ("score",), ("baseline", "lower_is_better"), ("item",), fits=_never
         ),
     )
 

@@ -38,7 +38,7 @@ class DriftSettings(StudySettings):
     delta: float = setting(
         0.16,
         Number(0, 10, slider=(0, 0.6, 0.02)),
-        "How far each bump moves in a round. The box is 2 wide.",
+        "How far each bump moves in a round. The terrain runs from −1 to 1.",
         label="δ",
         grid=(0.0, 0.04, 0.16, 0.48),
         prominent=True,

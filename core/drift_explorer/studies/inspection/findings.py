@@ -35,10 +35,10 @@ def verdict(settings: InspectionSettings, read: MetricReader, day: float | None 
     locked, wrong, near = (read(name).value for name in ("locked", "mostly_worse", "within_10"))
     rule = f"Under {settings.rule},"
     if (near or 0) > 0.5:
-        mean, truth = number(read("share_mean").value), number(true_share(settings, day))
+        mean, truth = percent(read("share_mean").value), percent(true_share(settings, day))
         text = (
             f"{rule} {percent(near)} of runs are within 10 points of the true shares: on average "
-            f"A gets {mean} for {truth}."
+            f"A gets {mean} of the visits, and its true share is {truth}."
         )
         return Verdict("near_truth", text)
     if wrong is not None:
