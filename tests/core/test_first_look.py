@@ -108,6 +108,11 @@ SHAPES = {
         "versus",
         {"item": "id", "score": ["a", "b"]},
     ),
+    "a model that passes every item": (
+        "question,a,b,c\none,1,0,1\ntwo,1,1,0\n",
+        "versus",
+        {"item": "question", "score": ["a", "b", "c"]},
+    ),
     "visits": (
         table(
             "Week,Shop,Result",

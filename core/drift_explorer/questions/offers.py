@@ -54,7 +54,12 @@ def measures(shape: Shape) -> list[SeenColumn]:
     """The columns that may be scores."""
     found = [column for column in shape.having(Role.MEASURE) if not column.says(_SPREADS)]
     found = [column for column in found if column.name not in ("score_error", "rescore_error")]
-    return [column for column in found if shape.varies(column)] or found
+    return [column for column in found if not _is_a_constant(shape, column)] or found
+
+
+def _is_a_constant(shape: Shape, column: SeenColumn) -> bool:
+    """Such as a temperature. But a model may well pass every item."""
+    return not (shape.varies(column) or column.is_binary or column.says(SCORES))
 
 
 def score_choices(shape: Shape, columns: Sequence[SeenColumn]) -> Iterator[ScoreChoice]:

@@ -25,12 +25,10 @@ class PathInput(Input):
     """
 
     async def on_key(self, event: events.Key) -> None:
-        for owner in (self.screen, self):
-            for binding in owner._bindings.key_to_bindings.get(event.key, ()):
-                if await owner.run_action(binding.action):
-                    event.stop()
-                    event.prevent_default()
-                    return
+        active = self.screen.active_bindings.get(event.key)
+        if active and await self.app.run_action(active.binding.action, active.node):
+            event.stop()
+            event.prevent_default()
 
 
 class FileScreen(Dialog[list[str]]):

@@ -62,7 +62,7 @@ def _unit(shape: Shape) -> SeenColumn | None:
     named = [column for column in named if not column.says(VISIT_WORDS | FIND_WORDS)]
     named.sort(key=lambda column: column.name.lower() != "unit")
     by_size = sorted(shape.labels, key=lambda label: len(label.counts))
-    return next(iter([*named, *by_size]), None)
+    return next(iter([*named, *by_size, *shape.having(Role.LABEL)]), None)
 
 
 def _visits_and_finds(columns: list[SeenColumn]) -> tuple[SeenColumn, SeenColumn] | None:
