@@ -113,6 +113,19 @@ SHAPES = {
         "versus",
         {"item": "question", "score": ["a", "b", "c"]},
     ),
+    "a rate beside a count and a few notes": (
+        "Run Date;Pass Rate;Tests;Notes\n13.02.2025;94,1%;1200;\n14.02.2025;89,2%;1210;new parser\n",
+        "split",
+        {"round": "Run Date", "score": "Pass Rate"},
+    ),
+    "ratings under names of the user's own": (
+        table(
+            "ticket,helper,rating,seconds",
+            [(f"T{at}", name, 1 + at % 5, near(4)) for at in WEEKS for name in "ab"],
+        ),
+        "versus",
+        {"plan": "helper", "item": "ticket", "score": "rating"},
+    ),
     "visits": (
         table(
             "Week,Shop,Result",

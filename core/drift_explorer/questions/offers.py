@@ -10,6 +10,7 @@ from drift_explorer.sources.shape import Role, SeenColumn, Shape
 from drift_explorer.sources.words import quoted
 
 MOST_SCORES = 4  # columns that each get a question of their own
+SCORE_WORDS = {*SCORES, "correct", "rate", "rating", "grade", "quality"} - {"loss"}
 _SPREADS = {"std", "stderr", "se", "sd", "sem", "stdev", "ci"}
 
 
@@ -68,7 +69,7 @@ def score_choices(shape: Shape, columns: Sequence[SeenColumn]) -> Iterator[Score
         columns = [shape.column(name) or SeenColumn(name, []) for name in usual]
     likely = (
         [column for column in columns if column.name.lower() == "score"]
-        or [column for column in columns if column.says({*SCORES, "correct"} - {"loss"})]
+        or [column for column in columns if column.says(SCORE_WORDS)]
         or [column for column in columns if not column.says(names.AMOUNTS)]
         or columns
     )

@@ -175,7 +175,9 @@ class Shape:
 
     @property
     def labels(self) -> list[SeenColumn]:
-        return list(filter(self.varies, self.having(Role.LABEL)))
+        """Those that most rows have: a column of notes names nothing."""
+        varying = filter(self.varies, self.having(Role.LABEL))
+        return [label for label in varying if 2 * label.counts.total() > len(label.cells)]
 
     @property
     def plans(self) -> list[SeenColumn]:

@@ -60,14 +60,17 @@ class LogScreen(TabScreen[LogTab]):
     def redraw(self) -> None:
         super().redraw()
         offer, layout = self.tab.offer, self.tab.log_layout
-        self.read_as.show(offer.question if offer else "")
+        self.read_as.show(printable(offer.question) if offer else "")
         self._instrument_field.display = not self.tab.has_no_question
-        if self.tab.has_no_question:  # so the instrument's own would mislead
-            self.heading.show(printable(str(self.tab.file)), "", self.heading.answer)
         self._layout_field.display = layout is not None
         if layout and self._layout_picker.is_mounted:
             self._layout_picker.show(self._layout_picker.choices, layout.name)
         self._watch_if_following()
+
+    def _title(self) -> str:
+        if self.tab.has_no_question:
+            return printable(str(self.tab.file))
+        return "" if self.tab.offer else super()._title()  # `read_as` has it in the user's words
 
     def on_screen_suspend(self) -> None:
         self._watch_if_following()

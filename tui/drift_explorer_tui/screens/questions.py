@@ -1,12 +1,11 @@
 """Choosing what to ask of a file."""
 
-from collections.abc import Sequence
-
 from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import OptionList, Static
+from textual.widgets.option_list import Option
 
 from drift_explorer import catalog
 from drift_explorer.display.spelling import printable
@@ -30,7 +29,6 @@ class OffersScreen(Dialog[Offer | str]):
         super().__init__("What do you want to know?", "↑↓ choose · ⏎ answer · esc close")
         self._look, self._current = look, current
         self._offers = look.offers[:MOST_OFFERS]
-        self._answers: Sequence[Offer | str] = [*self._offers, *catalog.INSTRUMENTS]
 
     def contents(self) -> ComposeResult:
         if self._look.columns:
@@ -43,10 +41,12 @@ class OffersScreen(Dialog[Offer | str]):
             options.add_option(_numbered(mark, offer.question))
         if self._offers:
             options.add_option(None)
+        options.add_option(Option(Text("  Or name the columns yourself, to ask:"), disabled=True))
         for name in catalog.INSTRUMENTS:
-            words = f"{name}, with columns that I name: {catalog.subject(name).title}"
-            options.add_option(Text(f"  {words}", "dim", no_wrap=True, overflow="ellipsis"))
-        options.highlighted = 0
+            options.add_option(
+                Option(_numbered(" ", f"{catalog.subject(name).title} ({name})"), name)
+            )
+        options.action_first()
         yield options
 
     def _head(self) -> Text:
@@ -62,7 +62,7 @@ class OffersScreen(Dialog[Offer | str]):
         return Text("\n").join(lines)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.answer(self._answers[event.option_index])
+        self.answer(event.option_id or self._offers[event.option_index])
 
     def action_take(self, place: int) -> None:
         if place < len(self._offers):

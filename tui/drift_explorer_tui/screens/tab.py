@@ -95,7 +95,7 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         card, evidence = tab.card(self.tour)
         self.card.show(card)
         self.heading.display = card is None
-        self.heading.show(tab.subject.title, sheet.premise, tab.sentence(sheet))
+        self.heading.show(self._title(), sheet.premise, tab.sentence(sheet))
         builders = [
             [{name: sheet.panels[name] for name in stack} for stack in row]
             for row in tab.layout(sheet)
@@ -111,6 +111,9 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         )
         self._show_hints()
         self._set_clock()
+
+    def _title(self) -> str:
+        return self.tab.subject.title
 
     @property
     def _form_is_folded(self) -> bool:

@@ -23,6 +23,8 @@ class Heading(Painted):
         screen = self.app.size
         wanted = 1 + len(lines_of(self.answer, screen.width - 2))
         height = min(MOST_LINES, max(USUAL_LINES, wanted), max(1, screen.height // 3))
+        if not self.question:  # it stands elsewhere
+            height = max(1, height - 1)
         if self.styles.height is None or self.styles.height.value != height:
             self.styles.height = height
 
@@ -31,6 +33,6 @@ class Heading(Painted):
         lines = lines_of(self.answer, width - 2)
         if self.premise and len(lines) + 2 <= height:
             lines.insert(0, [Span(self.premise, "faint")])
-        if len(lines) < height:
+        if self.question and len(lines) < height:
             lines.insert(0, [Span(self.question, "blue", bold=True)])
         return [[Span(" "), *line] for line in lines]

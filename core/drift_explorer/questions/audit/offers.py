@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from drift_explorer.questions.offers import Fit, Offer, measures
+from drift_explorer.questions.offers import SCORE_WORDS, Fit, Offer, measures
 from drift_explorer.sources.shape import Role, SeenColumn, Shape, tell_rows_apart
 from drift_explorer.sources.words import quoted
 
@@ -16,10 +16,12 @@ UNIT_WORDS = {
 VISIT_WORDS = {
     *("visits", "inspections", "impressions", "trials", "audits", "checks", "patrols", "stops"),
     *("inspected", "audited", "checked", "searches", "shown", "views", "pulls"),
+    *("sampled", "tested", "screened", "reviewed"),
 }
 FIND_WORDS = {
     *("found", "finds", "findings", "click", "clicks", "clicked", "violation", "violations"),
     *("hit", "hits", "failed", "defects", "defective", "fraud", "arrests", "conversions"),
+    *("rejects", "rejected", "failures", "faults", "positives", "flagged", "issues"),
 }
 
 
@@ -42,8 +44,11 @@ def offers(shape: Shape) -> Iterator[Offer]:
         settings |= {"visits": visits.name, "found": found.name}
         if _exceeds(found, visits):
             yield Offer(question, {**settings, "counts": True}, Fit.NAMED)
-        elif clues or (shape.time and not shape.plans):
-            yield Offer(question, settings, Fit.NAMED if clues > 1 else Fit.POSSIBLE)
+        elif shape.plans:  # models are compared, not visited
+            if clues:
+                yield Offer(question, settings, Fit.POSSIBLE)
+        elif clues or shape.time:
+            yield Offer(question, settings, Fit.NAMED if clues > 1 else Fit.LIKELY)
         return
     finds = [column for column in columns if column.says(FIND_WORDS)]
     others = [column for column in measures(shape) if column.is_binary or column.says({"reward"})]
@@ -68,6 +73,7 @@ def _unit(shape: Shape) -> SeenColumn | None:
 def _visits_and_finds(columns: list[SeenColumn]) -> tuple[SeenColumn, SeenColumn] | None:
     """Two columns of counts that are named so, or of which one never exceeds the other."""
     counts = [column for column in columns if column.known_values and column.is_whole]
+    counts = [column for column in counts if not column.says(SCORE_WORDS - {"reward"})]
     counts.sort(key=lambda column: not column.says(VISIT_WORDS | FIND_WORDS))
     pairs = [
         (visits, found)

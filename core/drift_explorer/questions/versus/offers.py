@@ -11,6 +11,8 @@ from drift_explorer.sources.shape import SeenColumn, Shape, distinct_rows, tell_
 from drift_explorer.sources.words import quoted
 
 MOST_LABELS = 3  # that are each tried as the plan
+FEW_PLANS = 12  # a second label with more values is rather the item
+MOST_RATIO = 5  # between the sizes of two plans' scores
 _SUMMARY_WORDS = {"mean", "average", "avg", "total", "sum", "diff", "difference", "delta"}
 _METRIC_WORDS = names.COSTS | names.REWARDS | names.AMOUNTS | {"score", "length"}
 
@@ -32,7 +34,8 @@ def offers(shape: Shape) -> Iterator[Offer]:
         not_plans = shapes.ITEM_WORDS | shapes.RUN_WORDS
         labels = [label for label in shape.labels if not label.says(not_plans)]
         labels.sort(key=lambda label: len(label.counts))
-        for label in labels[:MOST_LABELS]:
+        others = [label for label in labels[1:MOST_LABELS] if len(label.counts) <= FEW_PLANS]
+        for label in [*labels[:1], *others]:
             is_likely = label is labels[0] and (not columns or not tell_rows_apart(label))
             yield from _by_rows(shape, [label], Fit.LIKELY if is_likely else Fit.POSSIBLE)
 
@@ -120,6 +123,8 @@ def _by_columns(shape: Shape, has_plans: bool) -> Iterator[Offer]:
         return
     keys = [key for key in [*shape.labels, shape.time] if key and tell_rows_apart(key)]
     keys.sort(key=lambda key: not key.says(shapes.ITEM_WORDS))
+    if not (_share_a_scale(columns) or (keys and _are_of_a_size(columns))):
+        return
     settings: dict[str, object] = {"score": [column.as_score for column in columns]}
     paired = "row"
     if keys:
@@ -137,6 +142,11 @@ def _baseline(plans: list[str]) -> dict[str, str]:
     """The setting for the plan to beat, where its name says that it is not the first."""
     older = names.older_than(plans[0], plans[1:]) if plans else None
     return {"baseline": older} if older else {}
+
+
+def _are_of_a_size(columns: list[SeenColumn]) -> bool:
+    sizes = [max(map(abs, column.known_values), default=1) for column in columns]
+    return max(sizes) <= MOST_RATIO * min(sizes)
 
 
 def _share_a_scale(columns: list[SeenColumn]) -> bool:
