@@ -114,7 +114,7 @@ SHAPES = {
         {"item": "question", "score": ["a", "b", "c"]},
     ),
     "a rate beside a count and a few notes": (
-        "Run Date;Pass Rate;Tests;Notes\n13.02.2025;94,1%;1200;\n14.02.2025;89,2%;1210;new parser\n",
+        "Run Date;Pass Rate;Tests;Notes\n13.02.2025;94,1%;1200;\n14.02.2025;89,2%;1210;slow\n",
         "split",
         {"round": "Run Date", "score": "Pass Rate"},
     ),
@@ -219,6 +219,18 @@ def test_tools_logs_and_ledgers():
         str(KEPT / "ledger.jsonl"): "split",
     }
     assert {file: chosen(file)[1].study for file in expected} == expected
+
+
+def test_a_tool_with_two_filters_asks_unless_the_user_has_picked_one():
+    runs = [tool_logs.harness_run("a", [1, 0, 1]), tool_logs.harness_run("b", [0, 0, 1], day=2)]
+    for run in runs:
+        samples = next(iter(run.values()))
+        samples += [sample | {"filter": "strict"} for sample in samples]
+    folder = tool_logs.put_harness(*runs)
+    parts = [offer.settings["where"] for offer in offers(folder) if offer.instrument == "versus"]
+    assert sorted(parts) == [["filter=none"], ["filter=strict"]]
+    request = catalog.subject("split").request({"file": folder, "where": "filter=strict"})
+    assert first_look.clear_choice(first_look.look(request).input["offers"]).instrument == "versus"
 
 
 def test_a_file_for_each_model(write):

@@ -29,6 +29,7 @@ FILES = {
 def _files(write):
     for name, text in FILES.items():
         write(text, name)
+    write((KEPT / "recovery.json").read_text("utf-8"), "kept.json")
 
 
 async def burst(user, *keys):
@@ -82,6 +83,13 @@ async def test_the_user_is_asked_may_put_it_off_and_may_change_their_mind(start)
         assert "against 'old_model'" in user.sentence
 
 
+async def test_a_flag_of_the_users_is_not_guessed_against(start, write):
+    log = write(SHAPES["latencies"][0])
+    async with start("versus", executor=InProcess(), file=log, higher_is_better=True) as user:
+        assert not user.tab.view.chosen.lower_is_better
+        assert not user.screen.read_as.display
+
+
 async def test_one_saved_result_after_another(start):
     async with start("split", executor=InProcess()) as user:
         for study in ("recovery", "audit"):
@@ -101,7 +109,7 @@ async def test_the_picker_takes_a_burst_in_order_and_lists_only_files_and_folder
     async with start("versus", executor=InProcess()) as user:
         await user.press("o")
         listed = {option.id for option in user.screen.query_one("OptionList").options}
-        assert {name for name in listed if not name.endswith("/")} == set(FILES)
+        assert {name for name in listed if not name.endswith("/")} == {*FILES, "kept.json"}
         await burst(user, *"junk", "ctrl+u", *"ngx", "backspace", "enter")
         await user.until(lambda: is_answered(user))
         assert str(user.tab.file) == "long.csv"
@@ -163,6 +171,7 @@ JOURNEYS = {
     "asked": ("two.csv", []),
     "asked-and-put-off": ("two.csv", ["escape"]),
     "answered-and-the-others-light": ("two.csv", ["1", "d", "i"]),
+    "a-saved-result": ("weekly.csv", ["o", *"kept", "enter"]),
     "no-question-fits": ("words.csv", []),
 }
 
@@ -176,6 +185,7 @@ def test_opening(name, size, snap_compare):
         user = Driver(pilot)
         await user.until(lambda: is_answered(user) or is_asked(user))
         await user.press(*keys)
+        await user.settle()
 
     app = still_app(InProcess(), "split", {"file": file}, any_question=True)
     assert snap_compare(app, terminal_size=size, run_before=journey)

@@ -34,7 +34,10 @@ def _shape(opened: log.Log) -> Shape:
     heads = [_rows(opened, part, most, SAMPLED_COLUMNS) for part in range(files)]
     is_whole = files == len(opened.table.parts) and all(len(head) < most for head in heads)
     rows = [row for head in heads for row in head if any(row)]
-    shape = Shape.of(opened.header.names, rows, opened.table.habits, is_whole)
+    habits = opened.table.habits
+    if any(text.startswith(habits.keep_apart) for text in opened.settings.where or ()):
+        habits = habits._replace(values=())  # the user has picked among them
+    shape = Shape.of(opened.header.names, rows, habits, is_whole)
     # A long log may be sorted by its plan, which then has one value in all of the first rows.
     constant = [at for at, column in enumerate(shape.columns) if len(column.counts) == 1]
     if is_whole or not constant:

@@ -1,5 +1,6 @@
 """The keys that only "Your logs" has."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -47,9 +48,10 @@ class LogScreen(TabScreen[LogTab]):
         super().__init__(tab, shared, self._instrument_field, self._layout_field)
         self.read_as = ReadAs()
         self._watch_timer: Timer | None = None
-        self._question_is_due = False
-        tab.ask, tab.pass_on = self._ask_when_in_front, self._pass_on
-        tab.show_saved = self._show_saved
+        self._due: tuple[Stage, Callable[[], None]] | None = None
+        tab.ask = partial(self._when_in_front, self.action_other_question)
+        tab.pass_on = partial(self._when_in_front, self._pass_on)
+        tab.show_saved = partial(self._when_in_front, self._show_saved)
 
     def compose(self) -> ComposeResult:
         for widget in super().compose():
@@ -115,14 +117,18 @@ class LogScreen(TabScreen[LogTab]):
     def _show_saved(self, result: Result) -> None:
         self.post_message(ShowSaved(result))
 
-    def _ask_when_in_front(self) -> None:
-        self._question_is_due = not self.is_active
+    def _when_in_front(self, act: Callable[..., None], *arguments: object) -> None:
+        """A large file takes a while, and must not pull the user out of another screen."""
         if self.is_active:
-            self.action_other_question()
+            act(*arguments)
+        else:
+            self._due = self.tab.stage, partial(act, *arguments)
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
-        if self._question_is_due and self.tab.stage is Stage.CHOOSING:
-            self._ask_when_in_front()
+        if self._due and self.is_active:
+            (stage, act), self._due = self._due, None
+            if stage is self.tab.stage:
+                act()
 
     def action_other_question(self) -> None:
         if self.tab.look is None:

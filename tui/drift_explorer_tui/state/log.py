@@ -30,6 +30,8 @@ from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.selection import Selection
 from drift_explorer_tui.state.tab import Tab
 
+_OPENING_SETTINGS = declared(LogSettings).keys() - {"where"}
+
 
 def write_example(instrument: str, path: Path) -> None:
     from drift_explorer import examples
@@ -161,9 +163,8 @@ class LogTab(Tab):
             self.pass_on(look, offer)
 
     def _needs_no_guess(self, given: Mapping[str, Any]) -> bool:
-        """The example has the instrument's own columns, and a user who names one means it."""
-        switches = {layout.switch for layout in self.subject.settings_class.layouts}
-        return self._in_scene or self._names_a_column(given) or not switches.isdisjoint(given)
+        """The example has the instrument's own columns, and a user who sets more means it."""
+        return self._in_scene or bool(given.keys() - _OPENING_SETTINGS)
 
     def _names_a_column(self, given: Mapping[str, Any]) -> bool:
         specs = self.view.request.declared
@@ -183,11 +184,7 @@ class LogTab(Tab):
             self.log_layout = by_name[offer.layout] if offer and offer.layout else suggestion.layout
             if not offer and not self._names_a_column(given):
                 given = suggestion.settings | given
-        try:
-            self._run(Selection(self.subject, given))
-        except InputError as error:  # the user's own settings may contradict the offer
-            self._offer, self.source.failure, self.source.progress = None, error, None
-            self.changed()
+        self._run(Selection(self.subject, given))
 
     def look_to_share(self) -> Look:
         """For another question: with only those of the user's settings that say how to read."""
