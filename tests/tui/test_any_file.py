@@ -10,7 +10,7 @@ from textual import events
 
 from drift_explorer.engine.workers import InProcess
 from drift_explorer_tui.cli import commands
-from drift_explorer_tui.state.log import Stage
+from drift_explorer_tui.state.log import LogStage
 from tests.core.test_first_look import KEPT, LONG, NEW_AND_OLD, SHAPES, WEEKLY, WIDE
 from tests.tui.driving import Driver, still_app
 
@@ -72,7 +72,7 @@ async def test_the_user_is_asked_may_put_it_off_and_may_change_their_mind(start)
     async with start("split", executor=InProcess(), opening=opening, file="two.csv") as user:
         await user.until(lambda: is_asked(user))
         await user.press("escape")
-        assert user.tab.stage is Stage.CHOOSING
+        assert user.tab.stage is LogStage.CHOOSING
         assert "Press i" in user.sentence
         assert not user.tab.view.result.cells
         await user.press("i", "1")
@@ -98,7 +98,7 @@ async def test_one_saved_result_after_another(start):
             await user.until(lambda: is_answered(user))
             assert (user.tab.name, user.tab.subject.name) == ("saved", study)
         await user.press("4")
-        assert user.tab.stage is Stage.NO_FILE
+        assert user.tab.stage is LogStage.NO_FILE
         assert "5 Saved" in user.text
 
 
@@ -110,7 +110,7 @@ async def test_the_picker_takes_a_burst_in_order_and_lists_only_files_and_folder
         await user.press("o")
         listed = {option.id for option in user.screen.query_one("OptionList").options}
         assert {name for name in listed if not name.endswith("/")} == {*FILES, "kept.json"}
-        await burst(user, *"junk", "ctrl+u", *"ngx", "backspace", "enter")
+        await burst(user, *"junk", "ctrl+u", *"ngx", "backspace", "enter", "enter", "down")
         await user.until(lambda: is_answered(user))
         assert str(user.tab.file) == "long.csv"
 

@@ -30,6 +30,9 @@ class PathInput(Input):
             event.stop()
             event.prevent_default()
 
+    async def action_submit(self) -> None:
+        await self.screen.run_action("open")
+
 
 class FileScreen(Dialog[list[str]]):
     """The list shows what the typed path could go on to. It answers with files, or a folder."""
@@ -38,7 +41,6 @@ class FileScreen(Dialog[list[str]]):
         Binding("up", "turn(-1)", show=False),
         Binding("down", "turn(1)", show=False),
         Binding("tab", "tick", show=False),
-        Binding("enter", "open", show=False),
     ]
     AUTO_FOCUS = "Input"
 

@@ -23,7 +23,7 @@ from drift_explorer_tui.screens.files import FileScreen
 from drift_explorer_tui.screens.messages import LoadStudy, ShowAnswer, ShowInstrument, ShowSaved
 from drift_explorer_tui.screens.questions import OffersScreen
 from drift_explorer_tui.screens.tab import Shared, TabScreen
-from drift_explorer_tui.state.log import LogTab, Stage
+from drift_explorer_tui.state.log import LogStage, LogTab
 from drift_explorer_tui.state.look import Look
 from drift_explorer_tui.widgets.fields import Field, Picker
 from drift_explorer_tui.widgets.reading import ReadAs
@@ -48,7 +48,7 @@ class LogScreen(TabScreen[LogTab]):
         super().__init__(tab, shared, self._instrument_field, self._layout_field)
         self.read_as = ReadAs()
         self._watch_timer: Timer | None = None
-        self._due: tuple[Stage, Callable[[], None]] | None = None
+        self._due: tuple[LogStage, Callable[[], None]] | None = None
         tab.ask = partial(self._when_in_front, self.action_other_question)
         tab.pass_on = partial(self._when_in_front, self._pass_on)
         tab.show_saved = partial(self._when_in_front, self._show_saved)

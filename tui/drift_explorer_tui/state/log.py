@@ -43,7 +43,7 @@ def write_example(instrument: str, path: Path) -> None:
     files.write(path, examples.log(instrument))
 
 
-class Stage(Enum):
+class LogStage(Enum):
     """How far the tab has come with its file."""
 
     NO_FILE = auto()
@@ -68,7 +68,7 @@ class LogTab(Tab):
         super().__init__(subject.name, subject, inquiry, workers)
         self._example = examples / f"example-{subject.name}.csv"
         self.following = False
-        self.stage = Stage.NO_FILE
+        self.stage = LogStage.NO_FILE
         self.look: Look | None = None  # from CHOOSING on
         self.log_layout: Layout | None = None  # from NAMING on, unless the file is a ledger
         self._offer: Offer | None = None  # that the settings came from
@@ -90,12 +90,12 @@ class LogTab(Tab):
     @property
     def has_no_question(self) -> bool:
         """Whether it holds a file that may yet go to any instrument."""
-        return self.stage in (Stage.LOOKING_FOR_ANY, Stage.CHOOSING)
+        return self.stage in (LogStage.LOOKING_FOR_ANY, LogStage.CHOOSING)
 
     @property
     def offer(self) -> Offer | None:
         """The question that is being answered, until the user changes what it rests on."""
-        if self._offer is None or self.look is None or self.stage is not Stage.MEASURING:
+        if self._offer is None or self.look is None or self.stage is not LogStage.MEASURING:
             return None
         offered = self.subject.request(first_look.settings_for(self._offer, self.look.given))
         for name, spec in offered.declared.items():
@@ -106,7 +106,7 @@ class LogTab(Tab):
 
     def start(self, any_question: bool = False) -> None:
         if any_question:
-            self.stage = Stage.LOOKING_FOR_ANY
+            self.stage = LogStage.LOOKING_FOR_ANY
         self._run(self.inquiry.selection)
 
     def _run(self, selection: Selection) -> None:
@@ -116,11 +116,11 @@ class LogTab(Tab):
             raise InputError("The app cannot read standard input. Name a file.", "file")
         if self.look is None or how_read(settings) != self.look.how_read:
             self._start_looking(selection)
-        elif self.stage is Stage.NAMING and self._unnamed(selection):
+        elif self.stage is LogStage.NAMING and self._unnamed(selection):
             self.inquiry.hold(selection)
         else:
             work = self.subject.work(selection.request, None)
-            self.stage, self._stamp = Stage.MEASURING, settings.file.stamp()
+            self.stage, self._stamp = LogStage.MEASURING, settings.file.stamp()
             self.inquiry.runner.start(work, self._measured)
             self.inquiry.restore(Snapshot(selection, blank(selection.request), work.progress()))
 
@@ -128,10 +128,10 @@ class LogTab(Tab):
         file = selection.request.cells[0].file
         self.look, self.log_layout, self._offer, self.inquiry.last_good = None, None, None, None
         if file is None:
-            self.stage = Stage.NO_FILE
+            self.stage = LogStage.NO_FILE
             self.inquiry.hold(selection)
             return
-        self.stage = Stage.LOOKING_FOR_ANY if self.has_no_question else Stage.LOOKING
+        self.stage = LogStage.LOOKING_FOR_ANY if self.has_no_question else LogStage.LOOKING
         self._stamp = file.stamp()
         self.inquiry.hold(selection, Progress(0, "reading"))
         self.inquiry.runner.start(first_look.looking(selection.request), self._looked)
@@ -144,16 +144,16 @@ class LogTab(Tab):
         given = self.inquiry.selection.given
         look = Look(update.result.input or {}, how_read(self.view.chosen), given)
         offers = look.offers
-        if self.stage is Stage.LOOKING:
+        if self.stage is LogStage.LOOKING:
             offers = [offer for offer in offers if offer.instrument == self.name]
             if not offers or self._needs_no_guess(given):
                 self.take(look, None)
                 return
         offer = first_look.clear_choice(offers)
-        if self.stage is Stage.LOOKING and len(offers) == 1:
+        if self.stage is LogStage.LOOKING and len(offers) == 1:
             (offer,) = offers
         if offer is None:
-            self.look, self.stage = look, Stage.CHOOSING
+            self.look, self.stage = look, LogStage.CHOOSING
             self.inquiry.hold(self.inquiry.selection)
             self.ask()
         elif offer.instrument == self.name:
@@ -177,7 +177,7 @@ class LogTab(Tab):
         if offer:
             given = first_look.settings_for(offer, given)
         self.look, self._offer, self.log_layout = look, offer, None
-        self.stage, self._wanted_page, self.inquiry.last_good = Stage.MEASURING, "", None
+        self.stage, self._wanted_page, self.inquiry.last_good = LogStage.MEASURING, "", None
         if look.columns:
             suggestion = suggested(settings_class, look.columns, given, look.usual)
             by_name = {layout.name: layout for layout in settings_class.layouts}
@@ -199,7 +199,7 @@ class LogTab(Tab):
     def pick_layout(self, layout: Layout) -> None:
         assert self.look
         settings_class = self.subject.settings_class
-        self.log_layout, self.stage, self.inquiry.last_good = layout, Stage.NAMING, None
+        self.log_layout, self.stage, self.inquiry.last_good = layout, LogStage.NAMING, None
         given, foreign = self.inquiry.selection.given, settings_class.foreign(layout)
         kept = {name: value for name, value in given.items() if name not in foreign}
         guesses = in_layout(settings_class, layout, self.columns, kept, self.look.usual).settings
@@ -214,10 +214,10 @@ class LogTab(Tab):
 
     def _prompt(self) -> str:
         """What the user must do before there can be an answer."""
-        if self.stage is Stage.NAMING:
+        if self.stage is LogStage.NAMING:
             names = " and ".join(self._unnamed(self.inquiry.selection))
             return f"Press s, and choose the column for {names}."
-        if self.stage is Stage.CHOOSING:
+        if self.stage is LogStage.CHOOSING:
             return "The columns do not say which question is yours. Press i to choose one."
         return ""
 
@@ -234,7 +234,7 @@ class LogTab(Tab):
         if self.look is None:
             self.start()
         elif (
-            self.stage is Stage.MEASURING
+            self.stage is LogStage.MEASURING
         ):  # the last picture stays up meanwhile, so that it does not blink
             self.inquiry.runner.start(self.subject.work(self.view.request, None), self._followed)
 
@@ -246,12 +246,12 @@ class LogTab(Tab):
         self.following, self._stamp = not self.following, None
         if self.following:
             self.changed()
-        elif self.stage is not Stage.CHOOSING:
+        elif self.stage is not LogStage.CHOOSING:
             self.start()
 
     def open_file(self, file: Input, any_question: bool = False) -> None:
         self.look, self.inquiry.draft = None, {}
-        self.stage = Stage.LOOKING_FOR_ANY if any_question else Stage.LOOKING
+        self.stage = LogStage.LOOKING_FOR_ANY if any_question else LogStage.LOOKING
         emptied = dict.fromkeys(self.inquiry.selection.given, "")
         self.inquiry.edit(emptied, lambda _: self._run(Selection(self.subject, {"file": file})))
 
@@ -282,7 +282,7 @@ class LogTab(Tab):
         if layout:
             front = (*layout.needs, *layout.often)
             hidden = {*front, layout.switch, *self.subject.settings_class.foreign(layout)}
-        elif self.look and self.stage is Stage.MEASURING:  # a ledger
+        elif self.look and self.stage is LogStage.MEASURING:  # a ledger
             hidden = {spec.name for spec in specs if isinstance(spec.kind, ColumnName)}
         else:  # a file that cannot be read may need its sheet named
             hidden = set() if self.source.failure else {spec.name for spec in specs}
