@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.benchmarks import app, logs, studies
+from tests.benchmarks import app, logs, rehearsal, studies
 
 PARTS = [
     studies.speed,
@@ -11,6 +11,7 @@ PARTS = [
     studies.workers,
     studies.memory,
     studies.growth,
+    rehearsal.rehearsal,
     logs.logs,
     logs.cells,
     logs.files,
