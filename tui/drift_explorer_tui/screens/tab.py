@@ -1,7 +1,8 @@
 """The screen of a tab. It shows what the tab knows, and passes keys and clicks on to it."""
 
 import time
-from typing import Generic, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -28,7 +29,8 @@ WIDE = 88, 26  # a board of this size holds the wide pages
 T = TypeVar("T", bound=Tab)
 
 
-class Shared(NamedTuple):
+@dataclass
+class Shared:
     """What every tab's screen shows of the app as a whole."""
 
     config: Config
@@ -93,7 +95,7 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         card, evidence = tab.card(self.tour)
         self.card.show(card)
         self.heading.display = card is None
-        self.heading.show(tab.subject.title, sheet.premise, tab.sentence(sheet))
+        self.heading.show(self._title(), sheet.premise, tab.sentence(sheet))
         builders = [
             [{name: sheet.panels[name] for name in stack} for stack in row]
             for row in tab.layout(sheet)
@@ -109,6 +111,9 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         )
         self._show_hints()
         self._set_clock()
+
+    def _title(self) -> str:
+        return self.tab.subject.title
 
     @property
     def _form_is_folded(self) -> bool:

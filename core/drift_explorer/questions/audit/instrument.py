@@ -39,6 +39,7 @@ SUBJECT = Instrument[AuditSettings](
     work=measuring("drift_explorer.questions.audit.measure"),
     panels=views.sheet,
     example="drift_explorer.questions.audit.example",
+    offers="drift_explorer.questions.audit.offers",
     handover=Handover("inspection", rehearsal_settings),
     compares=lambda cell, metric: metric in ("rate", "share"),
 )

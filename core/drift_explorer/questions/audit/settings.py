@@ -82,8 +82,8 @@ class VisitSettings(LogSettings):
 class AuditSettings(VisitSettings):
     subject = "audit"
     layouts = (
-        Layout("a row a total", ("unit", "visits", "found"), ("period", "every", "goal")),
-        Layout("a row a visit", ("unit", "found"), ("period", "every", "goal"), ("visit_id",)),
+        Layout("totals of visits", ("unit", "visits", "found"), ("period", "every", "goal")),
+        Layout("row per visit", ("unit", "found"), ("period", "every", "goal"), ("visit_id",)),
     )
 
     goal: str = option(
