@@ -220,6 +220,7 @@ class Fan:
     tallies: tuple[Note, Note]  # of the histogram's lower and upper half
     until: float | None = None
     note: str = ""
+    own: Line | None = None  # one more path, drawn over the runs
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from drift_explorer_tui.paint.spans import Painter, Span, Spans, fitted, padded,
 EIGHTHS = " ▏▎▍▌▋▊▉█"
 HISTOGRAM_SHARE, LEAST_HISTOGRAM = 0.22, 17
 LABEL_ROOM = 8  # columns from one tick to the next, at least
+OWN_MARKER, OWN_MARKERS_APART = "●", 3
 
 
 class FanPainter(Painter):
@@ -65,6 +66,8 @@ class FanPainter(Painter):
             place = bisect.bisect_right(times, time) - 1
             column, row = canvas.cell(times[place], line.y[place] or 0)
             canvas.write(column, row, Span("✗", "red", bold=True))
+        if fan.own:
+            _draw_own(canvas, fan.own)
 
     def _legend(self) -> Spans:
         right, wrong, truth = self._fan.names
@@ -73,6 +76,8 @@ class FanPainter(Painter):
             [Span("──", "blue", bold=True), Span(f" {right}  ")],
             [Span("···", "green", bold=True), Span(f" {truth}  ")],
         ]
+        if own := self._fan.own:
+            items.insert(0, [Span(OWN_MARKER, own.tone, bold=True), Span(f" {own.label}  ")])
         room, line = self._gutter + self._columns + 2, Spans()
         for item in items:
             if width_of(line + item) <= room:
@@ -90,7 +95,7 @@ class FanPainter(Painter):
         for row, amount in enumerate(amounts):
             eighths = math.ceil(8 * self._beside * amount / max(amounts) - 1e-9)
             bar = "█" * (eighths // 8) + EIGHTHS[eighths % 8].strip()
-            is_wrong = upper.mark and 2 * row < rows - 1
+            is_wrong = upper.mark if 2 * row < rows - 1 else lower.mark and 2 * row > rows - 1
             lines.append([Span(bar, "red" if is_wrong else "blue")])
         for tally, half in ((upper, range(rows // 2)), (lower, range(rows - 1, rows // 2, -1))):
             words = Span(f"{tally.mark} {tally.text}".strip(), tally.tone, bold=True)
@@ -107,6 +112,18 @@ class FanPainter(Painter):
                 rule[column : column + len(label)] = label
         name = padded(f"{self._fan.x_label} ", self._gutter, right=True)
         return [Span(f"{name}└{''.join(rule)}┘", "faint")]
+
+
+def _draw_own(canvas: Canvas, own: Line) -> None:
+    """Over the runs, and with markers, so that it is not known by its colour alone."""
+    times = [math.log2(time) for time in own.x]
+    canvas.path(own._replace(x=times))
+    free_from = 0
+    for time, height in zip(times, own.y, strict=True):
+        column, row = canvas.cell(time, height or 0)
+        if column >= free_from:
+            canvas.write(column, row, Span(OWN_MARKER, own.tone))
+            free_from = column + OWN_MARKERS_APART
 
 
 def _regrouped(histogram: Bins, rows: int) -> list[float]:
