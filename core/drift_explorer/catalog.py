@@ -45,6 +45,7 @@ _KINDS: tuple[tuple[dict[str, str], type[Subject[Any]]], ...] = (
 
 COMMANDS = (*STUDIES, *INSTRUMENTS, *_WITHOUT_A_TAB)
 FIRST_STUDY = next(iter(STUDIES))  # the one that the app opens on
+GAME_STUDY = "inspection"  # the one in which the user may take a turn
 
 
 def subject(name: str, settings: Mapping[str, Any] | None = None) -> Subject[Any]:

@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.benchmarks import app, logs, rehearsal, studies
+from tests.benchmarks import app, game, logs, rehearsal, studies
 
 PARTS = [
     studies.speed,
@@ -20,6 +20,7 @@ PARTS = [
     app.app,
     app.tour,
     app.scrolling,
+    game.game,
 ]
 BY_NAME = {part.__name__: part for part in PARTS}
 

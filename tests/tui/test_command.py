@@ -62,6 +62,8 @@ def test_a_results_command_repeats_it(command, line):
         ("split", "Name a log"),
         ("split log.csv --output log.csv", "inputs are never changed"),
         ("open log.csv", "for a log, use split"),
+        ("play", "needs a terminal"),
+        ("play --seed x", "seed cannot be 'x'"),
         ("tour nowhere", "There are false-rise"),
     ],
 )

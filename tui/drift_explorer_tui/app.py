@@ -31,6 +31,7 @@ from drift_explorer_tui.state.tab import Tab, saved
 from drift_explorer_tui.tabs import LOGS, SAVED
 
 if TYPE_CHECKING:
+    from drift_explorer_tui.state.game import Sitting
     from drift_explorer_tui.state.log import LogTab
 
 # A variant has other settings than its study, and so a mode of its own, under the same tab.
@@ -64,6 +65,7 @@ class DriftExplorer(App[None]):
         self._shared = Shared(self.config, self.opening.saved is not None)
         self._studies: dict[str, StudyTab] = {}
         self._logs: dict[str, LogTab] = {}
+        self._sitting: Sitting | None = None
         self._instrument = next(iter(catalog.INSTRUMENTS))
         for theme in (themes.DARK, themes.LIGHT):
             self.register_theme(theme)
@@ -122,6 +124,8 @@ class DriftExplorer(App[None]):
             await self.action_tab(self.opening.tab)
         else:
             await self.guide.play(self.opening.scene)
+        if self.opening.plays:
+            self.on_take_turn()
 
     def on_unmount(self) -> None:
         self.config.theme = self.theme
@@ -130,6 +134,8 @@ class DriftExplorer(App[None]):
             if name in catalog.STUDIES and (settings := tab.remembered()) is not None:
                 self.config.settings[name] = settings
         self.config.save()
+        if self._sitting:
+            self._sitting.stop()
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print a traceback with every local variable, and has no public hook."""
@@ -191,6 +197,14 @@ class DriftExplorer(App[None]):
         tab = self._logs[message.name]
         if message.file and message.file != tab.file:
             tab.open_file(message.file)
+
+    def on_take_turn(self) -> None:
+        from drift_explorer_tui.screens.game import GameScreen
+        from drift_explorer_tui.state.game import Sitting
+
+        if isinstance(self.screen, StudyScreen):  # keys on their way must not open it twice
+            self._sitting = self._sitting or Sitting(self._runs_on, self.opening.game_seed)
+            self.push_screen(GameScreen(self._sitting, self._shared))
 
     async def on_previous_scene(self) -> None:
         await self.guide.go_back()

@@ -28,6 +28,7 @@ KEYS = (
     Shortcut("x", "x", "example", "example", "Try the instrument on a log that its study writes"),
     Shortcut("i", "i", "next_instrument", "instrument", "Switch to the next instrument"),
     Shortcut("u", "u", "hand_over", "rehearse", "Rehearse the next periods of this log"),
+    Shortcut("y", "y", "your_turn", "your turn", "Share out the visits yourself, in a game"),
     Shortcut("space", "space", "play", "play", "Play or pause the rounds, days or steps"),
     Shortcut("left", "←", "move(-1, 0)", "", "Step back in time, or move on a map"),
     Shortcut("right", "→", "move(1, 0)", "", "Step on in time, or move on a map"),
@@ -64,3 +65,25 @@ KEYS = (
 BINDINGS: list[BindingType] = [
     Binding(key.keys, key.action, show=False) for key in KEYS if key.keys
 ]
+
+# The game has keys of its own. Its answers have keys that no held-down move can reach.
+GAME_KEYS = (
+    Shortcut("up", "↑", "shift(1)", "to A", "Give A more of the visits"),
+    Shortcut("down", "↓", "shift(-1)", "to B", "Give B more of the visits"),
+    Shortcut("enter,space", "⏎", "visit(1)", "a day", "Send the visits for one day"),
+    Shortcut("w", "w", "visit(7)", "a week", "Send them for a week"),
+    Shortcut("f", "f", "finish", "to the end", "Send them for the rest of the year"),
+    Shortcut("a,A", "a", "name('A')", "A has more", "Say that A has more violations"),
+    Shortcut("b,B", "b", "name('B')", "B has more", "Say that B has more violations"),
+    Shortcut("s,S", "s", "name('alike')", "the same", "Say that the districts are alike"),
+    Shortcut(
+        "enter,right,right_square_bracket", "⏎", "turn_page(1)", "next page", "Show the next page"
+    ),
+    Shortcut("left,left_square_bracket", "←", "turn_page(-1)", "", "Show the previous page"),
+    Shortcut("down", "↓", "next_rule(1)", "next rule", "Draw the runs of the next rule"),
+    Shortcut("up", "↑", "next_rule(-1)", "", "Draw the runs of the previous rule"),
+    Shortcut("n", "n", "new_game", "new game", "Play again, with a new seed"),
+    Shortcut("escape", "esc", "back", "study", "Go to the study; y there comes back to this game"),
+    *(key for key in KEYS if key.keys in ("pageup", "pagedown", "d", "ctrl+z")),
+    *(key for key in KEYS if key.action in ("help", "app.quit")),
+)

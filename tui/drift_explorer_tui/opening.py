@@ -18,3 +18,5 @@ class Opening:
     follow: bool = False
     saved: Result | None = None
     scene: int | None = None
+    plays: bool = False  # the game opens over its study
+    game_seed: int | None = None

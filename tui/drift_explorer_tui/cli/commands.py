@@ -21,6 +21,7 @@ from drift_explorer.engine.cores import usable_cores
 from drift_explorer.engine.workers import MOST_WORKERS, WORKERS, InProcess, Processes, executor_for
 from drift_explorer.errors import CommandError, CrashError, InputError, WorkerError
 from drift_explorer.result import Result
+from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
 from drift_explorer.subject import Instrument, Study
 from drift_explorer_tui import faults
@@ -218,6 +219,30 @@ def _tour(scene: str | None, **parsed: Any) -> int:
     return _exit_code(result, parsed["check"])
 
 
+def _play_command() -> click.Command:
+    from drift_explorer.game.play import GameSettings
+
+    spec = declared(GameSettings)["seed"]
+
+    def play(**parsed: Any) -> int:
+        (seed,) = spec.parse(options.given([spec], parsed).get("seed"))
+        if not _wants_app(parsed):
+            raise InputError(
+                "play is a game, and needs a terminal. To see how rules play it, run: "
+                f"{NAME} {catalog.GAME_STUDY} --export table"
+            )
+        return _app(Opening(catalog.GAME_STUDY, plays=True, game_seed=seed), parsed)
+
+    return _command(
+        "play",
+        play,
+        "Share out the inspections yourself, and then see the truth.",
+        options.of_setting(spec, takes_word=False),
+        *options.of_workers(),
+        examples=["play", "play --seed 7"],
+    )
+
+
 def _of_example(instrument: str) -> Result:
     from drift_explorer import examples
 
@@ -279,7 +304,7 @@ class _Commands(click.Group):
     """A study's command is built only when it is asked for, which keeps every start short."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*catalog.COMMANDS, "track", "example", *self.commands]
+        return [*catalog.COMMANDS, "track", "example", "play", *self.commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name == "track":
@@ -290,6 +315,8 @@ class _Commands(click.Group):
             from drift_explorer_tui.cli import example
 
             return example.command(_examples(*example.EXAMPLES))
+        if cmd_name == "play":
+            return _play_command()
         if cmd_name in catalog.COMMANDS:
             return _subject_command(cmd_name)
         return self.commands.get(cmd_name)

@@ -35,3 +35,7 @@ class FromThread(Message):
 
 class PreviousScene(Message):
     pass
+
+
+class TakeTurn(Message):
+    pass

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from drift_explorer_tui.screens.messages import LoadStudy
+from drift_explorer import catalog
+from drift_explorer_tui.screens.messages import LoadStudy, TakeTurn
 from drift_explorer_tui.screens.single_run import SingleRunScreen
 from drift_explorer_tui.screens.tab import TabScreen
 from drift_explorer_tui.state.study import StudyTab
@@ -19,6 +20,8 @@ class StudyScreen(TabScreen[StudyTab]):
         return hints
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "your_turn":
+            return self.tab.name == catalog.GAME_STUDY and not self.tour.active
         if action == "map":
             return "map" in self.tab.subject.presets
         if action == "open":
@@ -31,6 +34,9 @@ class StudyScreen(TabScreen[StudyTab]):
             self.tab.open_cell()
         elif self.is_active:  # keys that were already on their way must not open it twice
             self.app.push_screen(SingleRunScreen(self.tab.single_runs(), self.shared))
+
+    def action_your_turn(self) -> None:
+        self.post_message(TakeTurn())
 
     def action_more_runs(self) -> None:
         self.tab.double_runs()
