@@ -16,6 +16,7 @@ from drift_explorer import catalog
 from drift_explorer_tui.cli import commands
 from tests import manual
 from tests.manual import PAGES, ROOT
+from tests.terminal import Terminal
 
 # These install or build, or need a cluster: .ci/run and test_cluster.py run their like.
 ELSEWHERE = re.compile(r"(make|pip|pipx|uv|git|cd|dask) |.*--scheduler|.*--follow")
@@ -45,6 +46,11 @@ def perform(line, smaller=True):
 
 
 def ends_well(line):
+    if line.startswith("drift-explorer play"):  # it refuses to start without a terminal
+        with Terminal(*shlex.split(line)[1:], "--workers", "1") as terminal:
+            terminal.wait_for("How to play")
+            terminal.press("q")
+            return terminal.exit_code() == 0
     return perform(line) in ((0, 1, 3) if "--check" in line else (0,))
 
 

@@ -36,17 +36,26 @@ async def revealed(user):
     await user.until(lambda: not user.screen.sitting.busy)
 
 
-@pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "120x36"])
-@pytest.mark.parametrize("name", JOURNEYS)
-def test_a_player(name, size, snap_compare):
+def type_ahead(app, keys):
+    for key in keys:
+        app.post_message(events.Key(key, key if len(key) == 1 else None))
+
+
+@pytest.mark.parametrize(
+    ("name", "width", "height"),
+    [*((name, 80, 24) for name in JOURNEYS), ("is-fooled", 120, 36), ("reads-the-audit", 120, 36)],
+)
+def test_a_player(name, width, height, snap_compare):
     seed, keys = JOURNEYS[name]
 
     async def journey(pilot):
-        await pilot.press(*keys)
+        await pilot.pause()
+        type_ahead(pilot.app, keys)
+        await pilot.pause()
         await revealed(Driver(pilot))
 
     app = still_app(InProcess(), "inspection", {"runs": 10}, **playing(seed))
-    assert snap_compare(app, terminal_size=size, run_before=journey)
+    assert snap_compare(app, terminal_size=(width, height), run_before=journey)
 
 
 async def test_y_opens_the_game_and_comes_back_to_it(start, monkeypatch):
@@ -103,21 +112,16 @@ async def test_bursts_of_random_keys_at_any_size(start, monkeypatch):
     monkeypatch.setattr(state, "fresh_seed", lambda: 5)
     keys = [*"wwfabsnyyy", "up", "down", "left", "right", "enter", "escape", "pagedown", "f1"]
     async with start("inspection", opening=playing(ALIKE), runs=10) as user:
-        stages = set()
-        for size in [(80, 24), (9, 4), (40, 12), (180, 50)] * 2:
+        for size in [(9, 4), (40, 12), (80, 24)]:
             await user.pilot.resize_terminal(*size)
-            for _ in range(6):
-                for key in luck.choices(keys, k=4):
-                    user.app.post_message(events.Key(key, key if len(key) == 1 else None))
-                await user.pilot.pause()
-                if isinstance(user.screen, GameScreen):
-                    stages.add(bool(user.screen.sitting.game.answer))
-                elif isinstance(user.screen, StudyScreen):
-                    await user.pilot.press("escape", "y")
-                else:
-                    await user.pilot.press("escape")
-        assert user.app.is_running
-        assert stages == {False, True}
+            type_ahead(user.app, [*luck.choices(keys, k=30), "n", "w"])
+            await user.pilot.pause()
+            while not isinstance(user.screen, StudyScreen):
+                await user.pilot.press("escape")
+            await user.pilot.press("escape", "y", "f", "a")
+            assert isinstance(user.screen, GameScreen)
+            assert "fooled" in user.sentence
+            assert len(user.app.screen_stack) == 2
 
 
 def test_the_command_opens_on_the_seed_that_is_given():

@@ -68,8 +68,8 @@ BINDINGS: list[BindingType] = [
 
 # The game has keys of its own. Its answers have keys that no held-down move can reach.
 GAME_KEYS = (
-    Shortcut("up", "↑", "shift(1)", "to A", "Give A more of the visits"),
-    Shortcut("down", "↓", "shift(-1)", "to B", "Give B more of the visits"),
+    Shortcut("up,right", "↑", "shift(1)", "to A", "Give A more of the visits"),
+    Shortcut("down,left", "↓", "shift(-1)", "to B", "Give B more of the visits"),
     Shortcut("enter,space", "⏎", "visit(1)", "a day", "Send the visits for one day"),
     Shortcut("w", "w", "visit(7)", "a week", "Send them for a week"),
     Shortcut("f", "f", "finish", "to the end", "Send them for the rest of the year"),

@@ -83,7 +83,8 @@ def _sentence(game: Game, since: int) -> str:
         for district, made, found in zip(DISTRICTS, move.made, move.found, strict=True)
         if made
     ]
-    return f"{when}: you found {', and '.join(outcomes)}."
+    found = ", and ".join(outcomes)
+    return f"{when}: you found {found}. Change the shares, or send the same again."
 
 
 def _record(game: Game, share: float) -> Table:
