@@ -16,6 +16,7 @@ PARTS = [
     logs.cells,
     logs.files,
     logs.versus,
+    logs.steps,
     logs.track,
     app.app,
     app.tour,
