@@ -18,7 +18,7 @@ class Shortcut(NamedTuple):
 
 
 KEYS = (
-    Shortcut("escape", "esc", "back", "back", "Go back: to the results, the study, or the map"),
+    Shortcut("escape", "esc", "back", "back", "Go back, leave the map, or clear the ghosts"),
     Shortcut(
         "n", "n", "next_fooled", "next illusion", "Jump to the next run that shows the illusion"
     ),
@@ -35,13 +35,13 @@ KEYS = (
     Shortcut("down", "↓", "move(0, 1)", "", "Choose the row below, or scroll"),
     Shortcut("pageup", "PgUp", "scroll_board(-1)", "", "Scroll a long table up"),
     Shortcut("pagedown", "PgDn", "scroll_board(1)", "", "Scroll a long table down"),
-    Shortcut("home", "Home", "scroll_board(-100000)", "", "Scroll to the top"),
-    Shortcut("end", "End", "scroll_board(100000)", "", "Scroll to the end"),
+    Shortcut("home", "Home", "jump(False)", "", "Go to the start of time, or of a long table"),
+    Shortcut("end", "End", "jump(True)", "", "Go to the end of time, or of a long table"),
     Shortcut("s", "s", "settings", "settings", "Change the settings; Tab goes there too"),
     Shortcut("right_square_bracket,v", "]", "turn_page(1)", "page", "Show the next page"),
     Shortcut("left_square_bracket", "[", "turn_page(-1)", "", "Show the previous page"),
     Shortcut("z", "z", "zoom", "zoom", "Give one picture the whole page; again for the next"),
-    Shortcut("enter", "⏎", "open", "one run", "Open one single run, or the chosen cell of a sweep"),
+    Shortcut("enter", "⏎", "open", "one run", "Open the run that is drawn, or a sweep's cell"),
     Shortcut("t", "t", "app.tour", "tour", "Start or resume the tour, or go on to its next scene"),
     Shortcut("b", "b", "previous_scene", "previous", "Go back to the tour's previous scene"),
     Shortcut("e", "e", "export", "export", "Export to a file"),

@@ -6,7 +6,6 @@ from typing import cast
 
 from drift_explorer.compare.differences import cell_name, clearly_differs, leading
 from drift_explorer.display.panels import (
-    LINE_TONES,
     Column,
     Note,
     Notes,
@@ -15,12 +14,16 @@ from drift_explorer.display.panels import (
     Row,
     Sheet,
     Table,
+    Tone,
     text,
 )
 from drift_explorer.display.spelling import entry, scale_of
 from drift_explorer.display.view import line
 from drift_explorer.result import Cell, Result
 from drift_explorer.terms import Style
+
+# The other colours each stand for something in the pictures.
+TONES: dict[str, Tone] = {"a": "faint", "b": "plain"}
 
 
 def _table(cells: list[Cell]) -> Table:
@@ -54,7 +57,7 @@ def _table(cells: list[Cell]) -> Table:
 
 def _plot(cell: Cell) -> Plot:
     assert cell.series
-    lines = [line(cell, "a", "A", "blue", band=True), line(cell, "b", "B", "orange", band=True)]
+    lines = [line(cell, side, side.upper(), tone, band=True) for side, tone in TONES.items()]
     title = " · ".join(filter(None, [cell.notes["label"].capitalize(), cell_name(cell)]))
     style = cast(Style, cell.notes["style"])
     return Plot(title, cell.series.axis, lines, style=style, note="shaded: 95% interval")
@@ -64,7 +67,7 @@ def _sides(result: Result) -> Notes:
     sides = result.input or {}
     notes = [
         Note(str(sides[side]["settings"] or "the same settings"), side.upper(), tone)
-        for side, tone in zip("ab", LINE_TONES, strict=False)
+        for side, tone in TONES.items()
     ]
     return Notes("What differs", notes)
 

@@ -27,6 +27,7 @@ ON_DARK: dict[Tone, str] = {
     "purple": "#d79cf5",
     "red": "#ff7b7b",
 }
+PARTS = " · "  # where room is short, a title or a note gives up its last parts
 Choice = Mapping[str, Any]  # the settings that pick a cell
 Numbers = Sequence[float | None]
 
@@ -102,6 +103,9 @@ class Plot:
     mark: float | None = None  # an x to point out
     note: str = ""
     joined: bool = True  # false where x has no order: then points, with whiskers for the band
+    ghosts: Sequence[Line] = ()  # the lines before the settings last changed
+    differences: Mapping[str, str] = field(default_factory=dict)  # from its ghost, by label
+    alongside: Sequence[Line] = ()  # of a plot with which it shares its axes
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,15 @@ class HeatMap:
     note: str = ""
 
 
+class Ghost(NamedTuple):
+    """A bar as it was before the settings last changed."""
+
+    value: Entry
+    start: float
+    size: float
+    difference: str
+
+
 class Bar(NamedTuple):
     """It runs from `start` by `size`. In a waterfall, it starts where the one before has ended."""
 
@@ -128,6 +141,8 @@ class Bar(NamedTuple):
     start: float = 0.0
     size: Estimate = Estimate()
     tone: Tone = "blue"
+    name: str = ""  # by which its ghost is found, if its label changes with the settings
+    ghost: Ghost | None = None
 
 
 @dataclass(frozen=True)
@@ -141,10 +156,12 @@ class BarChart:
     reach: tuple[float, float]
     note: str = ""
     below_is_harm: bool = False
+    alongside: Sequence[Bar] = ()  # of a chart with which it shares its axis
 
     @property
     def span(self) -> tuple[float, float]:
-        ends = [bar.start + (bar.size.value or 0) for bar in self.bars]
+        ends = [bar.start + (bar.size.value or 0) for bar in (*self.bars, *self.alongside)]
+        ends += [bar.ghost.start + bar.ghost.size for bar in self.bars if bar.ghost]
         return min(self.reach[0], *ends), max(self.reach[1], *ends)
 
     def table(self) -> Table:
@@ -220,6 +237,8 @@ class Fan:
     tallies: tuple[Note, Note]  # of the histogram's lower and upper half
     until: float | None = None
     note: str = ""
+    ghost: Bins | None = None  # the histogram before the settings last changed
+    alongside: "Fan | None" = None  # with which it shares its scales
 
 
 @dataclass(frozen=True)
@@ -259,6 +278,10 @@ class Sheet:
     timeline: Sequence[str] = field(default=())
     premise: str = ""  # what is being simulated, in a line
     glides: bool = False  # a profile moves from one step of the timeline to the next
+    rates: Mapping[str, Estimate] = field(default_factory=dict)  # the answer's, by label
+    change: Sequence[str] = ()  # the settings that last changed, and what that did to each rate
+    pictures: Sequence[str] = ()  # the panels that a pin sets side by side, the best first
+    drawn_run: int = 0  # the single run in the picture, from 0
 
     def layout(self, pages: Mapping[str, str]) -> dict[str, Page]:
         """Without the panels that this sheet does not have."""

@@ -26,7 +26,7 @@ def number(value: float | None, style: Style = "plain", scale: float = 0.1) -> s
         return _percent(value, max(1, _decimals(100 * scale)))
     if style == "count":
         decimals = 0 if value == int(value) else 1
-        spelled = f"{value:,.{decimals}f}"
+        spelled = f"{value:z,.{decimals}f}"
     elif not 1e-6 <= scale < 1e12:
         spelled = f"{value:+.2e}" if style == "signed" else f"{value:.2e}"
     else:
@@ -78,10 +78,10 @@ def spellings(found: Estimate, style: Style = "plain", scale: float = 0.1) -> tu
         least, most = math.floor(100 * found.low + 1e-9), math.ceil(100 * found.high - 1e-9)
         ends = f"[{least:,}, {most:,}]".replace("-", "−")
         return full, f"{rough} {ends}", rough
-    below, beyond = found.value - found.low, found.high - found.value
-    if abs(below - beyond) > 0.2 * (below + beyond):
+    sides = found.value - found.low, found.high - found.value
+    below, reach = (number(side, "count" if style == "count" else "plain", scale) for side in sides)
+    if below != reach and not math.isclose(*sides):  # ± would misstate one end
         return full, full, value
-    reach = number(max(below, beyond), "count" if style == "count" else "plain", scale)
     return full, f"{value} ±{reach}", value
 
 

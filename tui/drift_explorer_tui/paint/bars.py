@@ -1,124 +1,170 @@
-"""Bars that lie to each side of a line, and take the width that their words leave."""
+"""Bars on an axis, each with its interval and its ghost, in the width that their words leave."""
 
 import itertools
 
 from rich.cells import cell_len
 
-from drift_explorer.display.panels import Bar, BarChart
+from drift_explorer.display.panels import Bar, BarChart, Entry
 from drift_explorer.display.spelling import printable
+from drift_explorer_tui.paint import axes
 from drift_explorer_tui.paint.spans import Painter, Span, Spans, padded
 
 LEAST_ROOM = 16  # for the bars; below it the numbers give up digits
-THICKEST = 6
-SHARE_A_BAR = 0.055
+LEAST_ROOM_WITH_GHOSTS = 30  # a small change must still show
+TICK_ROOM = 7
+WAS = "  before"
+_BLANK = Span(" ")
+# By whether a column's left half is filled, and its right.
+_HALVES = {(True, True): "█", (True, False): "▌", (False, True): "▐"}
+Cells = dict[int, Span]  # by column, counted from the left without the line at 0
 
 
 class BarPainter(Painter):
-    stretch = 1
+    """A bar has one row. Where there is room, its ghost or a gap has a second."""
 
-    def __init__(self, chart: BarChart, width: int) -> None:
-        self._chart = chart
-        self._label_width = min(width // 2, max(cell_len(bar.label) for bar in chart.bars))
-        for level in (1, 2):
-            self._values = [
-                bar.value.texts[min(level, len(bar.value.texts) - 1)] for bar in chart.bars
-            ]
-            parts = [value.partition(" ") for value in self._values]
-            self._digits, interval = (max(len(part[side]) for part in parts) for side in (0, 2))
-            self._indent = self._label_width + self._digits + interval + 4
-            self._room = width - self._indent
-            if self._room >= LEAST_ROOM:
-                break
+    def __init__(self, chart: BarChart, width: int, colourless: bool = False) -> None:
+        self._chart, self._colourless = chart, colourless
+        self._has_ghosts = any(bar.ghost for bar in chart.bars)
+        self._measure_words(width)
         # The line has a column of its own, and its left side has room for its name.
         low, high = chart.span
         if low == high:
             low, high = -1, 1
-        self._room = max(self._room, 3)
         self._left = round((self._room - 1) * -low / (high - low))
         self._left = min(self._left, self._room - 2 - len(chart.sides[1]))
         self._left = min(max(self._left, len(chart.sides[0]) + 1), self._room - 2)
         reaches = (self._left, -low), (self._room - 1 - self._left, high)
         self._per_unit = min(columns / size for columns, size in reaches if size > 0)
-        # Only a line that marks harm must have its name.
-        self.wanted = len(chart.bars) + 1 if chart.below_is_harm else len(chart.bars)
-        self.least, self.share = min(self.wanted, 6), SHARE_A_BAR * len(chart.bars)
+        self.wanted = len(chart.bars) + 1
+        self.least, self.roomy = min(self.wanted, 6), 2 * len(chart.bars) + 2
+
+    def _measure_words(self, width: int) -> None:
+        bars = [*self._chart.bars, *self._chart.alongside]
+        ghosts = [bar.ghost for bar in bars if bar.ghost]
+        labels = [bar.label for bar in bars] + [WAS] * bool(ghosts)
+        self._label_width = min(width // 2, max(map(cell_len, labels)))
+        self._difference_width = max((len(ghost.difference) + 1 for ghost in ghosts), default=0)
+        values = [bar.value for bar in bars] + [ghost.value for ghost in ghosts]
+        for level in (1, 2):
+            self._level = level
+            parts = [self._parts(value) for value in values]
+            self._digits, self._interval_width = (
+                max(len(part[side]) for part in parts) for side in (0, 1)
+            )
+            numbers = self._digits + self._interval_width + self._difference_width
+            self._indent = self._label_width + numbers + 3
+            self._room = max(3, width - self._indent)
+            if self._room >= (LEAST_ROOM_WITH_GHOSTS if ghosts else LEAST_ROOM):
+                break
+
+    def _parts(self, value: Entry) -> tuple[str, str]:
+        """The number, and its interval."""
+        number, space, interval = value.texts[min(self._level, len(value.texts) - 1)].partition(" ")
+        return number, space + interval
 
     def paint(self, height: int, offset: int) -> list[Spans]:
-        """With more room, the bars get gaps, then their intervals, and then grow thicker."""
-        count = len(self._chart.bars)
-        lines = [self._header()] if height > count or self._chart.below_is_harm else []
-        each = min(THICKEST + 1, (height - len(lines)) // count)
-        empty = [Span(" " * self._indent), *self._drawn(range(0), " ", "faint")]
-        for bar, value in zip(self._chart.bars, self._values, strict=True):
-            thickness, drawn = max(1, each - 1), self._bar(bar)
-            if each < 2:  # its interval has no line of its own, and shows where the bar is not
-                drawn = _over(drawn, self._interval(bar))
-            for line in range(thickness):
-                words = self._words(bar, value) if line == (thickness - 1) // 2 else empty[:1]
-                lines.append([*words, *drawn])
-            if each > 1:
-                lines.append([*empty[:1], *self._interval(bar)])
-            elif height == 2 * count:
-                lines.append(empty)
+        bars, lines = self._chart.bars, []
+        two_rows = height > 2 * len(bars)
+        for bar in bars:
+            cells = self._bar(bar) if two_rows or not bar.ghost else self._bar_over_ghost(bar)
+            difference = bar.ghost.difference if bar.ghost else ""
+            lines.append([*self._words(bar.label, bar.value, difference), *self._line(cells)])
+            if two_rows:
+                lines.append(self._second_row(bar))
+        has_header = height > len(lines) + 1
+        if has_header:
+            lines.insert(0, self._header())
+        lines.append(self._axis(names_harm=self._chart.below_is_harm and not has_header))
         return lines[offset : offset + height]
 
     def _header(self) -> Spans:
         left, right = self._chart.sides
         below = "red" if self._chart.below_is_harm else "faint"
         return [
-            Span(" " * self._indent + padded(f"{left}◂", self._left, right=True), below),
+            Span(padded("vs before " * self._has_ghosts, self._indent, right=True), "faint"),
+            Span(padded(f"{left}◂", self._left, right=True), below),
             Span("│", "faint"),
             Span(f"▸{right}", "faint"),
         ]
 
-    def _words(self, bar: Bar, value: str) -> Spans:
-        number, space, interval = value.partition(" ")
-        number = number.rjust(self._digits)
-        rest = self._indent - self._label_width - 2 - len(number)
+    def _axis(self, names_harm: bool) -> Spans:
+        """Round numbers, written into the rule where they fall."""
+        low, high = -self._left / self._per_unit, (self._room - 1 - self._left) / self._per_unit
+        step = axes.tick_step(low, high, max(2, self._room // TICK_ROOM))
+        ticks = axes.ticks(low, high, step)
+        if len(ticks) < 2:  # a lone 0 gives no scale
+            ticks = axes.ticks(low, high, step / 2)
+        rule = ["─"] * self._room
+        for tick in sorted(ticks, key=abs):
+            label = axes.tick_label(tick, self._chart.style == "percent") if tick else "0"
+            start = self._left + round(tick * self._per_unit) - len(label) // 2
+            start = max(0, min(start, self._room - len(label)))
+            if set(rule[max(0, start - 1) : start + len(label) + 1]) == {"─"}:
+                rule[start : start + len(label)] = label
+        name = f"{self._chart.sides[0]}◂ " if names_harm else ""
+        return [Span(padded(name, self._indent, right=True), "red"), Span("".join(rule), "faint")]
+
+    def _words(self, label: str, value: Entry, difference: str) -> Spans:
+        number, interval = self._parts(value)
         return [
-            Span(padded(printable(bar.label), self._label_width + 2)),
-            Span(number, bar.value.tone, bold=True),
-            Span(padded(space + interval, rest), "faint"),
+            Span(padded(printable(label), self._label_width + 2)),
+            Span(number.rjust(self._digits), value.tone, bold=True),
+            Span(interval.ljust(self._interval_width + 1), "faint"),
+            Span(difference.ljust(self._difference_width)),
         ]
 
-    def _halves(self, start: float, end: float) -> range:
-        """The half columns between two values, counted from the left without the line."""
-        first, last = (
-            round(2 * (self._left + each * self._per_unit)) for each in sorted((start, end))
-        )
-        return range(first, last)
+    def _second_row(self, bar: Bar) -> Spans:
+        if bar.ghost is None:
+            return [Span(" " * self._indent), *self._line({})]
+        words = [Span(span.text, "faint") for span in self._words(WAS, bar.ghost.value, "")]
+        return [*words, *self._line(self._blocks(bar.ghost.start, bar.ghost.size, "frame"))]
 
-    def _bar(self, bar: Bar) -> Spans:
-        filled = self._halves(bar.start, bar.start + (bar.size.value or 0))
-        return self._drawn(filled, " ▌▐█", bar.tone)
+    def _half_columns(self, start: float, end: float) -> range:
+        first, last = (round(2 * (self._left + at * self._per_unit)) for at in sorted((start, end)))
+        return range(max(-2, first), min(last, 2 * self._room + 2))
 
-    def _interval(self, bar: Bar) -> Spans:
+    def _blocks(self, start: float, size: float, tone: str) -> Cells:
+        filled = self._half_columns(start, start + size)
+        return {
+            column: Span(_HALVES[2 * column in filled, 2 * column + 1 in filled], tone)
+            for column in {half // 2 for half in filled}
+        }
+
+    def _bar(self, bar: Bar) -> Cells:
+        """Its interval lies on it."""
+        cells = self._blocks(bar.start, bar.size.value or 0, bar.tone)
+        for column, glyph in self._whisker(bar).items():
+            if cells.get(column, _BLANK).text == "█" and not self._colourless:
+                cells[column] = Span(glyph, "paper", back=f"solid {bar.tone}")
+            else:
+                cells[column] = Span(glyph, bar.tone)
+        return cells
+
+    def _bar_over_ghost(self, bar: Bar) -> Cells:
+        """Both in one row: the bar in its upper half, and the ghost in its lower."""
+        assert bar.ghost
+        upper = self._blocks(bar.start, bar.size.value or 0, bar.tone)
+        lower = self._blocks(bar.ghost.start, bar.ghost.size, "frame")
+        both = Span("█") if self._colourless else Span("▀", bar.tone, back="solid frame")
+        cells = {column: Span(glyph, bar.tone) for column, glyph in self._whisker(bar).items()}
+        cells |= dict.fromkeys(lower, Span("▄", "frame"))
+        return cells | {
+            column: both if column in lower else Span("▀", bar.tone) for column in upper
+        }
+
+    def _whisker(self, bar: Bar) -> dict[int, str]:
+        """Nothing for an interval so short that it lies within the bar's last column."""
         if bar.size.low is None or bar.size.high is None:
-            return self._drawn(range(0), " ", "faint")
-        filled = self._halves(bar.start + bar.size.low, bar.start + bar.size.high)
-        return self._drawn(filled, " ╴╶─", "faint")
+            return {}
+        halves = self._half_columns(bar.start + bar.size.low, bar.start + bar.size.high)
+        columns = sorted({half // 2 for half in halves})
+        if len(columns) < 2:
+            return {}
+        return dict.fromkeys(columns, "─") | {columns[0]: "├", columns[-1]: "┤"}
 
-    def _drawn(self, filled: range, glyphs: str, tone: str) -> Spans:
-        """`glyphs` show a column with no half filled, the left one, the right one, and both."""
-        halves = (False, False), (True, False), (False, True), (True, True)
-        glyph_for = dict(zip(halves, glyphs, strict=False))
-        cells = "".join(
-            glyph_for[2 * column in filled, 2 * column + 1 in filled]
-            for column in range(self._room - 1)
-        )
+    def _line(self, cells: Cells) -> Spans:
+        row = [cells.get(column, _BLANK) for column in range(self._room - 1)]
+        row.insert(self._left, Span("│", "faint"))
         return [
-            Span(cells[: self._left], tone),
-            Span("│", "faint"),
-            Span(cells[self._left :], tone),
+            cell._replace(text=cell.text * len(list(same))) for cell, same in itertools.groupby(row)
         ]
-
-
-def _over(upper: Spans, lower: Spans) -> Spans:
-    """Two lines whose spans are equally long. The lower shows through the blanks of the upper."""
-    cells = [
-        (below.tone, behind) if glyph == " " else (above.tone, glyph)
-        for above, below in zip(upper, lower, strict=True)
-        for glyph, behind in zip(above.text, below.text, strict=True)
-    ]
-    runs = itertools.groupby(cells, key=lambda cell: cell[0])
-    return [Span("".join(glyph for _, glyph in run), tone) for tone, run in runs]

@@ -20,9 +20,11 @@ class FanPainter(Painter):
         self._fan = fan
         self._gutter = max(map(len, fan.ends))
         shared = width - self._gutter - 2
-        room = max(1, shared - max(LEAST_HISTOGRAM, round(HISTOGRAM_SHARE * width)))
+        least = min(LEAST_HISTOGRAM, 2 * shared // 5)
+        room = max(1, shared - max(least, round(HISTOGRAM_SHARE * width)))
+        times = [*fan.x, *fan.alongside.x] if fan.alongside else fan.x
         # Each tick takes the same whole number of columns. The histogram gets what that leaves.
-        self._doublings = max(1.0, math.log2(max(fan.x, default=1)))
+        self._doublings = max(1.0, math.log2(max(times, default=1)))
         self._stride = math.ceil(LABEL_ROOM * self._doublings / room)
         strides = self._doublings / self._stride
         self._columns = 1 + math.ceil(math.floor((room - 1) / strides) * strides)
@@ -77,7 +79,10 @@ class FanPainter(Painter):
         for item in items:
             if width_of(line + item) <= room:
                 line += item
-        return [*fitted(line, room), Span(self._fan.histogram_name, "faint")]
+        name = self._fan.histogram_name
+        if len(name) > self._beside:
+            name = "all runs"
+        return [*fitted(line, room), Span(name, "faint")]
 
     def _histogram(self, rows: int) -> list[Spans]:
         """From the top row down. Each half's tally stands in its emptiest row."""
@@ -85,16 +90,21 @@ class FanPainter(Painter):
         if fan.histogram is None:
             return [[]] * rows
         amounts = _regrouped(fan.histogram, rows)[::-1]
+        ghosts = _regrouped(fan.ghost, rows)[::-1] if fan.ghost else []
+        longest = max(amounts + ghosts)
+        if fan.alongside and fan.alongside.histogram:
+            longest = max(longest, *_regrouped(fan.alongside.histogram, rows))
         lower, upper = fan.tallies
         lines = []
         for row, amount in enumerate(amounts):
-            eighths = math.ceil(8 * self._beside * amount / max(amounts) - 1e-9)
+            eighths = math.ceil(8 * self._beside * amount / longest - 1e-9)
             bar = "█" * (eighths // 8) + EIGHTHS[eighths % 8].strip()
             is_wrong = upper.mark and 2 * row < rows - 1
-            lines.append([Span(bar, "red" if is_wrong else "blue")])
+            ghost = math.ceil(self._beside * ghosts[row] / longest - 1e-9) if ghosts else 0
+            lines.append(_with_ghost(Span(bar, "red" if is_wrong else "blue"), ghost))
         for tally, half in ((upper, range(rows // 2)), (lower, range(rows - 1, rows // 2, -1))):
             words = Span(f"{tally.mark} {tally.text}".strip(), tally.tone, bold=True)
-            row = min(half, key=amounts.__getitem__)
+            row = min(half, key=lambda row: (width_of(lines[row]), amounts[row]))
             if width_of([*lines[row], words]) < self._beside:
                 lines[row] += [Span(" "), words]
         return lines
@@ -107,6 +117,18 @@ class FanPainter(Painter):
                 rule[column : column + len(label)] = label
         name = padded(f"{self._fan.x_label} ", self._gutter, right=True)
         return [Span(f"{name}└{''.join(rule)}┘", "faint")]
+
+
+def _with_ghost(bar: Span, ghost: int) -> Spans:
+    """The bar in the row's upper half, over a ghost of so many columns in its lower."""
+    if not ghost:
+        return [bar]
+    length = len(bar.text)
+    return [
+        Span("▀" * min(length, ghost), bar.tone, back="solid frame"),
+        Span("▀" * (length - ghost), bar.tone),
+        Span("▄" * (ghost - length), "frame"),
+    ]
 
 
 def _regrouped(histogram: Bins, rows: int) -> list[float]:

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len
 
-from drift_explorer.display.panels import Panel
+from drift_explorer.display.panels import PARTS, Panel
 from drift_explorer.display.spelling import printable
 from drift_explorer_tui.paint.spans import Painter, Span, Spans, fitted, shortened, width_of
 
 BORDERS = 2  # lines, above and below
-PARTS = " · "  # where room is short, a title or a note gives up its last parts
 PLAIN, MARKED = "╭╮╰╯─│", "┏┓┗┛━┃"
 
 

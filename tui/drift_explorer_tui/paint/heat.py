@@ -1,6 +1,8 @@
 """A heat map in half blocks. Its ramp rises in lightness, so it needs no colour vision."""
 
 import itertools
+import math
+from typing import NamedTuple
 
 from drift_explorer.display.panels import Choice, HeatMap
 from drift_explorer.display.spelling import number, printable, scale_of
@@ -25,6 +27,22 @@ def _colour(level: int | None) -> str:
 _COLOURS = {level: _colour(level) for level in (None, *range(LEVELS))}
 
 
+class _Rows(NamedTuple):
+    """Whole rows for whole values, so that the labels at the side are evenly spaced."""
+
+    rows: int
+    rows_a_step: int
+    values_a_step: int
+
+    def row_of(self, y: int) -> int:
+        return self.rows - 1 - (y // self.values_a_step * self.rows_a_step + self.rows_a_step // 2)
+
+    def values_in(self, row: int) -> tuple[int, int]:
+        """Those of the row's lower half and its upper."""
+        lower = (self.rows - 1 - row) // self.rows_a_step * self.values_a_step
+        return lower, lower + self.values_a_step // 2
+
+
 class HeatPainter(Painter):
     least, share, stretch = 7, 0.5, 2
 
@@ -44,28 +62,26 @@ class HeatPainter(Painter):
     def _x(self, column: int) -> int:
         return (2 * column + 1) * len(self._heat.x_names) // (2 * self._columns)
 
-    def _y(self, half: int, rows: int) -> int:
-        count = len(self._heat.y_names)
-        return count - 1 - (2 * half + 1) * count // (4 * rows)
+    def _grid(self, height: int) -> _Rows:
+        count, room = len(self._heat.y_names), max(1, height - 2)
+        if count <= room:
+            return _Rows(count * (room // count), room // count, 1)
+        values = 2 * math.ceil(count / (2 * room))  # an even number, for the two halves of a row
+        return _Rows(math.ceil(count / values), 1, values)
 
     def _column_of(self, x: int) -> int:
         return (2 * x + 1) * self._columns // (2 * len(self._heat.x_names))
 
-    def _row_of(self, y: int, rows: int) -> int:
-        count = len(self._heat.y_names)
-        return (2 * (count - 1 - y) + 1) * rows // (2 * count)
-
     def paint(self, height: int, offset: int) -> list[Spans]:
-        heat, rows = self._heat, height - 2
-        if rows < 1:
+        heat, grid = self._heat, self._grid(height)
+        if height < 3:
             return []
-        labels = {
-            self._row_of(y, rows): name for y, name in reversed(list(enumerate(heat.y_names)))
-        }
-        cursor = self._column_of(heat.chosen[0]), self._row_of(heat.chosen[1], rows)
+        count = len(heat.y_names)
+        labels = {grid.row_of(y): heat.y_names[y] for y in range(0, count, grid.values_a_step)}
+        cursor = self._column_of(heat.chosen[0]), grid.row_of(heat.chosen[1])
         lines = [self._legend()]
-        for row in range(rows):
-            upper, lower = (self._levels[self._y(2 * row + half, rows)] for half in (0, 1))
+        for row in range(grid.rows):
+            lower, upper = (self._levels[min(y, count - 1)] for y in grid.values_in(row))
             cells = [self._cell(upper[x], lower[x]) for x in map(self._x, range(self._columns))]
             if row == cursor[1]:
                 cells[cursor[0]] = Span("◆", "#000000", back="#ffffff")
@@ -106,10 +122,10 @@ class HeatPainter(Painter):
         ]
 
     def pick(self, x: int, y: int, height: int, offset: int) -> Choice | None:
-        column, row, rows = x - self._gutter - 1, y - 1, height - 2
-        if not (0 <= column < self._columns and 0 <= row < rows):
+        column, row, grid = x - self._gutter - 1, y - 1, self._grid(height)
+        if not (0 <= column < self._columns and 0 <= row < grid.rows):
             return None
-        return self._heat.choices[self._y(2 * row, rows)][self._x(column)]
+        return self._heat.choices[grid.values_in(row)[0]][self._x(column)]
 
     def step(self, right: int, down: int) -> Choice | None:
         heat = self._heat

@@ -40,6 +40,7 @@ class _Need(NamedTuple):
     share: float
     usual: int
     whole: int
+    roomy: int
     stretch: int
 
 
@@ -74,15 +75,31 @@ def _across(row: Sequence[Stack], width: int, height: int, colourless: bool) -> 
     if len(row) == 1:
         return [framed(row[0], 0, width)]
     first, second = row
+    are_twins = list(map(type, first.values())) == list(map(type, second.values()))
     if width < LEAST_FOR_TWO:
         stack = framed({**first, **second}, 0, width)
-        while len(stack) > 1 and _need_of_stack(stack).least > height:
-            stack.pop()
-        return [stack]
+        if are_twins:  # the second is the newer
+            return [[frame for frame in stack if frame in _fitting(stack[::-1], height)]]
+        # The bars are the answer, and must stay in sight beside the form.
+        stack.sort(key=lambda frame: not isinstance(frame.panel, BarChart))
+        return [_fitting(stack, height)]
+    if are_twins:  # equally wide, so that a length means the same in both
+        return [framed(first, 0, width // 2), framed(second, width // 2, 2 * (width // 2))]
     edge = round(FIRST_STACK * width)
     if not any(isinstance(panel, Plot | Profile) for panel in second.values()):
         edge = max(edge, width - WIDEST_BESIDE_A_PICTURE)
     return [framed(first, 0, edge), framed(second, edge, width)]
+
+
+def _fitting(stack: Sequence[Frame], height: int) -> list[Frame]:
+    """The first frame, and those of the others that there is room for. Bars keep two rows each."""
+    kept: list[Frame] = []
+    for frame in stack:
+        lines = BORDERS + max(frame.painter.least, frame.painter.roomy)
+        if lines <= height or not kept:
+            kept.append(frame)
+            height -= lines
+    return kept
 
 
 def _painter(panel: Panel, width: int, colourless: bool) -> Painter:
@@ -92,7 +109,7 @@ def _painter(panel: Panel, width: int, colourless: bool) -> Painter:
         case Plot():
             return PlotPainter(panel, width, colourless)
         case BarChart():
-            return BarPainter(panel, width)
+            return BarPainter(panel, width, colourless)
         case HeatMap():
             return HeatPainter(panel, width, colourless)
         case Profile():
@@ -111,7 +128,8 @@ def _need(frame: Frame) -> _Need:
     if isinstance(frame.panel, Table) and frame.panel.room:
         whole = BORDERS + frame.panel.room
     least = BORDERS + painter.least
-    return _Need(least, painter.share, min(whole, USUAL_HEIGHT), whole, painter.stretch)
+    roomy = max(whole, BORDERS + painter.roomy)
+    return _Need(least, painter.share, min(whole, USUAL_HEIGHT), whole, roomy, painter.stretch)
 
 
 def _need_of_stack(stack: Sequence[Frame]) -> _Need:
@@ -121,6 +139,7 @@ def _need_of_stack(stack: Sequence[Frame]) -> _Need:
         share=max(each.share for each in needs),
         usual=sum(each.usual for each in needs),
         whole=sum(each.whole for each in needs),
+        roomy=sum(each.roomy for each in needs),
         stretch=max(each.stretch for each in needs),
     )
 
@@ -142,6 +161,7 @@ def _dealt(needs: Sequence[_Need], height: int) -> list[int]:
     deal(lambda need: int(need.share * height))
     deal(lambda need: need.usual)
     deal(lambda need: need.whole)
+    deal(lambda need: need.roomy)
     deal(lambda need: height if need.stretch and need.stretch == most_stretch else 0)
     if heights:
         heights[-1] += height - sum(heights)

@@ -19,11 +19,12 @@ class PlotPainter(Painter):
 
     def __init__(self, plot: Plot, width: int, colourless: bool) -> None:
         self._plot, self._width, self._colourless = plot, width, colourless
+        self._spanned = [*plot.lines, *plot.ghosts, *plot.alongside]  # the axes hold them all
 
     def paint(self, height: int, offset: int) -> list[Spans]:
         plot, legend = self._plot, self._legend(height - 3)
         rows = height - 2 - len(legend)
-        if not (plot.histogram or any(len(line.x) for line in plot.lines)):
+        if not (plot.histogram or any(len(line.x) for line in (*plot.lines, *plot.ghosts))):
             return [[Span("Nothing to draw yet.", "faint")]]
         if rows < 2 or self._width < 16:
             return [[Span("Too small to draw.", "faint")]]
@@ -51,6 +52,8 @@ class PlotPainter(Painter):
             canvas.rule(plot.mark)
         if plot.histogram:
             canvas.histogram(plot.histogram)
+        for ghost in plot.ghosts:
+            canvas.path(_up_to(ghost, plot.until, canvas.columns)._replace(tone="frame"))
         shown = [
             (_up_to(line, plot.until, canvas.columns), marker) for line, marker in self._marked()
         ]
@@ -77,7 +80,7 @@ class PlotPainter(Painter):
         return [(line, next(dashes if line.guide else markers)) for line in self._plot.lines]
 
     def _legend(self, rows: int) -> list[Spans]:
-        lines: list[Spans] = []
+        items: list[Spans] = []
         low, high = self._y_span()
         marked = self._marked()
         for index, (line, marker) in enumerate(marked):
@@ -86,11 +89,14 @@ class PlotPainter(Painter):
                 if self._plot.joined and _hides(other, line, (high - low) / max(1, 2 * rows)):
                     label += f" (under {other_marker})"
                     break
+            if difference := self._plot.differences.get(line.label):
+                label += f" {difference}"
             key = "···" if marker == "·" else marker
-            item = [
-                Span(key, line.tone, bold=True),
-                Span(f" {label}  "),
-            ]
+            items.append([Span(key, line.tone, bold=True), Span(f" {label}  ")])
+        if self._plot.ghosts:
+            items.append([Span("──", "frame", bold=True), Span(" before  ", "faint")])
+        lines: list[Spans] = []
+        for item in items:
             if not lines or width_of(lines[-1] + item) > self._width + 2:
                 lines.append([])
             lines[-1] += item
@@ -98,14 +104,14 @@ class PlotPainter(Painter):
 
     def _y_span(self) -> tuple[float, float]:
         plot = self._plot
-        values = [y for line in plot.lines for y in (*line.y, *line.low, *line.high)]
+        values = [y for line in self._spanned for y in (*line.y, *line.low, *line.high)]
         if plot.histogram:
             values += [0, *plot.histogram.heights]
         return axes.span_of(plot.y_range or values)
 
     def _x_ticks(self, columns: int) -> tuple[tuple[float, float], list[tuple[float, str]]]:
         plot = self._plot
-        xs = [x for line in plot.lines for x in line.x]
+        xs = [x for line in self._spanned for x in line.x]
         if plot.histogram:
             xs += plot.histogram.edges
         whole = all(x == int(x) for x in xs)

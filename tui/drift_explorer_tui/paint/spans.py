@@ -11,9 +11,10 @@ from drift_explorer.display.spelling import printable
 
 
 class Span(NamedTuple):
-    """`tone` is a panel's tone, its "pale" form, "frame", "ground" or a colour.
+    """`tone` is a panel's tone, its "pale" form, "frame", "ground", "paper" or a colour.
 
-    `back` is a tone to tint with, "ground", "paper" for the page's own, or a colour.
+    `back` is a tone to tint with, its "solid" form, "ground", "paper" or a colour.
+    "paper" is the page's own colour.
     """
 
     text: str
@@ -30,6 +31,7 @@ class Painter:
 
     wanted = 0  # lines that would show it whole; with fewer, it scrolls
     least = 2
+    roomy = 0  # lines that it can use, once all the others are whole
     share = 0.0  # of the height, which it gets before the tables get all their rows
     stretch = 0  # the lines that are left over go to the highest
     focus: int | None = None  # the line to keep in sight
@@ -48,6 +50,12 @@ class Painter:
 
 def width_of(spans: Sequence[Span]) -> int:
     return sum(cell_len(span.text) for span in spans)
+
+
+def greyed(spans: Sequence[Span]) -> Spans:
+    """A line that is out of date."""
+    greys = {"frame": "frame", "ground": "pale faint"}
+    return [Span(span.text, greys.get(span.tone, "faint")) for span in spans]
 
 
 def shortened(text: str, width: int) -> str:

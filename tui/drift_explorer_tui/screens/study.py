@@ -12,6 +12,8 @@ class StudyScreen(TabScreen[StudyTab]):
             hints["open"] = "open cell"
         elif single_run:
             hints["open"] = f"one {single_run.noun}"
+        if self.tab.has_ghosts and not self.tab.zoomed:
+            hints["back"] = "clear"
         return hints
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -32,7 +34,7 @@ class StudyScreen(TabScreen[StudyTab]):
         self.tab.double_runs()
 
     def action_map(self) -> None:
-        self.tab.load(self.tab.subject.preset("map"))
+        self.tab.open_map()
 
     def action_reset(self) -> None:
         self.tab.load({})

@@ -25,6 +25,7 @@ from drift_explorer_tui.widgets.heading import Heading
 from drift_explorer_tui.widgets.toolbar import Toolbar
 
 WIDE = 88, 26  # a board of this size holds the wide pages
+ALL_PAGES = 100_000
 T = TypeVar("T", bound=Tab)
 
 
@@ -93,12 +94,12 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         card, evidence = tab.card(self.tour)
         self.card.show(card)
         self.heading.display = card is None
-        self.heading.show(tab.subject.title, sheet.premise, tab.sentence(sheet))
+        self.heading.show(tab.subject.title, sheet.premise, tab.sentence(sheet), tab.change(sheet))
         builders = [
             [{name: sheet.panels[name] for name in stack} for stack in row]
             for row in tab.layout(sheet)
         ]
-        self.board.show(builders, evidence, tab.cursor.glide)
+        self.board.show(builders, evidence, tab.cursor.glide, tab.is_stale(sheet))
         if self.form:
             self.form.show(tab.filling())
         status = chrome.tour(self.shared.config) + chrome.progress(tab.source.progress)
@@ -209,6 +210,13 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
     def action_move(self, right: int, down: int) -> None:
         if not self.board.step(right, down) and right:
             self.tab.step(right)
+
+    def action_jump(self, to_end: bool) -> None:
+        """In time, or else in a long table."""
+        if len(self.tab.timeline(self.tab.sheet())) > 1:
+            self.tab.jump(to_end)
+        else:
+            self.board.scroll_pages(ALL_PAGES if to_end else -ALL_PAGES)
 
     def action_scroll_board(self, pages: int) -> None:
         self.board.scroll_pages(pages)

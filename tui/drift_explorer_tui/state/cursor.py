@@ -60,9 +60,17 @@ class Cursor:
         self.pause()
         self.position = None
 
-    def step(self, steps: int, animated: bool) -> None:
+    def rewind(self) -> None:
         self.pause()
-        self._advance(steps)
+        self.position = 0
+
+    def step(self, steps: int, animated: bool) -> None:
+        """A step on from the end starts again."""
+        self.pause()
+        if steps > 0 and self.position is None and self.length > 1:
+            self.position = 0
+        else:
+            self._advance(steps)
         if animated and steps > 0 and self.position is not None:
             self._into_step = 0.0
 

@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from drift_explorer.display.panels import Sheet
+from drift_explorer.display.view import View
 from drift_explorer.engine.loop import Update
 from drift_explorer.result import Result
 from drift_explorer.settings.request import Request
+from drift_explorer.subject import Subject
 from drift_explorer_tui.state.runner import Runner
 
 PAGE = "Compare"
@@ -17,19 +19,24 @@ class Pin:
     def __init__(self, runner: Runner, changed: Callable[[], None]) -> None:
         self.runner, self._changed = runner, changed
         self.request: Request[Any] | None = None
+        self._view: View[Any] | None = None  # for its pictures
         self.comparison: Result | None = None
         self._other: dict[str, Any] | None = None
 
-    def toggle(self, request: Request[Any]) -> None:
-        self.request = None if self.request else request
+    def toggle(self, view: View[Any]) -> None:
+        self.request = None if self.request else view.request.narrowed(view.choice)
+        self._view = view
         self._forget()
 
     def _forget(self) -> None:
         self.runner.stop()
         self.comparison = self._other = None
 
-    def compare_with(self, other: Request[Any]) -> bool:
+    def compare_with(self, view: View[Any]) -> bool:
         """Whether a new comparison has begun."""
+        if self._view and self._view.chosen == view.chosen and not self._view.result.complete:
+            self._view = view  # it was pinned before all its runs were in
+        other = view.request.narrowed(view.choice)
         if self.request is None or other.settings() == self._other:
             return False
         self._forget()
@@ -49,12 +56,12 @@ class Pin:
     def words(self) -> str:
         return self.comparison.verdict.text if self.comparison else "Running both, to compare them…"
 
-    def added_to(self, sheet: Sheet) -> Sheet:
-        if not (self.comparison or self.runner.busy):
+    def added_to(self, sheet: Sheet, subject: Subject[Any], view: View[Any]) -> Sheet:
+        if self._view is None or not (self.comparison or self.runner.busy):
             return sheet
-        from drift_explorer.compare.views import page
+        from drift_explorer.compare.side_by_side import pinned_page
 
-        own = page(self.comparison)
+        own = pinned_page(subject, self._view, view, self.comparison)
         return replace(
             sheet,
             panels={**sheet.panels, **own.panels},

@@ -16,13 +16,15 @@ from drift_explorer_tui.state.tab import Tab
 class SingleRunTab(Tab):
     """`request` has one cell. It calls `none_found` with a sentence if a search finds no run."""
 
-    def __init__(self, subject: Study[Any], request: Request[Any], workers: Workers) -> None:
+    def __init__(
+        self, subject: Study[Any], request: Request[Any], workers: Workers, first: int
+    ) -> None:
         super().__init__(subject.name, subject, Source(blank(request)), workers)
         assert subject.single_run
         self.single_run = subject.single_run
         self.none_found: Callable[[str], None] = lambda sentence: None
         self._runner = Runner(workers, self._failed)
-        self._index = 0
+        self._index = first
 
     @property
     def busy(self) -> bool:

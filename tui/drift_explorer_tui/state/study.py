@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from drift_explorer.display.panels import Choice, Note, Sheet
+from drift_explorer.display.panels import Choice, Sheet
+from drift_explorer.display.view import View, blank
 from drift_explorer.errors import InputError
 from drift_explorer.subject import Study
 from drift_explorer.tour import Scene
+from drift_explorer_tui.state.before import Before
 from drift_explorer_tui.state.inquiry import Inquiry, Snapshot
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.selection import Selection
@@ -34,7 +36,8 @@ class StudyTab(Tab):
             selection = Selection(subject, {})
         super().__init__(subject.name, subject, Inquiry(subject, selection, workers), workers)
         self._workers = workers
-        self._sweep: Snapshot | None = None  # that the cell on screen was opened from
+        self.before = Before(subject)
+        self._way_back: list[Snapshot] = []  # what a map, or one of its cells, was opened from
 
     def start(self) -> None:
         self._begin(self.inquiry.selection)
@@ -46,9 +49,25 @@ class StudyTab(Tab):
 
     def _begin(self, selection: Selection) -> None:
         self.cursor.rest()
-        self._wanted_page, self.zoomed, self._sweep, self._guess = "", None, None, None
+        self._wanted_page, self.zoomed, self._way_back, self._guess = "", None, [], None
         self._play_when_ready = not selection.request.axes
+        self.before.forget()
+        self._last_view = blank(selection.request, selection.choice)  # so it leaves no ghost
         self.inquiry.run(selection)
+
+    def _source_changed(self) -> None:
+        self.before.follow(self._last_view, self.view)
+        super()._source_changed()
+
+    def _sheet_of(self, view: View[Any]) -> Sheet:
+        return self.before.sheet(view)
+
+    def is_stale(self, sheet: Sheet) -> bool:
+        return self.before.stands_in(self.view) and not self._shows_pin(sheet)
+
+    @property
+    def has_ghosts(self) -> bool:
+        return bool(self.before.changes(self.view))
 
     def _run_scene(self, scene: Scene) -> None:
         self._begin(Selection(self.subject, self.subject.preset(scene.preset)))
@@ -65,36 +84,44 @@ class StudyTab(Tab):
         elif self._scene and self._scene.plays:
             self.cursor.play(TOUR_PLAY_SECONDS)
 
-    def sentence(self, sheet: Sheet) -> Note:
-        """While time plays, the answer stays that of the end, so that it can be read."""
-        if self.cursor.playing:
-            sheet = self.pin.added_to(self.subject.sheet(self.view))
-        return super().sentence(sheet)
-
     def can_go_back(self) -> bool:
-        return super().can_go_back() or self._sweep is not None
+        in_sweep = bool(self._way_back or self.view.request.axes)
+        return super().can_go_back() or self.has_ghosts or in_sweep
 
     def go_back(self) -> None:
-        if super().can_go_back() or self._sweep is None:
+        if super().can_go_back():
             super().go_back()
-            return
-        sweep, self._sweep = self._sweep, None
-        if sweep.view.result.complete:
+        elif self.has_ghosts:
+            self.before.forget()
+            self.changed()
+        elif self._way_back:
+            self._return_to(self._way_back.pop())
+        else:  # the swept settings go back to their defaults
+            self.edit(dict.fromkeys(self.view.request.axes, ""))
+
+    def _return_to(self, earlier: Snapshot) -> None:
+        if earlier.view.result.complete:
             self.inquiry.stop()
-            self.inquiry.restore(sweep)
+            self.inquiry.restore(earlier)
         else:
-            self.inquiry.run(sweep.selection)
+            self.inquiry.run(earlier.selection)
+
+    def open_map(self) -> None:
+        way_back = self._way_back if self.view.request.axes else [self.inquiry.snapshot()]
+        self.load(self.subject.preset("map"))
+        self._way_back = way_back
+        self.changed()
 
     def open_cell(self) -> None:
         """The chosen cell of a sweep, alone."""
         declared = self.view.request.declared
-        self._sweep = self.inquiry.snapshot()
+        self._way_back.append(self.inquiry.snapshot())
         self.edit({name: declared[name].spell((each,)) for name, each in self.view.choice.items()})
 
     def single_runs(self) -> SingleRunTab:
-        """A tab for the chosen cell's runs, one at a time."""
+        """A tab for the chosen cell's runs, one at a time, from the one that is drawn."""
         request = self.view.request.narrowed(self.view.choice)
-        return SingleRunTab(self.subject, request, self._workers)
+        return SingleRunTab(self.subject, request, self._workers, self.sheet().drawn_run)
 
     def double_runs(self) -> None:
         self.edit({"runs": str(2 * self.view.chosen.runs)})

@@ -59,12 +59,13 @@ class Tab:
         self._last_view = view
         if view.request.axes != before.request.axes:
             self._wanted_page = ""
-        if self.pin.request and self.pin.compare_with(view.request.narrowed(view.choice)):
+        if self.pin.request and self.pin.compare_with(view):
             self._wanted_page = pin.PAGE
         was_playing = self.cursor.playing
         self._fit_cursor()
         same_cell = before.request is view.request and before.chosen == view.chosen
-        self.only_more_runs = same_cell and was_playing and self.busy and not self.source.failure
+        had_runs = same_cell and before.cell().n > 0
+        self.only_more_runs = had_runs and was_playing and self.busy and not self.source.failure
         self.changed()
         self.only_more_runs = False
 
@@ -85,7 +86,7 @@ class Tab:
         view = replace(self.view, position=self.cursor.position)
         if self._veiled:
             view = blank(view.request, view.choice)
-        return self.pin.added_to(self._sheet_of(view))
+        return self.pin.added_to(self._sheet_of(view), self.subject, view)
 
     def _sheet_of(self, view: View[Any]) -> Sheet:
         return self.subject.sheet(view)
@@ -119,6 +120,14 @@ class Tab:
 
     def _worded(self, text: str) -> str:
         return in_fields(text, self.view.request.declared) if self.inquiry else text
+
+    def change(self, sheet: Sheet) -> Sequence[str]:
+        """What the last change of settings did. A pin's page makes a comparison of its own."""
+        return () if self._shows_pin(sheet) or self.source.failure else sheet.change
+
+    def is_stale(self, sheet: Sheet) -> bool:
+        """Whether the page is from before the settings changed."""
+        return False
 
     def timeline(self, sheet: Sheet) -> Sequence[str]:
         """A comparison is of the end, wherever the cursor is."""
@@ -164,6 +173,13 @@ class Tab:
 
     def step(self, steps: int) -> None:
         self.cursor.step(steps, self.animated)
+        self.changed()
+
+    def jump(self, to_end: bool) -> None:
+        if to_end:
+            self.cursor.rest()
+        else:
+            self.cursor.rewind()
         self.changed()
 
     # In the tour
@@ -224,7 +240,7 @@ class Tab:
             self.inquiry.discard_draft()
 
     def pin_or_unpin(self) -> None:
-        self.pin.toggle(self.view.request.narrowed(self.view.choice))
+        self.pin.toggle(self.view)
         self.changed()
 
     def _not_compared(self, error: Failure) -> None:

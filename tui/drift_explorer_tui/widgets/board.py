@@ -11,7 +11,7 @@ from drift_explorer.display.panels import Choice, HeatMap, Panel
 from drift_explorer_tui.paint.frame import Frame
 from drift_explorer_tui.paint.page import laid_out
 from drift_explorer_tui.paint.profile import ProfilePainter
-from drift_explorer_tui.paint.spans import Spans
+from drift_explorer_tui.paint.spans import Spans, greyed
 from drift_explorer_tui.widgets.painted import Painted
 
 WHEEL_LINES = 3
@@ -34,12 +34,15 @@ class Board(Painted, can_focus=True):
         self._page: Builders = ()
         self._marked: Collection[str] = ()
         self._glide = 1.0
+        self._is_stale = False
         self._layout: tuple[tuple[int, int], list[Frame]] | None = None
         self._frame_lines: dict[str, list[Spans]] = {}
         self._scrolled: dict[str, int] = {}
 
-    def show(self, page: Builders, marked: Collection[str], glide: float) -> None:
+    def show(self, page: Builders, marked: Collection[str], glide: float, stale: bool) -> None:
+        """A `stale` page is from before the settings changed: it is grey."""
         self._page, self._marked, self._glide, self._layout = page, marked, glide, None
+        self._is_stale = stale
         self.repaint()
 
     def glide_to(self, glide: float) -> None:
@@ -77,7 +80,7 @@ class Board(Painted, can_focus=True):
                     frame.painter.glide = self._glide
                 self._frame_lines[frame.name] = frame.paint(self._offset(frame))
             for y, line in enumerate(self._frame_lines[frame.name], frame.y):
-                lines[y] += line
+                lines[y] += greyed(line) if self._is_stale else line
         return lines
 
     def step(self, right: int, down: int) -> bool:

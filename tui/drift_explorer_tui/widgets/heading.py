@@ -1,8 +1,11 @@
 """The top of a screen: the question, what is being simulated, and the answer."""
 
-from drift_explorer.display.panels import Note
+from collections.abc import Sequence
+
+from drift_explorer.display.panels import PARTS, Note
+from drift_explorer.display.spelling import printable
 from drift_explorer_tui.paint.notes import lines_of
-from drift_explorer_tui.paint.spans import Span, Spans
+from drift_explorer_tui.paint.spans import Span, Spans, shortened, width_of
 from drift_explorer_tui.widgets.painted import Painted
 
 USUAL_LINES, MOST_LINES = 4, 7
@@ -12,10 +15,12 @@ class Heading(Painted):
     """It keeps its usual height, so that the panels do not jump while the words change."""
 
     question, premise, answer = "", "", Note("")
+    change: Sequence[str] = ()
 
-    def show(self, question: str, premise: str, answer: Note) -> None:
-        if (question, premise, answer) != (self.question, self.premise, self.answer):
-            self.question, self.premise, self.answer = question, premise, answer
+    def show(self, question: str, premise: str, answer: Note, change: Sequence[str]) -> None:
+        words = question, premise, answer, change
+        if words != (self.question, self.premise, self.answer, self.change):
+            self.question, self.premise, self.answer, self.change = words
             self.repaint()
             self.on_resize()
 
@@ -29,8 +34,21 @@ class Heading(Painted):
     def paint(self, width: int, height: int) -> list[Spans]:
         """Where room is short, the premise gives way first, and then the question."""
         lines = lines_of(self.answer, width - 2)
+        if self.change:
+            lines.append(self._change_line(width - 2))
         if self.premise and len(lines) + 2 <= height:
             lines.insert(0, [Span(self.premise, "faint")])
         if len(lines) < height:
             lines.insert(0, [Span(self.question, "blue", bold=True)])
         return [[Span(" "), *line] for line in lines]
+
+    def _change_line(self, width: int) -> Spans:
+        """The settings, and as many of the figures as fit. Its mark is the key to the ghosts."""
+        settings, *figures = self.change
+        line = [Span("▄ ", "frame"), Span(shortened(printable(settings), width - 2), bold=True)]
+        for index, figure in enumerate(figures):
+            part = [Span(PARTS if index else ": ", "faint"), Span(figure)]
+            if width_of(line + part) > width:
+                break
+            line += part
+        return line

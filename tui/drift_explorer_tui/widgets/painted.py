@@ -28,11 +28,12 @@ def _style(tone: str, bold: bool, back: str, ground: Color, dark: bool) -> Style
         solid = Color(0, 0, 0) if dark else Color(255, 255, 255)
     tones["frame"] = solid.blend(Color.parse(tones["faint"]), FRAME).hex
     tones["ground"] = solid.blend(Color.parse(tones["blue"]), GROUND).hex
+    tones["paper"] = solid.hex
     if tone.startswith("pale "):
         tones[tone] = solid.blend(Color.parse(tones[tone.removeprefix("pale ")]), TINT).hex
-    if back == "ground":
-        ground = Color.parse(tones[back])
-    elif back in tones:
+    if back == "ground" or back.startswith("solid "):
+        ground = Color.parse(tones[back.removeprefix("solid ")])
+    elif back in tones and back != "paper":
         ground = solid.blend(Color.parse(tones[back]), TINT)
     elif back and back != "paper":
         ground = Color.parse(back)

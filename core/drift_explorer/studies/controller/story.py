@@ -18,7 +18,7 @@ from drift_explorer.display.panels import (
 )
 from drift_explorer.display.spelling import entry, plural, points
 from drift_explorer.display.view import View, line
-from drift_explorer.result import Cell, Shape
+from drift_explorer.result import Cell, Estimate, Shape
 from drift_explorer.stats.evidence import above, below
 from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured
 from drift_explorer.studies.controller.headline import Headline, told
@@ -51,10 +51,28 @@ def recovery_entry(cell: Cell, position: int | None = None) -> Entry:
     return entry(found, "percent", tone="red" if below(found) else "plain")
 
 
+def recoveries(found: Headline, step: int) -> dict[str, Estimate]:
+    return {
+        "online": found.online.estimate("recovery", step - 1),
+        "offline": found.offline_recovery,
+    }
+
+
+def sentence(found: Headline, step: int, at_end: str) -> str:
+    """The answer at the cursor."""
+    if step == found.settings.horizon:
+        return at_end
+    online, offline = map(told, recoveries(found, step).values())
+    return (
+        f"Up to step {step} of {found.settings.horizon}: its share of the oracle's gain is "
+        f"{offline} offline, and {online} online."
+    )
+
+
 def _bar(label: str, cell: Cell, tone: Tone, position: int | None = None) -> Bar:
     found = cell.estimate("recovery", position)
     value = recovery_entry(cell, position) if cell.n else text("…", "faint")
-    return Bar(label, value, 0.0, found, "red" if below(found) else tone)
+    return Bar(label, value, 0.0, found, tone)
 
 
 def bars(found: Headline, step: int) -> BarChart:
@@ -85,21 +103,20 @@ def causes(found: Headline) -> BarChart:
         change = found.change(name)
         if level is None or change.value is None:
             waiting = "undetermined" if found.online.n else "…"
-            rows.append(Bar(label, text(waiting, "faint")))
+            rows.append(Bar(label, text(waiting, "faint"), name=name))
             level = None
             continue
-        tone: Tone = "blue"
+        tone: Tone = "plain"  # blue is offline, and orange online
         if above(change) is None:
             tone = "faint"
         elif below(change):
-            tone = "orange"
-        rows.append(Bar(label, points(change), level, change, tone))
+            tone = "red"
+        rows.append(Bar(label, points(change), level, change, tone, name))
         level += change.value
     rows.append(_bar("online", found.online, "orange"))
     note = "points, changed in this order · one at a time"
-    return BarChart(
-        "Why it differs online", rows, "percent", SIDES, (0, 1), note, below_is_harm=True
-    )
+    title = f"Why it differs online · after {plural(horizon, 'step')}"
+    return BarChart(title, rows, "percent", SIDES, (0, 1), note, below_is_harm=True)
 
 
 def by_step(found: Headline, step: int) -> Plot:

@@ -53,7 +53,7 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
     if found.online.n and specimen is None:  # a large sweep keeps no single rollouts
         del panels["paths"]
     return Sheet(
-        verdict(found).text,
+        story.sentence(found, step, verdict(found).text),
         panels,
         wide={
             "Story": "paths / bars+causes steps",
@@ -68,6 +68,9 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
         },
         timeline=story.timeline(found.online),
         premise=_premise(settings),
+        rates=story.recoveries(found, step),
+        pictures=("bars", "steps"),
+        drawn_run=specimen.run if specimen else 0,
     )
 
 

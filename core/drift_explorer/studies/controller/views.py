@@ -31,7 +31,7 @@ from drift_explorer.studies.controller.world import FAMILIES
 ControllerView = View[ControllerSettings]
 MODEL_TONES: dict[str, Tone] = {
     "conditional": "blue",
-    "raw": "orange",
+    "raw": "plain",  # orange is online
     "control": "green",
     "corrected": "purple",
 }
@@ -63,7 +63,7 @@ def sheet(view: ControllerView) -> Sheet:
     if measured.at("online").n and not measured.at("online").kept_runs:
         del panels["beliefs"]
     return Sheet(
-        verdict(measured).text,
+        story.sentence(headline, step, verdict(measured).text),
         panels,
         wide={
             "Story": "bars fog+beliefs / causes / article",
@@ -83,6 +83,9 @@ def sheet(view: ControllerView) -> Sheet:
         },
         timeline=story.timeline(measured.online),
         premise=story.PREMISE,
+        rates=story.recoveries(headline, step),
+        pictures=("bars", "steps"),
+        drawn_run=next((kept.run for kept in measured.at("online").kept_runs), 0),
     )
 
 

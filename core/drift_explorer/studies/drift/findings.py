@@ -11,6 +11,7 @@ from drift_explorer.engine.simulation import Evidence, Findings, Pair
 from drift_explorer.result import Caution, Cell, Check, Estimate, Verdict
 from drift_explorer.stats.evidence import above, all_of
 from drift_explorer.studies.drift import rivalry
+from drift_explorer.studies.drift.metrics import SLIGHT
 from drift_explorer.studies.drift.settings import DriftSettings
 
 STRONG = 0.48
@@ -50,16 +51,18 @@ def verdict(settings: DriftSettings, read: MetricReader) -> Verdict:
         what = f"rose mostly because {' or '.join(movers)} moved"
     else:
         what = "fell although the system was learning"
-    return Verdict(
-        code, f"In {percent(max(rise, fall))} of runs the score {what} (all runs: {terms})."
-    )
+    text = f"In {percent(max(rise, fall))} of runs the score {what} (all runs: {terms})."
+    marked = read("marked_false_fall").value
+    if code == "false_fall" and not settings.min_effect and marked is not None:
+        text += f" Any learning counts; above {SLIGHT:g}, {percent(marked)}."
+    return Verdict(code, text)
 
 
 def _terms(read: MetricReader, kind: str = "") -> str:
-    return " and ".join(
-        f"{term} {number(read(f'{kind}{term}_total').value, 'signed')}"
-        for term in ("environment", "learning")
+    world, learning = (
+        number(read(f"{kind}{term}_total").value, "signed") for term in ("environment", "learning")
     )
+    return f"world {world} and learning {learning}"
 
 
 def fooled(readings: Readings) -> Flags:

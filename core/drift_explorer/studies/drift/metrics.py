@@ -2,6 +2,7 @@
 
 from drift_explorer.engine.metrics import Metric
 
+SLIGHT = 0.01  # learning up to this is too little to see in a picture
 HEADLINE = (
     Metric(
         "false_fall",
@@ -70,6 +71,9 @@ METRICS = (
     *(
         Metric(name, name, "", "signed", final=False)
         for name in ("naive", "environment", "learning", "ruler", "deployed", "reset", "frozen")
+    ),
+    Metric(
+        "marked_false_fall", "false fall, with more than slight learning", "", "percent", "rate"
     ),
     Metric("first_score", "first score", ""),
     Metric("largest_residual", "largest residual", "", statistic="largest"),

@@ -15,7 +15,7 @@ from drift_explorer.settings.code import Code
 from drift_explorer.stats.split import Split, false_fall, false_rise, split_change
 from drift_explorer.studies.drift.draws import Draws, block_size, draws, errors
 from drift_explorer.studies.drift.evaluator import Evaluation, Evaluator
-from drift_explorer.studies.drift.metrics import METRICS, METRICS_BESIDE_OURS
+from drift_explorer.studies.drift.metrics import METRICS, METRICS_BESIDE_OURS, SLIGHT
 from drift_explorer.studies.drift.own_searcher import OwnSearch
 from drift_explorer.studies.drift.searcher import Evolution, SearchMethod
 from drift_explorer.studies.drift.settings import OURS, DriftSettings
@@ -198,6 +198,7 @@ def measure(settings: DriftSettings, read: RoundScores) -> Readings:
         "learning_bias": total.learning - truth.learning,
         "false_rise": false_rise(total, settings.min_effect),
         "false_fall": false_fall(total, settings.min_effect),
+        "marked_false_fall": false_fall(total, max(SLIGHT, settings.min_effect)),
         "frozen_peak": np.maximum.accumulate(frozen_change)[1:],
         "frozen_end": frozen_change[1:],
         "carry_over": (read.true_deployed - read.true_reset)[1:],

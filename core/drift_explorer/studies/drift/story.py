@@ -107,11 +107,11 @@ def _stills(cut: Slice, before: float, rescore: float, after: float, glides: boo
 
 
 def bars(view: View[DriftSettings], whose: str) -> BarChart:
-    rows: list[tuple[str, str, Tone]] = [("the score", "naive_total", "plain")]
-    rows.append(("the world", "environment_total", "orange"))
+    rows: list[tuple[str, str, Tone]] = [("change", "naive_total", "plain")]
+    rows.append(("world", "environment_total", "orange"))
     if view.chosen.noise:
         rows.append(("  in truth", "true_environment_total", "faint"))
-    rows.append(("the system", "learning_total", "blue"))
+    rows.append(("learning", "learning_total", "blue"))
     if view.chosen.noise:
         rows.append(("  in truth", "true_learning_total", "faint"))
     if view.chosen.bridge:
@@ -122,12 +122,12 @@ def bars(view: View[DriftSettings], whose: str) -> BarChart:
     drawn = []
     for label, name, tone in rows:
         found = view.now(name)
-        drawn.append(Bar(label, entry(found, "signed", tone=tone), 0, found, tone))
+        drawn.append(Bar(label, entry(found, "signed", tone=tone), 0, found, tone, name))
     return BarChart(
         f"{whose} · {named(view.chosen)}",
         drawn,
         "signed",
         ("down", "up"),
         (-longest, longest),
-        note="score = world + system",
+        note="change = world + learning" + " + evaluator" * view.chosen.bridge,
     )

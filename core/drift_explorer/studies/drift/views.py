@@ -51,6 +51,7 @@ def sheet(view: DriftView) -> Sheet:
     }
     wide = {"Searcher": "race / gains", "Split": f"{picture} bars+split / illusions"}
     narrow = {"Searcher": "race", "Gains": "gains", "Split": f"{picture}+illusions bars+split"}
+    specimen = story.specimen_of(cell)
     return Sheet(
         _sentence(view),
         panels,
@@ -59,6 +60,9 @@ def sheet(view: DriftView) -> Sheet:
         timeline=_timeline(view),
         premise=PREMISE,
         glides=picture == "terrain",
+        rates={TERMS[name].label: view.now(name) for name in ("false_fall", "false_rise")},
+        pictures=("bars", picture),
+        drawn_run=specimen.run if specimen else 0,
     )
 
 
@@ -142,7 +146,7 @@ def _split(view: DriftView) -> Table:
         Column("change"),
         *(Column(LABELS[term], bars=True) for term in terms),
     ]
-    note = "learning is the system's part"
+    note = "change: of the score · learning: the system's part"
     return Table("Round by round", columns, rows, note)
 
 

@@ -26,6 +26,7 @@ from drift_explorer.studies.inspection.settings import InspectionSettings
 
 InspectionView = View[InspectionSettings]
 TERMS = {metric.name: metric for metric in HEADLINE}
+RATES = "mostly_worse", "locked", "within_10"
 
 
 def sheet(view: InspectionView) -> Sheet:
@@ -53,7 +54,16 @@ def sheet(view: InspectionView) -> Sheet:
     if cell.n and view.moment:
         sentence = f"On day {view.moment:,}: {sentence[0].lower()}{sentence[1:]}"
     panels["checks"] = checks_panel(view.result)
-    return Sheet(sentence, panels, pages, pages, _timeline(view), _premise(view.chosen))
+    return Sheet(
+        sentence,
+        panels,
+        pages,
+        pages,
+        _timeline(view),
+        _premise(view.chosen),
+        rates={TERMS[name].label: view.now(name) for name in RATES},
+        pictures=("runs",),
+    )
 
 
 def _premise(settings: InspectionSettings) -> str:
