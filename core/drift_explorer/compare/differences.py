@@ -22,6 +22,7 @@ from drift_explorer.stats.summaries import Disagreements, Moments
 from drift_explorer.terms import Style, Term
 
 MOST_PINNED_RUNS = 50_000
+LETTERS = "A", "B"  # what two saved results are called
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def compared(a: Result, b: Result, command: str) -> Result:
         command=command,
         settings={},
         complete=a.complete and b.complete,
-        verdict=_verdict(cells),
+        verdict=verdict(cells),
         cells=cells,
         input={"study": a.study, **sides},
     )
@@ -162,7 +163,7 @@ def _spelled(value: Any) -> str:
     return ",".join(map(_spelled, value)) if isinstance(value, list) else str(value)
 
 
-def _verdict(cells: list[Cell]) -> Verdict:
+def verdict(cells: list[Cell], names: tuple[str, str] = LETTERS) -> Verdict:
     paired = any(cell.notes["method"] == "paired" for cell in cells)
     how = "Paired run by run" if paired else "Unpaired, for lack of matching samples"
     lead, clear = leading(cells), sum(map(clearly_differs, cells))
@@ -176,5 +177,5 @@ def _verdict(cells: list[Cell]) -> Verdict:
     )
     return Verdict(
         "paired" if paired else "unpaired",
-        f"{how}: {tally}. For {named}, B − A is {gap}.",
+        f"{how}: {tally}. For {named}, {names[1]} − {names[0]} is {gap}.",
     )

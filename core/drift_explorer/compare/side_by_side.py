@@ -12,17 +12,19 @@ from drift_explorer.display.view import View
 from drift_explorer.result import Result
 from drift_explorer.subject import Subject
 
+NAMES = "pinned", "now"  # A and B are taken, by districts and by points on the terrain
+
 
 def pinned_page(subject: Subject[Any], a: View[Any], b: View[Any], found: Result | None) -> Sheet:
     """Both pictures at the end, above the differences, which are None while they are computed."""
-    tables = page(found)
+    tables = page(found, NAMES)
     first, second = (subject.panels(replace(view, position=None)) for view in (a, b))
     names = [name for name in second.pictures if name in first.panels and name in second.panels]
     if not names:
         return tables
     changes = changed_settings(a, b)
-    title_a = "A, pinned: " + ", ".join(f"{label} {old}" for label, old, _ in changes)
-    title_b = "B, now: " + ", ".join(f"{label} {new}" for label, _, new in changes)
+    title_a = "Pinned: " + ", ".join(f"{label} {old}" for label, old, _ in changes)
+    title_b = "Now: " + ", ".join(f"{label} {new}" for label, _, new in changes)
     if not a.result.complete:
         title_a = f"{title_a} (unfinished)"
     panels: dict[str, Callable[[], Panel]] = dict(tables.panels)
@@ -37,7 +39,8 @@ def pinned_page(subject: Subject[Any], a: View[Any], b: View[Any], found: Result
 
 def _beside(title: str, own: Callable[[], Panel], other: Callable[[], Panel]) -> Panel:
     panel = on_one_scale(own(), other())
-    return replace(panel, title=f"{title}{PARTS}{panel.title.partition(PARTS)[0]}")
+    shows = panel.title.partition(PARTS)[0]
+    return replace(panel, title=title, note=PARTS.join(filter(None, [shows, panel.note])))
 
 
 def on_one_scale(panel: Panel, other: Panel) -> Panel:

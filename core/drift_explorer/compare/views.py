@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
-from drift_explorer.compare.differences import cell_name, clearly_differs, leading
+from drift_explorer.compare.differences import LETTERS, cell_name, clearly_differs, leading
 from drift_explorer.display.panels import (
     Column,
     Note,
@@ -26,7 +26,11 @@ from drift_explorer.terms import Style
 TONES: dict[str, Tone] = {"a": "faint", "b": "plain"}
 
 
-def _table(cells: list[Cell]) -> Table:
+def _title(names: tuple[str, str]) -> str:
+    return f"{names[0].capitalize()} beside {names[1]}"
+
+
+def _table(cells: list[Cell], names: tuple[str, str]) -> Table:
     rows, place = [], ""
     for cell in cells:
         if cell_name(cell) != place:
@@ -50,36 +54,43 @@ def _table(cells: list[Cell]) -> Table:
                 ]
             )
         )
-    columns = [Column("", words=True), Column("A"), Column("B"), Column("B − A"), Column("")]
+    a, b = names
+    columns = [Column("", words=True), Column(a), Column(b), Column(f"{b} − {a}"), Column("")]
     columns.append(Column("method", spare=3, words=True))
-    return Table("A beside B", columns, rows, "≠ the interval misses 0")
+    return Table(_title(names), columns, rows, "≠ the interval misses 0")
 
 
-def _plot(cell: Cell) -> Plot:
+def _plot(cell: Cell, names: tuple[str, str]) -> Plot:
     assert cell.series
-    lines = [line(cell, side, side.upper(), tone, band=True) for side, tone in TONES.items()]
+    lines = [
+        line(cell, side, name, TONES[side], band=True)
+        for side, name in zip("ab", names, strict=True)
+    ]
     title = " · ".join(filter(None, [cell.notes["label"].capitalize(), cell_name(cell)]))
     style = cast(Style, cell.notes["style"])
     return Plot(title, cell.series.axis, lines, style=style, note="shaded: 95% interval")
 
 
-def _sides(result: Result) -> Notes:
+def _sides(result: Result, names: tuple[str, str]) -> Notes:
     sides = result.input or {}
     notes = [
-        Note(str(sides[side]["settings"] or "the same settings"), side.upper(), tone)
-        for side, tone in TONES.items()
+        Note(f"{name}: {sides[side]['settings'] or 'the same settings'}", "·", TONES[side])
+        for side, name in zip("ab", names, strict=True)
     ]
     return Notes("What differs", notes)
 
 
-def page(result: Result | None) -> Sheet:
+def page(result: Result | None, names: tuple[str, str] = LETTERS) -> Sheet:
     """None stands for a comparison that is still being computed."""
     panels: dict[str, Callable[[], Panel]] = {
-        "sides": lambda: Notes("A beside B", [Note("Running…")])
+        "sides": lambda: Notes(_title(names), [Note("Running…")])
     }
     if result:
-        panels = {"sides": partial(_sides, result), "differences": partial(_table, result.cells)}
+        panels = {
+            "sides": partial(_sides, result, names),
+            "differences": partial(_table, result.cells, names),
+        }
         if timed := [cell for cell in result.cells if cell.series]:
-            panels["both"] = partial(_plot, leading(timed))
+            panels["both"] = partial(_plot, leading(timed), names)
     wide, narrow = {"Compare": "sides / differences / both"}, {"Compare": "sides / differences"}
     return Sheet(result.verdict.text if result else "", panels, wide, narrow)

@@ -8,6 +8,7 @@ from typing import Any
 from drift_explorer.display.panels import (
     PARTS,
     BarChart,
+    Entry,
     Fan,
     Ghost,
     Line,
@@ -17,8 +18,9 @@ from drift_explorer.display.panels import (
     Row,
     Sheet,
     Table,
+    text,
 )
-from drift_explorer.display.spelling import BLANK, number, scale_of
+from drift_explorer.display.spelling import BLANK, number, percent, scale_of
 from drift_explorer.display.view import View
 from drift_explorer.result import Estimate
 from drift_explorer.stats.intervals import difference
@@ -49,7 +51,7 @@ def spelled_difference(before: Estimate, now: Estimate, style: Style, scale: flo
     return arrow + number(abs(gap), "count" if style == "count" else "plain", scale)
 
 
-def changed_figures(before: Sheet, now: Sheet) -> list[str]:
+def changed_figures(before: Sheet, now: Sheet) -> list[Entry]:
     """Such as "locked 100.0% → 13.0% ▼87.0 pts". Those that stayed the same come last."""
     moved, unmoved = [], []
     for label, rate in now.rates.items():
@@ -58,11 +60,12 @@ def changed_figures(before: Sheet, now: Sheet) -> list[str]:
             continue
         old, new = number(earlier.value, "percent"), number(rate.value, "percent")
         if rate.value is None:
-            moved.append(f"{label} {old} → …")
+            moved.append(text(f"{label} {old} → …"))
         elif old == new:
-            unmoved.append(f"{label} stays {new}")
+            unmoved.append(text(f"{label} stays {new}"))
         else:
-            moved.append(f"{label} {old} → {new} {spelled_difference(earlier, rate, 'percent')}")
+            full = f"{label} {old} → {new} {spelled_difference(earlier, rate, 'percent')}"
+            moved.append(Entry((full, f"{label} {percent(earlier.value)} → {percent(rate.value)}")))
     return moved + unmoved
 
 

@@ -279,7 +279,7 @@ class Sheet:
     premise: str = ""  # what is being simulated, in a line
     glides: bool = False  # a profile moves from one step of the timeline to the next
     rates: Mapping[str, Estimate] = field(default_factory=dict)  # the answer's, by label
-    change: Sequence[str] = ()  # the settings that last changed, and what that did to each rate
+    change: Sequence[Entry] = ()  # the settings that last changed, and what that did to each rate
     pictures: Sequence[str] = ()  # the panels that a pin sets side by side, the best first
     drawn_run: int = 0  # the single run in the picture, from 0
 

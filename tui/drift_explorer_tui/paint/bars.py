@@ -1,6 +1,8 @@
 """Bars on an axis, each with its interval and its ghost, in the width that their words leave."""
 
 import itertools
+import re
+from collections.abc import Sequence
 
 from rich.cells import cell_len
 
@@ -12,6 +14,7 @@ from drift_explorer_tui.paint.spans import Painter, Span, Spans, padded
 LEAST_ROOM = 16  # for the bars; below it the numbers give up digits
 LEAST_ROOM_WITH_GHOSTS = 30  # a small change must still show
 TICK_ROOM = 7
+MOST_OVERHANG = 0.25  # of the bars' span; a longer interval runs off the axis, as an arrow
 WAS = "  before"
 _BLANK = Span(" ")
 # By whether a column's left half is filled, and its right.
@@ -27,9 +30,7 @@ class BarPainter(Painter):
         self._has_ghosts = any(bar.ghost for bar in chart.bars)
         self._measure_words(width)
         # The line has a column of its own, and its left side has room for its name.
-        low, high = chart.span
-        if low == high:
-            low, high = -1, 1
+        low, high = _span_with_intervals(chart)
         self._left = round((self._room - 1) * -low / (high - low))
         self._left = min(self._left, self._room - 2 - len(chart.sides[1]))
         self._left = min(max(self._left, len(chart.sides[0]) + 1), self._room - 2)
@@ -90,19 +91,27 @@ class BarPainter(Painter):
     def _axis(self, names_harm: bool) -> Spans:
         """Round numbers, written into the rule where they fall."""
         low, high = -self._left / self._per_unit, (self._room - 1 - self._left) / self._per_unit
-        step = axes.tick_step(low, high, max(2, self._room // TICK_ROOM))
-        ticks = axes.ticks(low, high, step)
-        if len(ticks) < 2:  # a lone 0 gives no scale
-            ticks = axes.ticks(low, high, step / 2)
+        fewest = max(2, self._room // TICK_ROOM)
+        for most in (fewest, 2 * fewest, 4 * fewest):
+            rule = self._rule(axes.ticks(low, high, axes.tick_step(low, high, most)))
+            if rule.strip("─ ") != "0":  # a lone 0 gives no scale
+                break
+        name = f"{self._chart.sides[0]}◂ " if names_harm else ""
+        parts = [Span(part, "frame" if "─" in part else "faint") for part in re.split("(─+)", rule)]
+        return [Span(padded(name, self._indent, right=True), "red"), *parts]
+
+    def _rule(self, ticks: Sequence[float]) -> str:
+        """With 0 and then the outermost ticks, and without those that would touch."""
         rule = ["─"] * self._room
-        for tick in sorted(ticks, key=abs):
+        for tick in sorted(ticks, key=lambda tick: (tick != 0, -abs(tick))):
             label = axes.tick_label(tick, self._chart.style == "percent") if tick else "0"
             start = self._left + round(tick * self._per_unit) - len(label) // 2
             start = max(0, min(start, self._room - len(label)))
-            if set(rule[max(0, start - 1) : start + len(label) + 1]) == {"─"}:
+            around = slice(max(0, start - 1), start + len(label) + 1)
+            if len(label) <= self._room and set(rule[around]) <= {"─", " "}:
+                rule[around] = " " * len(rule[around])  # or a minus would merge with the rule
                 rule[start : start + len(label)] = label
-        name = f"{self._chart.sides[0]}◂ " if names_harm else ""
-        return [Span(padded(name, self._indent, right=True), "red"), Span("".join(rule), "faint")]
+        return "".join(rule)
 
     def _words(self, label: str, value: Entry, difference: str) -> Spans:
         number, interval = self._parts(value)
@@ -135,7 +144,7 @@ class BarPainter(Painter):
         cells = self._blocks(bar.start, bar.size.value or 0, bar.tone)
         for column, glyph in self._whisker(bar).items():
             if cells.get(column, _BLANK).text == "█" and not self._colourless:
-                cells[column] = Span(glyph, "paper", back=f"solid {bar.tone}")
+                cells[column] = Span("─", "paper", back=f"solid {bar.tone}")
             else:
                 cells[column] = Span(glyph, bar.tone)
         return cells
@@ -160,7 +169,12 @@ class BarPainter(Painter):
         columns = sorted({half // 2 for half in halves})
         if len(columns) < 2:
             return {}
-        return dict.fromkeys(columns, "─") | {columns[0]: "├", columns[-1]: "┤"}
+        first, last = max(0, columns[0]), min(columns[-1], self._room - 2)
+        ends = {
+            first: "├" if first == columns[0] else "←",
+            last: "┤" if last == columns[-1] else "→",
+        }
+        return dict.fromkeys(columns, "─") | ends
 
     def _line(self, cells: Cells) -> Spans:
         row = [cells.get(column, _BLANK) for column in range(self._room - 1)]
@@ -168,3 +182,12 @@ class BarPainter(Painter):
         return [
             cell._replace(text=cell.text * len(list(same))) for cell, same in itertools.groupby(row)
         ]
+
+
+def _span_with_intervals(chart: BarChart) -> tuple[float, float]:
+    low, high = chart.span
+    if low == high:
+        low, high = -1, 1
+    bars, overhang = [*chart.bars, *chart.alongside], MOST_OVERHANG * (high - low)
+    ends = [bar.start + (end or 0) for bar in bars for end in (bar.size.low, bar.size.high)]
+    return max(low - overhang, min(low, *ends)), min(high + overhang, max(high, *ends))

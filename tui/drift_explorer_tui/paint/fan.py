@@ -76,6 +76,8 @@ class FanPainter(Painter):
             [Span("···", "green", bold=True), Span(f" {truth}  ")],
         ]
         room, line = self._gutter + self._columns + 2, Spans()
+        if width_of(items[0]) > room:  # the crosses need their name the most
+            return items[0]
         for item in items:
             if width_of(line + item) <= room:
                 line += item

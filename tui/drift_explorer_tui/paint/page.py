@@ -95,7 +95,8 @@ def _fitting(stack: Sequence[Frame], height: int) -> list[Frame]:
     """The first frame, and those of the others that there is room for. Bars keep two rows each."""
     kept: list[Frame] = []
     for frame in stack:
-        lines = BORDERS + max(frame.painter.least, frame.painter.roomy)
+        frame.painter.least = max(frame.painter.least, frame.painter.roomy - 1)
+        lines = BORDERS + frame.painter.least
         if lines <= height or not kept:
             kept.append(frame)
             height -= lines

@@ -194,6 +194,8 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
 
     async def on_board_chosen(self, event: Board.Chosen) -> None:
         view = self.tab.view
+        if self.board.is_stale:  # its rows are those of the earlier settings
+            return
         if view.choosing(event.choice).choice != view.choice:
             self.tab.source.choose(event.choice)
         if event.opened:
@@ -254,7 +256,7 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
     def action_pin(self) -> None:
         self.tab.pin_or_unpin()
         if self.tab.pin.request:
-            self.notify("Pinned as A. Change a setting, or choose another row, to compare.")
+            self.notify("Pinned. Change a setting, or choose another row, to compare.")
 
     def action_help(self) -> None:
         from drift_explorer_tui.screens.help import HelpScreen

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from drift_explorer.display import ghosts
-from drift_explorer.display.panels import Note, Notes, Sheet
+from drift_explorer.display.panels import Note, Notes, Sheet, text
 from drift_explorer.display.view import View
 from drift_explorer.subject import Subject
 
@@ -62,7 +62,7 @@ class Before:
         if now.position is not None and now.position < len(before.timeline):
             same_moment = stands_in or before.timeline == sheet.timeline
             before = self._subject.sheet(replace(earlier, position=now.position))
-        change = [", ".join(f"{label} {old} → {new}" for label, old, new in changes)]
+        change = [text(", ".join(f"{label} {old} → {new}" for label, old, new in changes))]
         if same_moment:
             change += ghosts.changed_figures(before, sheet)
         if stands_in:

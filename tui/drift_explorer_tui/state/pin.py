@@ -54,7 +54,12 @@ class Pin:
             self._changed()
 
     def words(self) -> str:
-        return self.comparison.verdict.text if self.comparison else "Running both, to compare them…"
+        if self.comparison is None:
+            return "Running both, to compare them…"
+        from drift_explorer.compare.differences import verdict
+        from drift_explorer.compare.side_by_side import NAMES
+
+        return verdict(self.comparison.cells, NAMES).text
 
     def added_to(self, sheet: Sheet, subject: Subject[Any], view: View[Any]) -> Sheet:
         if self._view is None or not (self.comparison or self.runner.busy):

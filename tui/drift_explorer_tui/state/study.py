@@ -8,6 +8,7 @@ from drift_explorer.display.view import View, blank
 from drift_explorer.errors import InputError
 from drift_explorer.subject import Study
 from drift_explorer.tour import Scene
+from drift_explorer_tui.state import pin
 from drift_explorer_tui.state.before import Before
 from drift_explorer_tui.state.inquiry import Inquiry, Snapshot
 from drift_explorer_tui.state.runner import Workers
@@ -67,7 +68,8 @@ class StudyTab(Tab):
 
     @property
     def has_ghosts(self) -> bool:
-        return bool(self.before.changes(self.view))
+        on_pins_page = self.pin.request is not None and self._wanted_page == pin.PAGE
+        return not on_pins_page and bool(self.before.changes(self.view))
 
     def _run_scene(self, scene: Scene) -> None:
         self._begin(Selection(self.subject, self.subject.preset(scene.preset)))

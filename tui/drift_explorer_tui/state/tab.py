@@ -5,7 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from drift_explorer.display.panels import Choice, Note, Notes, Page, Sheet, Table, panel_names
+from drift_explorer.display.panels import (
+    Choice,
+    Entry,
+    Note,
+    Notes,
+    Page,
+    Sheet,
+    Table,
+    panel_names,
+)
 from drift_explorer.display.view import View, blank
 from drift_explorer.result import Result
 from drift_explorer.subject import Subject
@@ -121,7 +130,7 @@ class Tab:
     def _worded(self, text: str) -> str:
         return in_fields(text, self.view.request.declared) if self.inquiry else text
 
-    def change(self, sheet: Sheet) -> Sequence[str]:
+    def change(self, sheet: Sheet) -> Sequence[Entry]:
         """What the last change of settings did. A pin's page makes a comparison of its own."""
         return () if self._shows_pin(sheet) or self.source.failure else sheet.change
 

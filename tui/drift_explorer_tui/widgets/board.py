@@ -34,7 +34,7 @@ class Board(Painted, can_focus=True):
         self._page: Builders = ()
         self._marked: Collection[str] = ()
         self._glide = 1.0
-        self._is_stale = False
+        self.is_stale = False
         self._layout: tuple[tuple[int, int], list[Frame]] | None = None
         self._frame_lines: dict[str, list[Spans]] = {}
         self._scrolled: dict[str, int] = {}
@@ -42,7 +42,7 @@ class Board(Painted, can_focus=True):
     def show(self, page: Builders, marked: Collection[str], glide: float, stale: bool) -> None:
         """A `stale` page is from before the settings changed: it is grey."""
         self._page, self._marked, self._glide, self._layout = page, marked, glide, None
-        self._is_stale = stale
+        self.is_stale = stale
         self.repaint()
 
     def glide_to(self, glide: float) -> None:
@@ -80,7 +80,7 @@ class Board(Painted, can_focus=True):
                     frame.painter.glide = self._glide
                 self._frame_lines[frame.name] = frame.paint(self._offset(frame))
             for y, line in enumerate(self._frame_lines[frame.name], frame.y):
-                lines[y] += greyed(line) if self._is_stale else line
+                lines[y] += greyed(line) if self.is_stale else line
         return lines
 
     def step(self, right: int, down: int) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from drift_explorer.display.panels import PARTS, Note
+from drift_explorer.display.panels import PARTS, Entry, Note
 from drift_explorer.display.spelling import printable
 from drift_explorer_tui.paint.notes import lines_of
 from drift_explorer_tui.paint.spans import Span, Spans, shortened, width_of
@@ -15,9 +15,9 @@ class Heading(Painted):
     """It keeps its usual height, so that the panels do not jump while the words change."""
 
     question, premise, answer = "", "", Note("")
-    change: Sequence[str] = ()
+    change: Sequence[Entry] = ()
 
-    def show(self, question: str, premise: str, answer: Note, change: Sequence[str]) -> None:
+    def show(self, question: str, premise: str, answer: Note, change: Sequence[Entry]) -> None:
         words = question, premise, answer, change
         if words != (self.question, self.premise, self.answer, self.change):
             self.question, self.premise, self.answer, self.change = words
@@ -45,10 +45,12 @@ class Heading(Painted):
     def _change_line(self, width: int) -> Spans:
         """The settings, and as many of the figures as fit. Its mark is the key to the ghosts."""
         settings, *figures = self.change
-        line = [Span("▄ ", "frame"), Span(shortened(printable(settings), width - 2), bold=True)]
-        for index, figure in enumerate(figures):
-            part = [Span(PARTS if index else ": ", "faint"), Span(figure)]
-            if width_of(line + part) > width:
-                break
-            line += part
-        return line
+        words = shortened(printable(settings.texts[0]), width - 2)
+        line = [Span("▄ ", "frame"), Span(words, bold=True)]
+        room = width - width_of(line) - len(": ")
+        spelled = [figure.texts[0] for figure in figures]
+        if len(PARTS.join(spelled[:2])) > room:  # two short ones say more than one in full
+            spelled = [figure.texts[-1] for figure in figures]
+        while len(PARTS.join(spelled)) > room and spelled:
+            spelled.pop()
+        return [*line, Span(f": {PARTS.join(spelled)}")] if spelled else line

@@ -50,12 +50,20 @@ def verdict(settings: DriftSettings, read: MetricReader) -> Verdict:
     if rise > fall:
         what = f"rose mostly because {' or '.join(movers)} moved"
     else:
-        what = "fell although the system was learning"
-    text = f"In {percent(max(rise, fall))} of runs the score {what} (all runs: {terms})."
-    marked = read("marked_false_fall").value
-    if code == "false_fall" and not settings.min_effect and marked is not None:
-        text += f" Any learning counts; above {SLIGHT:g}, {percent(marked)}."
-    return Verdict(code, text)
+        what = _fall(settings, read)
+    return Verdict(
+        code, f"In {percent(max(rise, fall))} of runs the score {what} (all runs: {terms})."
+    )
+
+
+def _fall(settings: DriftSettings, read: MetricReader) -> str:
+    """What a false fall is, and how much learning it takes to count as one."""
+    if settings.min_effect:
+        return f"fell although the system learned over {settings.min_effect:g}"
+    words, marked = "fell although the system learned something", read("marked_false_fall").value
+    if marked is None:  # saved by an earlier version
+        return words
+    return f"{words}; in {percent(marked)} it learned over {SLIGHT:g}"
 
 
 def _terms(read: MetricReader, kind: str = "") -> str:

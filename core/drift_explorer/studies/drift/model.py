@@ -198,7 +198,7 @@ def measure(settings: DriftSettings, read: RoundScores) -> Readings:
         "learning_bias": total.learning - truth.learning,
         "false_rise": false_rise(total, settings.min_effect),
         "false_fall": false_fall(total, settings.min_effect),
-        "marked_false_fall": false_fall(total, max(SLIGHT, settings.min_effect)),
+        "marked_false_fall": false_fall(total, SLIGHT),
         "frozen_peak": np.maximum.accumulate(frozen_change)[1:],
         "frozen_end": frozen_change[1:],
         "carry_over": (read.true_deployed - read.true_reset)[1:],

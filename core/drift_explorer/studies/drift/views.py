@@ -146,7 +146,7 @@ def _split(view: DriftView) -> Table:
         Column("change"),
         *(Column(LABELS[term], bars=True) for term in terms),
     ]
-    note = "change: of the score · learning: the system's part"
+    note = "learning is the system's part"
     return Table("Round by round", columns, rows, note)
 
 
