@@ -139,13 +139,14 @@ def test_bars_lie_to_each_side_of_the_line_and_a_waterfall_floats():
         Bar("down", text(-5), 0, Estimate(-0.5)),
     ]
     painter = BarPainter(
-        BarChart("", bars, "plain", ("harm", "gain"), (0, 1), below_is_harm=True), 26
+        BarChart("", bars, "plain", ("harm", "gain"), (0, 1), below_is_harm=True), 25
     )
-    assert plain(painter.paint(4, 0)) == [
-        "          harm◂│▸gain",
-        "up     8       │████████",
-        "step  -3       │     ███",
-        "down  -5  █████│",
+    assert plain(painter.paint(5, 0)) == [
+        "         harm◂│▸gain",
+        "up     8      │████████",
+        "step  -3      │     ███",
+        "down  -5 █████│",
+        "         −0.5 0 ─────── 1",
     ]
 
 

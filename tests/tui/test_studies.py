@@ -133,8 +133,9 @@ async def test_rows_pages_and_tabs_answer_the_mouse(start):
 )
 async def test_one_run_and_the_next_illusion(start, study, says):
     async with start(study, runs=200) as user:
+        drawn = re.search(r"of run (\d+)", user.text)  # the fan draws many, from the first
         await user.press("enter")
-        assert "run 1 of 200" in user.text
+        assert f"run {drawn[1] if study == 'drift' else 1} of 200" in user.text
         await user.press("n")
         assert says in user.sentence
         await user.press("escape")
@@ -182,7 +183,7 @@ async def test_a_pin_gives_a_paired_difference(start):
         await user.press("p")
         await user.enter("noise", "0.05")
         assert user.sentence.startswith("Paired")
-        assert "B − A" in user.text
+        assert "now − pinned" in user.text
         await user.press("c", "p")
         assert user.app.copied.endswith("open a.json b.json")
         assert "Compare" not in user.text
@@ -389,7 +390,7 @@ def frames(user):
     [
         (
             "drift",
-            ["A→B", "the world", "learning", "total", "false fall"],
+            ["A→B", "world", "learning", "total", "false fall"],
             [{"delta": "0.3"}, {"noise": "0.05"}],
         ),
         ("inspection", ["all to A", "✗", "greedy:", "locked"], [{"rates": "0.2,0.1"}]),
@@ -460,6 +461,7 @@ async def test_a_searcher_of_ones_own_is_raced_against_ours(start, write, size):
     async with start(size=size, searcher=searcher, direction="random", delta=0.16, runs=20) as user:
         assert "Your searcher beats ours" in user.sentence
         assert "True score of the deployed plan" in user.text
+        drawn = user.tab.sheet().drawn_run + 1
         await user.press("enter", "left_square_bracket")
-        assert "run 1 of 20" in user.text
+        assert f"run {drawn} of 20" in user.text
         assert "yours" in user.text

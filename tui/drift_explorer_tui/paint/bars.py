@@ -15,7 +15,7 @@ LEAST_ROOM = 16  # for the bars; below it the numbers give up digits
 LEAST_ROOM_WITH_GHOSTS = 30  # a small change must still show
 TICK_ROOM = 7
 MOST_OVERHANG = 0.25  # of the bars' span; a longer interval runs off the axis, as an arrow
-WAS = "  before"
+BEFORE = "  before"
 _BLANK = Span(" ")
 # By whether a column's left half is filled, and its right.
 _HALVES = {(True, True): "█", (True, False): "▌", (False, True): "▐"}
@@ -42,7 +42,7 @@ class BarPainter(Painter):
     def _measure_words(self, width: int) -> None:
         bars = [*self._chart.bars, *self._chart.alongside]
         ghosts = [bar.ghost for bar in bars if bar.ghost]
-        labels = [bar.label for bar in bars] + [WAS] * bool(ghosts)
+        labels = [bar.label for bar in bars] + [BEFORE] * bool(ghosts)
         self._label_width = min(width // 2, max(map(cell_len, labels)))
         self._difference_width = max((len(ghost.difference) + 1 for ghost in ghosts), default=0)
         values = [bar.value for bar in bars] + [ghost.value for ghost in ghosts]
@@ -125,7 +125,8 @@ class BarPainter(Painter):
     def _second_row(self, bar: Bar) -> Spans:
         if bar.ghost is None:
             return [Span(" " * self._indent), *self._line({})]
-        words = [Span(span.text, "faint") for span in self._words(WAS, bar.ghost.value, "")]
+        label = BEFORE.rjust(min(self._label_width, len(BEFORE) + 2))
+        words = [Span(span.text, "faint") for span in self._words(label, bar.ghost.value, "")]
         return [*words, *self._line(self._blocks(bar.ghost.start, bar.ghost.size, "frame"))]
 
     def _half_columns(self, start: float, end: float) -> range:

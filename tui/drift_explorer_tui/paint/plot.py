@@ -28,7 +28,8 @@ class PlotPainter(Painter):
             return [[Span("Nothing to draw yet.", "faint")]]
         if rows < 2 or self._width < 16:
             return [[Span("Too small to draw.", "faint")]]
-        y_span, y_ticks = axes.upright(*self._y_span(), rows, rounded=not plot.y_range)
+        rounded = not (plot.y_range or plot.alongside)
+        y_span, y_ticks = axes.upright(*self._y_span(), rows, rounded)
         names = [axes.tick_label(tick, plot.style == "percent") for tick in y_ticks]
         gutter = min(max(map(len, names), default=0), self._width // 2)
         columns = self._width - gutter - 1
@@ -53,7 +54,7 @@ class PlotPainter(Painter):
         if plot.histogram:
             canvas.histogram(plot.histogram)
         for ghost in plot.ghosts:
-            canvas.path(_up_to(ghost, plot.until, canvas.columns)._replace(tone="frame"))
+            canvas.path(_up_to(ghost, plot.until, canvas.columns)._replace(tone="faint"))
         shown = [
             (_up_to(line, plot.until, canvas.columns), marker) for line, marker in self._marked()
         ]
@@ -85,7 +86,8 @@ class PlotPainter(Painter):
         marked = self._marked()
         for index, (line, marker) in enumerate(marked):
             label = shortened(printable(line.label), 20)
-            for other, other_marker in marked[:index]:
+            # Twins need legends of one height, to keep one scale.
+            for other, other_marker in () if self._plot.alongside else marked[:index]:
                 if self._plot.joined and _hides(other, line, (high - low) / max(1, 2 * rows)):
                     label += f" (under {other_marker})"
                     break
@@ -94,7 +96,7 @@ class PlotPainter(Painter):
             key = "···" if marker == "·" else marker
             items.append([Span(key, line.tone, bold=True), Span(f" {label}  ")])
         if self._plot.ghosts:
-            items.append([Span("──", "frame", bold=True), Span(" before  ", "faint")])
+            items.append([Span("──", "faint", bold=True), Span(" before  ", "faint")])
         lines: list[Spans] = []
         for item in items:
             if not lines or width_of(lines[-1] + item) > self._width + 2:

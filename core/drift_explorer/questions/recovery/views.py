@@ -14,6 +14,7 @@ from drift_explorer.display.panels import (
     Row,
     Sheet,
     Table,
+    Tone,
     text,
 )
 from drift_explorer.display.spelling import entry, scale_of
@@ -91,7 +92,10 @@ def _bars(result: Result) -> BarChart:
     for cell in cells:
         found = cell.estimate("recovery")
         label = ", ".join(map(str, cell.key.values()))
-        bars.append(Bar(label, _recovery_entry(cell), 0, found, "red" if below(found) else "blue"))
+        tone: Tone = "red" if below(found) else "blue"
+        if "online" in cell.key.values():  # as in the controller study
+            tone = "orange"
+        bars.append(Bar(label, _recovery_entry(cell), 0, found, tone))
     note = "100% is the oracle"
     if len(cells) < len(result.cells):
         note = f"the first {len(cells)} of {len(result.cells):,} · {note}"

@@ -85,12 +85,6 @@ TONES: dict[str, Tone] = {
 }
 LABELS = {"environment": "world", "ruler": "evaluator"}
 READINGS = "score", "rescore"
-STEPS = {
-    "environment": "the world",
-    "learning": "the system",
-    "ruler": "the evaluator",
-    "unattributed": "unattributed",
-}
 
 
 def sheet(view: View[SplitSettings]) -> Sheet:
@@ -133,9 +127,9 @@ def _waterfall(result: Result) -> BarChart:
     bars, level = [], 0.0
     for name, found in totals.items():
         value = entry(found, "signed", scale, TONES[name])
-        bars.append(Bar(STEPS[name], value, level, found, TONES[name]))
+        bars.append(Bar(LABELS.get(name, name), value, level, found, TONES[name]))
         level += found.value or 0
-    bars.append(Bar("the score", entry(change, "signed", scale), 0, change, "plain"))
+    bars.append(Bar("change", entry(change, "signed", scale), 0, change, "plain"))
     plans = _plans(result)[0], _plans(result)[-1]
     ends = [
         f"{plan} at {number(score, scale=scale)}" if plan else number(score, scale=scale)

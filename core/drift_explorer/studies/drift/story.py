@@ -67,7 +67,7 @@ def terrain(view: View[DriftSettings], picked: bool) -> Profile:
         heights = [0, 1, *readings["score"], *readings["rescore"]]
     first, second = "A→B old plan: the world moved", "B→C new plan: it has learned"
     if view.chosen.noise or view.chosen.ruler_shift:  # then a reading is not the terrain's height
-        first, second = "A→B old plan, as it is scored:", "B→C the plan it picks, as scored:"
+        first, second = "A→B old plan, as it is scored:", "B→C new plan, as it is scored:"
     elif not cut.distance:
         second = "B=C no better plan is found:"
     return Profile(
@@ -110,10 +110,10 @@ def bars(view: View[DriftSettings], whose: str) -> BarChart:
     rows: list[tuple[str, str, Tone]] = [("change", "naive_total", "plain")]
     rows.append(("world", "environment_total", "orange"))
     if view.chosen.noise:
-        rows.append(("  in truth", "true_environment_total", "faint"))
+        rows.append(("  in truth", "true_environment_total", "green"))
     rows.append(("learning", "learning_total", "blue"))
     if view.chosen.noise:
-        rows.append(("  in truth", "true_learning_total", "faint"))
+        rows.append(("  in truth", "true_learning_total", "green"))
     if view.chosen.bridge:
         rows.append(("evaluator", "ruler_total", "purple"))
     # One axis for the whole timeline, so that the bars grow as it plays.

@@ -56,7 +56,7 @@ def sheet(view: DriftView) -> Sheet:
         _sentence(view),
         panels,
         wide=wide | later,
-        narrow=narrow | later,
+        narrow=narrow | later | {"Totals": "totals / bill", "Scores": "scores / truth"},
         timeline=_timeline(view),
         premise=PREMISE,
         glides=picture == "terrain",
@@ -165,7 +165,7 @@ def _truth(view: DriftView) -> Table:
             [
                 text(LABELS[term]),
                 entry(view.now(f"{term}_total"), "signed", tone=TONES[term]),
-                entry(view.now(f"true_{term}_total"), "signed"),
+                entry(view.now(f"true_{term}_total"), "signed", tone="green"),
             ]
         )
         for term in ("environment", "learning")
