@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -220,8 +221,8 @@ async def test_escape_leaves_the_map_for_the_settings_before_it(start):
 
 async def test_a_toast_leaves_the_answer_and_the_next_step_in_sight(start, write):
     log = write("round,score,rescore\n1,0.5,\n2,0.6,0.4\n")
-    async with start("split", size=(80, 24), file=log) as user:
-        await user.press("p")
+    async with start("split", size=(80, 24), file=Path(log).resolve()) as user:
+        user.screen.notify("A toast", timeout=600)
         await user.until(lambda: user.screen.query("Toast"))
         assert "Next" in user.screen.board.text
         assert user.screen.query_one("Toast").region.bottom <= user.screen.heading.region.y

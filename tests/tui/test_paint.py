@@ -146,7 +146,7 @@ def test_bars_lie_to_each_side_of_the_line_and_a_waterfall_floats():
         "up     8      │████████",
         "step  -3      │     ███",
         "down  -5 █████│",
-        "         −0.5 0 ─────── 1",
+        "         ──── 0 ─────── 1",
     ]
 
 

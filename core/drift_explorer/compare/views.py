@@ -74,7 +74,7 @@ def _plot(cell: Cell, names: tuple[str, str]) -> Plot:
 def _sides(result: Result, names: tuple[str, str]) -> Notes:
     sides = result.input or {}
     notes = [
-        Note(f"{name}: {sides[side]['settings'] or 'the same settings'}", "·", TONES[side])
+        Note(f"{name}: {sides[side]['settings'] or 'the same settings'}", tone=TONES[side])
         for side, name in zip("ab", names, strict=True)
     ]
     return Notes("What differs", notes)

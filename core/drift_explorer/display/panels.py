@@ -156,6 +156,7 @@ class BarChart:
     reach: tuple[float, float]
     note: str = ""
     below_is_harm: bool = False
+    room: int = 0  # bars to keep room for on a page, however few a setting gives it
     alongside: Sequence[Bar] = ()  # of a chart with which it shares its axis
 
     @property

@@ -37,7 +37,7 @@ class BarPainter(Painter):
         reaches = (self._left, -low), (self._room - 1 - self._left, high)
         self._per_unit = min(columns / size for columns, size in reaches if size > 0)
         self.wanted = len(chart.bars) + 1
-        self.least, self.roomy = min(self.wanted, 6), 2 * len(chart.bars) + 2
+        self.least, self.roomy = min(self.wanted, 6), 2 * max(len(chart.bars), chart.room) + 2
 
     def _measure_words(self, width: int) -> None:
         bars = [*self._chart.bars, *self._chart.alongside]

@@ -95,7 +95,8 @@ def _fitting(stack: Sequence[Frame], height: int) -> list[Frame]:
     """The first frame, and those of the others that there is room for. Bars keep two rows each."""
     kept: list[Frame] = []
     for frame in stack:
-        frame.painter.least = max(frame.painter.least, frame.painter.roomy - 1)
+        if isinstance(frame.panel, BarChart):
+            frame.painter.least = 2 * len(frame.panel.bars) + 1
         lines = BORDERS + frame.painter.least
         if lines <= height or not kept:
             kept.append(frame)
@@ -128,6 +129,8 @@ def _need(frame: Frame) -> _Need:
     whole = BORDERS + max(painter.least, painter.wanted)
     if isinstance(frame.panel, Table) and frame.panel.room:
         whole = BORDERS + frame.panel.room
+    if isinstance(frame.panel, BarChart):
+        whole = max(whole, BORDERS + frame.panel.room + 1)
     least = BORDERS + painter.least
     roomy = max(whole, BORDERS + painter.roomy)
     return _Need(least, painter.share, min(whole, USUAL_HEIGHT), whole, roomy, painter.stretch)

@@ -130,4 +130,5 @@ def bars(view: View[DriftSettings], whose: str) -> BarChart:
         ("down", "up"),
         (-longest, longest),
         note="change = world + learning" + " + evaluator" * view.chosen.bridge,
+        room=5,  # noise adds two
     )
