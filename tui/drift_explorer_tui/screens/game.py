@@ -53,8 +53,8 @@ class GameScreen(Workarounds, Screen[None]):
         builders = [
             [{name: sheet.panels[name] for name in stack} for stack in row] for row in pages[page]
         ]
-        self.heading.show(views.TITLE, sheet.premise, sitting.sentence(sheet))
-        self.board.show(builders, (), 1.0)
+        self.heading.show(views.TITLE, sheet.premise, sitting.sentence(sheet), change=())
+        self.board.show(builders, (), 1.0, stale=False)
         left = [Item([Span(f" day {len(game.days)} of {game.settings.days}", bold=True)])]
         if game.answer:
             left = chrome.pages(pages, page, settings_folded=False)

@@ -17,6 +17,8 @@ class StudyScreen(TabScreen[StudyTab]):
             hints["open"] = "open cell"
         elif single_run:
             hints["open"] = f"one {single_run.noun}"
+        if self.tab.has_ghosts and not self.tab.zoomed:
+            hints["back"] = "clear"
         return hints
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -42,7 +44,7 @@ class StudyScreen(TabScreen[StudyTab]):
         self.tab.double_runs()
 
     def action_map(self) -> None:
-        self.tab.load(self.tab.subject.preset("map"))
+        self.tab.open_map()
 
     def action_reset(self) -> None:
         self.post_message(LoadStudy(self.tab.name, {}))

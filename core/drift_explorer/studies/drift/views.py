@@ -51,14 +51,18 @@ def sheet(view: DriftView) -> Sheet:
     }
     wide = {"Searcher": "race / gains", "Split": f"{picture} bars+split / illusions"}
     narrow = {"Searcher": "race", "Gains": "gains", "Split": f"{picture}+illusions bars+split"}
+    specimen = story.specimen_of(cell)
     return Sheet(
         _sentence(view),
         panels,
         wide=wide | later,
-        narrow=narrow | later,
+        narrow=narrow | later | {"Totals": "totals / bill", "Scores": "scores / truth"},
         timeline=_timeline(view),
         premise=PREMISE,
         glides=picture == "terrain",
+        rates={TERMS[name].label: view.now(name) for name in ("false_fall", "false_rise")},
+        pictures=("bars", picture),
+        drawn_run=specimen.run if specimen else 0,
     )
 
 
@@ -161,7 +165,7 @@ def _truth(view: DriftView) -> Table:
             [
                 text(LABELS[term]),
                 entry(view.now(f"{term}_total"), "signed", tone=TONES[term]),
-                entry(view.now(f"true_{term}_total"), "signed"),
+                entry(view.now(f"true_{term}_total"), "signed", tone="green"),
             ]
         )
         for term in ("environment", "learning")
