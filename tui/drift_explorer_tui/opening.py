@@ -19,3 +19,5 @@ class Opening:
     any_question: bool = False  # the file, and not `tab`, decides the instrument
     saved: Result | None = None
     scene: int | None = None
+    plays: bool = False  # the game opens over its study
+    game_seed: int | None = None

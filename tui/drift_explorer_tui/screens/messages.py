@@ -55,3 +55,7 @@ class FromThread(Message):
 
 class PreviousScene(Message):
     pass
+
+
+class TakeTurn(Message):
+    pass

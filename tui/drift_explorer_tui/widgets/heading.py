@@ -1,8 +1,11 @@
 """The top of a screen: the question, what is being simulated, and the answer."""
 
-from drift_explorer.display.panels import Note
+from collections.abc import Sequence
+
+from drift_explorer.display.panels import PARTS, Entry, Note
+from drift_explorer.display.spelling import printable
 from drift_explorer_tui.paint.notes import lines_of
-from drift_explorer_tui.paint.spans import Span, Spans
+from drift_explorer_tui.paint.spans import Span, Spans, shortened, width_of
 from drift_explorer_tui.widgets.painted import Painted
 
 USUAL_LINES, MOST_LINES = 4, 7
@@ -12,10 +15,12 @@ class Heading(Painted):
     """It keeps its usual height, so that the panels do not jump while the words change."""
 
     question, premise, answer = "", "", Note("")
+    change: Sequence[Entry] = ()
 
-    def show(self, question: str, premise: str, answer: Note) -> None:
-        if (question, premise, answer) != (self.question, self.premise, self.answer):
-            self.question, self.premise, self.answer = question, premise, answer
+    def show(self, question: str, premise: str, answer: Note, change: Sequence[Entry]) -> None:
+        words = question, premise, answer, change
+        if words != (self.question, self.premise, self.answer, self.change):
+            self.question, self.premise, self.answer, self.change = words
             self.repaint()
             self.on_resize()
 
@@ -31,8 +36,23 @@ class Heading(Painted):
     def paint(self, width: int, height: int) -> list[Spans]:
         """Where room is short, the premise gives way first, and then the question."""
         lines = lines_of(self.answer, width - 2)
+        if self.change:
+            lines.append(self._change_line(width - 2))
         if self.premise and len(lines) + 2 <= height:
             lines.insert(0, [Span(self.premise, "faint")])
         if self.question and len(lines) < height:
             lines.insert(0, [Span(self.question, "blue", bold=True)])
         return [[Span(" "), *line] for line in lines]
+
+    def _change_line(self, width: int) -> Spans:
+        """The settings, and as many of the figures as fit. Its mark is the key to the ghosts."""
+        settings, *figures = self.change
+        words = shortened(printable(settings.texts[0]), width - 2)
+        line = [Span("▄ ", "frame"), Span(words, bold=True)]
+        room = width - width_of(line) - len(": ")
+        spelled = [figure.texts[0] for figure in figures]
+        if len(PARTS.join(spelled[:2])) > room:  # two short ones say more than one in full
+            spelled = [figure.texts[-1] for figure in figures]
+        while len(PARTS.join(spelled)) > room and spelled:
+            spelled.pop()
+        return [*line, Span(f": {PARTS.join(spelled)}")] if spelled else line

@@ -11,6 +11,7 @@ from drift_explorer.engine.simulation import Evidence, Findings, Pair
 from drift_explorer.result import Caution, Cell, Check, Estimate, Verdict
 from drift_explorer.stats.evidence import above, all_of
 from drift_explorer.studies.drift import rivalry
+from drift_explorer.studies.drift.metrics import SLIGHT
 from drift_explorer.studies.drift.settings import DriftSettings
 
 STRONG = 0.48
@@ -49,17 +50,27 @@ def verdict(settings: DriftSettings, read: MetricReader) -> Verdict:
     if rise > fall:
         what = f"rose mostly because {' or '.join(movers)} moved"
     else:
-        what = "fell although the system was learning"
+        what = _fall(settings, read)
     return Verdict(
         code, f"In {percent(max(rise, fall))} of runs the score {what} (all runs: {terms})."
     )
 
 
+def _fall(settings: DriftSettings, read: MetricReader) -> str:
+    """What a false fall is, and how much learning it takes to count as one."""
+    if settings.min_effect:
+        return f"fell although the system learned over {settings.min_effect:g}"
+    words, marked = "fell although the system learned something", read("marked_false_fall").value
+    if marked is None:  # saved by an earlier version
+        return words
+    return f"{words}; in {percent(marked)} it learned over {SLIGHT:g}"
+
+
 def _terms(read: MetricReader, kind: str = "") -> str:
-    return " and ".join(
-        f"{term} {number(read(f'{kind}{term}_total').value, 'signed')}"
-        for term in ("environment", "learning")
+    world, learning = (
+        number(read(f"{kind}{term}_total").value, "signed") for term in ("environment", "learning")
     )
+    return f"world {world} and learning {learning}"
 
 
 def fooled(readings: Readings) -> Flags:
