@@ -429,7 +429,7 @@ def test_the_picture_is_of_the_middling_rollout():
 def test_its_log_gives_back_its_own_figures(write):
     request = catalog.study("controller").request({"world": "road", **SMALL})
     written = io.StringIO()
-    csv.writer(written).writerows([log.COLUMNS, *log.rows(request.cells[0])])
+    csv.writer(written).writerows([log.COLUMNS, *log.rows(request.cells[0], 0)])
     logged, own = recovery(write(written.getvalue())), go_online("road", **SMALL).summary
     for stage in ("offline", "online"):
         found = logged.cell(by=stage).metrics["recovery"]
