@@ -145,8 +145,10 @@ def test_nothing_blanks_and_quick_turns_count_as_one():
     desk = Desk(StudyTab, "drift", runs=100)
     tab = desk.tab
     pages, bars = list(tab.pages(tab.sheet())), tab.sheet().panels["bars"]()
+    tab.cursor.play()
     for delta in ("0.2", "0.3"):
         tab.edit({"delta": delta})
+        assert not tab.cursor.playing
         assert tab.is_stale(tab.sheet())
         assert tab.sheet().panels["bars"]() == bars
         assert list(tab.pages(tab.sheet())) == pages
@@ -163,6 +165,21 @@ def test_nothing_blanks_and_quick_turns_count_as_one():
     tab.go_back()
     assert not change(tab)
     assert not tab.sheet().panels["bars"]().bars[2].ghost
+
+
+async def test_the_old_pictures_wait_in_grey(start):
+    async with start(runs=50) as user:
+        board = user.screen.board
+        before = board.text
+        user.tab.edit({"noise": "0.05"})
+        assert board.text == before
+        assert {span.tone for line in board.lines for span in line} <= {
+            "faint",
+            "frame",
+            "pale faint",
+        }
+        await user.settle()
+        assert "orange" in {span.tone for line in board.lines for span in line}
 
 
 def test_a_page_with_nothing_to_show_keeps_its_place():

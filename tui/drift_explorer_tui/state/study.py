@@ -57,6 +57,8 @@ class StudyTab(Tab):
         self.inquiry.run(selection)
 
     def _source_changed(self) -> None:
+        if self.cursor.playing and self._last_view.chosen != self.view.chosen:
+            self.cursor.rest()  # a difference cannot be read while it moves
         self.before.follow(self._last_view, self.view)
         super()._source_changed()
 

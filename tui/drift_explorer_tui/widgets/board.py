@@ -18,6 +18,10 @@ WHEEL_LINES = 3
 Builders = Sequence[Sequence[Mapping[str, Callable[[], Panel]]]]  # rows, of stacks, of panels
 
 
+def _names(page: Builders) -> list[str]:
+    return [name for row in page for stack in row for name in stack]
+
+
 class Board(Painted, can_focus=True):
     """Panels are built when they are first painted. To scroll or to glide builds none again."""
 
@@ -41,8 +45,10 @@ class Board(Painted, can_focus=True):
 
     def show(self, page: Builders, marked: Collection[str], glide: float, stale: bool) -> None:
         """A `stale` page is from before the settings changed: it is grey."""
-        self._page, self._marked, self._glide, self._layout = page, marked, glide, None
-        self.is_stale = stale
+        only_greys = stale and not self.is_stale and _names(page) == _names(self._page)
+        if not only_greys:  # to grey what is painted keeps a turned dial quick
+            self._layout = None
+        self._page, self._marked, self._glide, self.is_stale = page, marked, glide, stale
         self.repaint()
 
     def glide_to(self, glide: float) -> None:

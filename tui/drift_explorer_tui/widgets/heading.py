@@ -49,8 +49,9 @@ class Heading(Painted):
         line = [Span("▄ ", "frame"), Span(words, bold=True)]
         room = width - width_of(line) - len(": ")
         spelled = [figure.texts[0] for figure in figures]
-        if len(PARTS.join(spelled[:2])) > room:  # two short ones say more than one in full
-            spelled = [figure.texts[-1] for figure in figures]
+        for index in reversed(range(len(figures))):
+            if len(PARTS.join(spelled[:2])) > room:  # two short ones say more than one in full
+                spelled[index] = figures[index].texts[-1]
         while len(PARTS.join(spelled)) > room and spelled:
             spelled.pop()
         return [*line, Span(f": {PARTS.join(spelled)}")] if spelled else line
