@@ -1,11 +1,12 @@
 """The instruments on simulated logs, whose truth is known. Run: make proofs"""
 
-from tests.proofs import audit, controller, recovery, split, steps, track, versus
+from tests.proofs import audit, controller, recovery, rehearsal, split, steps, track, versus
 
 INSTRUMENTS = {
     "split": split,
     "split, steps": steps,
     "audit": audit,
+    "rehearsal": rehearsal,
     "recovery": recovery,
     "versus": versus,
     "track": track,
