@@ -99,6 +99,7 @@ def test_a_curve_keeps_its_ghost_in_sight_unless_it_shows_something_else():
         (0.58, 0.623, "percent", "▲4.3 pts"),
         (-0.4, -0.42, "signed", "▼0.020"),
         (0.3, 0.3, "signed", "same"),
+        (0.3, 0.3001, "signed", "≈ same"),
         (0.3, None, "signed", ""),
     ],
 )
@@ -255,7 +256,7 @@ JOURNEYS = {
     "ghost-curves": ("drift", DRIFT, MEDIUM, ["down", *["right_square_bracket"] * 2]),
     "shorten-the-road": ("controller", ROAD, MEDIUM, ["s", "left"]),
     "pin-two-rules": ("inspection", FEW, SMALL, ["p", "down"]),
-    "pin-two-speeds-light": ("drift", DRIFT, LARGE, ["d", "p", "down", "down", "down"]),
+    "pin-two-speeds-light": ("drift", DRIFT, LARGE, ["d", "p", "s", *"0.48", "enter"]),
     "open-the-drawn-run": ("drift", DRIFT, SMALL, ["enter", "home"]),
 }
 
@@ -268,6 +269,8 @@ def test_journey(name, snap_compare):
         user = Driver(pilot)
         await user.settle()
         await user.press(*keys)
+        user.app.clear_notifications()  # they last by the clock
+        await user.settle()
 
     app = still_app(InProcess(), tab, settings)
     assert snap_compare(app, terminal_size=size, run_before=journey)

@@ -45,10 +45,13 @@ def spelled_difference(before: Estimate, now: Estimate, style: Style, scale: flo
         return ""
     if gap == 0:
         return "same"
-    arrow = "▲" if gap > 0 else "▼"
     if style == "percent":
-        return f"{arrow}{number(100 * abs(gap), scale=max(10, 100 * abs(gap)))} pts"
-    return arrow + number(abs(gap), "count" if style == "count" else "plain", scale)
+        size, unit = number(100 * abs(gap), scale=max(10, 100 * abs(gap))), " pts"
+    else:
+        size, unit = number(abs(gap), "count" if style == "count" else "plain", scale), ""
+    if not size.strip("0."):
+        return "≈ same"
+    return f"{'▲' if gap > 0 else '▼'}{size}{unit}"
 
 
 def changed_figures(before: Sheet, now: Sheet) -> list[Entry]:
@@ -139,7 +142,7 @@ def _plot_with_ghosts(now: Plot, before: Plot) -> Plot:
 def _line_difference(before: Line, now: Line, plot: Plot) -> str:
     """At the plot's mark, or else at the last point that is drawn."""
     drawn = [x for x in now.x if plot.until is None or x <= plot.until]
-    if not drawn:
+    if not drawn or list(before.x) != list(now.x):  # the bars beside it compare their ends
         return ""
     at = drawn[-1] if plot.mark is None else plot.mark
     old, new = (dict(zip(line.x, line.y, strict=True)).get(at) for line in (before, now))

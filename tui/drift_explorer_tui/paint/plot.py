@@ -53,8 +53,11 @@ class PlotPainter(Painter):
             canvas.rule(plot.mark)
         if plot.histogram:
             canvas.histogram(plot.histogram)
-        for ghost in plot.ghosts:
-            canvas.path(_up_to(ghost, plot.until, canvas.columns)._replace(tone="faint"))
+        last = max((x for line in plot.lines for x in line.x), default=0)
+        is_at_end = plot.until is None or plot.until >= last
+        for ghost in plot.ghosts:  # one that ran for longer shows whole at the end
+            so_far = _up_to(ghost, None if is_at_end else plot.until, canvas.columns)
+            canvas.path(so_far._replace(tone="faint"))
         shown = [
             (_up_to(line, plot.until, canvas.columns), marker) for line, marker in self._marked()
         ]
