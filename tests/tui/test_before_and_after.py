@@ -91,6 +91,7 @@ def test_a_curve_keeps_its_ghost_in_sight_unless_it_shows_something_else():
     assert legend == "● a ▼7.00  ── before"
     assert top.startswith("8┤")
     assert not haunted(now, replace(before, title="Cost")).ghosts
+    assert not haunted(now, now).ghosts
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,12 @@ def _same_axes(now: Plot, before: Plot) -> bool:
 
 
 def _plot_with_ghosts(now: Plot, before: Plot) -> Plot:
-    ghosts = [line._replace(low=(), high=()) for line in before.lines if not line.guide]
+    unmoved = [(line.label, line.y) for line in now.lines]
+    ghosts = [
+        line._replace(low=(), high=())
+        for line in before.lines
+        if not line.guide and (line.label, line.y) not in unmoved
+    ]
     if before.histogram:
         _, edges, heights = before.histogram
         corners = [edge for edge in edges for _ in range(2)][1:-1]

@@ -50,6 +50,8 @@ def sheet(view: RehearsalView) -> Sheet:
         narrow={"Gain": "course / rules", "Ranges": "gains", **shared},
         timeline=[f"period {at:,} of {view.chosen.days:,}" for at in view.times],
         premise=_premise(view),
+        rates={"gain": view.now("gain_over_current"), "ahead": view.now("ahead")},
+        pictures=("course",),
     )
 
 
