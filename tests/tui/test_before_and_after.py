@@ -91,6 +91,7 @@ def test_a_curve_keeps_its_ghost_in_sight_unless_it_shows_something_else():
     assert legend == "● a ▼7.00  ── before"
     assert top.startswith("8┤")
     assert not haunted(now, replace(before, title="Cost")).ghosts
+    assert not haunted(now, now).ghosts
 
 
 @pytest.mark.parametrize(
@@ -99,6 +100,7 @@ def test_a_curve_keeps_its_ghost_in_sight_unless_it_shows_something_else():
         (0.58, 0.623, "percent", "▲4.3 pts"),
         (-0.4, -0.42, "signed", "▼0.020"),
         (0.3, 0.3, "signed", "same"),
+        (0.3, 0.3001, "signed", "≈ same"),
         (0.3, None, "signed", ""),
     ],
 )
@@ -145,8 +147,10 @@ def test_nothing_blanks_and_quick_turns_count_as_one():
     desk = Desk(StudyTab, "drift", runs=100)
     tab = desk.tab
     pages, bars = list(tab.pages(tab.sheet())), tab.sheet().panels["bars"]()
+    tab.cursor.play()
     for delta in ("0.2", "0.3"):
         tab.edit({"delta": delta})
+        assert not tab.cursor.playing
         assert tab.is_stale(tab.sheet())
         assert tab.sheet().panels["bars"]() == bars
         assert list(tab.pages(tab.sheet())) == pages
@@ -163,6 +167,21 @@ def test_nothing_blanks_and_quick_turns_count_as_one():
     tab.go_back()
     assert not change(tab)
     assert not tab.sheet().panels["bars"]().bars[2].ghost
+
+
+async def test_the_old_pictures_wait_in_grey(start):
+    async with start(runs=50) as user:
+        board = user.screen.board
+        before = board.text
+        user.tab.edit({"noise": "0.05"})
+        assert board.text == before
+        assert {span.tone for line in board.lines for span in line} <= {
+            "faint",
+            "frame",
+            "pale faint",
+        }
+        await user.settle()
+        assert "orange" in {span.tone for line in board.lines for span in line}
 
 
 def test_a_page_with_nothing_to_show_keeps_its_place():
@@ -238,7 +257,7 @@ JOURNEYS = {
     "ghost-curves": ("drift", DRIFT, MEDIUM, ["down", *["right_square_bracket"] * 2]),
     "shorten-the-road": ("controller", ROAD, MEDIUM, ["s", "left"]),
     "pin-two-rules": ("inspection", FEW, SMALL, ["p", "down"]),
-    "pin-two-speeds-light": ("drift", DRIFT, LARGE, ["d", "p", "down", "down", "down"]),
+    "pin-two-speeds-light": ("drift", DRIFT, LARGE, ["d", "p", "s", *"0.48", "enter"]),
     "open-the-drawn-run": ("drift", DRIFT, SMALL, ["enter", "home"]),
 }
 
@@ -251,6 +270,8 @@ def test_journey(name, snap_compare):
         user = Driver(pilot)
         await user.settle()
         await user.press(*keys)
+        user.app.clear_notifications()  # they last by the clock
+        await user.settle()
 
     app = still_app(InProcess(), tab, settings)
     assert snap_compare(app, terminal_size=size, run_before=journey)
