@@ -158,3 +158,14 @@ def test_a_failed_write_leaves_the_earlier_file(fault, write, monkeypatch):
     with pytest.raises((KeyboardInterrupt, InputError)):
         files.write(Path(write("earlier", "a.json")), "later")
     assert [path.read_text() for path in Path().iterdir()] == ["earlier"]
+
+
+def test_a_report_marks_the_chosen_row_and_no_other():
+    result = run("drift", runs=10, workers=1)
+    choice = {"direction": "adverse", "delta": 0.48}
+    markdown, html = (rendered(result, name, choice) for name in ("markdown", "html"))
+    marked = [line for line in markdown.splitlines() if line.startswith("| ›")]
+    assert marked
+    assert all(line.startswith("| › **adverse** | **0.48** |") for line in marked)
+    rows = re.findall(r"<tr aria-current.*?>(\w+)</td>.*?>([\d.]+)</td>", html)
+    assert rows == [("adverse", "0.48")] * len(marked)

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from textual import events
+from textual.keys import _character_to_key
 from textual.widgets import Input
 
 from drift_explorer_tui.app import DriftExplorer
@@ -14,6 +16,11 @@ def still_app(workers, tab="drift", settings=None, **opening):
     app = DriftExplorer(workers, Opening(tab, settings or {}, **opening))
     app.animation_level = "none"
     return app
+
+
+def key_event(key):
+    """From a character, or the name of a key."""
+    return events.Key(_character_to_key(key), key) if len(key) == 1 else events.Key(key, None)
 
 
 class Driver:
@@ -70,3 +77,10 @@ class Driver:
                     await self.pilot.click(widget, offset=(line.index(words), y), times=times)
                     return await self.settle()
         raise AssertionError(f"{words!r} is not on screen")
+
+    async def burst(self, *keys):
+        """All at once, as from a paste or over a slow line."""
+        for key in keys:
+            self.app.post_message(key_event(key))
+        await self.settle()
+        await self.settle()

@@ -129,11 +129,27 @@ def test_an_error_that_ends_the_app_is_a_message_and_exit_2(statement):
         assert b"lost" in terminal.seen
 
 
-def test_keys_that_are_no_utf_8_end_the_app_with_a_message():
+def test_the_app_outlives_bytes_that_are_no_utf_8():
     with Terminal("--runs", "5", "--workers", "1") as terminal:
         terminal.wait_for(FIRST_NUMBERS)
-        terminal.press("\udcff")
-        terminal.wait_for("set to UTF-8")
+        terminal.press("\udcff\udce9?")  # a byte that starts no letter, and one that half does
+        terminal.wait_for("esc close")
+        terminal.press("\x03")
+        assert terminal.exit_code() == 130
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("{} 2>/dev/null", "standard error, which is not a terminal"),
+        ("{} tour 2>&-", "standard error, which is not a terminal"),
+        ("PYTHONIOENCODING=latin-1 {}", "needs UTF-8, and this terminal is set to iso8859-1"),
+    ],
+)
+def test_the_app_does_not_start_where_it_could_not_be_seen(line, says):
+    with Terminal("-c", line.format(COMMAND), command="sh") as terminal:
+        terminal.wait_for(says)
+        terminal.wait_for("--export table")
         assert terminal.exit_code() == 2
 
 

@@ -308,7 +308,7 @@ async def test_the_palette_loads_a_preset_and_help_opens(start):
     async with start(runs=50) as user:
         await user.pilot.press("ctrl+p")
         user.screen.query_one("Input").value = "Preset: inspection per-visit"
-        await user.until(lambda: user.screen.query_one("CommandList").option_count == 1)
+        await user.until(lambda: user.screen.query_one("OptionList").option_count == 1)
         await user.pilot.press("enter")
         await user.until(lambda: "[2 Inspection]" in user.text)
         await user.settle()

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.worker import WorkerFailed
@@ -23,6 +23,7 @@ from drift_explorer_tui.config import Config
 from drift_explorer_tui.guide import Guide
 from drift_explorer_tui.opening import Opening
 from drift_explorer_tui.screens.messages import CopyCommand, FromThread, LoadStudy, ShowInstrument
+from drift_explorer_tui.screens.palette import PaletteCommand, PaletteScreen
 from drift_explorer_tui.screens.study import StudyScreen
 from drift_explorer_tui.screens.tab import Shared, TabScreen
 from drift_explorer_tui.state.runner import Workers
@@ -70,8 +71,10 @@ class DriftExplorer(App[None]):
 
     def _study(self, name: str) -> StudyTab:
         if name not in self._studies:
-            given = self._given(name) or self.config.settings.get(name, {})
+            given = self._given(name)
             choice = self.opening.choice if name == self.opening.tab else None
+            if not given and not choice:
+                given = self.config.settings.get(name, {})
             self._studies[name] = StudyTab(catalog.study(name), given, self._runs_on, choice)
         return self._studies[name]
 
@@ -125,7 +128,7 @@ class DriftExplorer(App[None]):
     def panic(self, *renderables: RenderableType) -> None:
         """Textual calls this with a drawn traceback if it cannot read the keyboard."""
         self.fatal_error = self.fatal_error or InputError(
-            "The terminal's input cannot be read. Check that the terminal is set to UTF-8."
+            "The terminal's input cannot be read. Start the app in a new terminal."
         )
         super().panic()
 
@@ -193,20 +196,29 @@ class DriftExplorer(App[None]):
         title = "Copied, and printed again when you quit"
         self.notify(printable(self.copied), title=title, markup=False)
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if isinstance(screen, TabScreen):
+    async def action_command_palette(self) -> None:  # type: ignore[override]
+        if not isinstance(self.screen, PaletteScreen):
+            await self.push_screen(PaletteScreen(list(self._commands())), self._run_command)
+
+    def _run_command(self, command: PaletteCommand | None) -> None:
+        if command:
+            self.call_later(command.run)
+
+    def _commands(self) -> Iterable[PaletteCommand]:
+        if isinstance(screen := self.screen, TabScreen):
             for key in screen.available():
                 if key.hint or key.action.startswith("app.tab"):
-                    yield SystemCommand(
-                        key.help, f"Key: {key.shown}", partial(screen.run_action, key.action)
+                    yield PaletteCommand(
+                        key.help, key.shown, partial(screen.run_action, key.action)
                     )
         for place, scene in enumerate(SCENES):
-            yield SystemCommand(
+            yield PaletteCommand(
                 f"Tour {place + 1}: {scene.preset}", scene.title, partial(self.guide.play, place)
             )
         for name in catalog.STUDIES:
             for preset, (about, values) in catalog.subject(name).presets.items():
-                yield SystemCommand(
+                yield PaletteCommand(
                     f"Preset: {name} {preset}", about, partial(self.load, name, values)
                 )
-        yield SystemCommand("Theme", "Choose among all themes", self.action_change_theme)
+        for theme in self.available_themes:
+            yield PaletteCommand(f"Theme: {theme}", "", partial(setattr, self, "theme", theme))

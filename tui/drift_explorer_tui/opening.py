@@ -10,7 +10,7 @@ from drift_explorer.result import Result
 
 @dataclass(frozen=True)
 class Opening:
-    """`tab` is a study, an instrument or "saved". With no settings, a study has its last ones."""
+    """`tab` is a study, an instrument or "saved". Given nothing, a study has its last settings."""
 
     tab: str = catalog.FIRST_STUDY
     settings: Mapping[str, Any] = field(default_factory=dict)

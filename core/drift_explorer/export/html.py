@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from drift_explorer.display.panels import Column, Entry, Note, Notes, Panel, Picture, Row, Table
 from drift_explorer.display.spelling import printable
 from drift_explorer.export import plotting
-from drift_explorer.export.report import Report
+from drift_explorer.export.report import Report, is_chosen_cell
 from drift_explorer.result import Result
 
 FOLDED_ROWS = 60
@@ -87,7 +87,8 @@ def _table(table: Table) -> str:
             return (
                 f'<tr><th class="words" colspan="{len(table.columns)}">{_text(each.heading)}</tr>'
             )
-        return f"<tr>{''.join(map(_entry, table.columns, each.entries))}</tr>"
+        start = '<tr aria-current="true">' if is_chosen_cell(each) else "<tr>"
+        return f"{start}{''.join(map(_entry, table.columns, each.entries))}</tr>"
 
     head = "".join(f'<th class="{_side(each)}">{_text(each.label)}</th>' for each in table.columns)
     rows = "\n".join(map(row, table.rows))

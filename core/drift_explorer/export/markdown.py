@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from drift_explorer.display.panels import Notes, Table
 from drift_explorer.display.spelling import printable
-from drift_explorer.export.report import Report
+from drift_explorer.export.report import Report, is_chosen_cell
 
 # Forges turn these into links and mentions even when escaped, but not inside a code span.
 _LINK = re.compile(r"(?<![^\s`|])([^\s`|]*?(?:://|www\.|@\w|#\d)[^\s`|]*)")
@@ -35,6 +35,9 @@ def _table(table: Table) -> Iterator[str]:
     yield row(":--" if column.words else "--:" for column in table.columns)
     for each in table.rows:
         texts = [_escaped(entry.texts[0].strip()) for entry in each.entries]
+        if is_chosen_cell(each):
+            texts = [f"**{words}**" if words else "" for words in texts]
+            texts[0] = f"› {texts[0]}"
         yield row(texts or [f"**{_escaped(each.heading)}**"])
 
 

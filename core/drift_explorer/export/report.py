@@ -5,9 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from drift_explorer import catalog
-from drift_explorer.display.panels import BarChart, Choice, Notes, Panel, Table
+from drift_explorer.display.panels import BarChart, Choice, Notes, Panel, Row, Table
 from drift_explorer.result import Result, Verdict
 from drift_explorer.terms import Term
+
+
+def is_chosen_cell(row: Row) -> bool:
+    """Whether the report speaks of this row. One that is chosen in time has no `choice`."""
+    return row.chosen and bool(row.choice)
 
 
 @dataclass(frozen=True)

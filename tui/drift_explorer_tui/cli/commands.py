@@ -25,7 +25,7 @@ from drift_explorer.settings.declaring import declared
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
 from drift_explorer.subject import Instrument, Study
 from drift_explorer_tui import faults
-from drift_explorer_tui.cli import headless, options
+from drift_explorer_tui.cli import headless, options, terminal
 from drift_explorer_tui.cli.exit_codes import ERROR, INTERRUPTED, PASSED, WORKERS_FAILED
 from drift_explorer_tui.cli.headless import Destination
 from drift_explorer_tui.opening import Opening
@@ -175,6 +175,7 @@ def _executor(
 
 
 def _app(opening: Opening, parsed: dict[str, Any]) -> int:
+    terminal.require_fit()
     with _executor(parsed, for_app=True) as executor:
         # The workers start up while this process imports the app.
         if opening.tab in catalog.STUDIES:
@@ -182,6 +183,7 @@ def _app(opening: Opening, parsed: dict[str, Any]) -> int:
                 executor.submit(catalog.preload, opening.tab)
         from drift_explorer_tui.app import DriftExplorer
 
+        terminal.survive_stray_bytes()
         app = DriftExplorer(executor, opening)
         app.run()
     if app.fatal_error:

@@ -1,4 +1,4 @@
-"""Help: what the screen is about, and every term, key and setting on it."""
+"""Help: the screen's keys, what it is about, and every term and setting on it."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -15,6 +15,7 @@ from drift_explorer.subject import Subject
 from drift_explorer_tui.keys import Shortcut
 from drift_explorer_tui.screens.dialog import Dialog
 
+KEY_WIDTH, TERM_WIDTH = 6, 18
 READING = (
     ("57% [55, 59]", "A figure and its 95% interval; also written with ±."),
     ("✓ ✗ ?", "A check that held, failed, or cannot tell."),
@@ -26,27 +27,27 @@ class HelpScreen(Dialog[None]):
     BINDINGS = [Binding("question_mark,q,f1", "close", show=False)]
 
     def __init__(self, subject: Subject[Any], keys: Sequence[Shortcut]) -> None:
-        super().__init__(subject.title, "↑↓ scroll · esc close")
+        super().__init__(subject.title, "↑↓ scroll to the method, terms and settings · esc close")
         self._subject, self._keys = subject, keys
 
     def contents(self) -> ComposeResult:
+        subject = self._subject
+        settings = declared(subject.settings_class).values()
         sections = {
-            "Terms": [*self._subject.glossary.items(), *READING],
-            "Keys": [(key.shown, key.help) for key in self._keys],
-            "Settings": [
-                (spec.label, spec.help) for spec in declared(self._subject.settings_class).values()
-            ],
+            "Keys": Static(_listed(((key.shown, key.help) for key in self._keys), KEY_WIDTH)),
+            "What this is about": Markdown(subject.about),
+            "Terms": Static(_listed([*subject.glossary.items(), *READING])),
         }
+        if settings:
+            sections["Settings"] = Static(_listed((spec.label, spec.help) for spec in settings))
         with VerticalScroll():
-            yield Markdown(self._subject.about)
-            for title, rows in sections.items():
-                if rows:
-                    yield from (Label(title, classes="heading"), Static(_listed(rows)))
+            for title, section in sections.items():
+                yield from (Label(title, classes="heading"), section)
 
 
-def _listed(rows: Iterable[tuple[str, str]]) -> Table:
+def _listed(rows: Iterable[tuple[str, str]], width: int = TERM_WIDTH) -> Table:
     table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", width=18)
+    table.add_column(style="bold", width=width)
     for row in rows:
         table.add_row(*map(Text, row))
     return table
