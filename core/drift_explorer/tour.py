@@ -3,14 +3,17 @@
 Its answer and its words come from the run itself.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
+from drift_explorer import tour_pictures
+from drift_explorer.display.panels import Panel, Sheet
 from drift_explorer.display.spelling import number, percent
 from drift_explorer.display.view import View
 from drift_explorer.errors import InputError
-from drift_explorer.result import Estimate
+from drift_explorer.result import Cell, Estimate
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,25 @@ class Scene:
     lesson: str  # for the recap
     ready: Callable[[View[Any]], bool] = lambda view: view.cell().n == view.chosen.runs
     plays: bool = True  # whether its timeline is played before the answer
+    pages: Mapping[str, str] = field(default_factory=dict)  # laid out in its own way
+    redrawn: Mapping[str, Callable[[View[Any], Any], Panel]] = field(default_factory=dict)
 
     def answer(self, view: View[Any]) -> int:
         return sum(self.figure(view) >= cut for cut in self.cuts)
+
+    def staged(self, view: View[Any], sheet: Sheet) -> Sheet:
+        """Give the sheet with the scene's own pages and panels."""
+
+        def redraw(name: str) -> Panel:
+            return self.redrawn[name](view, sheet.panels[name]())
+
+        own = {name: partial(redraw, name) for name in self.redrawn if name in sheet.panels}
+        return replace(
+            sheet,
+            panels={**sheet.panels, **own},
+            wide={**sheet.wide, **self.pages},
+            narrow={**sheet.narrow, **self.pages},
+        )
 
 
 def _of(metric: str) -> Callable[[View[Any]], float]:
@@ -53,20 +72,35 @@ def _saying(words: str) -> Callable[[View[Any]], str]:
 
 
 def _false_rise_told(view: View[Any]) -> str:
-    """The mean hides it, since the world gives to some runs and takes from others."""
-    from drift_explorer.studies.drift.story import specimen_of
+    from drift_explorer.studies.drift.story import specimen_of, telling_round
 
     told = _saying("In {false_rise:%} of runs the rise was mostly the world's.")(view)
     specimen = specimen_of(view.cell())
     if specimen is None or specimen.shows != "false_rise":
         return told
-    world, learned = (
-        number(sum(specimen.readings[term]), "signed", 1) for term in ("environment", "learning")
-    )
+    position = telling_round(specimen)
+    figures = (*tour_pictures.run_totals(specimen), specimen.readings["environment"][position])
+    world, learned, in_round = (number(figure, "signed", 1) for figure in figures)
     return (
-        f"{told} In run {specimen.run + 1}, drawn here, the world gave {world} and the system "
-        f"learned {learned}; but the world also takes, so its mean is only "
-        f"{number(view.cell().estimate('environment_total').value, 'signed', 1)}."
+        f"{told} In run {specimen.run + 1}, picked to show it, the world gave {in_round} in round "
+        f"{position + 2} and {world} over all rounds, while the system learned {learned}."
+    )
+
+
+def _greedy_per_visit(view: View[Any]) -> Cell:
+    return view.cell(view.choosing({"rule": "greedy-per-visit"}).chosen)
+
+
+def _per_visit_ready(view: View[Any]) -> bool:
+    return view.cell().n == _greedy_per_visit(view).n == view.chosen.runs
+
+
+def _per_visit_told(view: View[Any]) -> str:
+    told = _saying("A leads in {mostly_worse:%} of runs, and {within_10:%} end near the truth.")
+    locked = percent(_greedy_per_visit(view).estimate("locked").value)
+    return (
+        f"{told(view)} But both must still be visited: greedy-per-visit also divides, sends "
+        f"everyone to the higher rate, and locks in {locked} of runs."
     )
 
 
@@ -84,22 +118,21 @@ def _controller_told(view: View[Any]) -> str:
 
 
 def _like_the_winner(view: View[Any]) -> int:
-    return sum(cell.notes["status"] == "like the winner" for cell in view.result.cells)
+    return len(tour_pictures.with_status(view, "like the winner"))
 
 
 def _winner_told(view: View[Any]) -> str:
-    winner = next(cell for cell in view.result.cells if cell.notes["status"] == "winner")
-    read, left = number(winner.estimate("gain").value, "signed"), view.result.summary["best_gain"]
+    (winner,) = tour_pictures.with_status(view, "winner")
     return (
-        f"The winner scored {read}, but {_like_the_winner(view)} others cannot be told from it, "
-        f"and its gain may be as low as {number(left.low, 'signed')}. Among twenty equals, "
-        "someone has to come first."
+        f"The winner scored {number(winner.estimate('gain').value, 'signed')}, but "
+        f"{_like_the_winner(view)} others cannot be told from it. Among twenty equals, someone "
+        "has to come first."
     )
 
 
 SHARES = ("Under 10%", "10% to 35%", "35% to 65%", "Over 65%")
 SHARE_CUTS = (0.1, 0.35, 0.65)
-SIZES = ("About nothing: under 0.1", "0.1 to 0.3", "Over 0.3")
+SIZES = ("Under 0.1", "0.1 to 0.3", "Over 0.3")
 SIZE_CUTS = (0.1, 0.3)
 
 SCENES = (
@@ -114,8 +147,10 @@ SCENES = (
         _of("false_rise"),
         SHARE_CUTS,
         _false_rise_told,
-        ("terrain", "illusions"),
+        ("terrain", "bars", "illusions"),
         "A score can rise because the world moved.",
+        pages={"Split": "terrain bars / illusions"},
+        redrawn={"bars": tour_pictures.bars_of_the_drawn_run},
     ),
     Scene(
         "drift",
@@ -151,6 +186,8 @@ SCENES = (
         ),
         ("bars",),
         "A score that won was partly lucky, and the luck looks like learning.",
+        pages={"Split": "bars / bill"},
+        redrawn={"bars": tour_pictures.bars_on_the_shared_scale},
     ),
     Scene(
         "drift",
@@ -168,6 +205,8 @@ SCENES = (
         ),
         ("bars",),
         "So score a plan afresh after you have chosen it.",
+        pages={"Split": "bars / bill"},
+        redrawn={"bars": tour_pictures.bars_on_the_shared_scale},
     ),
     Scene(
         "inspection",
@@ -183,7 +222,7 @@ SCENES = (
             "In {locked:%} of runs one district gets nearly all visits, and in {mostly_a:%} that "
             "is A. An early find brings more visits, and only visits bring finds."
         ),
-        ("runs",),
+        ("runs", "lock"),
         "Going where you found the most locks you in, even among equals.",
     ),
     Scene(
@@ -211,12 +250,10 @@ SCENES = (
         SHARES,
         _of("mostly_worse"),
         SHARE_CUTS,
-        _saying(
-            "A leads in {mostly_worse:%} of runs, and {within_10:%} end near the true shares. "
-            "Dividing by visits takes the looking out of the record."
-        ),
-        ("runs",),
-        "So compare finds per visit, not finds.",
+        _per_visit_told,
+        ("runs", "lock"),
+        "So compare finds per visit, and keep visiting every place.",
+        ready=_per_visit_ready,
     ),
     Scene(
         "controller",
@@ -249,6 +286,8 @@ SCENES = (
         "The best of many is partly lucky. Judge it as the best of many.",
         ready=lambda view: bool(view.result.cells),
         plays=False,
+        pages={"Versus": "ranking"},
+        redrawn={"ranking": tour_pictures.every_challenger},
     ),
 )
 

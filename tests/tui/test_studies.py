@@ -270,7 +270,7 @@ async def test_the_tour_asks_plays_and_tells(start):
         await user.app.guide.play(len(SCENES) - 1)
         await user.press("enter")
         await user.until(lambda: "The winner scored" in user.text)
-        assert "┏ Against plan 0" in user.text
+        assert "┏ The gain of all 20" in user.text
         await user.press("t")
         await user.until(lambda: "You predicted 1 of 3." in user.text)
         await user.pilot.press("enter")
@@ -370,7 +370,7 @@ async def test_the_tours_settings_are_not_remembered(start):
     async with start(opening={"scene": 2}) as user:
         await user.press("enter")
         assert user.tab.view.chosen.noise
-    assert not config.Config.load().settings
+    assert config.Config.load().settings == {"drift": {}}
 
 
 async def test_a_sweeps_sentence_has_its_metric_and_its_cell(start):

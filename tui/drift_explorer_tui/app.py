@@ -114,8 +114,7 @@ class DriftExplorer(App[None]):
         self.config.theme = self.theme
         self.tour.leave()
         for name, tab in self._studies.items():
-            if (settings := tab.remembered()) is not None:
-                self.config.settings[name] = settings
+            self.config.settings[name] = tab.remembered()
         self.config.save()
 
     def _handle_exception(self, error: Exception) -> None:
@@ -148,6 +147,9 @@ class DriftExplorer(App[None]):
             self._instrument = name
         if name != SAVED or self.opening.saved:
             await self.switch_mode(name)
+            # Only now, so that a study that nobody looks at is not run again.
+            if not self.tour.active and (tab := self._studies.get(name) or self._logs.get(name)):
+                tab.give_back()
 
     async def show_study(self, name: str) -> StudyTab:
         """Bring a study's own screen to the front, for a caller that will give it its settings."""
@@ -160,7 +162,7 @@ class DriftExplorer(App[None]):
     async def _show_scene(self, name: str) -> Tab:
         if name in catalog.STUDIES:
             return await self.show_study(name)
-        await self.action_tab(name)
+        await self.switch_mode(name)  # "Your logs" stays with the user's own instrument
         return self._logs[name]
 
     async def load(self, name: str, given: Mapping[str, Any]) -> None:
@@ -180,6 +182,9 @@ class DriftExplorer(App[None]):
 
     async def on_previous_scene(self) -> None:
         await self.guide.go_back()
+
+    async def on_leave_tour(self) -> None:
+        await self.guide.leave()
 
     def action_tour(self) -> None:
         self.call_later(self.guide.go_on)  # not in the handler of a screen that it may close

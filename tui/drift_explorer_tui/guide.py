@@ -5,10 +5,11 @@ from functools import partial
 
 from textual.app import App
 
+from drift_explorer import catalog
 from drift_explorer.tour import SCENES
 from drift_explorer_tui.config import Config
 from drift_explorer_tui.state.tab import Tab
-from drift_explorer_tui.tabs import LOGS, action_of
+from drift_explorer_tui.tabs import LOGS, SAVED, action_of
 
 
 class Guide:
@@ -19,6 +20,7 @@ class Guide:
     ) -> None:
         self._app, self._config, self._show_tab = app, config, show_tab
         self._tour = config.tour
+        self._home = ""  # the tab in which the user began it
 
     async def go_on(self) -> None:
         """To the next scene, or to where the tour was left."""
@@ -39,6 +41,9 @@ class Guide:
         from drift_explorer_tui.screens.tour import QuestionScreen
 
         tour, scene = self._tour, SCENES[place]
+        if not (tour.active and self._home):
+            began_here = self._app.current_mode in (*catalog.STUDIES, *catalog.INSTRUMENTS, SAVED)
+            self._home = self._app.current_mode if began_here else scene.study
         tour.place, tour.active, self._config.toured = place, True, True
         tour.outcomes.pop(scene.preset, None)
         tab = await self._show_tab(scene.study)
@@ -46,13 +51,22 @@ class Guide:
         question = QuestionScreen(scene, place + 1, len(SCENES))
         self._app.push_screen(question, partial(self._answered, tab))
 
+    async def leave(self) -> None:
+        """Go back to the user's own tab, which takes its settings back as it is shown."""
+        if self._tour.active:
+            self._tour.leave()
+            await self._show(self._home)
+
+    async def _show(self, tab: str) -> None:
+        await self._app.run_action(action_of(tab))
+
     def _answered(self, tab: Tab, answer: int | str | None) -> None:
         """`answer` is a guess, "back", or None to leave."""
         tab.unveil(answer if isinstance(answer, int) else None)
         if answer == "back":
             self._app.call_later(self.go_back)
         elif answer is None:
-            self._tour.leave()
+            self._app.call_later(self.leave)
 
     def _recapped(self, answer: str | None) -> None:
         tour = self._tour
@@ -60,5 +74,4 @@ class Guide:
             self._app.call_later(self.play, tour.place)
             return
         tour.place, tour.active, tour.outcomes = 0, False, {}
-        if answer == "logs":
-            self._app.call_later(self._app.run_action, action_of(LOGS))
+        self._app.call_later(self._show, LOGS if answer == "logs" else self._home)

@@ -33,5 +33,9 @@ class FromThread(Message):
     call: Callable[[], None]
 
 
+class LeaveTour(Message):
+    pass
+
+
 class PreviousScene(Message):
     pass

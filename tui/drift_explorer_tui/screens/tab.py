@@ -14,7 +14,7 @@ from textual.widget import Widget
 from drift_explorer_tui import keys
 from drift_explorer_tui.config import Config
 from drift_explorer_tui.screens import chrome
-from drift_explorer_tui.screens.messages import CopyCommand, PreviousScene
+from drift_explorer_tui.screens.messages import CopyCommand, LeaveTour, PreviousScene
 from drift_explorer_tui.screens.workarounds import Workarounds
 from drift_explorer_tui.state.tab import Tab
 from drift_explorer_tui.widgets.board import Board
@@ -225,8 +225,7 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         elif self.tab.can_go_back():
             self.tab.go_back()
         else:
-            self.tour.leave()
-            self.redraw()
+            self.post_message(LeaveTour())
 
     def action_settings(self) -> None:
         assert self.form

@@ -99,6 +99,7 @@ class StudyTab(Tab):
     def double_runs(self) -> None:
         self.edit({"runs": str(2 * self.view.chosen.runs)})
 
-    def remembered(self) -> dict[str, Any] | None:
+    def remembered(self) -> dict[str, Any]:
         """The user's own settings, for the next launch."""
-        return None if self._in_scene else self.inquiry.selection.remembered()
+        own = self._own if self.is_lent else None
+        return (own or self.inquiry.selection).remembered()

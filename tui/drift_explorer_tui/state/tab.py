@@ -35,6 +35,7 @@ class Tab:
         self.animated = False  # whether anything may play by itself
         self.zoomed: str | None = None  # the panel that has the whole page
         self._scene: Scene | None = None  # of the tour
+        self._own: Selection | None = None  # the user's settings, from before the tour
         self._guess: int | None = None
         self._veiled = False  # the scene runs, but shows nothing until the user has guessed
         self._play_when_ready = False
@@ -85,7 +86,10 @@ class Tab:
         view = replace(self.view, position=self.cursor.position)
         if self._veiled:
             view = blank(view.request, view.choice)
-        return self.pin.added_to(self._sheet_of(view))
+        sheet = self._sheet_of(view)
+        if self._scene and self._in_scene:
+            sheet = self._scene.staged(view, sheet)
+        return self.pin.added_to(sheet)
 
     def _sheet_of(self, view: View[Any]) -> Sheet:
         return self.subject.sheet(view)
@@ -172,8 +176,29 @@ class Tab:
         """Run a scene behind its question, so that the answer need not be waited for."""
         if self.pin.request:
             self.pin_or_unpin()
+        if self.inquiry and not self.is_lent:
+            self._own = self.inquiry.selection
         self._scene, self._guess, self._veiled = scene, None, True
+        self._wanted_page, self.zoomed = "", None
         self._run_scene(scene)
+
+    @property
+    def is_lent(self) -> bool:
+        """Whether the tour has this tab, and the user has not opened a file in it since."""
+        if self._scene is None:
+            return False
+        return self._in_scene or not self.subject.files_read(self.view.request)
+
+    def give_back(self) -> None:
+        """Go back to the settings, and so to the log, from before the tour."""
+        own = self._own if self.is_lent else None
+        self._scene, self._own, self._veiled = None, None, False
+        if own:
+            self._begin(own)
+
+    def _begin(self, selection: Selection) -> None:
+        """Start afresh with these settings."""
+        self._run(selection)
 
     def _run_scene(self, scene: Scene) -> None:
         raise NotImplementedError

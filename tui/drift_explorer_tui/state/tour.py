@@ -38,15 +38,14 @@ class Tour(msgspec.Struct):
         return Notes(f"{self.place + 1} of {len(SCENES)} · {scene.title}", notes, keys)
 
     def recap(self) -> list[Note]:
-        notes = []
-        for scene in SCENES:
+        """Give the lessons, and then how the guesses went. A wrong guess is no wrong lesson."""
+        notes, missed = [], []
+        for number, scene in enumerate(SCENES, 1):
             guessed, answer = self.outcomes.get(scene.preset, (None, None))
-            if answer is None:
-                notes.append(Note(scene.lesson, "·", "faint"))
-            elif guessed == answer:
-                notes.append(Note(scene.lesson, "✓", "green"))
-            else:
-                notes.append(Note(scene.lesson, "✗", "orange"))
-        right = sum(note.mark == "✓" for note in notes)
-        tally = f"You predicted {right} of {sum(note.mark != '·' for note in notes)}."
-        return [*notes, Note(""), Note(f"{tally} Next, measure the same in a log of your own.")]
+            notes.append(Note(scene.lesson, str(number), "faint" if answer is None else "blue"))
+            if guessed != answer:
+                missed.append(str(number))
+        tally = f"You predicted {len(self.outcomes) - len(missed)} of {len(self.outcomes)}."
+        if missed:
+            tally += f" Worth another look: {', '.join(missed)}."
+        return [*notes, Note(""), Note(tally), Note("Next, measure the same in a log of your own.")]
