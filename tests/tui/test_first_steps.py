@@ -31,6 +31,16 @@ async def test_a_command_that_is_typed_in_one_burst_is_the_one_that_runs(start):
         assert "No command" in str(user.screen.query_one(".status").content)
 
 
+async def test_the_help_opens_on_the_keys_and_outlives_a_double_click(start):
+    async with start("split", size=(80, 24)) as user:
+        await user.press("?")
+        heading = user.screen.query(".heading").first()
+        assert heading.content == "Keys"
+        await user.pilot.click(heading, times=2)
+        await user.settle()
+        assert not user.screen.selections
+
+
 async def test_the_row_named_on_the_command_line_wins_over_the_remembered_one(start):
     async with start() as user:
         await user.press("down")

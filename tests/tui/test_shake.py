@@ -1,39 +1,64 @@
-"""Thousands of random keys, clicks and resizes, on every screen, while runs are in flight."""
+"""Random keys, bursts, resizes, the mouse and the palette, while runs are in flight.
+
+SHAKE_KEYS=100000 adds a long run of so many keys. SHAKE_SEED picks another sequence.
+"""
 
 import asyncio
 import gc
 import os
 import random
 import threading
+import time
+from pathlib import Path
 
 import psutil
+import pytest
 from textual import events
 from textual.geometry import Size
 
-from drift_explorer.engine.workers import Processes
+from drift_explorer import examples
+from drift_explorer.engine.workers import InProcess, Processes
+from drift_explorer.errors import InputError
+from drift_explorer.subject import Study
+from drift_explorer_tui.app import DriftExplorer
+from drift_explorer_tui.screens.files import FileScreen
 from drift_explorer_tui.state.runner import BugError
-from tests.tui.driving import still_app
+from tests.tui.driving import key_event, still_app
 
-SEED, PRESSES = int(os.environ.get("SHAKE_SEED", 0)), 2_000
-NAMED = ["up", "down", "left", "right", "enter", "escape", "tab"] * 4 + [
-    "pagedown",
-    "end",
-    "backspace",
-    "shift+tab",
+SEED, LONG_RUN = int(os.environ.get("SHAKE_SEED", 0)), int(os.environ.get("SHAKE_KEYS", 0))
+PRESSES = 2_000  # from a launch to its end
+KEYS = [
+    *["up", "down", "left", "right", "enter", "escape", "tab"] * 4,
+    *["pagedown", "pageup", "home", "end", "backspace", "shift+tab", "ctrl+u"],
+    *"12344vvnmpxxiutsscerfo05zbyq .,+-[]:é\ufffd",
 ]
-LETTERS = [*"12344vvnmpxxiutsscerfod05zb"]
-SIGNS = {
-    " ": "space",
-    ".": "full_stop",
-    ",": "comma",
-    "+": "plus",
-    "?": "question_mark",
-    "-": "minus",
-}
+COSTLY_KEYS = ["d", "?", "f1", "ctrl+p"]  # each restyles or builds a whole screen, so they are rare
+SEARCHES = ["", "", "tour", "preset", "theme", "go to", "export", "open", "zzz"]
 SCREENS = {
-    f"{name}Screen" for name in ("Study", "Log", "SingleRun", "Help", "Question", "Export", "File")
+    f"{name}Screen"
+    for name in ("Study", "Log", "SingleRun", "Help", "Question", "Export", "File", "Palette")
 }
-SIZES = [(120, 36), (80, 24), (80, 24), (40, 12), (9, 4), (160, 50)]
+SIZES = [(120, 36), (80, 24), (80, 24), (80, 24), (40, 12), (9, 4), (180, 50)]
+CLICK = [events.MouseDown, events.MouseUp]
+GESTURES = [CLICK, CLICK, CLICK * 2, [events.MouseScrollDown], [events.MouseScrollUp], []]
+
+
+@pytest.fixture
+def sandbox(monkeypatch, tmp_path, write):
+    """Logs to open, no file from elsewhere, and no key that quits."""
+    write(examples.log("split", runs=5, rounds=4), "split.csv")
+    write("model,question,score\na,1,1\na,2,0\nb,1,0\nb,2,0.5\n", "versus.csv")
+    answer = FileScreen.answer
+
+    def answer_if_inside(screen, paths):
+        inside = all(Path(path).resolve().is_relative_to(tmp_path) for path in paths or ())
+        answer(screen, paths if inside else None)
+
+    async def stay(app):
+        pass
+
+    monkeypatch.setattr(FileScreen, "answer", answer_if_inside)
+    monkeypatch.setattr(DriftExplorer, "action_quit", stay)
 
 
 def stale(inquiry):
@@ -47,45 +72,61 @@ def stale(inquiry):
     )
 
 
-async def shake(pilot, luck):
-    app, kind = pilot.app, luck.random()
-    if kind < 0.01:
+def random_events(luck, size):
+    """One thing that a user does. Its events arrive together."""
+    kind = luck.random()
+    if kind < 0.02:
         size = Size(*luck.choice(SIZES))
-        await pilot.resize_terminal(*size)
-    elif kind < 0.04:
-        x, y = (
-            luck.randrange(app.size.width),
-            luck.randrange(max(1, app.size.height - 1)),
-        )  # not on "quit"
-        for event in (events.MouseDown, events.MouseUp):
-            app.post_message(event(None, x, y, 0, 0, 1, False, False, False))
+        return [events.Resize(size, size)]
+    if kind < 0.14:
+        place = luck.randrange(size.width), luck.randrange(size.height)
+        gesture = [events.MouseMove, *luck.choice(GESTURES)]
+        return [event(None, *place, 0, 0, 1, False, False, False) for event in gesture]
+    if kind < 0.17:
+        moves = luck.choices(["down", "up", "pagedown", "pageup", "enter"], k=luck.randrange(5))
+        keys = ["ctrl+p", *luck.choice(SEARCHES), *moves, "enter"]
     else:
-        key = luck.choice([*NAMED, *LETTERS, *SIGNS])
-        app.post_message(events.Key(SIGNS.get(key, key), key if len(key) == 1 else None))
-    await asyncio.sleep(0)
+        keys = luck.choices(KEYS, k=luck.choice([1, 1, 1, 2, 4, 8, 20]))
+        if luck.random() < 0.05:
+            keys.insert(luck.randrange(len(keys)), luck.choice(COSTLY_KEYS))
+    return [key_event(key) for key in keys]
 
 
-async def test_shake():
-    luck, memory, screens = random.Random(SEED), [], set()
+async def shake(app, luck):
+    """Do one random thing, check what is on screen, and give the number of keys that it took."""
+    happening = random_events(luck, app.size)
+    for event in happening:
+        if isinstance(event, events.Resize):
+            app._driver._size = event.size
+        app.post_message(event)
+    # The app takes its messages in order, so this waits for them, and not for every widget.
+    taken = asyncio.Event()
+    app.call_later(taken.set)
+    async with asyncio.timeout(60):
+        while app.is_running and not app._exception and not taken.is_set():
+            await asyncio.sleep(0.001)
+    if app._exception:
+        raise app._exception
+    assert app.is_running
+    if tab := getattr(app.screen, "tab", None):
+        assert not isinstance(tab.source.failure, BugError), tab.source.failure
+        assert not (tab.inquiry and stale(tab.inquiry))
+    return sum(isinstance(event, events.Key) for event in happening)
+
+
+async def test_shake(sandbox):
+    luck, memory, screens, pressed = random.Random(SEED), [], set(), 0
     before = set(psutil.Process().children())
     threads = threading.active_count()
     with Processes(2, background=True) as workers:
         app = still_app(workers)
         app.animation_level = "basic"
         async with app.run_test(size=SIZES[0]) as pilot:
-            for press in range(3 * PRESSES):
-                if press >= PRESSES and screens >= SCREENS:  # which are reached depends on timing
-                    break
-                await shake(pilot, luck)
-                if press % 6 == 0:
-                    await pilot.pause(0)
-                screen = app.screen
-                screens.add(type(screen).__name__)
-                assert app.is_running
-                if tab := getattr(screen, "tab", None):
-                    assert not isinstance(tab.source.failure, BugError), tab.source.failure
-                    assert not (tab.inquiry and stale(tab.inquiry))
-                if (press + 1) % (PRESSES // 4) == 0:
+            # Which screens are reached depends on timing.
+            while pressed < PRESSES or (pressed < 5 * PRESSES and not screens >= SCREENS):
+                pressed += await shake(app, luck)
+                screens.add(type(app.screen).__name__)
+                if pressed >= (len(memory) + 1) * PRESSES // 4:
                     gc.collect()
                     memory.append(psutil.Process().memory_info().rss / 1e6)
             await pilot.pause(0.2)  # the last keys are still on their way
@@ -97,6 +138,31 @@ async def test_shake():
         if "spawn_main" in str(child.cmdline())
     ]
     assert threading.active_count() <= threads + 8  # asyncio keeps a small pool
+
+
+@pytest.mark.skipif(not LONG_RUN, reason="set SHAKE_KEYS for a long run")
+@pytest.mark.parametrize("seed", range(SEED, SEED + max(1, -(-LONG_RUN // PRESSES))))
+async def test_long_shake(seed, sandbox, short_controller_runs, monkeypatch):
+    """The studies start small, so that the time goes into keys and not into simulations."""
+    request = Study.request
+
+    def small_request(study, given, preset=None):
+        small = {"world": "road", "episodes": 100} if study.name == "controller" else {"runs": 8}
+        try:
+            return request(study, {**small, **given}, preset)
+        except InputError:  # it does not go with what was given
+            return request(study, given, preset)
+
+    monkeypatch.setattr(Study, "request", small_request)
+    monkeypatch.setattr("textual.screen.UPDATE_PERIOD", 0.25)  # most frames would go unseen
+    luck, pressed, began = random.Random(seed), 0, time.process_time()
+    app = still_app(InProcess())
+    app.animation_level = "basic" if seed % 4 == 0 else "none"
+    async with app.run_test(size=(80, 24)) as pilot:
+        while pressed < PRESSES:
+            pressed += await shake(app, luck)
+        await pilot.pause(0.2)
+    print(f"{pressed} keys, {pressed / (time.process_time() - began):.0f} a CPU second")
 
 
 async def test_queued_resizes_come_to_rest(start, monkeypatch):

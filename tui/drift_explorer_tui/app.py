@@ -40,6 +40,8 @@ class DriftExplorer(App[None]):
 
     TITLE = "drift-explorer"
     CSS_PATH = "styles.tcss"
+    # Ctrl-C quits, so a selection could not be copied; and our screens have no style to draw one.
+    ALLOW_SELECT = False
     HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (64, "-narrow"), (100, "-medium"), (110, "-wide")]
     BINDINGS = [
         Binding("ctrl+c", "end(130)", show=False, priority=True),
