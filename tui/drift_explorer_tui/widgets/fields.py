@@ -136,6 +136,11 @@ class Picker(Select[str], inherit_bindings=False):
         self.choices = list(options)
         super().__init__(self._labelled(), value=value, allow_blank=False, compact=True)
 
+    def on_mount(self, event: events.Mount) -> None:
+        # One that is removed while it is built never gets its parts, and Textual would fill them.
+        if not self.query("#label"):
+            event.prevent_default()
+
     def _labelled(self) -> list[tuple[Text, str]]:
         return [
             (Text(printable(label), no_wrap=True, overflow="ellipsis"), value)
