@@ -150,7 +150,10 @@ SCENES = (
         ("terrain", "bars", "illusions"),
         "A score can rise because the world moved.",
         pages={"Split": "terrain bars / illusions"},
-        redrawn={"bars": tour_pictures.bars_of_the_drawn_run},
+        redrawn={
+            "bars": tour_pictures.bars_of_the_drawn_run,
+            "illusions": tour_pictures.false_rise_explained,
+        },
     ),
     Scene(
         "drift",

@@ -6,7 +6,7 @@ Each takes the view, and the panel as the study or the instrument draws it.
 from dataclasses import replace
 from typing import Any
 
-from drift_explorer.display.panels import BarChart, Line, Plot, Tone
+from drift_explorer.display.panels import BarChart, Line, Plot, Table, Tone
 from drift_explorer.display.spelling import entry, number
 from drift_explorer.display.view import View
 from drift_explorer.result import Cell, Estimate, Specimen
@@ -35,6 +35,11 @@ def bars_of_the_drawn_run(view: View[Any], chart: BarChart) -> BarChart:
     ]
     title = f"Run {specimen.run + 1:,}, its rounds added up"
     return replace(chart, title=title, bars=bars, reach=(-1, 1))
+
+
+def false_rise_explained(view: View[Any], table: Table) -> Table:
+    """On a small screen, the table's own note has room for the false fall alone."""
+    return replace(table, note="false rise: the score rose, mostly by the world's doing")
 
 
 def bars_on_the_shared_scale(view: View[Any], chart: BarChart) -> BarChart:

@@ -5,6 +5,8 @@ SHAKE_KEYS=100000 adds a long run of so many keys. SHAKE_SEED picks another sequ
 
 import asyncio
 import gc
+import itertools
+import math
 import os
 import random
 import threading
@@ -15,6 +17,7 @@ import psutil
 import pytest
 from textual import events
 from textual.geometry import Size
+from textual.screen import Screen
 
 from drift_explorer import examples
 from drift_explorer.engine.workers import InProcess, Processes
@@ -23,6 +26,7 @@ from drift_explorer.subject import Study
 from drift_explorer_tui.app import DriftExplorer
 from drift_explorer_tui.screens.files import FileScreen
 from drift_explorer_tui.state.runner import BugError
+from drift_explorer_tui.widgets.fields import Picker
 from tests.tui.driving import key_event, still_app
 
 SEED, LONG_RUN = int(os.environ.get("SHAKE_SEED", 0)), int(os.environ.get("SHAKE_KEYS", 0))
@@ -140,21 +144,33 @@ async def test_shake(sandbox):
     assert threading.active_count() <= threads + 8  # asyncio keeps a small pool
 
 
-@pytest.mark.skipif(not LONG_RUN, reason="set SHAKE_KEYS for a long run")
-@pytest.mark.parametrize("seed", range(SEED, SEED + max(1, -(-LONG_RUN // PRESSES))))
-async def test_long_shake(seed, sandbox, short_controller_runs, monkeypatch):
-    """The studies start small, so that the time goes into keys and not into simulations."""
-    request = Study.request
+@pytest.fixture
+def cheap_keys(monkeypatch, short_controller_runs):
+    """Small simulations, fewer frames and no restyling for a theme. The quick run has them all."""
+    request, draw, frames = Study.request, Screen._compositor_refresh, itertools.count()
 
     def small_request(study, given, preset=None):
-        small = {"world": "road", "episodes": 100} if study.name == "controller" else {"runs": 8}
+        small = {**given, "runs": 8}
+        if study.name == "controller":
+            small = {"world": "road", "episodes": 100, **given, "runs": 1}
         try:
-            return request(study, {**small, **given}, preset)
+            return request(study, small, preset)
         except InputError:  # it does not go with what was given
             return request(study, given, preset)
 
+    def draw_some(screen):
+        if next(frames) % 5 == 0:
+            draw(screen)
+
     monkeypatch.setattr(Study, "request", small_request)
-    monkeypatch.setattr("textual.screen.UPDATE_PERIOD", 0.25)  # most frames would go unseen
+    monkeypatch.setattr(Screen, "_compositor_refresh", draw_some)
+    monkeypatch.setattr("textual.screen.UPDATE_PERIOD", 0.25)
+    monkeypatch.setattr(DriftExplorer, "refresh_css", lambda app, animate=True: None)
+
+
+@pytest.mark.skipif(not LONG_RUN, reason="set SHAKE_KEYS for a long run")
+@pytest.mark.parametrize("seed", range(SEED, SEED + max(1, math.ceil(LONG_RUN / PRESSES))))
+async def test_long_shake(seed, sandbox, cheap_keys):
     luck, pressed, began = random.Random(seed), 0, time.process_time()
     app = still_app(InProcess())
     app.animation_level = "basic" if seed % 4 == 0 else "none"
@@ -179,3 +195,15 @@ async def test_queued_resizes_come_to_rest(start, monkeypatch):
             screen.post_message(events.Callback(lambda: None))
         await user.pilot.pause(0.5)
         assert len(layouts) <= 2
+
+
+async def test_a_picker_may_be_removed_at_any_moment_while_it_is_built(start):
+    """As it is when the user quits just as a form fills."""
+    async with start(runs=10) as user:
+        for turns in range(12):
+            picker = Picker([("a", "a")], "a")
+            user.screen.mount(picker)
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            await picker.remove()
+        assert user.app.fatal_error is None

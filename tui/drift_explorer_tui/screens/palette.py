@@ -13,7 +13,7 @@ from textual.widgets import Input, OptionList, Static
 
 from drift_explorer_tui.screens.dialog import Dialog
 
-MOVES = {
+MOVES: dict[str, Callable[[OptionList], None]] = {
     "up": OptionList.action_cursor_up,
     "down": OptionList.action_cursor_down,
     "pageup": OptionList.action_page_up,
