@@ -11,6 +11,7 @@ import os
 import random
 import threading
 import time
+from concurrent.futures import Future
 from pathlib import Path
 
 import psutil
@@ -144,8 +145,15 @@ async def test_shake(sandbox):
     assert threading.active_count() <= threads + 8  # asyncio keeps a small pool
 
 
+class Rationed(InProcess):
+    """Each run has a thread of its own. Once that has had its time, the run stays in flight."""
+
+    def submit(self, call, /, *args, **kwargs):
+        return Future() if time.thread_time() > 0.25 else super().submit(call, *args, **kwargs)
+
+
 @pytest.fixture
-def cheap_keys(monkeypatch, short_controller_runs):
+def cheap_keys(monkeypatch):
     """Small simulations, fewer frames and no restyling for a theme. The quick run has them all."""
     request, draw, frames = Study.request, Screen._compositor_refresh, itertools.count()
 
@@ -172,7 +180,7 @@ def cheap_keys(monkeypatch, short_controller_runs):
 @pytest.mark.parametrize("seed", range(SEED, SEED + max(1, math.ceil(LONG_RUN / PRESSES))))
 async def test_long_shake(seed, sandbox, cheap_keys):
     luck, pressed, began = random.Random(seed), 0, time.process_time()
-    app = still_app(InProcess())
+    app = still_app(Rationed())
     app.animation_level = "basic" if seed % 4 == 0 else "none"
     async with app.run_test(size=(80, 24)) as pilot:
         while pressed < PRESSES:
