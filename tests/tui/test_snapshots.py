@@ -39,6 +39,8 @@ JOURNEYS = {
     "split": ("split", {"file": "split.csv"}, []),
     "split-level": ("split", {"file": "nightly.csv"}, []),
     "audit": ("audit", {"file": "audit.csv"}, []),
+    "audit-plan": ("audit", {"file": "audit.csv"}, ["right_square_bracket"] * 2),
+    "rehearsal": ("inspection", {"from_log": "audit.csv", "runs": 300}, []),
     "versus": ("versus", {"file": "versus.csv"}, []),
     "saved-recovery": ("saved", {}, []),
     "help": ("split", {}, ["?"]),

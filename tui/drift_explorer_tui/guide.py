@@ -5,11 +5,10 @@ from functools import partial
 
 from textual.app import App
 
-from drift_explorer import catalog
 from drift_explorer.tour import SCENES
 from drift_explorer_tui.config import Config
 from drift_explorer_tui.state.tab import Tab
-from drift_explorer_tui.tabs import LOGS, SAVED, action_of
+from drift_explorer_tui.tabs import LOGS, action_of
 
 
 class Guide:
@@ -42,8 +41,8 @@ class Guide:
 
         tour, scene = self._tour, SCENES[place]
         if not (tour.active and self._home):
-            began_here = self._app.current_mode in (*catalog.STUDIES, *catalog.INSTRUMENTS, SAVED)
-            self._home = self._app.current_mode if began_here else scene.study
+            at_launch = self._app.current_mode == self._app.DEFAULT_MODE
+            self._home = scene.study if at_launch else self._app.current_mode
         tour.place, tour.active, self._config.toured = place, True, True
         tour.outcomes.pop(scene.preset, None)
         tab = await self._show_tab(scene.study)

@@ -50,8 +50,11 @@ def lead(rates: Equivalent, rival: Equivalent, counts: bool) -> Floats:
 def weighted_sums(
     unit: Integers, found: Floats, visits: Floats, chances: Floats, units: int
 ) -> Floats:
-    """(rows,) each → (4, units): visits and finds, by their weights and then by the squares."""
-    weights = chances.min() / chances
+    """(rows,) each → (4, units): visits and finds, by their weights and then by the squares.
+
+    A row whose chance is NaN has no weight.
+    """
+    weights = np.nan_to_num(np.fmin.reduce(chances) / chances)
     squared = weights**2
     parts = (scale * amount for scale in (weights, squared) for amount in (visits, found))
     return np.stack([sums_by(unit, part, units) for part in parts])
@@ -110,6 +113,15 @@ def within_periods(
     return Equivalent(np.where(compared, rate, np.nan), size)
 
 
+def fitted_finds(
+    period: Integers, unit: Integers, found: Floats, visits: Floats, units: int
+) -> Floats:
+    """The finds of each pair, were its rate the unit's level times the period's season."""
+    level, season = _fitted(period, unit, found, visits, units)
+    finds: Floats = visits * level[unit] * season[period]
+    return finds
+
+
 def _fitted(
     period: Integers, unit: Integers, found: Floats, visits: Floats, units: int
 ) -> tuple[Floats, Floats]:
@@ -120,7 +132,7 @@ def _fitted(
         level = _ratio(unit_found, sums_by(unit, visits * season[period], units))
         before = season
         season = _ratio(period_found, sums_by(period, visits * level[unit]))
-        if np.allclose(season, before, rtol=SETTLED, atol=0):
+        if (np.abs(season - before) <= SETTLED * before).all():
             break
     return level, season
 
