@@ -12,6 +12,7 @@ import random
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import psutil
@@ -119,6 +120,18 @@ async def shake(app, luck):
     return sum(isinstance(event, events.Key) for event in happening)
 
 
+@asynccontextmanager
+async def running(app, size):
+    """It ends as it does for a user. The test harness would close screens under the last keys."""
+    async with app.run_test(size=size):
+        try:
+            yield
+        finally:
+            app.exit()
+            while app.is_running:
+                await asyncio.sleep(0.01)
+
+
 async def test_shake(sandbox):
     luck, memory, screens, pressed = random.Random(SEED), [], set(), 0
     before = set(psutil.Process().children())
@@ -126,7 +139,7 @@ async def test_shake(sandbox):
     with Processes(2, background=True) as workers:
         app = still_app(workers)
         app.animation_level = "basic"
-        async with app.run_test(size=SIZES[0]) as pilot:
+        async with running(app, SIZES[0]):
             # Which screens are reached depends on timing.
             while pressed < PRESSES or (pressed < 5 * PRESSES and not screens >= SCREENS):
                 pressed += await shake(app, luck)
@@ -134,7 +147,6 @@ async def test_shake(sandbox):
                 if pressed >= (len(memory) + 1) * PRESSES // 4:
                     gc.collect()
                     memory.append(psutil.Process().memory_info().rss / 1e6)
-            await pilot.pause(0.2)  # the last keys are still on their way
     assert screens >= SCREENS
     assert memory[-1] - memory[-2] < 40, memory
     assert not [
@@ -182,10 +194,9 @@ async def test_long_shake(seed, sandbox, cheap_keys):
     luck, pressed, began = random.Random(seed), 0, time.process_time()
     app = still_app(Rationed())
     app.animation_level = "basic" if seed % 4 == 0 else "none"
-    async with app.run_test(size=(80, 24)) as pilot:
+    async with running(app, (80, 24)):
         while pressed < PRESSES:
             pressed += await shake(app, luck)
-        await pilot.pause(0.2)
     print(f"{pressed} keys, {pressed / (time.process_time() - began):.0f} a CPU second")
 
 
