@@ -86,12 +86,13 @@ class FanPainter(Painter):
             return [[]] * rows
         amounts = _regrouped(fan.histogram, rows)[::-1]
         lower, upper = fan.tallies
+        other_tone = "blue" if upper.mark else "faint"  # blue is for runs that end right
         lines = []
         for row, amount in enumerate(amounts):
             eighths = math.ceil(8 * self._beside * amount / max(amounts) - 1e-9)
             bar = "█" * (eighths // 8) + EIGHTHS[eighths % 8].strip()
             is_wrong = upper.mark and 2 * row < rows - 1
-            lines.append([Span(bar, "red" if is_wrong else "blue")])
+            lines.append([Span(bar, "red" if is_wrong else other_tone)])
         for tally, half in ((upper, range(rows // 2)), (lower, range(rows - 1, rows // 2, -1))):
             words = Span(f"{tally.mark} {tally.text}".strip(), tally.tone, bold=True)
             row = min(half, key=amounts.__getitem__)
