@@ -40,6 +40,9 @@ async def test_every_number_on_a_card_is_drawn_and_in_sight_on_a_small_screen(st
         if scene.preset == "false-rise":
             _, world, learned = (bar.size.value for bar in panel(user, "bars").bars)
             assert world > learned
+        elif scene.preset == "lock-in":  # blue means "not locked"
+            spans = [span for line in user.screen.board.lines for span in line]
+            assert {span.tone for span in spans if "██" in span.text} == {"faint"}
         elif scene.preset == "per-visit":
             assert re.search(r"greedy-per-visit .* 100%", drawn)
         elif scene.preset == "best-of-twenty":
