@@ -154,6 +154,11 @@ FAULTS = {
     "questions/split/paces.py": [("above if move > 0 else below", "below if move > 0 else above")],
     "questions/split/ages.py": [("[:, None] + 1)", "[:, None])")],
     "questions/split/measure.py": [("log.has_rescore_column or ", "")],
+    "game/play.py": [
+        ('"A": UNEQUAL[::-1], "B": UNEQUAL', '"A": UNEQUAL, "B": UNEQUAL[::-1]'),
+        ("VisitLuck(self.settings, 0,", "VisitLuck(self.settings, 1,"),
+    ],
+    "game/reveal.py": [('samples["found_total"][0]', 'samples["found_total"][1]')],
     "questions/versus/measure.py": [
         ("if first != baseline:", "if False:"),
         ("elif log.first_is_chance:", "elif False:"),
@@ -322,6 +327,7 @@ TESTS = {
     "questions/versus": ["doubts", "versus"],
     "questions/split": ["doubts", "steps", "split", "split_evidence"],
     "questions/audit": ["audit_rule", "audit_plan", "audit", "audit_evidence", "audit_laws"],
+    "game": ["game"],
     "rehearsal": ["rehearsal"],
     "questions/recovery": ["recovery_evidence", "recovery", "recovery_laws"],
 }

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.worker import WorkerFailed
@@ -31,6 +31,7 @@ from drift_explorer_tui.screens.messages import (
     ShowInstrument,
     ShowSaved,
 )
+from drift_explorer_tui.screens.palette import PaletteCommand, PaletteScreen
 from drift_explorer_tui.screens.study import StudyScreen
 from drift_explorer_tui.screens.tab import Shared, TabScreen
 from drift_explorer_tui.state.runner import Workers
@@ -56,6 +57,8 @@ class DriftExplorer(App[None]):
 
     TITLE = "drift-explorer"
     CSS_PATH = "styles.tcss"
+    # Ctrl-C quits, so a selection could not be copied; and our screens have no style to draw one.
+    ALLOW_SELECT = False
     HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (64, "-narrow"), (100, "-medium"), (110, "-wide")]
     BINDINGS = [
         Binding("ctrl+c", "end(130)", show=False, priority=True),
@@ -92,8 +95,10 @@ class DriftExplorer(App[None]):
 
     def _study(self, name: str) -> StudyTab:
         if name not in self._studies:
-            given = self._given(name) or self.config.settings.get(name, {})
+            given = self._given(name)
             choice = self.opening.choice if name == self._opened_on else None
+            if not given and not choice:
+                given = self.config.settings.get(name, {})
             study = catalog.variant(VARIANTS[name]) if name in VARIANTS else catalog.study(name)
             self._studies[name] = StudyTab(study, given, self._runs_on, choice)
         return self._studies[name]
@@ -139,8 +144,8 @@ class DriftExplorer(App[None]):
         self.config.theme = self.theme
         self.tour.leave()
         for name, tab in self._studies.items():
-            if name in catalog.STUDIES and (settings := tab.remembered()) is not None:
-                self.config.settings[name] = settings
+            if name in catalog.STUDIES:
+                self.config.settings[name] = tab.remembered()
         self.config.save()
         if self._sitting:
             self._sitting.stop()
@@ -155,7 +160,7 @@ class DriftExplorer(App[None]):
     def panic(self, *renderables: RenderableType) -> None:
         """Textual calls this with a drawn traceback if it cannot read the keyboard."""
         self.fatal_error = self.fatal_error or InputError(
-            "The terminal's input cannot be read. Check that the terminal is set to UTF-8."
+            "The terminal's input cannot be read. Start the app in a new terminal."
         )
         super().panic()
 
@@ -175,11 +180,18 @@ class DriftExplorer(App[None]):
             self._instrument = name
         if name != SAVED or self.opening.saved:
             await self.switch_mode(self._in_front.get(name, name))
+            # Only now, so that a study that nobody looks at is not run again.
+            if not self.tour.active and (tab := self._tab_in_front()):
+                tab.give_back()
 
-    async def show_study(self, name: str) -> StudyTab:
+    def _tab_in_front(self) -> Tab | None:
+        return self._studies.get(self.current_mode) or self._logs.get(self.current_mode)
+
+    async def show_study(self, name: str, for_tour: bool = False) -> StudyTab:
         """Bring a study's own screen to the front, for a caller that will give it its settings."""
         tab = self._study(name)
-        self._in_front[tab.name] = name
+        if not for_tour:
+            self._in_front[tab.name] = name
         await self.switch_mode(name)
         while len(self.screen_stack) > 1:
             await self.pop_screen()
@@ -187,8 +199,8 @@ class DriftExplorer(App[None]):
 
     async def _show_scene(self, name: str) -> Tab:
         if name in catalog.STUDIES:
-            return await self.show_study(name)
-        await self.action_tab(name)
+            return await self.show_study(name, for_tour=True)
+        await self.switch_mode(name)  # "Your logs" stays with the user's own instrument
         return self._logs[name]
 
     async def load(self, name: str, given: Mapping[str, Any]) -> None:
@@ -231,6 +243,9 @@ class DriftExplorer(App[None]):
     async def on_previous_scene(self) -> None:
         await self.guide.go_back()
 
+    async def on_leave_tour(self) -> None:
+        await self.guide.leave()
+
     def action_tour(self) -> None:
         self.call_later(self.guide.go_on)  # not in the handler of a screen that it may close
 
@@ -246,20 +261,29 @@ class DriftExplorer(App[None]):
         title = "Copied, and printed again when you quit"
         self.notify(printable(self.copied), title=title, markup=False)
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if isinstance(screen, TabScreen):
+    async def action_command_palette(self) -> None:  # type: ignore[override]
+        if not isinstance(self.screen, PaletteScreen):
+            await self.push_screen(PaletteScreen(list(self._commands())), self._run_command)
+
+    def _run_command(self, command: PaletteCommand | None) -> None:
+        if command:
+            self.call_later(command.run)
+
+    def _commands(self) -> Iterable[PaletteCommand]:
+        if isinstance(screen := self.screen, TabScreen):
             for key in screen.available():
                 if key.hint or key.action.startswith("app.tab"):
-                    yield SystemCommand(
-                        key.help, f"Key: {key.shown}", partial(screen.run_action, key.action)
+                    yield PaletteCommand(
+                        key.help, key.shown, partial(screen.run_action, key.action)
                     )
         for place, scene in enumerate(SCENES):
-            yield SystemCommand(
+            yield PaletteCommand(
                 f"Tour {place + 1}: {scene.preset}", scene.title, partial(self.guide.play, place)
             )
         for name in catalog.STUDIES:
             for preset, (about, values) in catalog.subject(name).presets.items():
-                yield SystemCommand(
+                yield PaletteCommand(
                     f"Preset: {name} {preset}", about, partial(self.load, name, values)
                 )
-        yield SystemCommand("Theme", "Choose among all themes", self.action_change_theme)
+        for theme in self.available_themes:
+            yield PaletteCommand(f"Theme: {theme}", "", partial(setattr, self, "theme", theme))

@@ -156,7 +156,8 @@ def _fan(axes: Axes, fan: Fan) -> None:
     if fan.histogram:
         beside = axes.inset_axes((1.03, 0, 0.3, 1), sharey=axes)
         _, edges, heights = fan.histogram
-        beside.stairs(heights, edges, orientation="horizontal", fill=True, color=ON_LIGHT["blue"])
+        grey = ON_LIGHT["faint"]  # it holds the right runs and the wrong ones
+        beside.stairs(heights, edges, orientation="horizontal", fill=True, color=grey)
         beside.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         beside.set_xlabel(fan.histogram_name)
         beside.tick_params(labelleft=False)

@@ -102,13 +102,16 @@ class FanPainter(Painter):
         if fan.alongside and fan.alongside.histogram:
             longest = max(longest, *_regrouped(fan.alongside.histogram, rows))
         lower, upper = fan.tallies
+        other_tone = (
+            "blue" if upper.mark or lower.mark else "faint"
+        )  # blue is for runs that end right
         lines = []
         for row, amount in enumerate(amounts):
             eighths = math.ceil(8 * self._beside * amount / longest - 1e-9)
             bar = "█" * (eighths // 8) + EIGHTHS[eighths % 8].strip()
             is_wrong = upper.mark if 2 * row < rows - 1 else lower.mark and 2 * row > rows - 1
             ghost = math.ceil(self._beside * ghosts[row] / longest - 1e-9) if ghosts else 0
-            lines.append(_with_ghost(Span(bar, "red" if is_wrong else "blue"), ghost))
+            lines.append(_with_ghost(Span(bar, "red" if is_wrong else other_tone), ghost))
         for tally, half in ((upper, range(rows // 2)), (lower, range(rows - 1, rows // 2, -1))):
             words = Span(f"{tally.mark} {tally.text}".strip(), tally.tone, bold=True)
             row = min(half, key=lambda row: (width_of(lines[row]), amounts[row]))

@@ -53,6 +53,10 @@ class FromThread(Message):
     call: Callable[[], None]
 
 
+class LeaveTour(Message):
+    pass
+
+
 class PreviousScene(Message):
     pass
 
