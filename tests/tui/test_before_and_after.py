@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drift_explorer import run
+from drift_explorer import examples, run
 from drift_explorer.compare.side_by_side import on_one_scale
 from drift_explorer.display.ghosts import spelled_difference, with_ghosts
 from drift_explorer.display.panels import Bar, BarChart, HeatMap, Line, Plot, Sheet
@@ -225,6 +225,17 @@ def test_the_controllers_headline_follows_the_cursor():
     desk.tab.step(-15)
     online = desk.tab.sheet().panels["bars"]().bars[1].value.texts[-1]
     assert re.match(rf"Up to step 5 of 20: .* and {online} \[.*\] online", desk.sentence)
+
+
+async def test_a_pin_compares_two_rules_of_a_rehearsal_with_each_other(start, write):
+    log = Path(write(examples.log("audit"))).resolve()
+    async with start("inspection", from_log=str(log), runs=20) as user:
+        pinned = user.tab.view.now("gain_over_current").value
+        await user.press("p", "down")
+        now = user.tab.view.now("gain_over_current").value
+        assert now != pinned
+        gain = user.tab.pin.comparison.cell(measure="gain_over_current")
+        assert gain.estimate("difference").value == pytest.approx(now - pinned)
 
 
 async def test_escape_leaves_the_map_for_the_settings_before_it(start):

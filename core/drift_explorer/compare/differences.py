@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
+import msgspec
 import numpy as np
 
 from drift_explorer import catalog
@@ -73,6 +74,9 @@ def pinned(a: Request[Any], b: Request[Any]) -> Gather:
 
     def combine(first: Result, second: Result) -> Result:
         saves = f"{first.command} --output a.json && {second.command} --output b.json"
+        key_a, key_b = a.key(a.cells[0]), b.key(b.cells[0])
+        if key_a != key_b:
+            first, second = _only_cell(first, key_a), _only_cell(second, key_b)
         return compared(first, second, f"{saves} && drift-explorer open a.json b.json")
 
     jobs = [
@@ -80,6 +84,12 @@ def pinned(a: Request[Any], b: Request[Any]) -> Gather:
         for each in (a, b)
     ]
     return Gather(Request(CompareSettings, {}), jobs, combine)
+
+
+def _only_cell(result: Result, key: Key) -> Result:
+    """A rehearsal runs its usual rules beside the chosen one: each would be matched with itself."""
+    own = [cell for cell in result.cells if cell.key == key]
+    return msgspec.structs.replace(result, cells=own) if own else result
 
 
 def _matched(a: Result, b: Result, changed: list[str]) -> Iterator[tuple[Key, Cell, Cell]]:
