@@ -32,7 +32,7 @@ signatures: .venv/.dev
 	$(BIN)/ruff format -q core/drift_explorer/api
 
 snapshots: .venv/.dev
-	$(BIN)/pytest -q tests/tui/test_snapshots.py tests/tui/test_game.py --snapshot-update
+	$(BIN)/pytest -q $$(grep -l snap_compare tests/tui/*.py) --snapshot-update
 
 screenshot: .venv/.dev
 	$(BIN)/python -m tests.tui.screenshot docs/screenshot.svg

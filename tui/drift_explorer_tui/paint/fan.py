@@ -102,9 +102,8 @@ class FanPainter(Painter):
         if fan.alongside and fan.alongside.histogram:
             longest = max(longest, *_regrouped(fan.alongside.histogram, rows))
         lower, upper = fan.tallies
-        other_tone = (
-            "blue" if upper.mark or lower.mark else "faint"
-        )  # blue is for runs that end right
+        # Blue is for runs that end right.
+        other_tone = "blue" if upper.mark or lower.mark else "faint"
         lines = []
         for row, amount in enumerate(amounts):
             eighths = math.ceil(8 * self._beside * amount / longest - 1e-9)
