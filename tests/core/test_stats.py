@@ -126,7 +126,7 @@ def test_the_most_influential_group_by_a_plain_loop():
 )
 def test_a_plan_is_whole_and_sums(rates, total, floor):
     fair = np.full(len(rates), 1 / len(rates))
-    shares = allocation.planned_shares(np.array(rates), fair, floor)
+    shares = allocation.planned_shares(np.array(rates), fair, floor * fair)
     plan = allocation.drawn(shares, total, np.random.default_rng(0))
     assert (np.abs(plan - total * shares) < 1 + 1e-6).all()
     assert plan.sum() == total

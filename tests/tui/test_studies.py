@@ -118,8 +118,8 @@ async def test_the_cursor_steps_and_plays(start):
 async def test_rows_pages_and_tabs_answer_the_mouse(start):
     async with start(runs=200) as user:
         result = user.tab.view.result
-        await user.click("favorable  0.48")
-        assert "favorable δ 0.48" in user.text
+        await user.click("adverse    0.48")
+        assert "adverse δ 0.48" in user.text
         assert user.tab.view.result is result
         assert user.screen.query_one("#field-delta Input").value == "0.48"
         await user.click("Totals")

@@ -42,7 +42,9 @@ class BarPainter(Painter):
     def _measure_words(self, width: int) -> None:
         bars = [*self._chart.bars, *self._chart.alongside]
         ghosts = [bar.ghost for bar in bars if bar.ghost]
-        labels = [bar.label for bar in bars] + [BEFORE] * bool(ghosts)
+        labels = [bar.label for bar in bars]
+        if ghosts:
+            labels.append(BEFORE)
         self._label_width = min(width // 2, max(map(cell_len, labels)))
         self._difference_width = max((len(ghost.difference) + 1 for ghost in ghosts), default=0)
         values = [bar.value for bar in bars] + [ghost.value for ghost in ghosts]

@@ -27,7 +27,7 @@ def _colour(level: int | None) -> str:
 _COLOURS = {level: _colour(level) for level in (None, *range(LEVELS))}
 
 
-class _Rows(NamedTuple):
+class _SideLabels(NamedTuple):
     """Whole rows for whole values, so that the labels at the side are evenly spaced."""
 
     rows: int
@@ -62,12 +62,12 @@ class HeatPainter(Painter):
     def _x(self, column: int) -> int:
         return (2 * column + 1) * len(self._heat.x_names) // (2 * self._columns)
 
-    def _grid(self, height: int) -> _Rows:
+    def _grid(self, height: int) -> _SideLabels:
         count, room = len(self._heat.y_names), max(1, height - 2)
         if count <= room:
-            return _Rows(count * (room // count), room // count, 1)
+            return _SideLabels(count * (room // count), room // count, 1)
         values = 2 * math.ceil(count / (2 * room))  # an even number, for the two halves of a row
-        return _Rows(math.ceil(count / values), 1, values)
+        return _SideLabels(math.ceil(count / values), 1, values)
 
     def _column_of(self, x: int) -> int:
         return (2 * x + 1) * self._columns // (2 * len(self._heat.x_names))

@@ -53,7 +53,7 @@ def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
     if first == last:
         return "false"
     lacks_a_number = f"NOT regexp_matches(coalesce({part.cells[last]}, ''), '^\\W*\\d')"
-    return f"{part.is_short} AND {part.cells[first]} ~ '.*\\d.*' AND {lacks_a_number}"
+    return f"{part.is_short} AND regexp_matches({part.cells[first]}, '\\d') AND {lacks_a_number}"
 
 
 class _LookedUp:
@@ -213,7 +213,8 @@ class Cells:
         first = f"(SELECT {cell} FROM log LIMIT {4 * MANY_IDS})"
         if self._row(f"SELECT count(DISTINCT {cell}) FROM {first}")[0] < MANY_IDS:
             return None
-        is_plain = f"{cell} ~ '{_PLAIN_ID}' AND NOT regexp_matches({cell}, '{_TOTAL}')"
+        is_id = f"regexp_full_match({cell}, '{_PLAIN_ID}')"
+        is_plain = f"{is_id} AND NOT regexp_matches({cell}, '{_TOTAL}')"
         hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
         if not hashes.all():
             return None
