@@ -27,7 +27,7 @@ def _colour(level: int | None) -> str:
 _COLOURS = {level: _colour(level) for level in (None, *range(LEVELS))}
 
 
-class _SideLabels(NamedTuple):
+class _RowSpacing(NamedTuple):
     """Whole rows for whole values, so that the labels at the side are evenly spaced."""
 
     rows: int
@@ -62,12 +62,12 @@ class HeatPainter(Painter):
     def _x(self, column: int) -> int:
         return (2 * column + 1) * len(self._heat.x_names) // (2 * self._columns)
 
-    def _grid(self, height: int) -> _SideLabels:
+    def _grid(self, height: int) -> _RowSpacing:
         count, room = len(self._heat.y_names), max(1, height - 2)
         if count <= room:
-            return _SideLabels(count * (room // count), room // count, 1)
+            return _RowSpacing(count * (room // count), room // count, 1)
         values = 2 * math.ceil(count / (2 * room))  # an even number, for the two halves of a row
-        return _SideLabels(math.ceil(count / values), 1, values)
+        return _RowSpacing(math.ceil(count / values), 1, values)
 
     def _column_of(self, x: int) -> int:
         return (2 * x + 1) * self._columns // (2 * len(self._heat.x_names))
