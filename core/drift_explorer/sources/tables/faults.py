@@ -35,6 +35,8 @@ def as_messages(name: str) -> Iterator[None]:
     except (*_OF_PARSERS, *DAMAGED, MemoryError) as error:
         raise InputError(message_for(name, error), "file") from None
     except RuntimeError as error:
+        if "TProtocol" in str(error):  # as DuckDB 1.4 reports damaged Parquet
+            raise InputError(message_for(name, error), "file") from None
         if "interrupted" not in str(error):
             raise
         # DuckDB wraps what a signal's handler raised.

@@ -133,7 +133,7 @@ def _plain_pandas(frame: Any) -> Any:
         for name, kind in frame.dtypes.items()
         if not isinstance(kind, np.dtype) or kind.kind == "O"
     )
-    return frame.astype(dict.fromkeys(special, "string"))
+    return frame.astype(dict.fromkeys(special, "string")).copy()  # and fails on a reversed one
 
 
 def _part(
