@@ -104,6 +104,14 @@ def test_a_leaders_early_luck_does_not_lower_the_other_rates():
     assert column(audit(log), "rate_shrunk")["7"] == pytest.approx(0.2, abs=0.01)
 
 
+def test_a_season_that_rests_on_a_few_finds_is_taken_out_only_in_part():
+    """Six visits suggest that the first period was far richer than the later ones."""
+    log = totals([(0, "a", 6, 6), *even(range(10), [0], 50, 10), *even("a", range(1, 4), 200, 10)])
+    result = audit(log)
+    adjusted, shrunk = (column(result, name)["7"] for name in ("rate_adjusted", "rate_shrunk"))
+    assert 1.1 * adjusted < shrunk < 0.2  # between the adjusted rate and the plain one
+
+
 def test_the_plan_follows_a_reference_that_contradicts_the_log():
     log = totals([*even("a", visits=200, found=40), (0, "b", 2_000, 20)])
     result = audit(log, reference=totals([(0, "a", 100, 20), (0, "b", 100, 50)]))
