@@ -226,3 +226,16 @@ async def test_a_picker_may_be_removed_at_any_moment_while_it_is_built(start):
                 await asyncio.sleep(0)
             await picker.remove()
         assert user.app.fatal_error is None
+
+
+@pytest.mark.parametrize("gone", ["SelectOverlay", "SelectCurrent", "*"])
+async def test_a_picker_may_be_filled_while_it_is_removed(gone, start):
+    """As it is when a log's layout changes twice in a burst."""
+    async with start(runs=10) as user:
+        picker = Picker([("a", "a"), ("b", "b")], "a")
+        await user.screen.mount(picker)
+        picker.show(picker.choices, "b")
+        await picker.remove_children(gone)
+        picker.show(picker.choices, "a")
+        picker.show([("c", "c")], "c")
+        assert (picker.value, user.app.fatal_error) == ("b", None)

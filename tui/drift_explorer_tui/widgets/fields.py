@@ -148,6 +148,9 @@ class Picker(Select[str], inherit_bindings=False):
         ]
 
     def show(self, options: Sequence[tuple[str, str]], value: str) -> None:
+        is_being_removed = self.is_mounted and len(self.children) < 2  # its parts go one by one
+        if is_being_removed:
+            return
         with self.prevent(Select.Changed):
             if list(options) != self.choices:
                 self.choices = list(options)
