@@ -42,13 +42,13 @@ _THOUSANDS_WITH_UNDERSCORES = r"\s*[+-]?[1-9]\d{0,2}(_\d{3})+([.,]\d+)?\s*"
 
 def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
     """SQL for a short row, in which a number in use may belong to the next column of numbers."""
-    numeric = [
-        any(numbers.is_number(row[at]) for row in part.head[:20] if at < len(row))
-        for at in range(len(part.cells))
-    ]
-    used = [at for at, cell in enumerate(part.cells) if numeric[at] and cell in in_use]
-    first = last = used[-1] if used else len(numeric)
-    while last + 1 < len(numeric) and numeric[last + 1]:
+
+    def is_numeric(at: int) -> bool:
+        return any(numbers.is_number(row[at]) for row in part.head[:20] if at < len(row))
+
+    used = [at for at, cell in enumerate(part.cells) if cell in in_use and is_numeric(at)]
+    first = last = used[-1] if used else len(part.cells)
+    while last + 1 < len(part.cells) and is_numeric(last + 1):
         last += 1
     if first == last:
         return "false"
