@@ -12,6 +12,7 @@ from drift_explorer.evidence.noise import estimate_of, variance_of
 from drift_explorer.evidence.quantity import Quantity, total
 from drift_explorer.result import Caution, Estimate
 from drift_explorer.stats.quantiles import TAIL
+from drift_explorer.stats.sequence import watched_tail
 from drift_explorer.stats.variances import Variance
 
 
@@ -26,6 +27,12 @@ class Comparison:
     tail: float = TAIL
     floor: float = math.inf  # the least gain that stands without the luck of choosing
     warnings: Sequence[Caution] = ()
+    pairs_watched: int = 0  # so many pairs were run by one who could stop after any of them
+
+    @cached_property
+    def tail_used(self) -> float:
+        """`tail`, made smaller to allow for the watching. 0 stands for an endless interval."""
+        return watched_tail(self.pairs_watched, self.tail)
 
     @cached_property
     def quantity(self) -> Quantity:
@@ -42,7 +49,7 @@ class Comparison:
     @cached_property
     def plain(self) -> Estimate:
         """The gain with no allowance."""
-        return self.metric.turned(estimate_of(self.quantity, self.noise, self.tail))
+        return self.metric.turned(estimate_of(self.quantity, self.noise, self.tail_used))
 
     @cached_property
     def confirmed(self) -> Estimate:
@@ -58,7 +65,7 @@ class Comparison:
         if not any(each.has_gaps for each in self.leads):
             return None
         whole = total(each.with_failures(self.metric.sign) for each in self.leads)
-        return self.metric.turned(estimate_of(whole, self.noise, self.tail))
+        return self.metric.turned(estimate_of(whole, self.noise, self.tail_used))
 
     @cached_property
     def bounds(self) -> Estimate:
@@ -89,7 +96,7 @@ class Comparison:
         if decision.clears(self.confirmed) is not None or not self.is_complete or variance is None:
             return None
         is_plain = decision.clears(self.plain) is None
-        error = variance.error if is_plain and self.tail == TAIL else None
+        error = variance.error if is_plain and self.tail_used == TAIL else None
         found = self.plain if is_plain else self.confirmed
         return needed_for(found, decision.line, *self.limit, error)
 

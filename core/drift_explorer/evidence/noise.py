@@ -52,7 +52,7 @@ def estimate_of(quantity: Quantity, noise: Variance | None = None, tail: float =
     if quantity.missing:
         return Estimate()
     value, variance = quantity.value, variance_of(quantity, noise)
-    if variance is None:
+    if variance is None or not tail:  # at a tail of 0 the interval is endless
         return Estimate(value)
     if counted := _of_passes(quantity) or _of_flips(quantity, tail):
         return counted

@@ -33,6 +33,20 @@ def student(degrees: float, tail: float = TAIL) -> float:
     return _student_by_newton(degrees, tail)
 
 
+def student_tail(degrees: float, value: float) -> float:
+    """The chance that Student's t exceeds this value, which is above 0."""
+    log_density = _log_peak(degrees) - (degrees + 1) / 2 * math.log1p(value**2 / degrees)
+    fraction = _beta_fraction(degrees / 2, degrees / (degrees + value**2))
+    return fraction * value * math.exp(log_density) / degrees
+
+
+def _log_peak(degrees: float) -> float:
+    """The logarithm of Student's density at 0."""
+    return (
+        math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2) - math.log(math.pi * degrees) / 2
+    )
+
+
 def _student_by_series(degrees: float, tail: float) -> float:
     """Abramowitz and Stegun 26.7.5. Over 100 degrees, at the usual tail, it errs by under 1e-9."""
     z = Z if tail == TAIL else normal(tail)
@@ -73,9 +87,7 @@ def _central(angle: float, degrees: int) -> float:
 
 def _student_by_newton(degrees: float, tail: float) -> float:
     """Newton's method on the logarithms of the value and its tail, where the curve is concave."""
-    log_peak = (
-        math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2) - math.log(math.pi * degrees) / 2
-    )
+    log_peak = _log_peak(degrees)
     value, step = _student_by_series(max(degrees, 1), tail), math.inf
     while abs(step) > 1e-6:  # each step squares the error
         log_density = log_peak - (degrees + 1) / 2 * math.log1p(value**2 / degrees)

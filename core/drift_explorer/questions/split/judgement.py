@@ -36,13 +36,16 @@ class Judgement:
         settings: SplitSettings,
         metric: ScoreMetric,
         warnings: Sequence[Caution] = (),
+        pairs_watched: int = 0,
     ) -> tuple["Judgement", "Judgement"]:
         """On the whole log, and on the rounds that the check covers."""
         window = whole_log.last(settings.last)
         if all(each.same_name for each in window.later):
             warnings = [*warnings, cautions.ONLY_ITSELF.said(plan=quoted(window.later[-1].plan))]
-        everything = _learning(whole_log, settings, metric)
-        recent = everything if window is whole_log else _learning(window, settings, metric)
+        everything = _learning(whole_log, settings, metric, pairs_watched)
+        recent = everything
+        if window is not whole_log:
+            recent = _learning(window, settings, metric, pairs_watched)
         checked = cls._allowing(recent, everything, recent.comparison.decision.line, warnings)
         if window is whole_log:
             return checked, checked
@@ -122,14 +125,19 @@ class Judgement:
         return Decision(self.plain(self.terms.lasting_gain), -allowed, may_touch=True).held is False
 
 
-def _learning(terms: Terms, settings: SplitSettings, metric: ScoreMetric) -> Learning:
+def _learning(
+    terms: Terms, settings: SplitSettings, metric: ScoreMetric, pairs_watched: int
+) -> Learning:
     changes = [each for each in terms.changes["learning"] if each.weights and not each.missing]
     noise = noise_of(changes)
     tail = TAIL
     if settings.interval == "sequential":
         tail = _sequential_tail(terms.totals["learning"], changes, noise)
     old = next((each.rescore for each in terms.later if each.rescore), terms.rounds[0].score)
-    return Learning(terms, Comparison(terms.leads, metric, old.value, noise, tail))
+    comparison = Comparison(
+        terms.leads, metric, old.value, noise, tail, pairs_watched=pairs_watched
+    )
+    return Learning(terms, comparison)
 
 
 def _sequential_tail(learning: Quantity, changes: list[Quantity], noise: Variance | None) -> float:

@@ -43,7 +43,7 @@ def result_of(
     terms = Terms.of(rounds)
     warnings += _doubts(terms.last(settings.last), metric)
     warnings = ladder.unsettled(warnings, settings.trust)
-    overall, checked = Judgement.of(terms, settings, metric, warnings)
+    overall, checked = Judgement.of(terms, settings, metric, warnings, log.pairs_watched)
     history = ScoreHistory.of(terms, overall.comparison.noise)
     level = KeepingUp.of(history, settings, metric, warnings)
     treadmill = history.treadmill(overall, checked)

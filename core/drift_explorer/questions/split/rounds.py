@@ -42,3 +42,4 @@ class RoundLog(NamedTuple):
     warnings: list[Caution]
     metric: LoggedMetric = LoggedMetric()
     has_rescore_column: bool = False  # even if it is empty
+    pairs_watched: int = 0  # in the last round, as in Comparison

@@ -34,6 +34,7 @@ class Contest:
     readings: dict[str, Reading]
     baseline: str
     metric: ScoreMetric
+    pairs_watched: int = 0  # as in Comparison
 
     @cached_property
     def leads(self) -> dict[str, Lead]:
@@ -66,11 +67,19 @@ class Contest:
         floor = self._without_luck.floor if self._without_luck else math.inf
         old_score = self.readings[self.baseline].value
         leads = [self.leads[self.winner]]
-        return Comparison(leads, self.metric, old_score, floor=floor, warnings=warnings)
+        return Comparison(
+            leads,
+            self.metric,
+            old_score,
+            floor=floor,
+            warnings=warnings,
+            pairs_watched=self.pairs_watched,
+        )
 
     @cached_property
     def _plain(self) -> Estimate:
-        return Comparison([self.leads[self.winner]], self.metric).plain
+        leads = [self.leads[self.winner]]
+        return Comparison(leads, self.metric, pairs_watched=self.pairs_watched).plain
 
     @cached_property
     def _without_luck(self) -> _WithoutLuck | None:

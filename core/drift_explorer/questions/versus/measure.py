@@ -17,6 +17,7 @@ from drift_explorer.result import Caution, Cell, Estimate, Result
 from drift_explorer.settings.request import Request
 from drift_explorer.sources.columns import conditions
 from drift_explorer.sources.words import quoted
+from drift_explorer.stats.sequence import watched_tail
 
 FEW_RUNS = 3  # among three plans or more, so few are too few to show a plan's own spread
 
@@ -51,7 +52,7 @@ def result_of(
     most_pooled = FEW_RUNS if len(scored) > 2 else 1
     changed, of_noise = stated.restated(scored.values(), settings, most_pooled)
     readings = {name: changed[reading] for name, reading in scored.items()}
-    contest = Contest(readings, _baseline(log, list(scored), settings), metric)
+    contest = Contest(readings, _baseline(log, list(scored), settings), metric, log.pairs_watched)
     if settings.baseline is None:
         warnings += _doubts_of_baseline(log, contest.baseline)
     warnings += log.warnings
@@ -105,7 +106,9 @@ def _cells(contest: Contest, ranks: Ranks) -> list[Cell]:
         gain = contest.leads[name].quantity if name in contest.leads else Quantity()
         metrics = {
             "score": estimate_of(Quantity.of(reading)),
-            "gain": estimate_of(gain),
+            "gain": estimate_of(
+                gain, tail=watched_tail(contest.pairs_watched if gain.weights else 0)
+            ),
             "rank_best": Estimate(float(ranks.best[place])),
             "rank_worst": Estimate(float(ranks.worst[place])),
         }

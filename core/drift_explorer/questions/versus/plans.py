@@ -35,6 +35,7 @@ class Plans:
     metric: LoggedMetric = field(default_factory=LoggedMetric)
     first_is_chance: bool = False
     evaluators: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    pairs_watched: int = 0  # as in Comparison
 
 
 def of_runs(runs: Mapping[str, Sequence[Score]], source: str, metric: LoggedMetric) -> Plans:
