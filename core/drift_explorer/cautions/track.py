@@ -47,3 +47,24 @@ LOSSES_ADD_UP = Wording(
     "The losses add up: since the best plan, {plan} in round {round}, they come to {loss}. That "
     "is beyond the tolerance.",
 )
+EARLIER_PAIRS = Wording(
+    "earlier_pairs",
+    "The verdict also rests on {pairs} from earlier calls on these two plans, and its interval "
+    "allows for trying again.",
+)
+PAIRS_DISAGREE = Wording(
+    "pairs_disagree",
+    "This call's own pairs say the opposite of the {pairs} from earlier calls on these two plans.",
+    "answer",
+    "If something that both plans use has changed, name it in --data, which starts afresh. "
+    "Otherwise run it again, to add more pairs.",
+)
+INTERRUPTED = Wording("stopped_early", "It was interrupted after {pairs}.")
+OUT_OF_TIME = Wording(
+    "stopped_early", "The time of --give-up-after, {time}, ran out after {pairs}."
+)
+MOST_PAIRS_RUN = Wording("stopped_early", "It stopped after {pairs}, at the limit for one call.")
+REPEATS_ADD_LITTLE = Wording(
+    "stopped_early",
+    "It stopped after {pairs}: what keeps it open is the items, and not the repeats.",
+)

@@ -113,6 +113,15 @@ def to_settle(comparison: Comparison) -> str:
     return more_data(comparison.needed, noun)
 
 
+def standing(comparison: Comparison) -> dict[str, Estimate]:
+    """For the summary of a watched comparison: the interval that its check reads, and the line."""
+    if not comparison.pairs_watched:
+        return {}
+    metric = comparison.metric
+    line = metric.turned(Estimate(comparison.decision.line))
+    return {"checked_gain": metric.turned(comparison.bounds), "line": line}
+
+
 def sizes_needed(comparison: Comparison) -> dict[str, Estimate]:
     """For a result's summary."""
     needed = comparison.needed

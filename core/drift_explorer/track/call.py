@@ -16,10 +16,11 @@ from drift_explorer.track.against import compare
 from drift_explorer.track.folders import OwnFolder, scratch_folder
 from drift_explorer.track.git import Tell
 from drift_explorer.track.paths import absolute, real
+from drift_explorer.track.progress import Show
 from drift_explorer.track.project import Project
 from drift_explorer.track.rounds import NewRound
 from drift_explorer.track.scoring import Scorer, public_command
-from drift_explorer.track.settings import TrackSettings
+from drift_explorer.track.settings import AUTO, TrackSettings
 from drift_explorer.track.store import Store, claimed_store
 
 OF_A_LEDGER = ("ledger", "last", "interval", "keep_if_better", "accept")
@@ -33,6 +34,7 @@ def track(
     request: Request[TrackSettings],
     command: Sequence[str],
     tell: Tell,
+    show: Show,
     checked: bool,
     output: Path | None,
 ) -> Result:
@@ -51,9 +53,9 @@ def track(
     try:
         with scratch_folder() as scratch:
             if not settings.against:
-                return _new_round(request, command, own, scratch, tell, checked)
+                return _new_round(request, command, own, scratch, tell, show, checked)
             project = Project(settings, own, Store(None), scratch, tell)
-            result = compare(project, Scorer(project, command), settings.against)
+            result = compare(project, Scorer(project, command, show), settings.against, checked)
             return replace(result, command=public_command(request, command))
     except OSError as error:
         if error.errno in NO_LOCKS:  # the ledger has a message of its own
@@ -71,6 +73,7 @@ def _new_round(
     own: Sequence[Path],
     scratch: OwnFolder,
     tell: Tell,
+    show: Show,
     checked: bool,
 ) -> Result:
     (settings,) = request.cells
@@ -81,9 +84,9 @@ def _new_round(
     with state.writing():
         store = claimed_store(Path(f"{ledger}{STORE_ENDING}"))
         project = Project(settings, own, Store(store), scratch, tell)
-        today = NewRound(project, Scorer(project, command), ledger, state, store, checked)
+        today = NewRound(project, Scorer(project, command, show), ledger, state, store, checked)
         result = today.play()
-    if today.baseline:  # then `split` on the ledger would not repeat it
+    if today.baseline or "line" in result.summary:  # then `split` on the ledger would not repeat it
         return replace(result, command=public_command(request, command))
     return result
 
@@ -114,6 +117,8 @@ def _refuse_idle_flags(request: Request[TrackSettings], command: Sequence[str]) 
         idle |= dict.fromkeys(OF_A_LEDGER, "--against keeps no ledger, and so no plan.")
     if not any("{out}" in word for word in command):
         idle |= dict.fromkeys(OF_A_FILE, "The command writes no file at {out}.")
+    if settings.repeats != AUTO:
+        idle["give_up_after"] = "Only --repeats auto watches the time."
     if settings.time:
         idle |= dict.fromkeys((*OF_A_FILE, "score"), "With --time, the score is the time.")
     for name, reason in idle.items():

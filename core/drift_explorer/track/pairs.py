@@ -4,16 +4,17 @@ import hashlib
 import json
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from drift_explorer.display.spelling import plural
 from drift_explorer.ledger.entries import Score, items
 from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.git import Tell
+from drift_explorer.track.settings import MOST_PAIRS, spelled_seconds
 
 STALE_SECONDS = 3_600  # half a pair that is older was not read side by side with the rest
 LARGEST_HASHED = 10_000_000  # bytes
@@ -34,6 +35,12 @@ def balanced(pairs: int, sides: int, chance: random.Random) -> list[list[int]]:
     return orders
 
 
+def endless_orders(sides: int, chance: random.Random) -> Iterator[list[int]]:
+    """As `balanced`, for pairs that may stop at any time: each two of them are balanced."""
+    while True:
+        yield from balanced(2, sides, chance)
+
+
 class PendingReadings:
     """The readings of one job. They are on disk from when they end until the job is done.
 
@@ -50,15 +57,23 @@ class PendingReadings:
                 record = json.loads(line)
                 if record["job"] == self._job:
                     self._lines.append(record)
-        now = set(self._stamps.values())
-        self.outdated = not all(now.issuperset(line["files"]) for line in self._lines)
+        self.lasting_stamps = set(self._stamps.values())  # without those that the command writes
+        self.outdated = not all(self.lasting_stamps >= set(line["files"]) for line in self._lines)
         if self.outdated:
             self._lines = []
             folder.clear(name)
         self.seed: int = self._lines[0]["seed"] if self._lines else random.getrandbits(48)
+        self._by_pair: dict[int, list[dict[str, Any]]] = {}
+        for record in self._lines:
+            self._by_pair.setdefault(record["pair"], []).append(record)
+
+    def count(self, sides: int) -> int:
+        """How many saved readings are of use."""
+        return sum(len(self.of_pair(pair, sides)) for pair in self._by_pair)
 
     def of_pair(self, pair: int, sides: int) -> dict[int, Score]:
-        lines = [line for line in self._lines if line["pair"] == pair]
+        """The saved scores of a pair, by side."""
+        lines = self._by_pair.get(pair, [])
         if len({line["side"] for line in lines}) < sides:
             lines = [line for line in lines if time.time() - line["at"] < STALE_SECONDS]
         return {line["side"]: line["score"] for line in lines}
@@ -67,6 +82,7 @@ class PendingReadings:
         before, self._stamps = self._stamps, {path: _stamp(path) for path in self._stamps}
         # A file that changed during the evaluation is one that the command writes.
         files = [stamp for path, stamp in before.items() if stamp == self._stamps[path]]
+        self.lasting_stamps.intersection_update(files)
         facts = {"job": self._job, "seed": self.seed, "at": time.time(), "pair": pair, "side": side}
         line = json.dumps(facts | {"files": files, "score": score})
         self._folder.append(self._name, f"\n{line}".encode())
@@ -87,38 +103,60 @@ def name_of(job: object) -> str:
     return hashlib.sha256(json.dumps(job).encode()).hexdigest()[:16]
 
 
-def read_in_pairs(
-    sides: Sequence[Side],
-    pairs: int,
-    pending: PendingReadings,
-    measure: Callable[[Side], Score],
-    tell: Tell,
-) -> list[list[Score]]:
-    """For each side, its score in each pair."""
-    found = [pending.of_pair(pair, len(sides)) for pair in range(pairs)]
-    total = pairs * len(sides)
-    done = sum(map(len, found))
-    if pending.outdated:
-        tell("A file that the command names has changed, so the scores from before are dropped.")
-    if done:
-        tell(f"Going on after {plural(done, 'evaluation')} from before.")
-    seconds: list[float] = []
-    for pair, order in enumerate(balanced(pairs, len(sides), random.Random(pending.seed))):
+class PairReader:
+    """Gives each side's score in one pair after another, and runs only those that are not saved."""
+
+    def __init__(
+        self,
+        sides: Sequence[Side],
+        pending: PendingReadings,
+        measure: Callable[[Side], Score],
+        warm_up: Callable[[Sequence[Side]], None],
+    ) -> None:
+        self._sides, self._pending = sides, pending
+        self._measure, self._warm_up = measure, warm_up
+        self._chance = random.Random(pending.seed)
+        self._runs, self._seconds = 0, 0.0
+
+    def counted(self, count: int, tell: Tell) -> Iterator[list[Score]]:
+        """So many pairs, with a line for each evaluation."""
+        sides = len(self._sides)
+        total = count * sides
+        saved = sum(len(self._pending.of_pair(pair, sides)) for pair in range(count))
+
+        def announce(side: Side) -> None:
+            done = saved + self._runs
+            left = f", about {spelled_seconds(self._seconds_for(total - done))} left"
+            tell(f"Evaluation {done + 1:,} of {total:,}: {side.label}{left if self._runs else ''}")
+
+        for pair, order in enumerate(balanced(count, sides, self._chance)):
+            yield self._read(pair, order, announce)
+
+    def until(self, deadline: float) -> Iterator[list[Score]]:
+        """One pair, and more while the next is expected to end before this monotonic time."""
+        sides = len(self._sides)
+        for pair, order in enumerate(islice(endless_orders(sides, self._chance), MOST_PAIRS)):
+            if self._runs and time.monotonic() + self._seconds_for(sides) > deadline:
+                return
+            yield self._read(pair, order, lambda side: None)
+
+    def _seconds_for(self, runs: int) -> float:
+        return runs * self._seconds / max(self._runs, 1)
+
+    def _read(self, pair: int, order: list[int], announce: Callable[[Side], None]) -> list[Score]:
+        scores = self._pending.of_pair(pair, len(order))
         for side in order:
-            if side in found[pair]:
+            if side in scores:
                 continue
-            left = f", about {_spelled(fmean(seconds) * (total - done))} left" if seconds else ""
-            tell(f"Evaluation {done + 1:,} of {total:,}: {sides[side].label}{left}")
+            if not self._runs:
+                self._warm_up(self._sides)
+            announce(self._sides[side])
             began = time.monotonic()
-            found[pair][side] = measure(sides[side])
-            pending.add(pair, side, found[pair][side])
-            seconds.append(time.monotonic() - began)
-            done += 1
-    return [[scores[side] for scores in found] for side in range(len(sides))]
-
-
-def _spelled(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+            scores[side] = self._measure(self._sides[side])
+            self._pending.add(pair, side, scores[side])
+            self._runs += 1
+            self._seconds += time.monotonic() - began
+        return [scores[side] for side in sorted(scores)]
 
 
 def mean_of(runs: Sequence[Score]) -> Score:

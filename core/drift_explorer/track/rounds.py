@@ -15,11 +15,13 @@ from drift_explorer.questions.split import measure as split
 from drift_explorer.questions.split.rounds import RoundLog
 from drift_explorer.result import Caution, Result
 from drift_explorer.track import gate, pairs
+from drift_explorer.track.advice import noise_advice
 from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.misuse import OldRulerUnusedError
 from drift_explorer.track.pairs import Side
 from drift_explorer.track.project import Project
-from drift_explorer.track.scoring import Scorer, in_repeats, noise_advice, request_for
+from drift_explorer.track.scoring import Scorer, Trial, request_for
+from drift_explorer.track.settling import Evidence, Stop
 from drift_explorer.track.store import PENDING
 
 BASELINE = "baseline"  # the one side whose score the ledger has no role for
@@ -54,6 +56,7 @@ class NewRound:
         self._today = Side("today's plan", plan, scorer.shared.ruler)
         self._commit = project.todays_commit()
         self._warnings: list[Caution] = []
+        self._stop = Stop(Evidence([]), "counted")  # of the last trial
         is_held_back = self._last is not None and self._last.passed is False
         self._is_gated = checked or is_held_back
         self.baseline = self._earlier_baseline()
@@ -95,9 +98,8 @@ class NewRound:
             self._warnings.append(
                 cautions.EARLIER_BASELINE.said(plan=name, round=self.baseline.round)
             )
-        return in_repeats(
-            replace(result, warnings=[*self._warnings, *result.warnings]), self._settings
-        )
+        result = replace(result, warnings=[*self._warnings, *result.warnings])
+        return self._scorer.with_account(result, self._stop, self._is_gate)
 
     def _marked(self, trial: _ScoredRound, is_gated: bool) -> list[LedgerEntry]:
         """The trial's lines, where the score says whether later plans are judged against it."""
@@ -129,25 +131,40 @@ class NewRound:
         bridge = [each for each in final.lines.values() if each.role == "bridge"]
         return [*tried, *bridge, stays], final.result
 
-    def _trial(self, turn: str) -> _ScoredRound:
-        scores = self._scores(f"round {self._number} {turn}")
-        roles: tuple[Role, ...] = "bridge", "rescore", "score"
-        lines = {role: self._line(role, role, scores) for role in roles if role in scores}
-        if self.baseline is None:
-            result = self._result_of(self._log_with(lines.values()))
-        else:
-            result = self._result_against(self.baseline, lines["score"], scores)
-        return _ScoredRound(lines, result)
+    @property
+    def _rival(self) -> str:
+        """The key of the side that today's is judged against. It has none if that is itself."""
+        return BASELINE if self.baseline else "rescore"
 
-    def _scores(self, occasion: str) -> dict[str, list[Score]]:
-        sides = list(self._sides.values())
+    @property
+    def _is_gate(self) -> bool:
+        return self._is_gated or self._settings.keep_if_better
+
+    def _trial(self, turn: str) -> _ScoredRound:
+        sides, rival = list(self._sides.values()), self._sides.get(self._rival)
+        trial = Trial(sides, self._today, rival, self._is_gate, f"round {self._number} ", turn)
         try:
-            found = self._scorer.runs(self._today, sides, occasion, self._store, PENDING)
+            runs, self._stop = self._scorer.score(trial, self._store, PENDING, self._judge)
         except OldRulerUnusedError:
             self._warnings.append(cautions.OLD_RULER_UNUSED.said())
             del self._sides["bridge"]
-            return self._scores(occasion)
-        return dict(zip(self._sides, found, strict=True))
+            return self._trial(turn)
+        scores = dict(zip(self._sides, runs, strict=True))
+        return _ScoredRound(self._lines(scores), self._judge(self._stop.evidence, scores))
+
+    def _judge(self, evidence: Evidence, fresh: dict[str, list[Score]] | None = None) -> Result:
+        """The verdict on these pairs, which may be from earlier calls too."""
+        scores = dict(fresh or {})
+        if evidence.pairs:
+            scores |= {"score": evidence.new_runs, self._rival: evidence.old_runs}
+        lines = self._lines(scores)
+        if self.baseline is None:
+            return self._result_of(self._log_with(lines.values()), evidence)
+        return self._result_against(self.baseline, lines["score"], scores, evidence)
+
+    def _lines(self, scores: dict[str, list[Score]]) -> dict[Role, LedgerEntry]:
+        roles: tuple[Role, ...] = "bridge", "rescore", "score"
+        return {role: self._line(role, role, scores) for role in roles if role in scores}
 
     def _line(self, role: Role, key: str, scores: dict[str, list[Score]]) -> LedgerEntry:
         side = self._sides[key]
@@ -162,7 +179,11 @@ class NewRound:
         return replace(line, fresh=True, name=self._commit) if role == "score" else line
 
     def _result_against(
-        self, baseline: LedgerEntry, score: LedgerEntry, scores: dict[str, list[Score]]
+        self,
+        baseline: LedgerEntry,
+        score: LedgerEntry,
+        scores: dict[str, list[Score]],
+        evidence: Evidence,
     ) -> Result:
         """The verdict as if the rounds after the baseline's had not been."""
         earlier = entries.parsed(self._settings.ledger, self._earlier)
@@ -173,7 +194,7 @@ class NewRound:
         log = from_ledger.read(self._settings.ledger, [each.line() for each in (*lines, score)])
         if score.score == baseline.score:  # a name that is put back, and scores as it did
             log.rounds[-1] = log.rounds[-1]._replace(same_name=False)
-        result = self._result_of(log)
+        result = self._result_of(log, evidence)
         warnings = [each for each in result.warnings if each.code != "rounds_missing"]
         return replace(result, warnings=warnings)
 
@@ -182,13 +203,14 @@ class NewRound:
         whole: Sequence[bytes] = [*self._earlier, *(each.line() for each in lines)]
         return from_ledger.read(self._settings.ledger, whole)
 
-    def _result_of(self, log: RoundLog) -> Result:
+    def _result_of(self, log: RoundLog, evidence: Evidence) -> Result:
         settings = self._settings
         window: dict[str, Any] = {"last": settings.last}
         if settings.interval == "sequential":  # it follows the total from the first round
             window = {"interval": settings.interval}
         request = request_for("split", settings, settings.ledger, **window)
-        log = log._replace(warnings=[*self._scorer.warnings, *log.warnings])
+        warnings = [*self._scorer.warnings, *evidence.warnings, *log.warnings]
+        log = log._replace(warnings=warnings, pairs_watched=evidence.watched)
         return split.result_of(request, log, noise_advice(settings))
 
 

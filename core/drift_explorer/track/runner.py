@@ -39,6 +39,7 @@ class _Stage:
     surroundings: Surroundings
     watch: Watch | None = None  # until an evaluation has shown that it uses its own copy
     read_by_setup: set[str] = field(default_factory=set)
+    is_warm: bool = False
 
 
 class PlanRunner:
@@ -49,6 +50,7 @@ class PlanRunner:
         self._stages: dict[tuple[str, str], _Stage] = {}
         self.shared = SharedFiles(project)
         self.warnings: list[Caution] = []
+        self.evaluations = 0
         self._named = possible_paths([*command, self._settings.setup or ""])
         if project.is_tree:
             isolation.refuse_paths_into_the_tree(project, [*command, self._settings.setup or ""])
@@ -122,6 +124,17 @@ class PlanRunner:
             message = f"Setting up {stage.side.label}: {error}{self._hint(stage)}"
             raise CommandError(message, error.output) from None
 
+    def warm_up(self, sides: Sequence[Side]) -> None:
+        """Make the runs whose scores are discarded, once for each side."""
+        stages = [self._stages[_key(side)] for side in sides]
+        for _ in range(self._settings.warmup_runs):
+            for stage in stages:
+                if not stage.is_warm:
+                    self._project.tell(f"Warming up {stage.side.label}")
+                    self.score(stage.side)
+        for stage in stages:
+            stage.is_warm = True
+
     def score(self, side: Side) -> Score:
         """One evaluation. That of an old plan counts only if it was seen to use its own copy."""
         stage = self._stages[_key(side)]
@@ -159,6 +172,7 @@ class PlanRunner:
         words[0] = isolation.program_for(self._project, stage.copy, words[0])
         try:
             finished = stage.surroundings.run(words, settings.timeout)
+            self.evaluations += 1
             if settings.time:
                 return finished.seconds
             if writes_score:

@@ -1,11 +1,62 @@
 """The settings of `track`. Those that it shares with `split` go on to it."""
 
+import re
 from dataclasses import dataclass
+from typing import Any
 
 from drift_explorer.questions.comparing import TRUSTED, ComparingSettings
 from drift_explorer.questions.split.settings import interval_option
 from drift_explorer.settings.kinds import Number, Repeated, Switch, Text
 from drift_explorer.sources.settings import column, option, trust_option
+
+AUTO = "auto"
+MOST_PAIRS = 10_000
+GIVE_UP_AFTER = "10m"
+SECONDS_IN = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3_600}
+
+
+@dataclass(frozen=True)
+class Repeats(Text):
+    """A number of pairs, or as many as it takes."""
+
+    noun: str = "N|auto"
+
+    @property
+    def accepts(self) -> str:
+        return f"a whole number from 1 to {MOST_PAIRS:,}, or {AUTO}"
+
+    def parse(self, given: Any) -> float | str:
+        if str(given).strip().lower() == AUTO:
+            return AUTO
+        return Number(1, MOST_PAIRS, whole=True).parse(given)
+
+
+@dataclass(frozen=True)
+class Duration(Text):
+    """A length of time, which stays text: "10m"."""
+
+    noun: str = "TIME"
+
+    @property
+    def accepts(self) -> str:
+        return "a time such as 90s, 10m or 1.5h"
+
+    def parse(self, given: Any) -> str:
+        text = str(given).replace(" ", "").lower()
+        seconds_of(text)
+        return text
+
+
+def seconds_of(duration: str) -> float:
+    """The seconds in a time such as "10m". Raises ValueError if it is none."""
+    parts = re.fullmatch(r"([\d.]+)([a-z]*)", duration)
+    if not parts or parts[2] not in SECONDS_IN:
+        raise ValueError
+    return Number(0.001, 1e7).parse(parts[1]) * SECONDS_IN[parts[2]]
+
+
+def spelled_seconds(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
 
 
 @dataclass(frozen=True)
@@ -30,7 +81,17 @@ class TrackSettings(ComparingSettings):
         "Data that every plan gets as it is today. Its change is the world's.",
     )
     setup: str | None = option(None, Text("COMMAND"), "Runs once in each copy, untimed: a build.")
-    repeats: int = option(1, Number(1, 10_000, whole=True), "Evaluations of each plan, in pairs.")
+    repeats: int | str = option(
+        1, Repeats(), "Evaluations of each plan, in pairs. With auto: until the check is settled."
+    )
+    give_up_after: str | None = option(
+        None, Duration(), f"The time that --repeats auto may take. [{GIVE_UP_AFTER}]"
+    )
+    warmup: int | None = option(
+        None,
+        Number(0, 1_000, whole=True),
+        "Runs of each plan that come first and do not count. [1 with --time --repeats auto]",
+    )
     timeout: float | None = option(None, Number(0.001, 1e7), "The seconds that one may take.")
     time: bool = option(False, Switch(), "The score is the command's time, and lower is better.")
     keep_if_better: bool = option(
@@ -47,6 +108,12 @@ class TrackSettings(ComparingSettings):
     @property
     def stated_sign(self) -> int:
         return super().stated_sign or -int(self.time)
+
+    @property
+    def warmup_runs(self) -> int:
+        if self.warmup is None:
+            return int(self.time and self.repeats == AUTO)
+        return self.warmup
 
     @property
     def metric_name(self) -> str:

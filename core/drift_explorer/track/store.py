@@ -16,7 +16,7 @@ from drift_explorer.track.folders import OwnFolder
 DIGITS = 16
 MOST_BYTES, MOST_FILES = 5_000_000_000, 200_000  # of one copy
 PARTIAL, PENDING = "partial", "pending"
-_OWN_NAME = re.compile(rf"[0-9a-f]{{64}}|[0-9a-f]{{{DIGITS}}}\.json|{PARTIAL}|{PENDING}")
+_OWN_NAME = re.compile(rf"[0-9a-f]{{64}}|[0-9a-f]{{{DIGITS}}}\.(json|pairs)|{PARTIAL}|{PENDING}")
 
 
 class ListedFile(NamedTuple):

@@ -44,7 +44,7 @@ def run(arguments: list[str]) -> int:
         """As Ctrl-C does: that unwinds, and so removes the copy of a log and ends any child."""
         nonlocal interrupted_code
         interrupted_code = 128 + number
-        raise KeyboardInterrupt
+        raise KeyboardInterrupt(number)
 
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from drift_explorer.display.spelling import printable
 from drift_explorer.errors import InputError
 from drift_explorer.export import protected
 from drift_explorer.settings.declaring import declared
@@ -22,7 +21,7 @@ that the command prints. With {out} in the command, it is read from that file.""
 EXAMPLES = (
     "track --plan 0.5 --noise 0 -- echo {plan}",
     "track --plan 0.7 --noise 0 --check -- echo {plan}",
-    "track --plan 0.01 --against 0.02 --time --repeats 6 -- sleep {plan}",
+    "track --plan 0.01 --against 0.02 --time --repeats auto -- sleep {plan}",
 )
 SPECS = [spec for spec in declared(TrackSettings).values() if not spec.positional]
 
@@ -47,6 +46,7 @@ def _track(command: tuple[str, ...], **parsed: Any) -> int:
     if sys.platform == "win32":
         raise InputError("track cannot keep a command apart on Windows. Run it under WSL.")
     from drift_explorer.track.call import track
+    from drift_explorer_tui.cli.track_progress import progress_display
 
     request = Request(TrackSettings, options.given(SPECS, parsed))
     (settings,) = request.cells
@@ -55,11 +55,10 @@ def _track(command: tuple[str, ...], **parsed: Any) -> int:
     destination = headless.Destination.checked(parsed["export"], parsed["output"], read)
     if destination.replaced:
         protected.refuse_all_but_a_report(destination.replaced, "a file that your command reads")
-    result = track(request, command, _tell, parsed["check"], destination.replaced)
+    with progress_display() as display:
+        result = track(
+            request, command, display.tell, display.show, parsed["check"], destination.replaced
+        )
     ends_in_users_command = result.command.startswith("drift-explorer track ")
     destination.send(result, parsed["check"] and not ends_in_users_command)
     return headless.exit_code(result) if parsed["check"] else 0
-
-
-def _tell(line: str) -> None:
-    click.echo(printable(line), err=True)

@@ -43,6 +43,7 @@ def summary(overall: Judgement, checked: Judgement) -> Totals:
         optional["learning_confirmed"] = Estimate(comparison.metric.sign * comparison.confirmed.low)
     if comparison.decision.clears(comparison.plain) is None:
         optional |= ladder.sizes_needed(comparison)
+    optional |= ladder.standing(comparison)
     return found | {name: each for name, each in optional.items() if each.value is not None}
 
 

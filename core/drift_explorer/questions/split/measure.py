@@ -56,7 +56,9 @@ def result_of(
     )
     return request.result(
         answer,
-        ages.with_losses(history.with_levels(terms.cells()), overall, settings.unpaired),
+        ages.with_losses(
+            history.with_levels(terms.cells(log.pairs_watched)), overall, settings.unpaired
+        ),
         summary=summary,
         checks=checks,
         warnings=[*findings.warnings(overall, checked, summary), *checked.comparison.warnings],

@@ -12,6 +12,7 @@ from drift_explorer.evidence.quantity import MISSING, Quantity, total
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.questions.split.rounds import LoggedRound
 from drift_explorer.result import Cell
+from drift_explorer.stats.sequence import watched_tail
 from drift_explorer.stats.split import split_change
 
 
@@ -93,7 +94,8 @@ class Terms:
     def _rescore_of_first(self) -> Reading | None:
         return self.rounds[-1].rescore if self.from_start and len(self.rounds) == 2 else None
 
-    def cells(self) -> list[Cell]:
+    def cells(self, pairs_watched: int = 0) -> list[Cell]:
+        """A cell for each change. `pairs_watched` is of the last."""
         cells = []
         for index, today in enumerate(self.later):
             quantities = {name: terms[index] for name, terms in self.changes.items()}
@@ -101,6 +103,9 @@ class Terms:
                 name: Quantity.of(getattr(today, name)) for name in ("score", "rescore", "frozen")
             }
             metrics = {name: estimate_of(quantity) for name, quantity in quantities.items()}
+            if pairs_watched and index == len(self.later) - 1:
+                tail = watched_tail(pairs_watched)
+                metrics["learning"] = estimate_of(quantities["learning"], tail=tail)
             cells.append(Cell({"round": today.label}, today.score.size or 1, metrics))
         return cells
 

@@ -68,7 +68,7 @@ def result_of(
     return request.result(
         findings.verdict(contest, comparison, ranks, settings.baseline is None, noise_advice),
         _cells(contest, ranks),
-        summary=summary | ladder.sizes_needed(comparison),
+        summary=summary | ladder.sizes_needed(comparison) | ladder.standing(comparison),
         checks=[findings.check(contest, comparison)],
         warnings=[*findings.of_luck(comparison), *warnings],
         input=log.account | facts | {"lower_is_better": metric.sign < 0},

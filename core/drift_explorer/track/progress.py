@@ -1,0 +1,62 @@
+"""How far `--repeats auto` has come, for whoever shows it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from drift_explorer.display.spelling import number, phrase, plural, scale_of
+from drift_explorer.result import Estimate, Result
+from drift_explorer.track.settings import spelled_seconds
+
+
+class Progress(NamedTuple):
+    """Where the check stands. The gain and the line are in one unit, with the score's own sign."""
+
+    pairs: int
+    seconds_left: float  # until it gives up
+    gain: Estimate = Estimate()
+    line: float = 0.0
+    lower_is_better: bool = False
+    is_percent: bool = False  # of the old plan's score
+
+    @classmethod
+    def of(cls, result: Result | None, pairs: int, seconds_left: float) -> "Progress":
+        if result is None or "checked_gain" not in result.summary:
+            return cls(pairs, seconds_left)
+        gain, line = result.summary["checked_gain"], result.summary["line"].value or 0.0
+        lower_is_better = bool(result.input and result.input["lower_is_better"])
+        tolerance = result.settings["tolerance"]
+        if not (isinstance(tolerance, str) and line):
+            return cls(pairs, seconds_left, gain, line, lower_is_better)
+        factor = float(tolerance.removesuffix("%")) / abs(line)
+        parts = (
+            None if part is None else factor * part for part in (gain.value, gain.low, gain.high)
+        )
+        return cls(pairs, seconds_left, Estimate(*parts), factor * line, lower_is_better, True)
+
+    @property
+    def _scale(self) -> float:
+        return 10.0 if self.is_percent else scale_of([self.gain.value, self.gain.high, self.line])
+
+    def gain_in_words(self) -> str:
+        """Such as "+1.2% [−3.1, +5.4]"."""
+        value, space, interval = phrase(self.gain, "signed", self._scale, self.line).partition(" ")
+        return f"{value}{'%' if self.is_percent else ''}{space}{interval}"
+
+    def requirement(self) -> str:
+        """Such as "must be below +5.0%"."""
+        line = number(self.line, "signed", self._scale) if self.line else "0"
+        side = "below" if self.lower_is_better else "above"
+        return f"must be {side} {line}{'%' if self.is_percent else ''}"
+
+    def time_in_words(self) -> str:
+        return f"at most {spelled_seconds(max(self.seconds_left, 0))} left"
+
+    def sentence(self) -> str:
+        """One line for a log."""
+        if self.gain.low is None:
+            return f"{plural(self.pairs, 'pair')}, no interval yet; {self.time_in_words()}."
+        standing = f"{self.gain_in_words()}, which {self.requirement()}"
+        return f"{plural(self.pairs, 'pair')}: {standing}; {self.time_in_words()}."
+
+
+Show = Callable[[Progress], None]
