@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from drift_explorer.ledger.entries import Score, items
 from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.git import Tell
-from drift_explorer.track.settings import MOST_PAIRS, spelled_seconds
+from drift_explorer.track.settings import MOST_PAIRS
 
 STALE_SECONDS = 3_600  # half a pair that is older was not read side by side with the rest
 LARGEST_HASHED = 10_000_000  # bytes
@@ -126,7 +126,7 @@ class PairReader:
 
         def announce(side: Side) -> None:
             done = saved + self._runs
-            left = f", about {spelled_seconds(self._seconds_for(total - done))} left"
+            left = f", about {_spelled_seconds(self._seconds_for(total - done))} left"
             tell(f"Evaluation {done + 1:,} of {total:,}: {side.label}{left if self._runs else ''}")
 
         for pair, order in enumerate(balanced(count, sides, self._chance)):
@@ -157,6 +157,10 @@ class PairReader:
             self._runs += 1
             self._seconds += time.monotonic() - began
         return [scores[side] for side in sorted(scores)]
+
+
+def _spelled_seconds(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
 
 
 def mean_of(runs: Sequence[Score]) -> Score:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from drift_explorer.display.spelling import number, phrase, plural, scale_of
 from drift_explorer.result import Estimate, Result
-from drift_explorer.track.settings import spelled_seconds
 
 
 class Progress(NamedTuple):
@@ -49,7 +48,8 @@ class Progress(NamedTuple):
         return f"must be {side} {line}{'%' if self.is_percent else ''}"
 
     def time_in_words(self) -> str:
-        return f"at most {spelled_seconds(max(self.seconds_left, 0))} left"
+        minutes, seconds = divmod(round(max(self.seconds_left, 0)), 60)
+        return f"at most {f'{minutes} min ' if minutes else ''}{seconds} s left"
 
     def sentence(self) -> str:
         """One line for a log."""

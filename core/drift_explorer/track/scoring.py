@@ -123,6 +123,8 @@ class Scorer:
             stop = settling.until_settled(
                 compared(reader.until(self._deadline)), earlier, judge, show
             )
+            if stop.ending in ("gave_up", "interrupted"):  # pairs may have come since the last look
+                show(judge(stop.evidence))
         fresh = list(stop.evidence.pairs[: len(stop.evidence.pairs) - len(earlier)])
         if tries and settling.is_worth_keeping(stop, judge):
             tries.conclude(fresh, saved.lasting_stamps, judge(stop.evidence).passed)

@@ -55,10 +55,6 @@ def seconds_of(duration: str) -> float:
     return Number(0.001, 1e7).parse(parts[1]) * SECONDS_IN[parts[2]]
 
 
-def spelled_seconds(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
-
-
 @dataclass(frozen=True)
 class TrackSettings(ComparingSettings):
     subject = "track"

@@ -66,8 +66,10 @@ class TerminalDisplay(LogDisplay):
         latest, earlier = self._latest, self._earlier
         if progress.gain.value is None:  # a new trial begins
             earlier.clear()
-        elif latest.gain.low is not None and (
-            not earlier or latest.pairs >= ROW_GROWTH * earlier[-1].pairs
+        elif (
+            latest.gain.low is not None
+            and latest.pairs < progress.pairs
+            and (not earlier or latest.pairs >= ROW_GROWTH * earlier[-1].pairs)
         ):
             self._earlier = [*earlier, latest][1 - MOST_ROWS :]
         self._latest = progress
@@ -129,13 +131,18 @@ def funnel(rows: Sequence[Progress], width: int) -> list["Text"]:
     lines = [Text(heading + latest.requirement(), "dim")]
     for row, gain in zip(rows, words, strict=True):
         low, value, high = map(column, (row.gain.low, row.gain.value, row.gain.high))
+        marks = {value: "●"}
+        if low < 0:
+            marks[0] = "◀"
+        if high > 2 * half:
+            marks[2 * half] = "▶"
         line = Text(f"{plural(row.pairs, 'pair')}  ".rjust(PAIRS_WIDTH))
         for place in range(2 * half + 1):
             if place == half:
                 line.append("┿" if low <= place <= high else "│")
             elif low <= place <= high:
                 passes = (place < half) == latest.lower_is_better
-                line.append("●" if place == value else "━", "green" if passes else "red")
+                line.append(marks.get(place, "━"), "green" if passes else "red")
             else:
                 line.append(" ")
         line.append(f"  {gain}")
