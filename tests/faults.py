@@ -35,6 +35,28 @@ FAULTS = {
         ("(rate * items + 1) / (items + 2)", "rate"),
         ("** 2 / part.degrees", "/ part.degrees"),
     ],
+    "stats/sequence.py": [
+        ("(2 * tail) ** 2", "(2 * tail)"),
+        ("(1 - root) * (pairs - 1)", "(1 - root) * pairs"),
+        ("student_tail(pairs - 1, reach)", "student_tail(pairs, reach)"),
+    ],
+    "track/settling.py": [
+        ("Evidence(pairs, len(pairs))", "Evidence(pairs)"),
+        ("    pairs = [*fresh, *earlier]\n    evidence", "    pairs = [*fresh]\n    evidence"),
+        ("len(fresh) >= FEWEST_PAIRS and ", ""),
+        ("is (not answer)", "is None"),
+        (
+            ' and not _is_narrowing(pairs, judge):\n        return "items"',
+            ':\n        return "items"',
+        ),
+        ("interrupt.args or not fresh", "not fresh"),
+    ],
+    "track/tries.py": [
+        ("earlier.question == self._question", "True"),
+        ("earlier.environment == self._environment and ", ""),
+        (" and set(earlier.files) <= set(stamps)", ""),
+        ("> KEPT_SECONDS", "> 7 * KEPT_SECONDS"),
+    ],
     "stats/selection.py": [
         ("normal_tail(score) / normal_tail(gate)", "normal_tail(score)"),
         ("2 * log_choices", "log_choices"),
@@ -309,6 +331,7 @@ FAULTS = {
 TESTS = {
     "stats": [
         "stats",
+        "sequence",
         "evidence",
         "steps",
         "posterior",
@@ -327,6 +350,7 @@ TESTS = {
     "questions/versus": ["doubts", "versus"],
     "questions/split": ["doubts", "steps", "split", "split_evidence"],
     "questions/audit": ["audit_rule", "audit_plan", "audit", "audit_evidence", "audit_laws"],
+    "track": ["../track/settling", "../track/auto"],
     "game": ["game"],
     "rehearsal": ["rehearsal"],
     "questions/recovery": ["recovery_evidence", "recovery", "recovery_laws"],
@@ -339,7 +363,8 @@ def caught(fault):
         copy = shutil.copytree(ROOT / "core/drift_explorer", Path(folder, "drift_explorer"))
         source = (copy / file).read_text("utf-8")
         (copy / file).write_text(source.replace(right, wrong, 1), "utf-8")
-        tests = [f"tests/core/test_{name}.py" for name in TESTS[file.rpartition("/")[0]]]
+        names = [Path("tests/core", name) for name in TESTS[file.rpartition("/")[0]]]
+        tests = [os.path.normpath(name.with_name(f"test_{name.name}.py")) for name in names]
         command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *tests]
         environment = os.environ | {"PYTHONPATH": folder}
         return (

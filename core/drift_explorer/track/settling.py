@@ -11,6 +11,7 @@ from drift_explorer.stats.evidence import all_of
 
 FEWEST_PAIRS = 4  # of one call. With fewer, the sequence has no ends
 FEWEST_FOR_ITEMS = 8  # pairs, to see that the items and not the repeats keep a check open
+FEWEST_COPIES = 10  # pairs, where nothing else shows the noise: rounded scores often tie
 MOST_COPIES = 50  # pairs that all pass or all fail, where no number of them would settle it
 STILL_NARROWING = 0.9  # of the width at half as many pairs. Noise of repeats alone gives 0.71
 WATCHED_FOR_WIDTHS = 100  # any number with a finite interval, so that widths are of one level
@@ -114,7 +115,8 @@ def _watched(fresh: Sequence[Pair], earlier: Sequence[Pair], judge: Judge) -> Ev
 def _reason_to_stop(evidence: Evidence, result: Result, judge: Judge) -> Ending | None:
     pairs = evidence.pairs
     if _are_idle_copies(pairs, judge):
-        return "copies"
+        may_show_noise_yet = len(pairs) < FEWEST_COPIES and _width(pairs, judge) is None
+        return None if may_show_noise_yet else "copies"
     if answer_of(result) is not None:
         return "settled"
     if any(warning.doubts and warning not in evidence.warnings for warning in result.warnings):
