@@ -180,6 +180,8 @@ class Result(Struct, frozen=True, kw_only=True):
         """
         wanted = msgspec.json.decode(msgspec.json.encode(key))  # tuples become lists
         found = [cell for cell in self.cells if wanted.items() <= cell.key.items()]
+        fewest = min((len(cell.key) for cell in found), default=0)
+        found = [cell for cell in found if len(cell.key) == fewest]  # a whole, and not its slices
         if len(found) != 1:
             raise KeyError(f"{len(found)} cells match {key}")
         return found[0]

@@ -21,7 +21,7 @@ from drift_explorer.questions.split import measure as split_measure
 from drift_explorer.questions.split.guards import gaps
 from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.versus import measure as versus_measure
-from drift_explorer.questions.versus.plans import Plans, Scored
+from drift_explorer.questions.versus.plans import PlanRows, Plans
 from drift_explorer.sources.columns.labels import Labels
 
 
@@ -132,5 +132,6 @@ def versus(table, **settings):
         else:
             own = Scores(scores, rows, unit="rows")
         readings[str(name)] = Reading.of(own)
-    read = Plans(readings, lambda plan: Scored(np.zeros(0), {}), {}, [])
+    no_rows = PlanRows.of(Scores(np.zeros(0), np.zeros(0, int)), [])
+    read = Plans(readings, lambda plan, metric: no_rows, {}, [])
     return versus_measure.result_of(request("versus", **settings), read)

@@ -284,11 +284,15 @@ def versus(
     tolerance: float | str | None = None,
     run: str | Sequence[str] | None = None,
     folds: int | None = None,
+    metric: str | Sequence[str] | None = None,
+    by: str | Sequence[str] | None = None,
+    suite: str | Sequence[str] | None = None,
     plan: str | Sequence[str] | None = None,
     score: str | Sequence[str] | None = None,
     baseline: str | None = None,
     evaluator: str | Sequence[str] | None = None,
     trust: str | Sequence[str] | None = None,
+    items_of: str | None = None,
 ) -> Result:
     """It scored best. Is it the best?
 
@@ -318,12 +322,18 @@ def versus(
         tolerance: The check asks only for no loss beyond this; 5% is of the old plan's score.
         run: The seed, process or training run that a row is from.
         folds: The items are the splits of so many folds.
+        metric: A column, a printed key, f1(TRUTH,GUESS), auc(TRUTH,SCORE) or p95(X). Repeat it to
+            judge several: the first must be better, or each within its tolerance.
+        by: Slices of the test set, of which none may be worse.
+        suite: Unlike things, such as benchmarks, compared as ratios.
         plan: Which plan was scored.
         score: The score. Several columns, or a pattern, are items with `plan`, and plans without.
         baseline: The plan to beat; else the log's first.
         evaluator: The judge or the version of the test set.
         trust: I have checked this doubt, and the log is sound: odd_scores or unlike_metrics or
             unlike_scales or scores_missing or tool_disagrees or evaluators_differ.
+        items_of: List the items that moved in a row of the card, or in all, with the log's other
+            columns.
 
     Returns:
         The Result, with the verdict, the estimates and the checks.

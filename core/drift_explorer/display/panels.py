@@ -29,6 +29,7 @@ ON_DARK: dict[Tone, str] = {
 }
 PARTS = " · "  # where room is short, a title or a note gives up its last parts
 Choice = Mapping[str, Any]  # the settings that pick a cell
+ROW = "row"  # in a Choice: the place of a row that stands for no settings
 Numbers = Sequence[float | None]
 
 
@@ -49,6 +50,7 @@ class Column(NamedTuple):
     spare: int = 0  # where room is short, 3 is left out first and 0 never
     words: bool = False  # aligned left, and may be cut short
     bars: bool = False
+    drawn: bool = False  # its characters make a picture, and so need one width
 
 
 class Row(NamedTuple):
@@ -68,6 +70,7 @@ class Table:
     note: str = ""
     room: int = 0  # lines to keep for it on a page, however many rows a setting gives it
     brief: bool = False  # on screen it has few digits, even where more would fit
+    leading: frozenset[int] | None = None  # the rows that matter; a short report folds the others
 
 
 class Line(NamedTuple):
@@ -265,6 +268,14 @@ Panel = Table | Notes | Picture
 Page = list[list[list[str]]]  # rows, of stacks, of panels' names
 
 
+class Detail(NamedTuple):
+    """What there is behind the chosen row: a page that the sheet has once a setting is so."""
+
+    page: str
+    setting: str
+    text: str
+
+
 @dataclass(frozen=True)
 class Sheet:
     """All there is to see. A panel is built only when it is shown. Reports keep their order.
@@ -284,6 +295,8 @@ class Sheet:
     change: Sequence[Entry] = ()  # the settings that last changed, and what that did to each rate
     pictures: Sequence[str] = ()  # the panels that a pin sets side by side, the best first
     drawn_run: int = 0  # the single run in the picture, from 0
+    leading: Sequence[str] = ()  # the panels that matter; a short report folds the others
+    detail: Detail | None = None
 
     def layout(self, pages: Mapping[str, str]) -> dict[str, Page]:
         """Without the panels that this sheet does not have."""

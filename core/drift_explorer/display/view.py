@@ -26,6 +26,7 @@ class View(Generic[S]):
     choice: Choice
     chosen: S
     position: int | None = None  # in the sheet's timeline; None at its end
+    row_chosen: int | None = None  # in a table whose rows stand for no settings
 
     @classmethod
     def of(cls, result: Result, request: Request[S], choice: Choice | None = None) -> "View[S]":

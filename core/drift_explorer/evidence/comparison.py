@@ -49,7 +49,7 @@ class Comparison:
     @cached_property
     def plain(self) -> Estimate:
         """The gain with no allowance."""
-        return self.metric.turned(estimate_of(self.quantity, self.noise, self.tail_used))
+        return self.metric.oriented(estimate_of(self.quantity, self.noise, self.tail_used))
 
     @cached_property
     def confirmed(self) -> Estimate:
@@ -65,7 +65,7 @@ class Comparison:
         if not any(each.has_gaps for each in self.leads):
             return None
         whole = total(each.with_failures(self.metric.sign) for each in self.leads)
-        return self.metric.turned(estimate_of(whole, self.noise, self.tail_used))
+        return self.metric.oriented(estimate_of(whole, self.noise, self.tail_used))
 
     @cached_property
     def bounds(self) -> Estimate:

@@ -22,12 +22,15 @@ class Lead:
     old: Reading | None = None
     left_out: int = 0  # items that only one of them has a score for
     unpaired: bool = False  # they share few items or none, and are compared as they stand
+    at_worst: Quantity | None = None  # of a statistic that is no mean, with its errors as failures
 
     @property
     def has_gaps(self) -> bool:
         """Whether an item or a repeat lacks a score."""
         if self.quantity.missing or self.new is self.old:
             return False
+        if self.at_worst is not None:
+            return True
         scores = [each.scores for each in (self.new, self.old) if each and each.scores]
         return bool(self.left_out or any(each.errors for each in scores))
 
@@ -50,6 +53,8 @@ class Lead:
         """
         if not self.has_gaps:
             return self.quantity
+        if self.at_worst is not None:
+            return self.at_worst
         assert self.new
         assert self.old
         new, old = self._whole()
@@ -66,7 +71,7 @@ class Lead:
 
     def errs_more(self, sign: int) -> bool:
         """Whether the new plan errs more often, where no score is known to be the worst."""
-        if not self.has_gaps:
+        if not self.has_gaps or self.at_worst is not None:
             return False
         new, old = self._whole()
         known = sign * np.concatenate([each.values[~each.erred] for each in (new, old)])

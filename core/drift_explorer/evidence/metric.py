@@ -13,7 +13,7 @@ class ScoreMetric:
     min_effect: float = 0.0
     tolerance: float | str | None = None  # an amount, or text such as "5%"
 
-    def turned(self, found: Estimate) -> Estimate:
+    def oriented(self, found: Estimate) -> Estimate:
         """The estimate such that higher is better. To turn it twice gives it back."""
         return found if self.sign > 0 else negated(found)
 

@@ -15,7 +15,7 @@ ROUNDING = 1e-15
 class Quantity:
     """A weighted sum of readings. One that enters twice is counted once, with its net weight."""
 
-    weights: dict[Reading, int] = field(default_factory=dict)
+    weights: dict[Reading, float] = field(default_factory=dict)
     missing: bool = False
 
     @classmethod
@@ -70,7 +70,7 @@ MISSING = Quantity(missing=True)
 
 
 def total(quantities: Iterable[Quantity]) -> Quantity:
-    weights: dict[Reading, int] = {}
+    weights: dict[Reading, float] = {}
     missing = False
     for quantity in quantities:
         missing |= quantity.missing

@@ -102,7 +102,7 @@ class Reading:
             return None
         scored = scores.only(~scores.erred) if scores.errors else scores
         if scored.unit == "rows":
-            scored = _without_copies(scored)
+            scored = without_copies(scored)
         sample = _sample_of(scored)
         means = sample.means
         # Runs that all pass, or all fail, are no copies.
@@ -140,7 +140,7 @@ def _sample_of(scored: Scores) -> Sample:
     return Sample(scored, items, means, clusters, rows, marks_of(scored.values))
 
 
-def _without_copies(scored: Scores) -> Scores:
+def without_copies(scored: Scores) -> Scores:
     """Repeats in which every value stands twice, say, are one set of repeats and its copy."""
     order = scored.values.argsort(kind="stable")
     counts = np.diff(np.flatnonzero(np.diff(scored.values[order], prepend=np.nan, append=np.nan)))

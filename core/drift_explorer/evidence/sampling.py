@@ -15,7 +15,7 @@ class Sampling(NamedTuple):
     runs_limit: bool = False  # more runs would help more than more items
 
 
-def sampling_of(weighted: Sequence[tuple[Sample, int]]) -> Sampling:
+def sampling_of(weighted: Sequence[tuple[Sample, float]]) -> Sampling:
     items = _variance([(sample.by_item, weight) for sample, weight in weighted])
     with_runs = [(sample, weight) for sample, weight in weighted if sample.run_count > 1]
     if not with_runs:
@@ -34,7 +34,7 @@ def _of_one_run(sample: Sample) -> float:
     return sample.run_count * max(by_run - by_cell, 0.0)
 
 
-def _variance(weighted: Sequence[tuple[Influence, int]]) -> Variance:
+def _variance(weighted: Sequence[tuple[Influence, float]]) -> Variance:
     """A unit counts once across all samples, which is what pairs them."""
     units: list[Integers] = []
     parts: list[Floats] = []

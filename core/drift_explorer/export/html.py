@@ -107,6 +107,8 @@ def _entry(column: Column, entry: Entry) -> str:
 
 
 def _side(column: Column) -> str:
+    if column.drawn:
+        return "drawn"
     return "words" if column.words else "number"
 
 

@@ -32,7 +32,7 @@ def frame(result: Result) -> "pandas.DataFrame":
 
 
 def _columns(result: Result) -> list[str]:
-    keys = dict.fromkeys(name for cell in result.cells for name in cell.key)
+    keys = dict.fromkeys(name for cell in result.cells for name in _flat(cell.key))
     keys |= dict.fromkeys(name for contrast in result.contrasts for name in contrast.a)
     return ["kind", *keys, *_MEASURES]
 
@@ -42,11 +42,25 @@ def _rows(result: Result) -> Iterator[dict[str, Any]]:
         yield from _cell_rows(cell, (result.input or {}).get("periods"))
     for name, found in result.summary.items():
         yield {"kind": "summary", "metric": name, **_numbers(found)}
+    yield from _item_rows(result)
     for contrast in result.contrasts:
         other = {name: value for name, value in contrast.b.items() if contrast.a.get(name) != value}
         versus = " ".join(f"{name}={value}" for name, value in _flat(other).items())
         row = {"kind": "contrast", "metric": contrast.metric, "versus": versus}
         yield _flat(contrast.a) | row | _numbers(contrast)
+
+
+def _item_rows(result: Result) -> Iterator[dict[str, Any]]:
+    """The items that broke or were fixed, with the change in their score."""
+    read = result.input or {}
+    items = read.get("items") or {}
+    for at, name in enumerate(items.get("item", ())):
+        row = {"kind": "broke" if items["broke"][at] else "fixed", "plan": read["winner"]}
+        if parts := items.get("member") or items.get("slice"):
+            row["slice"] = parts[at]
+        change = items["new"][at] - items["old"][at]
+        row |= {"metric": "gain", "axis": "item", "at": name, "value": change}
+        yield row | {"versus": f"plan={read['baseline']}"}
 
 
 def _cell_rows(cell: Cell, periods: list[str] | None) -> Iterator[dict[str, Any]]:
@@ -70,8 +84,11 @@ def _numbers(found: Estimate | Contrast) -> dict[str, Any]:
 
 
 def _flat(key: Key) -> dict[str, Any]:
+    """A key that has the name of a column of every table, as `metric` does, gets another."""
     return {
-        name: ",".join(map(str, value)) if isinstance(value, list) else value
+        f"of_{name}" if name in _MEASURES else name: ",".join(map(str, value))
+        if isinstance(value, list)
+        else value
         for name, value in key.items()
     }
 

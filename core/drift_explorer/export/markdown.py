@@ -1,11 +1,16 @@
-"""A report for a pull request: the verdict, the tables and the command."""
+"""A report for a pull request: the verdict, the rows that matter, and the rest folded away."""
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from drift_explorer.display.panels import Notes, Table
-from drift_explorer.display.spelling import printable
-from drift_explorer.export.report import Report, is_chosen_cell
+from drift_explorer.display.panels import Column, Notes, Table
+from drift_explorer.display.spelling import plural, printable
+from drift_explorer.export.report import Report, in_words, is_chosen_cell
+from drift_explorer.stats.evidence import all_of
+
+MOST_FOLDED_ROWS = 150  # a comment on a pull request holds 65,536 characters
+SIGNS = {True: "✅ ", False: "❌ ", None: "❔ "}
 
 # Forges turn these into links and mentions even when escaped, but not inside a code span.
 _LINK = re.compile(r"(?<![^\s`|])([^\s`|]*?(?:://|www\.|@\w|#\d)[^\s`|]*)")
@@ -13,32 +18,82 @@ _MARKUP = re.compile(r"[\\`*_<>|~&$#]|(?<=\])[(\[]|(?<=\[)\^")
 
 
 def text(report: Report) -> str:
-    blocks = [f"## {report.title}", f"**Verdict.** {_escaped(report.verdict)}"]
+    blocks = [f"## {_sign(report)}{report.title}", f"**Verdict.** {_escaped(report.verdict)}"]
     if report.premise:
         blocks.insert(1, report.premise)
-    for panel in report.in_words:
-        lines = _table(panel) if isinstance(panel, Table) else _notes(panel)
-        blocks += [f"### {_escaped(panel.title)}", "\n".join(lines)]
-        if panel.note:
-            blocks.append(f"Note: {_escaped(panel.note)}")
-    blocks += ["To repeat it:", f"    {printable(report.command)}"]
-    return "\n\n".join(blocks) + "\n"
+    folded_ids = set(map(id, report.folded))
+    folded = []
+    for panel in in_words(panel for panel in report.panels if id(panel) not in folded_ids):
+        if isinstance(panel, Table) and panel.leading is not None:
+            panel, rest = _parted(panel, panel.leading)
+            folded += [rest] if rest.rows else []
+        blocks += _section(panel)
+    ending = ["To repeat it:", f"    {printable(report.command)}"]
+    if not report.folded:
+        return "\n\n".join([*blocks, *ending]) + "\n"
+    if report.remarks:
+        blocks.append("\n".join(_notes(Notes("", report.remarks))))
+    for rest in folded:
+        blocks += _folded(rest.title, _section(_shortened(rest))[1:])
+    details = [line for panel in in_words(report.folded) for line in _section(_shortened(panel))]
+    return "\n\n".join([*blocks, *_folded("Checks and details", [*details, *ending])]) + "\n"
+
+
+def _sign(report: Report) -> str:
+    """For a short report: whether its checks held."""
+    if not report.folded or not report.checks:
+        return ""
+    return SIGNS[all_of(check.held for check in report.checks)]
+
+
+def _section(panel: Table | Notes) -> list[str]:
+    lines = _table(panel) if isinstance(panel, Table) else _notes(panel)
+    blocks = [f"### {_escaped(panel.title)}", "\n".join(lines)]
+    return [*blocks, f"Note: {_escaped(panel.note)}"] if panel.note else blocks
+
+
+def _folded(summary: str, blocks: list[str]) -> list[str]:
+    """`summary` is our own text."""
+    return [f"<details><summary>{summary}</summary>", *blocks, "</details>"]
+
+
+def _parted(table: Table, leading: frozenset[int]) -> tuple[Table, Table]:
+    """The rows that matter, and the rest."""
+    first = [row for place, row in enumerate(table.rows) if place in leading]
+    rest = [row for place, row in enumerate(table.rows) if place not in leading]
+    return replace(table, rows=first), Table(plural(len(rest), "more row"), table.columns, rest)
+
+
+def _shortened(panel: Table | Notes) -> Table | Notes:
+    if isinstance(panel, Notes) or len(panel.rows) <= MOST_FOLDED_ROWS:
+        return panel
+    note = f"the first {MOST_FOLDED_ROWS} of {len(panel.rows):,}; the CSV export has them all"
+    return replace(panel, rows=panel.rows[:MOST_FOLDED_ROWS], note=note)
 
 
 def _table(table: Table) -> Iterator[str]:
-    def row(texts: Iterable[str]) -> str:
+    def line(texts: Iterable[str]) -> str:
         cells = list(texts)[: len(table.columns)]
         cells += [""] * (len(table.columns) - len(cells))
         return f"| {' | '.join(cells)} |"
 
-    yield row(_escaped(column.label) for column in table.columns)
-    yield row(":--" if column.words else "--:" for column in table.columns)
-    for each in table.rows:
-        texts = [_escaped(entry.texts[0].strip()) for entry in each.entries]
-        if is_chosen_cell(each):
+    yield line(_escaped(column.label.strip()) for column in table.columns)
+    yield line(map(_alignment, table.columns))
+    for row in table.rows:
+        texts = [
+            f"`{entry.texts[0]}`" if column.drawn else _escaped(entry.texts[0].strip())
+            for column, entry in zip(table.columns, row.entries, strict=False)
+        ]
+        if is_chosen_cell(row):
             texts = [f"**{words}**" if words else "" for words in texts]
             texts[0] = f"› {texts[0]}"
-        yield row(texts or [f"**{_escaped(each.heading)}**"])
+        yield line(texts or [f"**{_escaped(row.heading)}**"])
+
+
+def _alignment(column: Column) -> str:
+    if column.drawn:
+        return ":-:"
+    return ":--" if column.words else "--:"
 
 
 def _notes(notes: Notes) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """What every report holds, whatever its format."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from drift_explorer import catalog
-from drift_explorer.display.panels import BarChart, Choice, Notes, Panel, Row, Table
-from drift_explorer.result import Result, Verdict
+from drift_explorer.display.panels import BarChart, Choice, Note, Notes, Panel, Row, Table
+from drift_explorer.result import Check, Result, Verdict
 from drift_explorer.terms import Term
 
 
@@ -24,6 +24,9 @@ class Report:
     method: str  # Markdown
     terms: list[Term]
     command: str
+    folded: list[Panel]  # those of the panels that a short report folds away
+    checks: list[Check]  # the required ones
+    remarks: list[Note]  # the warnings and the next step, which a short report does not fold
 
     @classmethod
     def of(
@@ -47,18 +50,33 @@ class Report:
             verdict = f"Unfinished: these are the runs so far. {verdict}"
         if choice is not None:
             flags = [*request.showing(view.choice), *flags]
+        panels = {name: build() for name, build in sheet.panels.items()}
+        is_folded = {name: bool(sheet.leading) and name not in sheet.leading for name in panels}
         return cls(
             subject.title,
             sheet.premise,
             verdict,
-            [build() for build in sheet.panels.values()],
+            list(panels.values()),
             subject.about,
             list(subject.terms),
             f"{result.command} {shlex.join(flags)}".rstrip(),
+            [panel for name, panel in panels.items() if is_folded[name]],
+            [check for check in result.checks if check.required],
+            _remarks(result),
         )
 
     @property
     def in_words(self) -> list[Table | Notes]:
         """The panels that a format with no pictures can show."""
-        panels = (each.table() if isinstance(each, BarChart) else each for each in self.panels)
-        return [each for each in panels if isinstance(each, Table | Notes)]
+        return in_words(self.panels)
+
+
+def in_words(panels: Iterable[Panel]) -> list[Table | Notes]:
+    worded = (panel.table() if isinstance(panel, BarChart) else panel for panel in panels)
+    return [panel for panel in worded if isinstance(panel, Table | Notes)]
+
+
+def _remarks(result: Result) -> list[Note]:
+    untold = [warning for warning in result.warnings if warning.message not in result.verdict.text]
+    notes = [Note(f"{own.message} {own.remedy}".rstrip(), "!") for own in untold]
+    return [*notes, Note(f"Next: {result.verdict.next}", "→")] if result.verdict.next else notes

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from drift_explorer.display.spelling import plural
 from drift_explorer.evidence.comparison import Comparison
 from drift_explorer.evidence.decision import Decision, Needed, Outcome
+from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.result import Caution, Check, Estimate, Verdict
 from drift_explorer.stats.evidence import below, negated
 
@@ -61,11 +62,15 @@ def unsettled(warnings: Iterable[Caution], trusted: Iterable[str] | None) -> lis
     return list(dict.fromkeys(kept))
 
 
+def direction(metric: ScoreMetric) -> str:
+    return f"{'Higher' if metric.sign > 0 else 'Lower'} is better."
+
+
 def requirement(comparison: Comparison) -> str:
     """What a check asks of a gain, in the user's units, and which way is better."""
     metric, decision = comparison.metric, comparison.decision
     rise, fall = ("slower", "faster") if metric.is_time else ("higher", "lower")
-    better = f"{'Higher' if metric.sign > 0 else 'Lower'} is better."
+    better = direction(metric)
     if metric.percent is not None:
         return f"the limit is {metric.percent:g}% {fall if metric.sign > 0 else rise}. {better}"
     limit = f"{metric.sign * decision.line:zg}".replace("-", "−")
@@ -76,8 +81,14 @@ def requirement(comparison: Comparison) -> str:
 
 def in_percent(comparison: Comparison, found: Estimate) -> str:
     """A change as in ", or 10.4% slower [7.9%, 13.0%]", where the tolerance is in percent too."""
+    change = "" if comparison.metric.percent is None else as_percent(comparison, found)
+    return change and f", or {change}"
+
+
+def as_percent(comparison: Comparison, found: Estimate) -> str:
+    """A change as in "10.4% slower [7.9%, 13.0%]". Empty where it has no size in percent."""
     metric, base = comparison.metric, abs(comparison.old_score)
-    if metric.percent is None or not base or not found.value:
+    if not base or not found.value:
         return ""
     rise, fall = ("slower", "faster") if metric.is_time else ("higher", "lower")
     word, size = (rise, found) if found.value > 0 else (fall, negated(found))
@@ -86,12 +97,12 @@ def in_percent(comparison: Comparison, found: Estimate) -> str:
     )
     digits = 1
     while digits < MOST_DIGITS and any(
-        0 < abs(abs(end) - metric.percent) < 10**-digits for end in ends
+        0 < abs(abs(end) - (metric.percent or 0)) < 10**-digits for end in ends
     ):
         digits += 1
     spelled = [f"{each:z,.{digits}f}%".replace("-", "−") for each in (value, *ends)]
     interval = f" [{spelled[1]}, {spelled[2]}]" if len(set(ends)) == 2 else ""
-    return f", or {spelled[0]} {word}{interval}"
+    return f"{spelled[0]} {word}{interval}"
 
 
 def to_settle(comparison: Comparison) -> str:

@@ -110,7 +110,8 @@ def _wanted(settings: LogSettings) -> set[str]:
     for name, spec in declared(type(settings)).items():
         if isinstance(spec.kind, ColumnName):
             given = getattr(settings, name) or name
-            texts += given if isinstance(given, tuple) else [given]
+            for text in given if isinstance(given, tuple) else [given]:
+                texts += spec.kind.columns_in(text)
     names = list(texts)
     for text in texts:  # it may also be a list of columns, or a condition on one
         before_operator = OPERATOR.split(text)[0]

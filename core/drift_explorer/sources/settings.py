@@ -17,6 +17,10 @@ class ColumnName(Text):
     hints: tuple[str, ...] = ()
     joins: bool = False  # several columns, as "a,b", make one label
 
+    def columns_in(self, text: str) -> tuple[str, ...]:
+        """The texts in a value that may name a column."""
+        return (text,)
+
 
 @dataclass(frozen=True)
 class ColumnNames(ColumnName, Repeated):

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from drift_explorer.questions.comparing import TRUSTED, ComparingSettings
+from drift_explorer.questions.comparing import TRUSTED
+from drift_explorer.questions.measures import CardSettings
 from drift_explorer.questions.split.settings import interval_option
 from drift_explorer.settings.kinds import Number, Repeated, Switch, Text
 from drift_explorer.sources.settings import column, option, trust_option
 
 
 @dataclass(frozen=True)
-class TrackSettings(ComparingSettings):
+class TrackSettings(CardSettings):
     subject = "track"
 
     plan: str | None = option(

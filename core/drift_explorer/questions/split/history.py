@@ -121,7 +121,7 @@ class ScoreHistory:
         slip = rounds * max(abs(slope.low or 0), abs(slope.high or 0))
         if not below(overall.plain(world)) or slip > TREADMILL_SLIP * abs(world.value):
             return None
-        taken = negated(metric.turned(overall.shown(world)))
+        taken = negated(metric.oriented(overall.shown(world)))
         parts = taken.value, taken.low, taken.high
         return Estimate(*(None if part is None else part / rounds for part in parts))
 

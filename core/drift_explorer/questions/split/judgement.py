@@ -77,12 +77,12 @@ class Judgement:
 
     @cached_property
     def shown_learning(self) -> Estimate:
-        found = self.comparison.metric.turned(self.comparison.plain)
+        found = self.comparison.metric.oriented(self.comparison.plain)
         return Estimate(found.value) if self.selection else found
 
     def plain(self, quantity: Quantity) -> Estimate:
         """A sum of readings, turned so that higher is better, with no allowance for selection."""
-        return self.comparison.metric.turned(estimate_of(quantity, self.comparison.noise))
+        return self.comparison.metric.oriented(estimate_of(quantity, self.comparison.noise))
 
     @property
     def false_rise(self) -> bool:

@@ -85,11 +85,11 @@ class KeepingUp:
         if not (self.change and self.history.levels):
             return Estimate()
         tail = TAIL / max(self.change.rivals, 1)
-        return self.metric.turned(self.history.levels.estimate(self.change.size, tail))
+        return self.metric.oriented(self.history.levels.estimate(self.change.size, tail))
 
     @property
     def decision(self) -> Decision:
-        found = self.metric.turned(self.shown)
+        found = self.metric.oriented(self.shown)
         allowed = 0.0 if self.metric.tolerance is None else self.limit
         # An exact fall of just the tolerance may differ from it in its last digits.
         if self._falls and below(found, -allowed - self._rounding):

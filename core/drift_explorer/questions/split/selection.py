@@ -141,7 +141,7 @@ def _floor_by_frozen(learning: Learning) -> float:
     if not leads or start.missing:
         return -math.inf
     growth = total(each - start for each in leads)
-    low = learning.comparison.metric.turned(
+    low = learning.comparison.metric.oriented(
         estimate_of(growth, noise_of(leads), learning.comparison.tail)
     ).low
     if low is None:

@@ -188,12 +188,12 @@ def _setbacks(overall: Judgement, judged: Judgement) -> list[Check]:
     """The losses that no sum of gains makes up for. Each is a check that has failed."""
     found = []
     if overall.is_below_first:
-        gap = overall.comparison.metric.turned(overall.plain(overall.terms.lasting_gain))
+        gap = overall.comparison.metric.oriented(overall.plain(overall.terms.lasting_gain))
         told = phrase(gap, "signed", scale_of([gap.value]))
         detail = f"Today's plan is clearly worse than the first: {told}."
         found.append(Check("lasting", True, False, detail))
     if judged.newest and judged.newest_is_beyond_tolerance:
-        loss = judged.newest.metric.turned(judged.newest.plain)
+        loss = judged.newest.metric.oriented(judged.newest.plain)
         told = phrase(loss, "signed", scale_of([loss.value])) + ladder.in_percent(
             judged.newest, loss
         )

@@ -117,12 +117,12 @@ class Contest:
 
     @property
     def plain_gain(self) -> Estimate:
-        return self.metric.turned(self._plain)
+        return self.metric.oriented(self._plain)
 
     @property
     def best_gain(self) -> Estimate:
         found, fair = self._plain, self._without_luck
-        return self.metric.turned(Estimate(fair.gain, fair.floor, found.high) if fair else found)
+        return self.metric.oriented(Estimate(fair.gain, fair.floor, found.high) if fair else found)
 
     @property
     def luck(self) -> float | None:

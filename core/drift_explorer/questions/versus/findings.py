@@ -1,23 +1,19 @@
 """The verdict, the check and the warnings of `versus`, in words."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-import numpy as np
-
-from drift_explorer.arrays import Floats
 from drift_explorer.cautions import comparing as cautions
 from drift_explorer.display.spelling import few, number, phrase, plural, scale_of
 from drift_explorer.evidence.comparison import Comparison
 from drift_explorer.evidence.decision import Outcome
 from drift_explorer.questions import ladder, stated
+from drift_explorer.questions.versus import baseline
 from drift_explorer.questions.versus.contest import Contest
-from drift_explorer.questions.versus.plans import Scored
+from drift_explorer.questions.versus.plans import Plans
 from drift_explorer.questions.versus.ranking import Ranks
 from drift_explorer.result import Caution, Check, Verdict
 
 RUN_AGAIN = 3  # challengers, where nothing shows the noise
-MOVED = {"item": 5, "group": 3}  # named each way
 CODES: dict[Outcome, str] = {"too_little": "not_better", "no_better": "not_better"}
 
 
@@ -102,12 +98,10 @@ def check(contest: Contest, comparison: Comparison) -> Check:
     )
 
 
-def of_the_pair(contest: Contest, evaluators: Mapping[str, frozenset[str]]) -> Iterator[Caution]:
+def of_the_pair(contest: Contest, log: Plans) -> Iterator[Caution]:
     """What may make the winner and the baseline unlike."""
     plans = f"{contest.called(contest.winner)} and {contest.called(contest.baseline)}"
-    own, theirs = (evaluators.get(name) for name in (contest.winner, contest.baseline))
-    if own and theirs and own != theirs:
-        yield cautions.EVALUATORS_DIFFER.said(plans=plans)
+    yield from baseline.doubts_of_evaluators(log, contest.winner, contest.baseline, plans)
     yield from stated.doubts_of_lead(contest.leads[contest.winner], plans, contest.metric)
     if lacking := {name: each.left_out for name, each in contest.leads.items() if each.left_out}:
         plans = f"{few(map(contest.called, lacking))} and the baseline"
@@ -119,27 +113,3 @@ def of_luck(comparison: Comparison) -> Iterator[Caution]:
     decision = comparison.decision
     if decision.clears(comparison.plain) and not decision.clears(comparison.confirmed):
         yield cautions.PASSES_BY_LUCK.said()
-
-
-def moved(new: Scored, old: Scored) -> list[dict[str, Any]]:
-    """The items and groups whose score changed most, each way."""
-    found = []
-    for kind in [each for each in new.labels if each in old.labels]:
-        labels = new.labels[kind]
-        changes = _means(new, kind) - _means(old, kind)
-        known = np.flatnonzero(~np.isnan(changes) & (changes != 0))
-        known = known[np.argsort(-changes[known], kind="stable")]
-        rose, fell = known[changes[known] > 0], known[changes[known] < 0]
-        for place in [*rose[: MOVED[kind]].tolist(), *fell[-MOVED[kind] :].tolist()]:
-            found.append(
-                {"kind": kind, "name": labels.names[place], "change": float(changes[place])}
-            )
-    return found
-
-
-def _means(rows: Scored, kind: str) -> Floats:
-    codes, names = rows.labels[kind]
-    known = (codes >= 0) & ~np.isnan(rows.scores)
-    sums = np.bincount(codes[known], rows.scores[known], len(names))
-    counts = np.bincount(codes[known], minlength=len(names))
-    return np.where(counts > 0, sums / np.maximum(counts, 1), np.nan)

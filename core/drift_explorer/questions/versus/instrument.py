@@ -12,6 +12,9 @@ Several **plans** (models, prompts, settings) were scored on one test set. Each 
 
 A log has one row for each score (plan, item, score), or one column for each plan.
 
+With `--metric`, `--by` or `--suite` the answer is a **report card**: a row for each metric, slice \
+or benchmark, and one gate for them all. An alarm allows for the number of rows (Bonferroni).
+
 Intervals are at 95%, and paired as in `split`. With more than one challenger, the winner's is the \
 hybrid interval of Andrews, Kitagawa and McCloskey (2024). It allows for the plans in the log, and \
 not for any that were tried and left out of it.

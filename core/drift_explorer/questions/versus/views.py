@@ -1,11 +1,15 @@
 """The panels of `versus`."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from drift_explorer.display.panels import (
+    PARTS,
     Bar,
     BarChart,
     Column,
+    Detail,
     Panel,
     Row,
     Sheet,
@@ -16,6 +20,8 @@ from drift_explorer.display.panels import (
 from drift_explorer.display.spelling import entry, number, scale_of
 from drift_explorer.display.view import View
 from drift_explorer.questions import views
+from drift_explorer.questions.versus.card import views as card
+from drift_explorer.questions.versus.card.labels import row_label
 from drift_explorer.questions.versus.settings import VersusSettings
 from drift_explorer.result import Cell, Result
 from drift_explorer.terms import Term
@@ -27,6 +33,14 @@ TERMS = (
         "best_gain", "without luck", "The winner's gain, allowing for its being picked.", "signed"
     ),
     Term("luck", "luck", "The winner's gain as scored, minus its gain without luck.", "signed"),
+    Term("ratio", "ratio", "New over old. For a suite, the geometric mean of those ratios."),
+    Term("baseline", "before", "The baseline's score in a row of a card."),
+    Term(
+        "gain_at_once", "gain at once", "A row's gain, allowing for the number of rows.", "signed"
+    ),
+    Term("line", "line", "The gain that a row must clear: its tolerance, or else 0.", "signed"),
+    Term("broke", "broke", "Items that score worse than under the baseline.", "count"),
+    Term("fixed", "fixed", "Items that score better than under the baseline.", "count"),
     Term("items_needed", "items needed", "Items that would settle the check.", "count"),
     Term("repeats_needed", "repeats needed", "Scores to average that would settle it.", "count"),
     Term("runs_needed", "runs needed", "Runs of each plan that would settle it.", "count"),
@@ -35,22 +49,44 @@ TERMS = (
     Term("rank_worst", "worst rank", "The worst place that a plan may have.", "count"),
 )
 MOST_BARS = 7
+ITEMS = "Items"
 
 
 def sheet(view: View[VersusSettings]) -> Sheet:
-    panels: dict[str, Callable[[Result], Panel]] = {"ranking": _ranking, "plans": _plans}
-    if (view.result.input or {}).get("moved"):
+    result, read = view.result, view.result.input or {}
+    panels: dict[str, Callable[[Result], Panel]]
+    if rows := card.rows_of(result):
+        chosen = None if view.row_chosen is None else min(view.row_chosen, len(rows) - 1)
+        panels = {"card": partial(card.table, chosen=chosen)}
+        wide, narrow = {"Card": "card / checks"}, {"Card": "card", "Checks": "checks"}
+        if len(_plans_cells(result)) > 2:
+            panels["plans"] = _plans
+        behind = rows[chosen or 0]
+        detail = row_label(behind.key) if "broke" in behind.metrics else None
+    else:
+        panels = {"ranking": _ranking, "plans": _plans}
+        wide, narrow = {"Versus": "ranking / plans / checks"}, {"Versus": "ranking / checks"}
+        detail = "all" if "broke" in result.summary else None
+    if "listed" in read:
+        panels["items"] = _listed
+    elif read.get("moved"):
         panels["moved"] = _moved
-    return views.sheet(
-        view.result,
-        panels,
-        wide={"Versus": "ranking / plans / checks", "Moved": "moved"},
-        narrow={"Versus": "ranking / checks", "Plans": "plans", "Moved": "moved"},
+    later = {"Moved": "moved", ITEMS: "items"}
+    own = {"Plans": "plans"}
+    whole = views.sheet(result, panels, wide | (own if rows else {}) | later, narrow | own | later)
+    return replace(
+        whole,
+        leading=("card", "items") if rows else ("ranking", "items"),
+        detail=Detail(ITEMS, "items_of", detail) if detail else None,
     )
 
 
+def _plans_cells(result: Result) -> list[Cell]:
+    return [cell for cell in result.cells if "status" in cell.notes]
+
+
 def _scale(result: Result) -> float:
-    return scale_of(cell.estimate("gain").value for cell in result.cells)
+    return scale_of(cell.estimate("gain").value for cell in _plans_cells(result))
 
 
 def _mark(cell: Cell) -> tuple[str, Tone]:
@@ -90,7 +126,7 @@ def _ranking(result: Result) -> BarChart:
 def _plans(result: Result) -> Table:
     scale = _scale(result)
     rows = []
-    for cell in result.cells:
+    for cell in _plans_cells(result):
         score, status = cell.estimate("score"), cell.notes["status"]
         entries = [
             text(cell.key["plan"]),
@@ -109,16 +145,61 @@ def _plans(result: Result) -> Table:
         Column("rank", 2),
     ]
     note = "each interval on its own; the ranks hold for all at once"
+    if card.rows_of(result):  # it has no ranks
+        rows = [Row([*row.entries[:4], row.entries[5]]) for row in rows]
+        columns, note = columns[:4], "on the first metric, each interval on its own"
     return Table("Every plan", [*columns, Column("", 1, words=True)], rows, note)
 
 
 def _moved(result: Result) -> Table:
     read = result.input or {}
-    scale = scale_of(each["change"] for each in read["moved"])
+    scale = scale_of(move["change"] for move in read["moved"])
     rows = [
-        Row([text(each["kind"]), text(each["name"]), text(number(each["change"], "signed", scale))])
-        for each in read["moved"]
+        Row([text(move["kind"]), text(move["name"]), text(number(move["change"], "signed", scale))])
+        for move in read["moved"]
     ]
     columns = [Column("", words=True), Column("name", words=True), Column("change")]
     title = f"What moved most, from {read['baseline']} to {read['winner']}"
-    return Table(title, columns, rows, "picked for being extreme: a place to look, and no proof")
+    note = "picked for being extreme: a place to look, and no proof"
+    if "broke" in result.summary:
+        counts = (result.summary[name].value for name in ("broke", "fixed"))
+        note = f"{_broke_and_fixed(*counts)}{PARTS}{note}"
+    return Table(title, columns, rows, note)
+
+
+def _broke_and_fixed(broke: float | None, fixed: float | None) -> str:
+    return f"{number(broke, 'count')} broke, {number(fixed, 'count')} fixed"
+
+
+def _listed(result: Result) -> Table:
+    listed = (result.input or {})["listed"]
+    items, others = listed["items"], listed["items"]["columns"]
+    scale = scale_of([*items["old"], *items["new"]])
+    is_whole = all(score == round(score) for score in (*items["old"], *items["new"]))
+    parts = [kind for kind in ("slice", "member") if len(set(items.get(kind, ()))) > 1]
+    rows = []
+    for at, name in enumerate(items["item"]):
+        entries = [
+            text("broke", "red") if items["broke"][at] else text("fixed", "green"),
+            text(name),
+        ]
+        for side in ("old", "new"):
+            entries.append(text(number(items[side][at], "count" if is_whole else "plain", scale)))
+        entries += [text(items[kind][at]) for kind in parts]
+        for cells in others.values():
+            before, after = cells["old"][at], cells["new"][at]
+            entries.append(text(after if before == after else f"{before} → {after}"))
+        rows.append(Row(entries))
+    columns = [
+        Column("", words=True),
+        Column("item", words=True),
+        Column("before"),
+        Column("after"),
+    ]
+    columns += [
+        Column(name, 0 if place < 3 else 1, words=True)
+        for place, name in enumerate([*parts, *others])
+    ]
+    title = f"Items of {listed['of']}{PARTS}{_broke_and_fixed(listed['broke'], listed['fixed'])}"
+    is_cut = len(rows) < listed["broke"] + listed["fixed"]
+    return Table(title, columns, rows, f"the {len(rows):,} that moved most" if is_cut else "")

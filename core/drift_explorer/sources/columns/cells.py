@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -14,7 +14,7 @@ from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import numbers
-from drift_explorer.sources.columns.labels import Labels
+from drift_explorer.sources.columns.labels import Labels, LookedUp
 from drift_explorer.sources.tables import table as tables
 from drift_explorer.sources.tables.faults import message_for
 from drift_explorer.sources.tables.table import END, LogTable, TablePart
@@ -54,19 +54,6 @@ def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
         return "false"
     lacks_a_number = f"NOT regexp_matches(coalesce({part.cells[last]}, ''), '^\\W*\\d')"
     return f"{part.is_short} AND regexp_matches({part.cells[first]}, '\\d') AND {lacks_a_number}"
-
-
-class _LookedUp:
-    """Names that are fetched when they are asked for, while the log is open."""
-
-    def __init__(self, cell_at: Callable[[int], str], rows: Integers) -> None:
-        self._cell_at, self._rows = cell_at, rows
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getitem__(self, code: int) -> str:
-        return self._cell_at(self._rows[code])
 
 
 class Cells:
@@ -156,6 +143,13 @@ class Cells:
     def at(self, row: int, column: int) -> str:
         return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
 
+    def at_rows(self, rows: Integers, column: int) -> list[str]:
+        wanted = "SELECT unnest(string_split(?, ','))::BIGINT"
+        query = f"SELECT rowid, c{column} FROM log WHERE rowid IN ({wanted})"
+        listed = ",".join(map(str, [-1, *rows.tolist()]))
+        found = dict(self._database.execute(query, [listed]).fetchall())
+        return [found[row] or "" for row in rows.tolist()]
+
     def empty_rows(self, columns: Sequence[int]) -> list[int]:
         tests = (f"(c{at} IS NULL OR c{at} < '!' AND trim(c{at}) = '')" for at in columns)
         return self._rows_where(" AND ".join(tests))
@@ -228,7 +222,7 @@ class Cells:
         in_lower_case = f"SELECT count(DISTINCT lower({cell})) FROM log"
         if len(rows) < distinct or (has_capitals and self._row(in_lower_case)[0] < distinct):
             return None  # some share a hash, or differ only in case and must be merged
-        return Labels(codes, cast(list[Any], _LookedUp(partial(self.at, column=column), rows)))
+        return Labels(codes, cast(list[Any], LookedUp(partial(self.at_rows, column=column), rows)))
 
     def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
         """What DuckDB can read with this decimal mark, and the rows that need a closer look."""

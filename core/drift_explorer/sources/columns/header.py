@@ -12,7 +12,7 @@ from drift_explorer.sources.columns.conditions import Condition
 from drift_explorer.sources.words import column_key, quoted, without_invisibles
 
 FEW_COLUMNS = 6
-TESTED = ("score", "rescore", "frozen", "bridge", "deployed")  # these may be a condition
+TESTED = ("score", "rescore", "frozen", "bridge", "deployed", "metric")  # these may be a condition
 
 
 class MissingColumnError(InputError):

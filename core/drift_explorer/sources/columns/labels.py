@@ -1,6 +1,6 @@
 """Columns of labels, as codes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +10,33 @@ from drift_explorer.arrays import Flags, Integers
 MOST_COUNTED = 1 << 22
 
 
+class LookedUp:
+    """Names that are fetched when they are asked for, while the log is open."""
+
+    def __init__(self, cells_at: Callable[[Integers], list[str]], rows: Integers) -> None:
+        self._cells_at, self._rows = cells_at, rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, code: int) -> str:
+        return self.at(np.array([code]))[0]
+
+    def at(self, codes: Integers) -> list[str]:
+        return self._cells_at(self._rows[codes])
+
+
 class Labels(NamedTuple):
     """For each row an index into `names`, or −1 where it has none."""
 
     codes: Integers
     names: list[Any]
+
+    def names_at(self, codes: Integers) -> list[Any]:
+        names: list[Any] | LookedUp = self.names
+        if isinstance(names, LookedUp):
+            return names.at(codes)
+        return [names[code] for code in codes.tolist()]
 
     def renamed(self, names: Sequence[Any]) -> "Labels":
         """Labels that get the same name become one, in sorted order. None is no label."""

@@ -1,0 +1,24 @@
+"""What there is to say of a report card."""
+
+from drift_explorer.cautions import Wording
+
+MEMBERS_LOST = Wording(
+    "members_lost",
+    "The new plan has no score for {names}, which the baseline has.",
+    "pass",
+    "Score them. If they are gone for good, leave them out with --where.",
+)
+MEMBERS_ADDED = Wording(
+    "members_added", "The baseline has no score for {names}, so they are not compared."
+)
+SLICES_DIFFER = Wording(
+    "items_differ",
+    "{plans} have different items in a slice, so one may have had easier ones there.",
+    "answer",
+    "Slice by a column that belongs to the item, and not to a plan's answer.",
+)
+ROWS_MOVE_TOGETHER = Wording(
+    "rows_move_together",
+    "The nth rows of the suite's members rise and fall together, so they count as one run. If the "
+    "log has a column of runs, name it with --run.",
+)

@@ -1,0 +1,1 @@
+"""The report card: several metrics, slices and benchmarks in one gate."""

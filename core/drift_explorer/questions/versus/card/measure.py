@@ -1,0 +1,217 @@
+"""A report card, from a log's plans to a Result."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from msgspec import structs
+
+from drift_explorer.cautions import card as cautions
+from drift_explorer.cautions import comparing as of_comparing
+from drift_explorer.errors import InputError
+from drift_explorer.evidence.comparison import Comparison
+from drift_explorer.evidence.noise import estimate_of
+from drift_explorer.evidence.quantity import Quantity
+from drift_explorer.questions import ladder, names, stated
+from drift_explorer.questions.measures import MEMBER, SLICE, Measure
+from drift_explorer.questions.versus import baseline, moves
+from drift_explorer.questions.versus.card import words
+from drift_explorer.questions.versus.card.gate import Card, Ruling, worst_first
+from drift_explorer.questions.versus.card.labels import row_label
+from drift_explorer.questions.versus.card.sections import CardRow, Section
+from drift_explorer.questions.versus.card.together import in_shared_runs
+from drift_explorer.questions.versus.plans import PlanRows, Plans
+from drift_explorer.questions.versus.settings import VersusSettings
+from drift_explorer.result import Caution, Cell, Estimate, Key, Result
+from drift_explorer.settings.request import Request
+
+MOST_COMPARISONS = 50_000  # each takes about a millisecond
+
+
+def result_of(
+    request: Request[VersusSettings], log: Plans, noise_advice: str | None = None
+) -> Result:
+    (settings,) = request.cells
+    measures = settings.measures or [Measure(log.score_name, (log.score_name,))]
+    scored = [plan for plan in log.readings if log.rows_of(plan, 0).has_scores]
+    old, warnings = baseline.chosen(log, scored, settings)
+    _refuse_too_many(log.rows_of(old, 0), len(scored) - 1, len(measures))
+    by_plan = {
+        plan: _section(log, settings, measures, 0, plan, old) for plan in scored if plan != old
+    }
+    order = sorted(by_plan, key=lambda plan: _best_first(by_plan[plan].whole))
+    new = order[0]
+    sections = [by_plan[new]]
+    sections += [_section(log, settings, measures, at, new, old) for at in range(1, len(measures))]
+    short = names.shortened(scored)
+    voice = words.Voice(repr(short[new]), repr(short[old]), len(measures) > 1, noise_advice)
+    plans = f"{voice.new} and {voice.old}"
+    warnings += [*log.warnings, *baseline.doubts_of_evaluators(log, new, old, plans)]
+    of_sections = [_warnings_of(section, plans) for section in sections]
+    warnings += _of_idle_noise(settings, sections)
+    unsettled = [ladder.unsettled([*warnings, *own], settings.trust) for own in of_sections]
+    card = Card(sections, len(order), unsettled)
+    first, whole = sections[0], card.rulings[0][0]
+    summary = {"best_gain": first.metric.oriented(whole.for_pass.plain)}
+    if first.is_suite:
+        summary["ratio"] = first.whole.ratio
+    facts = {"baseline": old, "winner": new, "lower_is_better": first.metric.sign < 0}
+    return request.result(
+        words.verdict(card, voice),
+        [*_plans_cells(by_plan, order, old), *_rows_cells(card, new, bool(settings.metric))],
+        summary=summary | moves.counts(first.whole.moves) | _sizes_needed(card),
+        checks=words.checks(card, voice),
+        warnings=list(dict.fromkeys(warning for own in unsettled for warning in own)),
+        input=log.account | facts | _of_items(card, log, settings, new),
+    )
+
+
+def _refuse_too_many(rows: PlanRows, challengers: int, metrics: int) -> None:
+    members = len(rows.labels[MEMBER].names) if MEMBER in rows.labels else 1
+    slices = len(rows.labels[SLICE].names) if SLICE in rows.labels else 0
+    count = members * (challengers + metrics * (1 + slices))
+    if count > MOST_COMPARISONS:
+        raise InputError(
+            f"That takes {count:,} comparisons, and the limit is {MOST_COMPARISONS:,}. Pick fewer "
+            "plans, slices or benchmarks with --where, or give fewer metrics.",
+            "suite" if MEMBER in rows.labels else "by",
+        )
+
+
+def _section(
+    log: Plans, settings: VersusSettings, measures: list[Measure], at: int, new: str, old: str
+) -> Section:
+    measure, logged = measures[at], log.metrics[at]
+    own = settings.of_measure(measure, is_first=at == 0)
+    if measure.formula and measure.formula.direction:
+        logged = logged._replace(direction=measure.formula.direction)
+    metric, warnings = stated.metric_of(own, logged)
+    if settings.metric:
+        remedy = f"Give --metric {measure.name}:lower, or {measure.name}:higher."
+        warnings = [structs.replace(doubt, remedy=remedy) for doubt in warnings]
+    ours, theirs = log.rows_of(new, at), log.rows_of(old, at)
+    if own.unpaired:
+        ours, theirs = ours.apart_from(theirs)
+    elif together := in_shared_runs(ours, theirs):
+        ours, theirs = together
+        warnings.append(cautions.ROWS_MOVE_TOGETHER.said())
+    own = replace(own, unpaired=False)
+    return Section(measure, metric, own, ours, theirs, log.pairs_watched, warnings)
+
+
+def _best_first(whole: CardRow) -> tuple[bool, float]:
+    gain = whole.comparison.plain.value if whole.leads else None
+    return gain is None, -(gain or 0.0)
+
+
+def _warnings_of(section: Section, plans: str) -> list[Caution]:
+    by_code = {(doubt.code, doubt.doubts): doubt for doubt in section.doubts(plans)}
+    return [*section.warnings, *by_code.values()]  # one of each kind is enough
+
+
+def _of_idle_noise(settings: VersusSettings, sections: list[Section]) -> list[Caution]:
+    if settings.noise is None or any(section.filled_in_noise for section in sections):
+        return []
+    warning = of_comparing.NOISE_UNUSED.said()
+    if settings.noise:
+        raise InputError(f"{warning.message} Leave it out.", "noise")
+    return [warning]
+
+
+def _sizes_needed(card: Card) -> dict[str, Estimate]:
+    """The most that any open check needs."""
+    needed: dict[str, float] = {}
+    for requirement in card.requirements:
+        if card.held is None and requirement.rule in ("better", "within", "each_within"):
+            for ruling in requirement.with_answer(None):
+                for name, size in ladder.sizes_needed(ruling.for_pass).items():
+                    needed[name] = max(needed.get(name, 0.0), size.value or 0.0)
+    return {name: Estimate(size) for name, size in needed.items()}
+
+
+def _plans_cells(by_plan: dict[str, Section], order: list[str], old: str) -> Iterator[Cell]:
+    """Each plan on the first metric, from the best challenger to the baseline."""
+    for plan in order:
+        row = by_plan[plan].whole
+        metrics = {"score": _score(row, 1), "gain": _gain(row), "ratio": row.ratio}
+        status = "winner" if plan == order[0] else ""
+        yield Cell({"plan": plan}, row.size, metrics, notes={"status": status})
+    first = by_plan[order[0]]
+    metrics = {"score": _score(first.whole, 0), "gain": Estimate(0.0, 0.0, 0.0)}
+    yield Cell({"plan": old}, first.old.size, metrics, notes={"status": "baseline"})
+
+
+def _score(row: CardRow, side: int) -> Estimate:
+    """The old plan's (0) or the new one's (1). A geometric mean has no interval of its own."""
+    reading = (row.leads[0].old, row.leads[0].new)[side] if len(row.leads) == 1 else None
+    return estimate_of(Quantity.of(reading)) if reading else Estimate(row.scores[side])
+
+
+def _gain(row: CardRow) -> Estimate:
+    """New minus old."""
+    own = row.comparison
+    if row.is_ratio and len(row.leads) == 1:
+        own = Comparison(own.leads, own.metric, pairs_watched=own.pairs_watched)
+    return own.metric.oriented(own.plain)
+
+
+def _in_order(card: Card) -> list[tuple[Section, Ruling]]:
+    """The worst first. Of rows that are alike in outcome, a whole comes before its parts."""
+    placed = [
+        ((worst_first(ruling)[0], ruling.row.kind != "whole", at, worst_first(ruling)), ruling)
+        for at, rulings in enumerate(card.rulings)
+        for ruling in rulings
+    ]
+    placed.sort(key=lambda pair: pair[0])
+    return [(card.sections[key[2]], ruling) for key, ruling in placed]
+
+
+def _key(plan: str, section: Section, row: CardRow, names_metrics: bool) -> Key:
+    key = {"plan": plan}
+    if names_metrics or row.kind == "whole":
+        key["metric"] = section.measure.name
+    if row.kind != "whole":
+        key["slice"] = row.name
+    return key
+
+
+def _rows_cells(card: Card, plan: str, names_metrics: bool) -> Iterator[Cell]:
+    required = {
+        ruling: answer
+        for own in card.requirements
+        for ruling, answer in zip(own.rulings, own.answers, strict=True)
+    }
+    for section, ruling in _in_order(card):
+        row, metric = ruling.row, section.metric
+        must_gain = ruling is card.rulings[0][0] and metric.tolerance is None
+        line = (ruling.gain if must_gain else ruling.no_loss).line
+        metrics = {
+            "baseline": Estimate(row.scores[0]),
+            "score": Estimate(row.scores[1]),
+            "gain": _gain(row),
+            "ratio": row.ratio,
+            "gain_at_once": metric.oriented(ruling.for_alarm.plain),
+            "line": Estimate(metric.sign * line + 0.0),
+        }
+        notes = {
+            "outcome": ruling.outcome,
+            "part": row.kind,
+            "better": "higher" if metric.sign > 0 else "lower",
+            "judged_on": "ratio" if row.is_ratio else "gain",
+            "check": _CHECKS[required.get(ruling, "none")],
+        }
+        if ruling.is_too_small:
+            notes["too_small"] = "true"
+        key = _key(plan, section, row, names_metrics)
+        yield Cell(key, row.size, metrics | moves.counts(row.moves), notes=notes)
+
+
+_CHECKS: dict[object, str] = {True: "held", False: "failed", None: "open", "none": "none"}
+
+
+def _of_items(card: Card, log: Plans, settings: VersusSettings, plan: str) -> dict[str, Any]:
+    by_label = {
+        row_label(_key(plan, section, ruling.row, bool(settings.metric))): ruling.row.moves
+        for section, ruling in reversed(_in_order(card))
+    }
+    return moves.account(card.sections[0].whole.moves, by_label, log, settings.items_of)

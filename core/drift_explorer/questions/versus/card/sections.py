@@ -1,0 +1,210 @@
+"""From two plans' rows to the rows of a card: for each metric, the whole and its parts."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from drift_explorer.cautions import card as cautions
+from drift_explorer.cautions import comparing as of_comparing
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.evidence.comparison import Comparison
+from drift_explorer.evidence.lead import Lead, lead
+from drift_explorer.evidence.metric import ScoreMetric
+from drift_explorer.evidence.observations import lead_by
+from drift_explorer.evidence.ratio import RatioComparison, has_ratio, ratio_of
+from drift_explorer.evidence.readings import Reading
+from drift_explorer.questions import stated
+from drift_explorer.questions.measures import MEMBER, SLICE, Measure
+from drift_explorer.questions.versus.moves import Moves, moves_between
+from drift_explorer.questions.versus.plans import PlanRows
+from drift_explorer.questions.versus.settings import VersusSettings
+from drift_explorer.result import Caution, Estimate
+from drift_explorer.sources.words import quoted
+
+Kind = Literal["whole", "slice", "member"]
+
+
+@dataclass(frozen=True, eq=False)
+class CardRow:
+    kind: Kind
+    name: str  # of the slice or the member; for the whole, of the metric
+    comparison: Comparison  # at the usual tail, with no allowance for the other rows
+    moves: list[Moves]  # for each lead that has items
+    size: int  # the items or repeats of the new plan
+
+    @property
+    def leads(self) -> Sequence[Lead]:
+        return self.comparison.leads
+
+    @property
+    def is_ratio(self) -> bool:
+        return isinstance(self.comparison, RatioComparison)
+
+    @cached_property
+    def ratio(self) -> Estimate:
+        known = [own.quantity for own in self.leads if not own.quantity.missing]
+        return ratio_of(known, self.comparison.tail_used)
+
+    @cached_property
+    def scores(self) -> tuple[float | None, float | None]:
+        """The old plan's and the new one's."""
+        pairs = [_compared(own) for own in self.leads]
+        if len(pairs) == 1:
+            return pairs[0]
+        known = [(old, new) for old, new in pairs if old is not None and new is not None]
+        old, new = (_geometric_mean([pair[side] for pair in known]) for side in (0, 1))
+        return old, new
+
+
+@dataclass
+class Section:
+    """One metric of the new plan against the old."""
+
+    measure: Measure
+    metric: ScoreMetric
+    settings: VersusSettings  # as they hold for this metric
+    new: PlanRows
+    old: PlanRows
+    pairs_watched: int = 0
+    warnings: list[Caution] = field(default_factory=list)  # they grow as the rows are made
+    filled_in_noise: bool = False  # --noise stood in for some reading's
+
+    @property
+    def is_suite(self) -> bool:
+        return MEMBER in self.new.labels
+
+    @cached_property
+    def whole(self) -> CardRow:
+        if self.is_suite:
+            return self._row_of_members("whole", self.measure.name, self.members)
+        return self._row("whole", self.measure.name, self.new, self.old)
+
+    @cached_property
+    def members(self) -> list[CardRow]:
+        return self._members_of(self.new, self.old) if self.is_suite else []
+
+    @cached_property
+    def slices(self) -> list[CardRow]:
+        rows = []
+        for name, new, old in _parts(SLICE, self.new, self.old):
+            if not self.is_suite:
+                rows.append(self._row("slice", name, new, old))
+            elif members := self._members_of(new, old):
+                rows.append(self._row_of_members("slice", name, members))
+        return rows
+
+    @property
+    def rows(self) -> list[CardRow]:
+        return [self.whole, *self.slices, *self.members]
+
+    def _members_of(self, new: PlanRows, old: PlanRows) -> list[CardRow]:
+        """Without those that the old plan lacks, which have nothing to be compared with."""
+        rows = [self._row("member", *part) for part in _parts(MEMBER, new, old)]
+        return [row for row in rows if row.leads[0].old]
+
+    def _row(self, kind: Kind, name: str, new: PlanRows, old: PlanRows) -> CardRow:
+        moves = moves_between(new, old, self.measure.formula, self.metric.sign)
+        if kind != "whole":
+            new, old = new.with_one_item_as_repeats(), old.with_one_item_as_repeats()
+        found = self._lead(kind, new, old)
+        old_score, _ = _compared(found)
+        in_amounts = isinstance(self.metric.tolerance, float)
+        by_ratio = kind == "member" and has_ratio(found.quantity) and not in_amounts
+        comparison = (RatioComparison if by_ratio else Comparison)(
+            [found], self.metric, old_score or 0.0, pairs_watched=self.pairs_watched
+        )
+        return CardRow(kind, name, comparison, [moves] if moves else [], new.size)
+
+    def _row_of_members(self, kind: Kind, name: str, members: Sequence[CardRow]) -> CardRow:
+        """Their geometric mean."""
+        leads = [member.leads[0] for member in members]
+        olds = [_compared(own)[0] or 0.0 for own in leads if not own.quantity.missing]
+        comparison = RatioComparison(
+            leads, self.metric, _geometric_mean(olds) or 0.0, pairs_watched=self.pairs_watched
+        )
+        moves = [own for member in members for own in member.moves]
+        return CardRow(kind, name, comparison, moves, sum(member.size for member in members))
+
+    def _lead(self, kind: Kind, new: PlanRows, old: PlanRows) -> Lead:
+        if self.measure.formula:
+            return lead_by(self.measure.formula, new.observed, old.observed, self.metric.sign)
+        readings = [rows.reading() for rows in (new, old)]
+        known = [reading for reading in readings if reading]
+        is_one_item = kind == "slice" and new.observed.scores.unit == "items"
+        lacks_noise = any(reading.noise_unknown for reading in known) and not is_one_item
+        settings = self.settings if lacks_noise else replace(self.settings, noise=None)
+        self.filled_in_noise |= settings.noise is not None
+        restated, warnings = stated.restated(known, settings)
+        self.warnings += [warning for warning in warnings if warning not in self.warnings]
+        ours, theirs = (reading and restated[reading] for reading in readings)
+        return lead(ours, theirs)
+
+    def doubts(self, plans: str) -> Iterator[Caution]:
+        """What the scores and their gaps raise. `plans` names the two."""
+        if self.is_suite and not self.members:
+            message = f"{plans} share nothing to compare in {self.measure.name}. Check --suite."
+            raise InputError(message, "suite")
+        for row in self.members or [self.whole]:
+            (own,) = row.leads
+            if own.quantity.missing:
+                continue
+            yield from stated.doubts_of_lead(own, plans, self.metric)
+            if own.left_out:
+                yield of_comparing.SOME_NOT_SHARED.said(plans=plans, items="some items")
+        if any(own.unpaired for row in self.slices for own in row.leads if _has_samples(own)):
+            yield cautions.SLICES_DIFFER.said(plans=plans)
+        yield from self._doubts_of_values()
+        if self.is_suite:
+            yield from self._doubts_of_suite()
+
+    def _doubts_of_values(self) -> Iterator[Caution]:
+        if self.measure.formula and self.measure.formula.direction:
+            return  # a guess or a rank has no size
+        sides = _parts(MEMBER, self.new, self.old) if self.is_suite else [("", self.new, self.old)]
+        for _, *plans in sides:
+            readings = [Reading.of(rows.observed.scores) for rows in plans if rows.has_scores]
+            for doubt in stated.doubts_of_scores([own for own in readings if own], self.metric):
+                if not (self.measure.formula and doubt.code == "unlike_scales"):
+                    yield doubt
+
+    def _doubts_of_suite(self) -> Iterator[Caution]:
+        if lost := [row.name for row in self.members if row.leads[0].new is None]:
+            yield cautions.MEMBERS_LOST.said(names=few(map(quoted, lost)))
+        compared = {row.name for row in self.members}
+        added = [name for name, *_ in _parts(MEMBER, self.new, self.old) if name not in compared]
+        if added:
+            yield cautions.MEMBERS_ADDED.said(names=few(map(quoted, added)))
+
+
+def _has_samples(found: Lead) -> bool:
+    return all(reading and reading.sample for reading in (found.new, found.old))
+
+
+def _parts(kind: str, new: PlanRows, old: PlanRows) -> Iterator[tuple[str, PlanRows, PlanRows]]:
+    """The name of each slice or member, and each plan's rows in it, if either has a score."""
+    if kind not in new.labels:
+        return
+    names = new.labels[kind].names
+    for name, ours, theirs in zip(names, new.split_by(kind), old.split_by(kind), strict=True):
+        if ours.has_scores or theirs.has_scores:
+            yield str(name), ours, theirs
+
+
+def _compared(found: Lead) -> tuple[float | None, float | None]:
+    """The old and the new score, on the items that they share."""
+    if found.quantity.missing:
+        return found.old and found.old.value, found.new and found.new.value
+    by_weight = {weight: reading.value for reading, weight in found.quantity.weights.items()}
+    return by_weight[-1.0], by_weight[1.0]
+
+
+def _geometric_mean(values: Sequence[float]) -> float | None:
+    """None unless all lie on one side of 0."""
+    if not values or not (min(values) > 0 or max(values) < 0):
+        return None
+    return math.copysign(float(np.exp(np.log(np.abs(values)).mean())), values[0])

@@ -1,0 +1,177 @@
+"""Which items broke, and which were fixed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from drift_explorer.arrays import Floats, Integers
+from drift_explorer.display.spelling import few
+from drift_explorer.errors import InputError
+from drift_explorer.evidence.scores import starts_of
+from drift_explorer.questions.measures import MEMBER, SLICE
+from drift_explorer.questions.versus.plans import PlanRows, Plans
+from drift_explorer.result import Estimate
+from drift_explorer.sources.words import quoted
+from drift_explorer.stats.formulas import Formula
+
+MOST_NAMED = 10_000  # in a result, and so in its CSV
+MOST_LISTED = 500  # with the log's other columns
+EXTREMES = {"item": 5, "group": 3}  # named each way
+ROUNDING = 1e-12
+EVERYTHING = "all"
+
+
+class Moves(NamedTuple):
+    """The items whose score changed. Arrays are (items,)."""
+
+    new: PlanRows
+    old: PlanRows
+    new_rows: Integers  # each item's first
+    old_rows: Integers
+    before: Floats
+    after: Floats
+    gains: Floats  # higher is better
+
+
+def moves_between(new: PlanRows, old: PlanRows, formula: Formula | None, sign: int) -> Moves | None:
+    """None where the plans share no items."""
+    scores = new.observed.scores
+    if scores.unit != "items" or not scores.paired or not (new.has_scores and old.has_scores):
+        return None
+    new_rows, after, new_scores = _by_item(new, formula)
+    old_rows, before, old_scores = _by_item(old, formula)
+    ours, theirs = scores.items[new_rows], old.observed.scores.items[old_rows]
+    in_new = in_old = np.arange(len(ours))
+    if not np.array_equal(ours, theirs):
+        _, in_new, in_old = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
+        new_scores, old_scores = new_scores[in_new], old_scores[in_old]
+    gains = sign * (new_scores - old_scores)
+    moved = np.flatnonzero(np.abs(gains) > ROUNDING * np.abs(old_scores))
+    in_new, in_old = in_new[moved], in_old[moved]
+    return Moves(
+        new, old, new_rows[in_new], old_rows[in_old], before[in_old], after[in_new], gains[moved]
+    )
+
+
+def _by_item(rows: PlanRows, formula: Formula | None) -> tuple[Integers, Floats, Floats]:
+    """Each item's first row, its mean as the log has it, and its mean as the formula scores it."""
+    scores = rows.observed.scores
+    firsts = starts_of(scores.items)
+    values = scores.values
+    by_formula = formula.row_scores(*rows.observed.columns) if formula else values
+    if len(firsts) == len(values):
+        return firsts, values, by_formula
+    counts = np.add.reduceat(~np.isnan(by_formula), firsts, dtype=float)
+    counts[counts == 0] = np.nan
+    means = [np.add.reduceat(np.nan_to_num(own), firsts) / counts for own in (values, by_formula)]
+    return firsts, means[0], means[1]
+
+
+def counts(moves: Sequence[Moves]) -> dict[str, Estimate]:
+    """For a summary or a cell."""
+    if not moves:
+        return {}
+    broke = sum(np.count_nonzero(own.gains < 0) for own in moves)
+    fixed = sum(len(own.gains) for own in moves) - broke
+    return {"broke": Estimate(float(broke)), "fixed": Estimate(float(fixed))}
+
+
+def account(
+    whole: Sequence[Moves], by_label: Mapping[str, Sequence[Moves]], log: Plans, wanted: str | None
+) -> dict[str, Any]:
+    """What a result's `input` says of the items. `wanted` is the row whose items to list."""
+    items = _columns(whole, MOST_NAMED)
+    facts = {"moved": _extremes(whole), "items": items}
+    if wanted is None:
+        return facts
+    by_key = {label.casefold(): own for label, own in by_label.items()}
+    moves = by_label.get(wanted, ({EVERYTHING: whole} | by_key).get(wanted.casefold()))
+    if moves is None:
+        there = few(map(quoted, dict.fromkeys([EVERYTHING, *by_label])), 8)
+        raise InputError(f"No row is called {quoted(wanted)}. There are {there}.", "items_of")
+    if not moves:
+        message = f"The plans share no items in {quoted(wanted)}. Name their column with --item."
+        raise InputError(message, "items_of")
+    total = {name: size.value for name, size in counts(moves).items()}
+    return facts | {"listed": {"of": wanted, **total, "items": _columns(moves, MOST_LISTED, log)}}
+
+
+def _picked(gains: Floats, most: int) -> Integers:
+    """Those that fell, from the worst, and then those that rose, from the best."""
+    fell, rose = np.flatnonzero(gains < 0), np.flatnonzero(gains > 0)
+    room = max(most // 2, most - len(rose))
+    fell = fell[_lowest(gains[fell], room)]
+    return np.append(fell, rose[_lowest(-gains[rose], most - len(fell))])
+
+
+def _lowest(values: Floats, most: int) -> Integers:
+    """The places of so many values, from the lowest."""
+    among = np.arange(len(values))
+    if len(values) > most:
+        among = np.flatnonzero(values <= np.partition(values, most)[most])
+    return among[values[among].argsort(kind="stable")[:most]]
+
+
+def _columns(moves: Sequence[Moves], most: int, log: Plans | None = None) -> dict[str, Any]:
+    """Some items as a table of lists. With `log`, it has what else the log says of each."""
+    if not moves:
+        return {}
+    gains = np.concatenate([own.gains for own in moves])
+    picked = _picked(gains, most)
+    of_moves = np.repeat(np.arange(len(moves)), [len(own.gains) for own in moves])[picked]
+    starts = np.cumsum([0, *(len(own.gains) for own in moves)])
+
+    def gathered(from_moves: Any) -> Any:
+        """`from_moves(moves, places)` gives an array for some items of one Moves."""
+        found = np.zeros(len(picked), float)
+        for at in np.unique(of_moves):
+            found[of_moves == at] = from_moves(moves[at], picked[of_moves == at] - starts[at])
+        return found
+
+    table: dict[str, Any] = {}
+    for kind, labels in moves[0].new.labels.items():
+        if kind in ("item", SLICE, MEMBER):
+            codes = gathered(
+                lambda own, at, kind=kind: own.new.labels[kind].codes[own.new_rows[at]]
+            )
+            table[kind] = [str(name) for name in labels.names_at(codes.astype(int))]
+    table["old"] = gathered(lambda own, at: own.before[at]).tolist()
+    table["new"] = gathered(lambda own, at: own.after[at]).tolist()
+    table["broke"] = (gains[picked] < 0).tolist()
+    if log:
+        old_places = gathered(lambda own, at: own.old.places[own.old_rows[at]])
+        new_places = gathered(lambda own, at: own.new.places[own.new_rows[at]])
+        before, after = (log.other_columns(own.astype(int)) for own in (old_places, new_places))
+        table["columns"] = {name: {"old": before[name], "new": after[name]} for name in after}
+    return table
+
+
+def _extremes(moves: Sequence[Moves]) -> list[dict[str, Any]]:
+    """The items and groups whose score changed most each way, from the largest rise."""
+    table = _columns(moves, 2 * EXTREMES["item"])
+    if not table:
+        return []
+    changes = np.subtract(table["new"], table["old"])
+    found = _named("item", table["item"], changes)
+    new, old = moves[0].new, moves[0].old
+    if len(moves) == 1 and "group" in new.labels and new.observed.truth is None:
+        changes = _group_means(new) - _group_means(old)
+        found += _named("group", new.labels["group"].names, changes)
+    return found
+
+
+def _named(kind: str, names: Sequence[Any], changes: Floats) -> list[dict[str, Any]]:
+    known = np.flatnonzero(~np.isnan(changes) & (changes != 0))
+    known = known[np.argsort(-changes[known], kind="stable")]
+    rose, fell = known[changes[known] > 0], known[changes[known] < 0]
+    places = [*rose[: EXTREMES[kind]].tolist(), *fell[-EXTREMES[kind] :].tolist()]
+    return [{"kind": kind, "name": names[at], "change": float(changes[at])} for at in places]
+
+
+def _group_means(rows: PlanRows) -> Floats:
+    (codes, names), values = rows.labels["group"], rows.observed.scores.values
+    known = (codes >= 0) & ~np.isnan(values)
+    sums = np.bincount(codes[known], values[known], len(names))
+    sizes = np.bincount(codes[known], minlength=len(names))
+    return np.where(sizes > 0, sums / np.maximum(sizes, 1), np.nan)
