@@ -60,12 +60,13 @@ def result_of(
     rows = log.rows_of(contest.winner, 0), log.rows_of(old, 0)
     moved = None if settings.unpaired else moves.moves_between(*rows, None, metric.sign)
     whole = [moved] if moved else []
+    summary |= moves.counts(whole)
     facts = {"baseline": old, "winner": contest.winner}
     facts |= moves.account(whole, {log.score_name: whole}, log, settings.items_of)
     return request.result(
         findings.verdict(contest, comparison, ranks, settings.baseline is None, noise_advice),
         _cells(contest, ranks),
-        summary=summary | moves.counts(whole) | ladder.sizes_needed(comparison),
+        summary=summary | ladder.sizes_needed(comparison) | ladder.standing(comparison),
         checks=[findings.check(contest, comparison)],
         warnings=[*findings.of_luck(comparison), *warnings],
         input=log.account | facts | {"lower_is_better": metric.sign < 0},
