@@ -60,3 +60,43 @@ AFTER_TRAINING = Wording(
     "of the best checkpoint, or of other data.",
 )
 DIVERGED = Wording("failed_runs", "Took {rows} whose {column} is infinite to have no score.")
+ONE_PROCESS = Wording(
+    "one_process",
+    "The samples in {names} come from one process each, so the noise between those is unseen, and "
+    "equal code often seems to differ. Run each plan five times or more, in turns, and name a "
+    "folder or a quoted pattern for each.",
+)
+BENCHMARKS_AVERAGED = Wording(
+    "unlike_scales",
+    "One score averages the times of unlike things ({names}), so the slowest hides the others.",
+    "answer",
+    "Name what tells them apart with --suite, or pick one with --where. If their mean is what "
+    "counts, give --trust unlike_scales.",
+)
+BENCHMARKS_LACKING = Wording(
+    "scores_missing",
+    "{file} lacks {names}, which other runs of its plan have, as when a benchmark raises an error.",
+    "pass",
+    "Run it again. If they were lost by chance, give --trust scores_missing.",
+)
+CRASHES = Wording(
+    "scores_missing",
+    "{names} failed in {runs}, whose times say nothing of its speed.",
+    "pass",
+    "Mend the command. If its exit code is no failure, keep it, as with --where 'exit_code<=1'; "
+    "if it failed by chance, give --trust scores_missing.",
+)
+SURROUNDINGS_DIFFER = Wording(
+    "unlike_metrics",
+    "The plans were not timed with the same {column}: {values}.",
+    "answer",
+    "Time them alike. If that difference is what you compare, give --trust unlike_metrics.",
+)
+HOSTS_DIFFER = Wording(
+    "hosts_differ", "The plans ran on different hosts ({values}), which may differ in speed."
+)
+TOO_QUICK = Wording(
+    "too_quick",
+    "Some runs of {names} took 0 seconds once hyperfine had taken off the shell's start. Time them "
+    "with --shell=none.",
+)

@@ -12,7 +12,7 @@ from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.evidence.scores import Scores, Unit
-from drift_explorer.questions import names, of_tools
+from drift_explorer.questions import names, of_timings, of_tools
 from drift_explorer.questions.comparing import TableSettings
 from drift_explorer.questions.stated import LoggedMetric, pass_rate
 from drift_explorer.sources.columns.header import Header
@@ -78,6 +78,7 @@ class Gathering:
     places: Integers  # which reading each belongs to
     layout: Scores  # of all rows, with no values yet
     sizes: Floats | None
+    spreads: of_timings.Spreads | None = None  # of the table's rows that are a mean of samples
 
     @classmethod
     def of(
@@ -119,7 +120,7 @@ class Gathering:
             )
         alike = places if unit == "rows" else keys
         repeats = int(np.count_nonzero(alike[1:] == alike[:-1]))
-        if repeats and unit != "runs" and runs is None:
+        if repeats and unit != "runs" and runs is None and not rows.table.habits.timed:
             wording = cautions.ITEMS_REPEATED if columns.item else cautions.ROWS_ARE_REPEATS
             rows.warnings.append(wording.said(repeats=plural(repeats, "repeat")))
         if columns.setup is not None and not settings.run:
@@ -127,7 +128,8 @@ class Gathering:
             in_order = Labels(setups.codes[order], setups.names)
             rows.warnings += of_tools.averaged_setups(in_order, places, alike)
         sizes = None if columns.size is None else _sizes(rows, columns.size)[order]
-        return cls(order, places, layout, sizes)
+        spreads = of_timings.spreads(rows) if unit == "rows" else None
+        return cls(order, places, layout, sizes, spreads)
 
     def readings(self, values: Floats, errors: Floats | None = None) -> list[Reading | None]:
         """One for each place, from arrays with a value for each row of the table."""
@@ -139,6 +141,8 @@ class Gathering:
                 reading = Reading.of(scores.only(slice(start, end)))
             elif np.isnan(scores.values[start]):
                 reading = None
+            elif self.spreads:
+                reading = self.spreads.reading(float(scores.values[start]), self.order[start])
             else:
                 error = np.nan if errors is None else errors[self.order[start]]
                 reading = Reading(float(scores.values[start]), float(error))

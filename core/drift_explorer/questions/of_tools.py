@@ -8,6 +8,7 @@ import numpy as np
 from drift_explorer.arrays import Integers
 from drift_explorer.cautions import tools as cautions
 from drift_explorer.display.spelling import few
+from drift_explorer.questions import of_timings
 from drift_explorer.result import Caution
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.rows import Rows
@@ -30,6 +31,8 @@ def remarks(rows: Rows, groups: Sequence[int]) -> Iterator[Caution]:
     for (task, column), found in meanings.items():
         if len(found) > 1:
             yield cautions.UNLIKE_MEANINGS.said(task=task, column=column, meanings=few(found))
+    if rows.table.habits.timed:
+        yield from of_timings.remarks(rows)
 
 
 def direction(rows: Rows, scores: Sequence[str]) -> int | None:

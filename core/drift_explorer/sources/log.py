@@ -42,7 +42,9 @@ class Log:
         named |= {condition.column for condition in where}
         status = quirks.status_column(self.table, header, named)
         loaded = named | {0, status or 0}  # notes below a table stand in the first column
-        looked_at = {at for at in hints if at is not None}
+        looked_at = {at for at in hints if at is not None} | quirks.timing_columns(
+            self.table, header
+        )
         rows = Rows(self.table, header, self.settings, loaded, looked_at)
         furniture.leave_out(rows)
         if any(part.description.startswith("xlsx") for part in self.table.parts):

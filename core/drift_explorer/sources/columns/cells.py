@@ -84,6 +84,7 @@ class Cells:
         self._starts: list[int] = []  # each part's first row
         self.end_rows: list[int] = []
         self.count = 0
+        self._origins: Integers | None = None  # each row's number before lists were unfolded
         names = ", ".join(f"c{index} VARCHAR" for index in columns)
         if len(table.parts) >= MANY_PARTS:  # for small ones, to wake a thread takes the longest
             self._database.execute("SET threads = 1")
@@ -127,6 +128,18 @@ class Cells:
             self.count = self.end_rows.pop()
             self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
 
+    def follow(self, origins: Integers) -> None:
+        """Take note that rows were repeated. `origins` has the row that each is from."""
+        self._origins, self.count = origins, len(origins)
+        self._starts = np.searchsorted(origins, self._starts).tolist()
+        self.end_rows = np.searchsorted(origins, self.end_rows).tolist()
+
+    def without_repeats(self, rows: Integers) -> Integers:
+        """Of these rows, in order, the first from each row of the files."""
+        if self._origins is None:
+            return rows
+        return rows[np.diff(self._origins[rows], prepend=-1) > 0]
+
     def empty(self, column: int, rows: list[int]) -> None:
         self._row(f"UPDATE log SET c{column} = NULL WHERE rowid IN (SELECT unnest({rows}))")
         self._coded.clear()
@@ -145,9 +158,13 @@ class Cells:
     def row_numbers(self, rows: Integers) -> Integers:
         """As a spreadsheet would number them, each in its own file."""
         parts = self._table.parts
-        shifts = np.array([part.first_row for part in parts]) - self._starts
+        firsts = np.array([part.first_row for part in parts])
         own = 0 if len(parts) == 1 else np.searchsorted(self._starts, rows, "right") - 1
-        return np.asarray(rows + shifts[own])
+        if self._origins is not None:
+            return np.asarray(
+                self._origins[rows] - self._origins[np.array(self._starts)[own]] + firsts[own]
+            )
+        return np.asarray(rows + (firsts - self._starts)[own])
 
     def spans(self) -> list[range]:
         """The rows of each part."""

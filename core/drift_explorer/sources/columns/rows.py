@@ -12,7 +12,7 @@ from drift_explorer.cautions import sources as cautions
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution
-from drift_explorer.sources.columns import numbers, totals
+from drift_explorer.sources.columns import numbers, repeats, totals
 from drift_explorer.sources.columns.cells import Cells
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.labels import Labels, combined
@@ -41,6 +41,8 @@ class Rows:
         self.loaded = sorted(columns | hints)
         self.hints = hints - columns  # they decide nothing about a row
         self.cells = Cells(table, self.loaded)
+        if (origins := repeats.unfold_lists(table, header, self.cells.place)) is not None:
+            self.cells.follow(origins)
         self.kept: Flags = np.ones(self.cells.count, bool)
         self.kept[self.cells.end_rows] = False
         self.wanted = self.kept  # by --where, whether or not they have a value in each column
@@ -181,7 +183,7 @@ class Rows:
         dropped = self._kept_among(rows)
         if dropped.size:
             self.kept[dropped] = False
-            first = self.cells.row_numbers(dropped[:5]).tolist()
+            first = self.cells.row_numbers(self.cells.without_repeats(dropped)[:5]).tolist()
             self._left_out.append({"reason": reason, "rows": len(dropped), "first": first})
 
     def require(self, missing: Flags, columns: Sequence[int]) -> None:
@@ -190,7 +192,7 @@ class Rows:
         names = " or ".join(quoted(self.header.names[column]) for column in sources)
         lacking = self._kept_among(missing)
         if lacking.size:
-            where = few(self.cells.row_numbers(lacking[:100]))
+            where = few(self.cells.row_numbers(self.cells.without_repeats(lacking)[:100]))
             if len(lacking) >= 100 or len(self.table.parts) > 1:
                 where = f"the first is {self.cells.place(lacking[0])}"
             count = plural(len(lacking), "row")

@@ -9,7 +9,7 @@ from drift_explorer.result import Caution
 class Habits(NamedTuple):
     """What is known of the tool that wrote a log."""
 
-    # By setting: the columns to take where no flag names one.
+    # By setting: the columns to take where no flag names one. A "suite" has several members.
     usual: Mapping[str, Sequence[str]] = {}
     # A column whose `values` must not be mixed unawares.
     keep_apart: str = ""
@@ -24,6 +24,9 @@ class Habits(NamedTuple):
     call: str = ""  # a column whose runs were begun together, in no order
     # 1 if its scores are better when higher; None if it searches either way and does not say.
     direction: int | None = 0
+    # Of a timing tool: the column that names what was timed, and whether a file is one process.
+    timed: str = ""
+    is_one_process: bool = False
 
     # The rest speaks of one file, and is read from that file's part of the table.
     lower_is_better: Sequence[str] = ()  # columns

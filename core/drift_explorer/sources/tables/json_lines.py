@@ -47,7 +47,9 @@ def read(file: File, context: Context) -> TablePart:
     cells = {name: f"coalesce({', '.join(each)})" for name, each in sources.items()}
     names = records.within_limit(list(cells), context.wanted)
     in_use = [cells[name] for name in names]
-    return TablePart(file.name, "JSON", relation, names, in_use, cut_short=cut_short)
+    return TablePart(
+        file.name, "JSON", relation, names, in_use, cut_short=cut_short, may_hold_lists=True
+    )
 
 
 def _without_half_letters(lines: str) -> str:

@@ -55,7 +55,16 @@ def read(name: str, records: Records, context: Context) -> TablePart:
     relation = delimited.relation(path, aliases, ",", '"', parallel=False)
     names = [without_invisibles(key) for key in keys]
     cells = [f"nullif({alias}, '')" for alias in aliases]
-    return TablePart(name, description, relation, names, cells, most_rows=len(rows), habits=habits)
+    return TablePart(
+        name,
+        description,
+        relation,
+        names,
+        cells,
+        may_hold_lists=True,
+        most_rows=len(rows),
+        habits=habits,
+    )
 
 
 def _text(value: Any) -> str:

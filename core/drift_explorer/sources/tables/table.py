@@ -44,6 +44,7 @@ class TablePart:
     in_no_cell: Collection[str] = ()  # signs that need no search
     head: list[list[str]] = field(default_factory=list)
     cut_short: bool = False
+    may_hold_lists: bool = False  # as JSON and Parquet may, in a cell
     most_rows: float = float("inf")
     habits: Habits = field(default_factory=Habits)
     # Called with the cells in use before they are loaded, where only they count as its size.

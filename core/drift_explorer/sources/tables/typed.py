@@ -23,6 +23,7 @@ from drift_explorer.sources.tables.table import (
 
 _ZONE = re.compile(r"[A-Z][\w+-]+(?:/[\w+-]+)*|[+-]\d\d:\d\d", re.ASCII)
 ANY_COLUMN = ""
+_SEQUENCES = (list, tuple, np.ndarray)
 _ROWS_ABOVE = "(row_number() OVER () - 1)"
 
 
@@ -127,6 +128,11 @@ def _plain_pandas(frame: Any) -> Any:
     is_matrix = 0 < len(index) <= len(columns) and set(map(str, index)) <= set(map(str, columns))
     if any(index.names) or index.dtype.kind != "i" or is_matrix:
         frame = frame.reset_index(allow_duplicates=True)
+    frame = frame.copy(deep=False)
+    for place in np.flatnonzero([kind.kind == "O" for kind in frame.dtypes]):
+        column = frame.iloc[:, place]
+        if column.dtype.name != "category" and not set(map(type, column)).isdisjoint(_SEQUENCES):
+            frame.isetitem(place, column.map(_spelled_if_a_list))
     # DuckDB also misplaces the missing values of a nullable column in a slice.
     special = (
         name
@@ -134,6 +140,11 @@ def _plain_pandas(frame: Any) -> Any:
         if not isinstance(kind, np.dtype) or kind.kind == "O"
     )
     return frame.astype(dict.fromkeys(special, "string")).copy()  # and fails on a reversed one
+
+
+def _spelled_if_a_list(cell: Any) -> Any:
+    """A sequence as JSON would have it, since numpy would round it and leave out its middle."""
+    return f"[{', '.join(map(str, cell))}]" if isinstance(cell, _SEQUENCES) else cell
 
 
 def _part(
@@ -144,7 +155,7 @@ def _part(
     leaves = [leaf for column in typed for leaf in _leaves(*column, zones)]
     relation = f"{source} AS source({', '.join(aliases)})"
     columns, cells = [leaf[0] for leaf in leaves], [leaf[1] for leaf in leaves]
-    return TablePart(name, description, relation, columns, cells)
+    return TablePart(name, description, relation, columns, cells, may_hold_lists=True)
 
 
 def _leaves(name: str, sql: str, kind: Any, zones: Mapping[str, str]) -> Iterator[tuple[str, str]]:

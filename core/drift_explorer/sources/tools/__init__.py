@@ -13,16 +13,20 @@ from drift_explorer.sources.tables import records
 from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.table import Context, TablePart, spelled_out
 from drift_explorer.sources.tools import (
+    hyperfine,
     inspect_ai,
     lm_eval,
     promptfoo,
+    pytest_benchmark,
     scikit_learn,
     setups,
+    timing_tables,
     trackers,
     trainer,
 )
 from drift_explorer.sources.tools.adapting import ToolLog
 from drift_explorer.sources.tools.setups import SETUP, Setup
+from drift_explorer.sources.tools.timings import TimedFile
 
 
 def read(
@@ -33,12 +37,20 @@ def read(
     found: dict[str, Sequence[Setup]] = {}
     why_unscored = []
     covered = trainer.superseded(files)
+    timed_files = []
     for file in files:
-        if file.name not in covered and (log := _log_in(file, files, context)):
+        log = None if file.name in covered else _log_in(file, files, context)
+        if isinstance(log, TimedFile):
+            timed_files.append(log)
+        elif log:
             parts[file.name] = records.read(file.name, log.records, context)
             found[file.name] = log.setups
             covered.update(log.covers)
             why_unscored.append(log.why_unscored)
+    if timed_files:
+        plan_flag = getattr(context.settings, "plan", None)
+        for name, table in timing_tables.tables(timed_files, given, plan_flag).items():
+            parts[name] = records.read(name, table, context)
     if why_unscored and all(why_unscored):
         raise InputError(why_unscored[0], "file")
     names = setups.names([setup for own in found.values() for setup in own])
@@ -56,13 +68,15 @@ def read(
     return parts, logs
 
 
-def _log_in(file: File, files: Sequence[File], context: Context) -> ToolLog | None:
+def _log_in(file: File, files: Sequence[File], context: Context) -> ToolLog | TimedFile | None:
     try:
         log = (
             inspect_ai.read(file, context)
             or promptfoo.read(file)
             or lm_eval.read(file, files)
             or trainer.read(file, context.wanted)
+            or hyperfine.timed_file(file)
+            or pytest_benchmark.timed_file(file)
         )
     except msgspec.ValidationError as error:
         message = f"{file.name} is not as its tool writes it ({error}). Export it again."

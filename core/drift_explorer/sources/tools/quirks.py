@@ -5,13 +5,14 @@ import re
 import numpy as np
 
 from drift_explorer.cautions.sources import FAILED_RUNS
-from drift_explorer.cautions.tools import DIVERGED
+from drift_explorer.cautions.tools import CRASHES, DIVERGED
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.tables.table import LogTable
-from drift_explorer.sources.words import normalized
+from drift_explorer.sources.tools import timings
+from drift_explorer.sources.words import normalized, quoted
 
 _INFINITY = re.compile(r"(?i)-?inf(inity)?")
 
@@ -20,6 +21,20 @@ def status_column(table: LogTable, header: Header, named: set[int]) -> int | Non
     """The column that marks runs as failed, unless a flag names it and so has seen to it."""
     column = header.place(table.habits.status) if table.habits.status else None
     return None if column in named else column
+
+
+def timing_columns(table: LogTable, header: Header) -> set[int]:
+    """The columns that say what a timing tool timed and where, which its doubts need."""
+    if not table.habits.timed:
+        return set()
+    names = (
+        table.habits.timed,
+        timings.RUN,
+        timings.DEVIATION,
+        timings.SIZE,
+        *timings.SURROUNDINGS,
+    )
+    return {column for name in names if (column := header.place(name)) is not None}
 
 
 def apply(rows: Rows, status: int | None, named: set[int]) -> None:
@@ -46,6 +61,10 @@ def _leave_out_failed(rows: Rows, column: int) -> None:
     if failed.any():
         count, values = plural(int(failed.sum()), "row"), few(texts.of(failed).names)
         rows.warnings.append(FAILED_RUNS.said(rows=count, column=name, values=values))
+        if rows.table.habits.timed:
+            commands = rows.cells.texts(rows.header.names.index(rows.table.habits.timed))
+            names = few(map(quoted, commands.of(failed).names))
+            rows.warnings.append(CRASHES.said(names=names, runs=plural(int(failed.sum()), "run")))
         rows.failed = failed
         rows.leave_out(failed, "of a run that did not finish")
 

@@ -1,0 +1,70 @@
+"""A list in a cell of scores is repeats: its row stands once for each number in it."""
+
+from collections.abc import Callable
+
+import duckdb
+import numpy as np
+
+from drift_explorer.arrays import Integers
+from drift_explorer.errors import InputError
+from drift_explorer.sources.columns.header import Header
+from drift_explorer.sources.tables.table import LogTable, refuse_too_many_rows
+
+SCORE_SETTINGS = ("score", "rescore", "metric")
+
+
+def unfold_lists(table: LogTable, header: Header, place: Callable[[int], str]) -> Integers | None:
+    """Unfold the loaded cells in place. Gives the row that each new row is from; None if no list.
+
+    `place` says where a user finds a row.
+    """
+    names = {name for setting in SCORE_SETTINGS for name in header.used.get(setting, ())}
+    database = table.database
+    if not any(part.may_hold_lists for part in table.parts):
+        return None
+    loaded = database.table("log").columns
+    cells = [
+        f"c{at}" for at, name in enumerate(header.names) if name in names and f"c{at}" in loaded
+    ]
+    has_a_list = " OR ".join(map(_is_list, cells))
+    if not cells or _first_row(database, has_a_list) is None:
+        return None
+    if len(header.used.get("score", ())) > 1 and "item" not in header.used:
+        raise InputError(
+            f"{place(_first_row(database, has_a_list) or 0)} has a list of repeats, and with "
+            "several columns of scores they would count as items. Name the column of items with "
+            "--item, or give each plan a row of its own.",
+            "score",
+        )
+    lengths = ", ".join(f"len({_elements(cell)})" for cell in cells)
+    if (uneven := _first_row(database, f"greatest({lengths}) > least({lengths})")) is not None:
+        raise InputError(
+            f"{place(uneven)} has more repeats of one score than of another. Give each as many, or "
+            "a row for each repeat.",
+            "score",
+        )
+    query = f"SELECT coalesce(greatest({lengths}), 1) AS size FROM log"
+    sizes = database.sql(query).fetchnumpy()["size"]
+    refuse_too_many_rows(table.name, int(sizes.sum()))
+    unfolded = ", ".join(f"unnest(coalesce({_elements(cell)}, [NULL])) AS {cell}" for cell in cells)
+    database.execute(f"CREATE OR REPLACE TABLE log AS SELECT * REPLACE ({unfolded}) FROM log")
+    return np.arange(len(sizes)).repeat(sizes)
+
+
+def _is_list(cell: str) -> str:
+    return f"(prefix({cell}, '[') AND suffix({cell}, ']'))"
+
+
+def _elements(cell: str) -> str:
+    """SQL for a cell as a list of texts. A plain cell or an empty list gives one, and NULL none.
+
+    A list of anything but numbers leaves brackets or quotes in the texts, which are then refused.
+    """
+    inside = f"replace({cell}[2:-2], ', ', ',')"
+    return f"""CASE WHEN {_is_list(cell)} THEN string_split({inside}, ',')
+        WHEN {cell} IS NOT NULL THEN [{cell}] END"""
+
+
+def _first_row(database: duckdb.DuckDBPyConnection, test: str) -> int | None:
+    ((row,),) = database.execute(f"SELECT min(rowid) FROM log WHERE {test}").fetchall()
+    return None if row is None else int(row)
