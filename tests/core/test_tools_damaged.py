@@ -14,10 +14,13 @@ from tests.core.test_sources import put, zipped
 from tests.core.tool_logs import (
     eval_members,
     harness_run,
+    hyperfine_json,
+    hyperfine_scan,
     inspect_run,
     jsonl,
     promptfoo_json,
     promptfoo_results,
+    pytest_benchmark_json,
     trainer_state,
 )
 
@@ -56,6 +59,15 @@ LOGS = {
         "checkpoint-10/trainer_state.json": trainer_state([0.4]),
         "trainer_state.json": trainer_state([0.4, 0.6], after=0.6),
     },
+    "hyperfine": {"a.json": hyperfine_json({"a": [1, 2, 3], "b": [2, 3, 5]}, {"b": [0, 1, 0]})},
+    "hyperfine's scans": {
+        f"{plan}.json": hyperfine_scan({f"{plan} {{n}}": lambda n: [n, n + 1]}) for plan in "ab"
+    },
+    "pytest-benchmark": {
+        "a.json": pytest_benchmark_json({"test_a": [1, 2, 3], "test_b": [4, 6]}),
+        "b.json": pytest_benchmark_json({"test_a": [2, 3, 5]}, day=2, has_data=False),
+    },
+    "lists in cells": {"a.jsonl": [{"plan": plan, "score": [1, 2, 4]} for plan in "aabb"]},
     "Optuna": {"a.csv": "number,value,state\n0,0.5,COMPLETE\n1,inf,COMPLETE\n2,0.1,COMPLETE\n"},
     "W&B": {"a.csv": "Name,State,Runtime,score\na,finished,4,1\nb,running,2,3\nc,finished,4,2\n"},
 }

@@ -1,7 +1,7 @@
-"""Small logs in the layouts of Inspect, lm-evaluation-harness, promptfoo and the Trainer."""
+"""Small logs in the layouts of the evaluation and timing tools that are read."""
 
 import json
-from statistics import fmean
+from statistics import fmean, median, stdev
 
 from tests.core.test_sources import put, zipped
 
@@ -115,3 +115,53 @@ def trainer_state(accuracies, *, after=None, first_loss=2.5, **state):
     if after is not None:
         history += [{"step": step, "train_runtime": 9.0}, {"step": step, "eval_accuracy": after}]
     return {"global_step": step, "log_history": history} | state
+
+
+def _summary_of(times):
+    spread = stdev(times) if len(times) > 1 else None
+    centre = {"mean": fmean(times), "median": median(times)}
+    return centre | {"stddev": spread, "min": min(times), "max": max(times)}
+
+
+def hyperfine_json(times_of, exit_codes=None):
+    """`times_of` and `exit_codes` are by command."""
+    results = [
+        {"command": command, **_summary_of(times), "user": 0.001, "system": 0.0, "times": times}
+        | {"exit_codes": (exit_codes or {}).get(command, [0] * len(times))}
+        for command, times in times_of.items()
+    ]
+    return {"results": results}
+
+
+def hyperfine_scan(templates, values=(1, 30)):
+    """A scan over n. `templates` has, for each command, a function from n to its times."""
+    results = [
+        hyperfine_json({template.format(n=n): times_at(n)})["results"][0]
+        | {"parameters": {"n": str(n)}}
+        for n in values
+        for template, times_at in templates.items()
+    ]
+    return {"results": results}
+
+
+def pytest_benchmark_json(times_of, day=1, has_data=True, **machine):
+    """`times_of` is by test, whose name may begin with its module."""
+    benchmarks = []
+    for name, times in times_of.items():
+        stats = _summary_of(times) | {"rounds": len(times), "iterations": 1}
+        stats["stddev"] = stats["stddev"] or 0
+        benchmarks.append(
+            {"group": None, "name": name.rpartition("::")[2], "params": None}
+            | {"fullname": name if "::" in name else f"test_speed.py::{name}"}
+            | {"options": {"timer": "perf_counter"}, "extra_info": {}}
+            | {"stats": stats | ({"data": times} if has_data else {})}
+        )
+    usual = {"node": "box", "system": "Linux", "cpu": {"brand_raw": "Chip", "count": 2}}
+    usual |= {"python_implementation": "CPython", "python_version": "3.12.1"}
+    return {
+        "machine_info": usual | machine,
+        "commit_info": {"id": "unversioned"},
+        "benchmarks": benchmarks,
+        "datetime": f"2025-03-{day:02}T10:00:00.000000+00:00",
+        "version": "5.1.0",
+    }

@@ -69,6 +69,19 @@ def remarks(rows: Rows) -> Iterator[Caution]:
             yield wording.said(column=column, values=values)
 
 
+def means_of_one_run(rows: Rows, score: int) -> tuple[float | dict[str, float], list[Caution]]:
+    """The samples' mean, for `track`. Several things timed have one each, and raise a doubt."""
+    values = rows.numbers(score)
+    rows.require(np.isnan(values), [score])
+    timed = rows.header.names.index(rows.table.habits.timed)
+    codes, names = rows.cells.texts(timed).of(rows.kept)
+    means = (np.bincount(codes, values[rows.kept]) / np.bincount(codes)).tolist()
+    if len(names) == 1:
+        return means[0], []
+    doubt = cautions.BENCHMARKS_AVERAGED.said(names=few(map(quoted, names)))
+    return dict(zip(names, means, strict=True)), [doubt]
+
+
 def _groups_by(rows: Rows, settings: tuple[str, ...]) -> Integers:
     """A number for each row, which is the same where the columns of these settings are."""
     header = rows.header

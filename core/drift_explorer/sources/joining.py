@@ -62,7 +62,10 @@ def _part(file: File, context: Context) -> TablePart:
     if (document := file.take_document()) is not None:
         inside = json_document.records(file.name, document, context.wanted)
         return records.read(file.name, inside, context)
-    return json_lines.read(file, context) if file.is_json else delimited.read(file, context)
+    if file.is_json:
+        return json_lines.read(file, context)
+    json_lines.refuse_text_above(file)
+    return delimited.read(file, context)
 
 
 def _joined(

@@ -18,6 +18,7 @@ from drift_explorer.track.git import Tell
 from drift_explorer.track.paths import absolute, real
 from drift_explorer.track.project import Project
 from drift_explorer.track.rounds import NewRound
+from drift_explorer.track.scores import ImpliedSettings
 from drift_explorer.track.scoring import Scorer, public_command
 from drift_explorer.track.settings import TrackSettings
 from drift_explorer.track.store import Store, claimed_store
@@ -55,6 +56,9 @@ def track(
             project = Project(settings, own, Store(None), scratch, tell)
             result = compare(project, Scorer(project, command), settings.against)
             return replace(result, command=public_command(request, command))
+    except ImpliedSettings as implied:
+        tell("The command writes times, so lower is better. Starting again with that.")
+        return track(request.changed(**implied.settings), command, tell, checked, output)
     except OSError as error:
         if error.errno in NO_LOCKS:  # the ledger has a message of its own
             raise InputError(

@@ -18,6 +18,13 @@ from drift_explorer.track.process import KEPT_OUTPUT, Finished
 from drift_explorer.track.settings import TrackSettings
 
 
+class ImpliedSettings(Exception):  # noqa: N818  (it is no error)
+    """The tool that wrote {out} settles what the flags left open, so the call must begin again."""
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings = settings
+
+
 def printed(finished: Finished, settings: TrackSettings) -> Score:
     last_line = finished.output.rstrip().rpartition(b"\n")[2].rpartition(b"\r")[2]
     if (score := _of_json(last_line, settings.score)) is None:
@@ -70,6 +77,7 @@ def written(
 
 def _of_log(settings: TrackSettings) -> tuple[Score, list[Caution]]:
     """A ledger has no groups, so with --group each group's mean is an item."""
+    from drift_explorer.questions import of_timings
     from drift_explorer.sources import log
 
     with log.opened(settings) as opened:
@@ -79,6 +87,13 @@ def _of_log(settings: TrackSettings) -> tuple[Score, list[Caution]]:
         by = by or header.several("item", settings.item)
         rows = opened.rows([score, *by])
         values = rows.numbers(score)
+        if opened.table.habits.timed:
+            is_time = header.name_of(score) in opened.table.habits.lower_is_better
+            if is_time and not settings.stated_sign:
+                raise ImpliedSettings(lower_is_better=True)
+            if not by:
+                means, doubts = of_timings.means_of_one_run(rows, score)
+                return as_score(means), [*rows.warnings, *doubts]
         places = rows.kept.cumsum() - 1  # a row with no score keeps its place, which pairs the rest
         rows.require(np.isnan(values), [score])
         if not by:
@@ -89,5 +104,5 @@ def _of_log(settings: TrackSettings) -> tuple[Score, list[Caution]]:
         labels = rows.labels(by)
         rows.require(labels.codes < 0, by)
         codes, names = labels.of(rows.kept)
-        means = np.bincount(codes, values[rows.kept]) / np.bincount(codes)
-        return as_score(dict(zip(names, means.tolist(), strict=True))), rows.warnings
+        of_items = np.bincount(codes, values[rows.kept]) / np.bincount(codes)
+        return as_score(dict(zip(names, of_items.tolist(), strict=True))), rows.warnings

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from drift_explorer.errors import InputError
 from drift_explorer.sources.files import text
 from drift_explorer.sources.files.file import HEAD, File, json_objects
 from drift_explorer.sources.tables import records
 from drift_explorer.sources.tables.table import Context, TablePart, spelled_out
-from drift_explorer.sources.words import column_key, without_invisibles
+from drift_explorer.sources.words import column_key, quoted, without_invisibles
 
 FIRST_RECORDS = 200
 LARGEST_RECORD = 64_000_000  # bytes
@@ -18,6 +19,8 @@ LARGEST_RECORD = 64_000_000  # bytes
 _HALF_PAIR = re.compile(
     r"\\u[dD]([89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F]..)"
 )
+_FIRST_RECORD = re.compile(r'(?m)^[ \t]*(\[\s*)?\{\s*"')
+MOST_LINES_ABOVE = 50
 Keys = tuple[str, ...]
 
 
@@ -50,6 +53,28 @@ def read(file: File, context: Context) -> TablePart:
     return TablePart(
         file.name, "JSON", relation, names, in_use, cut_short=cut_short, may_hold_lists=True
     )
+
+
+def refuse_text_above(file: File) -> None:
+    """Raise if the file is JSON below some lines of text, which would be taken for a CSV file."""
+    start = _FIRST_RECORD.search(file.head)
+    above = file.head[: start.start()].splitlines() if start else []
+    texts = [line.strip() for line in above if line.strip()]
+    if not start or not texts or len(texts) > MOST_LINES_ABOVE:
+        return
+    rest = file.head[start.start() :].lstrip()
+    try:
+        end = json.JSONDecoder().raw_decode(rest)[1]
+    except ValueError:
+        return
+    # A table's cell may hold an object, but then it stands in quotes, or its row goes on.
+    is_in_quotes = file.head.count('"', 0, start.start()) % 2
+    if not is_in_quotes and not rest[end:].partition("\n")[0].strip():
+        raise InputError(
+            f"{file.name} is JSON from line {len(above) + 1:,} on, below {quoted(texts[0])}. JSON "
+            "has no comments or titles: remove what stands above that line.",
+            "file",
+        )
 
 
 def _without_half_letters(lines: str) -> str:

@@ -1,6 +1,7 @@
 """promptfoo's results, as JSON, JSON Lines or CSV: a row for each test, prompt and provider."""
 
 import csv
+import itertools
 import json
 import re
 from collections import Counter, defaultdict
@@ -20,6 +21,7 @@ from drift_explorer.sources.tools.adapting import ToolLog, json_lines
 from drift_explorer.sources.tools.setups import SETUP, Setup
 
 ERROR = 2  # a failureReason: the provider gave no answer, so there is nothing to score
+MOST_TITLES = 10  # rows above the names in a CSV file
 STATUSES = ("PASS", "FAIL", "ERROR")
 _PROMPT_COLUMN = re.compile(r"\[([^\]]+)\] (.*)", re.DOTALL)
 _GRADED_CELL = re.compile(r"\[(PASS|FAIL|ERROR)\](?: \((-?[\d.]+)[,)])?")  # in earlier versions
@@ -198,11 +200,11 @@ def _of_csv(file: File) -> Iterator[_Answer]:
     """After the variables, each prompt has a column, and in later versions several."""
     if not re.search(r'(^|[,;\t] ?)"?\[[^\]\n]+\] ', file.head[:100_000]):
         return
-    resaved = re.search(r'(?i)([;\t])"?Status"?\1"?Score', file.head.partition("\n")[0])
+    resaved = re.search(r'(?i)([;\t])"?Status"?\1"?Score', file.head[:100_000])
     with file.path.open(encoding=file.encoding, newline="") as lines:
         reader = csv.reader(lines, delimiter=resaved[1] if resaved else ",", skipinitialspace=True)
         table = (cells for cells in reader if "".join(cells).strip())
-        names = [name.removeprefix("\ufeff").strip() for name in next(table, ())]
+        names, titles = _names_below_titles(table)
         prompts = _prompt_columns(names)
         is_promptfoos = False
         for place, cells in enumerate(table if prompts else ()):
@@ -212,7 +214,7 @@ def _of_csv(file: File) -> Iterator[_Answer]:
                 return
             is_odd = any(status not in (*STATUSES, "") for status, _ in grades.values())
             if is_odd or len(cells) != len(names):
-                where = f"in row {place + 2:,}"
+                where = f"in row {titles + place + 2:,}"
                 raise InputError(
                     f"{file.name} is damaged or cut off {where}. Export it again.", "file"
                 )
@@ -235,6 +237,19 @@ def _of_csv(file: File) -> Iterator[_Answer]:
                             "vars": variables,
                         },
                     )
+
+
+def _names_below_titles(table: Iterator[list[str]]) -> tuple[list[str], int]:
+    """The names of promptfoo's columns, or none; and how many narrower rows stood above them."""
+    widest = 0
+    for titles, cells in enumerate(itertools.islice(table, MOST_TITLES + 1)):
+        names = [name.removeprefix("\ufeff").strip() for name in cells]
+        width = sum(map(bool, names))
+        providers = {provider for _, provider in _prompt_columns(names).values()}
+        if providers and providers.isdisjoint(STATUSES) and width > widest:
+            return names, titles
+        widest = max(widest, width)
+    return [], 0
 
 
 def _prompt_columns(names: list[str]) -> dict[int, tuple[str, str]]:

@@ -7,7 +7,7 @@ from msgspec import Struct, convert, field
 from drift_explorer.errors import InputError
 from drift_explorer.sources.files.file import File
 from drift_explorer.sources.tables.records import JsonObject
-from drift_explorer.sources.tools.timings import Seconds, TimedFile, Timing, numbered
+from drift_explorer.sources.tools.timings import BENCHMARK, Seconds, TimedFile, Timing, numbered
 
 TOOL = "pytest-benchmark"
 STATISTICS = ("mean", "median", "min", "max", "stddev")
@@ -79,7 +79,7 @@ def timed_file(file: File) -> TimedFile | None:
             timing = timing._replace(deviation=stats.stddev, size=stats.rounds)
         timings.append(timing)
     summaries = [f"stats.{key}" for key in STATISTICS]
-    return TimedFile(file.name, TOOL, timings, "fullname", summaries, is_one_process=True)
+    return TimedFile(file.name, TOOL, timings, BENCHMARK, summaries, is_one_process=True)
 
 
 def _shared_cells(session: BenchmarkSession) -> JsonObject:

@@ -114,7 +114,7 @@ def _short_names(paths: Sequence[str]) -> list[str]:
 
 def _places_by_file(files: Sequence[TimedFile], plans: Sequence[str]) -> list[list[_Place]]:
     """For each file, the places of its timings, which are the members of a suite."""
-    members = _member_names(files)
+    members = _member_names(files, plans)
     places = [
         [_Place(plan, name) for name in own] for plan, own in zip(plans, members, strict=True)
     ]
@@ -126,13 +126,13 @@ def _places_by_file(files: Sequence[TimedFile], plans: Sequence[str]) -> list[li
     return places
 
 
-def _member_names(files: Sequence[TimedFile]) -> list[list[str]]:
-    """For each file, what its timings are called in all files."""
-    timings = [timing for file in files for timing in file.timings]
-    short_names = {timing.name: timing.short_name for timing in timings}
-    if all(short_names.values()) and len(set(map(label_key, short_names.values()))) == len(
-        short_names
-    ):
+def _member_names(files: Sequence[TimedFile], plans: Sequence[str]) -> list[list[str]]:
+    """For each file, what its timings are called: by a short name, a scan's point, or in full."""
+    full_names = defaultdict[tuple[str, str], set[str]](set)
+    for plan, file in zip(plans, files, strict=True):
+        for timing in file.timings:
+            full_names[plan, label_key(timing.short_name)].add(timing.name)
+    if all(short_name and len(own) == 1 for (_, short_name), own in full_names.items()):
         return [[timing.short_name for timing in file.timings] for file in files]
     points = [[_point(timing) for timing in file.timings] for file in files]
     if all(len(set(own)) == len(own) > 1 and all(own) for own in points):
