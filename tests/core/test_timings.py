@@ -63,7 +63,7 @@ def test_each_command_is_a_plan_and_its_runs_are_unpaired_repeats(new, verdict):
     result = versus(put("h.json", hyperfine_json({"./z": OLD, "./a": new})))
     assert (result.input["baseline"], result.input["lower_is_better"]) == ("./z", True)
     assert interval(result) == welch(new, OLD)
-    assert (held(result), codes(result)) == (verdict, [])
+    assert (held(result), codes(result)) == (verdict, ["one_block"])
 
 
 def test_as_many_runs_of_each_command_are_not_paired():
@@ -85,7 +85,7 @@ def test_a_file_with_one_command_is_a_plan_whatever_its_text():
         put("a.json", hyperfine_json({"v2/x": SLOWER})),
     )
     result = versus(files, tolerance="10%")
-    assert (result.input["baseline"], held(result), codes(result)) == ("z", False, [])
+    assert (result.input["baseline"], held(result), codes(result)) == ("z", False, ["one_block"])
     assert "slower" in result.verdict.text
     assert usual(*files)[0] == []
 
@@ -172,9 +172,7 @@ def test_a_single_run_shows_no_noise():
 
 
 def test_a_time_of_zero_is_pointed_out():
-    assert codes(versus(put("h.json", hyperfine_json({"a": OLD, "b": [0.0, 0.1]})))) == [
-        "too_quick"
-    ]
+    assert "too_quick" in codes(versus(put("h.json", hyperfine_json({"a": OLD, "b": [0.0, 0.1]}))))
 
 
 def test_a_tools_own_statistic_can_be_the_score():

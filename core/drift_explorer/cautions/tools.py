@@ -66,6 +66,12 @@ ONE_PROCESS = Wording(
     "equal code often seems to differ. Run each plan five times or more, in turns, and name a "
     "folder or a quoted pattern for each.",
 )
+ONE_BLOCK = Wording(
+    "one_block",
+    "In {names} each command's runs came in one block, so a change in the machine's load looks "
+    "like a change in speed. On a busy machine, time them five times or more, in turns, or use "
+    "track.",
+)
 BENCHMARKS_AVERAGED = Wording(
     "unlike_scales",
     "One score averages the times of unlike things ({names}), so the slowest hides the others.",

@@ -51,15 +51,15 @@ def spreads(rows: Rows) -> Spreads | None:
 def remarks(rows: Rows) -> Iterator[Caution]:
     """What there is to say of the timings that count, as the flags have grouped them."""
     habits = rows.table.habits
-    plans = _groups_by(rows, COMPARED)
-    for names in _values_in_groups(rows, _groups_by(rows, KEPT_APART), habits.timed).values():
+    plans, scores = _groups_by(rows, COMPARED), _groups_by(rows, KEPT_APART)
+    for names in _values_in_groups(rows, scores, habits.timed).values():
         if len(names) > 1:
             yield cautions.BENCHMARKS_AVERAGED.said(names=few(map(quoted, names)))
             break
-    if habits.is_one_process:
-        runs = _values_in_groups(rows, _groups_by(rows, KEPT_APART), timings.RUN)
-        if alone := dict.fromkeys(own[0] for own in runs.values() if len(own) == 1):
-            yield cautions.ONE_PROCESS.said(names=few(alone))
+    runs = _values_in_groups(rows, scores, timings.RUN).values()
+    if alone := dict.fromkeys(own[0] for own in runs if len(own) == 1):
+        wording = cautions.ONE_PROCESS if habits.is_one_process else cautions.ONE_BLOCK
+        yield wording.said(names=few(alone))
     compared = {name for setting in COMPARED for name in rows.header.used.get(setting, ())}
     for column in timings.SURROUNDINGS:
         of_plans = _values_in_groups(rows, plans, column).values()
