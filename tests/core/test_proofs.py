@@ -9,7 +9,7 @@ import pytest
 
 import drift_explorer
 from drift_explorer.evidence.decision import Decision
-from tests.proofs import ALL, controller, instruments, intervals, track
+from tests.proofs import ALL, card, controller, instruments, intervals, track
 from tests.proofs.claims import Claim, Figures, Outcome, failures, measured
 
 FIRST_OF_EACH = {claim.log: claim for _, claim in reversed(ALL)}
@@ -21,6 +21,7 @@ SLOW = (
     "Following the plan to find",
     "Following the plan to learn",
     "Each kind of case",
+    *(claim.log for claim in card.claims() if claim.logs < 1_000),
 )
 
 
@@ -60,7 +61,7 @@ def test_the_proofs_judge_as_the_public_functions_do(log, monkeypatch):
         frame = pandas.DataFrame(table)
         if name == "recovery" and "by" in frame:
             frame["by"] = frame["by"].astype(str)
-        theirs = getattr(drift_explorer, name)(frame, **settings)
+        theirs = getattr(drift_explorer, "versus" if name == "card" else name)(frame, **settings)
         for part in ("verdict", "checks"):
             assert msgspec.to_builtins(getattr(ours, part)) == msgspec.to_builtins(
                 getattr(theirs, part)
@@ -68,7 +69,7 @@ def test_the_proofs_judge_as_the_public_functions_do(log, monkeypatch):
         compared.append(name)
         return ours
 
-    for name in ("split", "audit", "recovery", "versus"):
+    for name in ("split", "audit", "recovery", "versus", "card"):
         monkeypatch.setattr(instruments, name, partial(both, name, getattr(instruments, name)))
     for real in (False, True):
         FIRST_OF_EACH[log].trial(np.random.default_rng(0), real)

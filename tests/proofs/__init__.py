@@ -1,6 +1,6 @@
 """The instruments on simulated logs, whose truth is known. Run: make proofs"""
 
-from tests.proofs import audit, controller, recovery, rehearsal, split, steps, track, versus
+from tests.proofs import audit, card, controller, recovery, rehearsal, split, steps, track, versus
 
 INSTRUMENTS = {
     "split": split,
@@ -9,6 +9,7 @@ INSTRUMENTS = {
     "rehearsal": rehearsal,
     "recovery": recovery,
     "versus": versus,
+    "report card": card,
     "track": track,
     "controller": controller,
 }

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from drift_explorer import catalog
+from drift_explorer.evidence.observations import Observations
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.evidence.scores import Scores
 from drift_explorer.questions.audit import measure as audit_measure
@@ -134,4 +135,21 @@ def versus(table, **settings):
         readings[str(name)] = Reading.of(own)
     no_rows = PlanRows.of(Scores(np.zeros(0), np.zeros(0, int)), [])
     read = Plans(readings, lambda plan, metric: no_rows, {}, [])
+    return versus_measure.result_of(request("versus", **settings), read)
+
+
+def card(table, **settings):
+    """`table` is sorted by plan, and then by item or run. Its metric's columns are truth, score."""
+    places = np.arange(len(table["plan"]))
+    if "item" in table:
+        scores = Scores(table["score"], table["item"])
+    elif "run" in table:
+        scores = Scores(table["score"], table["run"], unit="runs")
+    else:
+        scores = Scores(table["score"], places, unit="rows")
+    columns = {"item": "item", "slice": settings.get("by"), "member": settings.get("suite")}
+    named = {kind: labels(table[name]) for kind, name in columns.items() if name in table}
+    rows = PlanRows(Observations(scores, table.get("truth")), named, places)
+    by_plan = {plan: rows.only(places[table["plan"] == plan]) for plan in ("a", "b")}
+    read = Plans(dict.fromkeys(by_plan), lambda plan, metric: by_plan[plan], {}, [], is_card=True)
     return versus_measure.result_of(request("versus", **settings), read)

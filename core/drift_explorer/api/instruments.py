@@ -34,6 +34,7 @@ def split(
     folds: int | None = None,
     round: str | Sequence[str] | None = None,
     score: str | None = None,
+    metric: str | None = None,
     rescore: str | None = None,
     period: str | Sequence[str] | None = None,
     plan: str | Sequence[str] | None = None,
@@ -82,6 +83,7 @@ def split(
         round: With one row per round: the round, as a number or a date.
         score: The score of the round's deployed plan, or of the row's plan. A condition gives 1 or
             0.
+        metric: The one metric to follow, of a ledger that has several, or of a table.
         rescore: Last round's plan, scored in this round. `none` leaves it out.
         period: With one row per score: when it was taken.
         plan: Which plan was scored.

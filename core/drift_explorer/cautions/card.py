@@ -22,3 +22,9 @@ ROWS_MOVE_TOGETHER = Wording(
     "The nth rows of the suite's members rise and fall together, so they count as one run. If the "
     "log has a column of runs, name it with --run.",
 )
+MEMBERS_OPPOSED = Wording(
+    "unlike_metrics",
+    "The suite's members look like unlike metrics, and {names} may be better the other way.",
+    "answer",
+    "Name each with a --metric of its own. If they are alike, give --trust unlike_metrics.",
+)

@@ -37,10 +37,11 @@ def reading_of(formula: Formula, observed: Observations) -> Reading | None:
 
     Where each run scored the items, it is the mean of the runs' statistics.
     """
-    observed = _without_copies(observed.only(~np.isnan(observed.columns).any(axis=0)))
-    scores = observed.scores
-    if not len(scores.values):
+    observed = _with_truth(observed)
+    if observed.scores.errors == len(observed.scores.values):
         return None
+    observed = _without_copies(observed.only(~observed.scores.erred))
+    scores = observed.scores
     runs = np.zeros(len(scores.values), int) if scores.runs is None else scores.runs
     shares, statistics = np.empty(len(runs)), []
     for run in np.unique(runs):
@@ -77,7 +78,7 @@ def lead_by(formula: Formula, new: Observations, old: Observations, sign: int) -
     new, old = (_with_truth(plan) for plan in (new, old))
     scored = [plan.only(~plan.scores.erred) for plan in (new, old)]
     items = [np.unique(plan.scores.items) for plan in scored]
-    shared = np.intersect1d(*items, assume_unique=True)
+    shared = np.intersect1d(items[0], items[1], assume_unique=True)
     may_pair = new.scores.unit == "items" and new.scores.paired
     is_paired = may_pair and len(shared) >= LEAST_SHARED * min(map(len, items))
     left_out = sum(map(len, items)) - 2 * len(shared) if is_paired else 0

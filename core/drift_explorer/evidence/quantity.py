@@ -1,7 +1,7 @@
 """Sums and differences of readings, which still know the readings that they came from."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,7 +15,7 @@ ROUNDING = 1e-15
 class Quantity:
     """A weighted sum of readings. One that enters twice is counted once, with its net weight."""
 
-    weights: dict[Reading, float] = field(default_factory=dict)
+    weights: Mapping[Reading, float] = field(default_factory=dict)
     missing: bool = False
 
     @classmethod

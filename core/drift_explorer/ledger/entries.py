@@ -21,6 +21,14 @@ Score = float | list[float] | dict[str, float]
 _OPENING = b'{"format":'
 
 
+class OtherMetric(Struct, frozen=True, omit_defaults=True):
+    """One more thing that the same runs measured. Its fields are as in LedgerEntry."""
+
+    score: Score
+    runs: list[Score] = []
+    lower_is_better: bool | None = None
+
+
 class LedgerEntry(Struct, frozen=True, omit_defaults=True):
     format: int
     round: int
@@ -34,6 +42,7 @@ class LedgerEntry(Struct, frozen=True, omit_defaults=True):
     runs: list[Score] = []  # where `score` is the mean of several runs, each one's
     metric: str = ""  # what the score is called
     lower_is_better: bool | None = None  # None where nobody said
+    other_metrics: dict[str, OtherMetric] = {}  # by name
 
     @property
     def mean(self) -> float:
@@ -141,7 +150,8 @@ def parsed(name: str, lines: Iterable[bytes], first: int = 1) -> Iterator[Ledger
                 ) from None
             yield number
         else:
-            if entry.format != FORMAT or not items(entry.score):
+            scores = [entry.score, *(other.score for other in entry.other_metrics.values())]
+            if entry.format != FORMAT or not all(map(items, scores)):
                 _refuse_newer(name, line)
                 raise InputError(f"{name}, line {number} is damaged. Mend or remove it.", "file")
             yield entry

@@ -1,6 +1,7 @@
 """The columns that `--metric`, `--by` and `--suite` name in a table."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,8 +10,10 @@ from drift_explorer.errors import InputError
 from drift_explorer.questions.measures import MEMBER, SLICE, CardSettings, Measure
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.labels import Labels
-from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.words import quoted
+
+if TYPE_CHECKING:  # which needs a table library, and `track` may not
+    from drift_explorer.sources.columns.rows import Rows
 
 NO_LABEL = "(none)"
 MOST_PARTS = 5_000  # slices, or members
@@ -38,7 +41,7 @@ def of_metrics(header: Header, settings: CardSettings) -> list[list[int]]:
     return [[header.one("metric", name) for name in own.columns] for own in settings.measures]
 
 
-def part_labels(rows: Rows, used: Flags, parts: Mapping[str, list[int]]) -> dict[str, Labels]:
+def part_labels(rows: "Rows", used: Flags, parts: Mapping[str, list[int]]) -> dict[str, Labels]:
     """For all rows of the log. Those with no label could hide a loss, and so make a part too."""
     found = {}
     for kind, columns in parts.items():
@@ -61,7 +64,7 @@ def refuse_too_many(kind: str, count: int) -> None:
 
 
 def refuse_all_but_0_and_1(
-    rows: Rows, measure: Measure, columns: Sequence[int], values: Mapping[int, Floats]
+    rows: "Rows", measure: Measure, columns: Sequence[int], values: Mapping[int, Floats]
 ) -> None:
     """In those columns of a formula that must hold them."""
     binary = measure.formula.binary if measure.formula else ()

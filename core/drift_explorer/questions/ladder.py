@@ -129,8 +129,9 @@ def standing(comparison: Comparison) -> dict[str, Estimate]:
     if not comparison.pairs_watched:
         return {}
     metric = comparison.metric
-    line = metric.turned(Estimate(comparison.decision.line))
-    return {"checked_gain": metric.turned(comparison.bounds), "line": line}
+    line = metric.oriented(Estimate(comparison.decision.line))
+    found = {"checked_gain": metric.oriented(comparison.bounds), "line": line}
+    return found | {"line_percent": Estimate(metric.percent)} if metric.percent else found
 
 
 def sizes_needed(comparison: Comparison) -> dict[str, Estimate]:

@@ -15,6 +15,7 @@ from drift_explorer.settings.request import Request
 from drift_explorer.track.against import compare
 from drift_explorer.track.folders import OwnFolder, scratch_folder
 from drift_explorer.track.git import Tell
+from drift_explorer.track.measurements import KEYS
 from drift_explorer.track.paths import absolute, real
 from drift_explorer.track.progress import Show
 from drift_explorer.track.project import Project
@@ -43,7 +44,8 @@ def track(
     (settings,) = request.cells
     _refuse_contradictions(settings, command)
     _refuse_idle_flags(request, command)
-    metric_of(settings, LoggedMetric())  # it may refuse, which must not wait for the evaluations
+    first = settings.card_measures[0].applied_to(settings)
+    metric_of(first, LoggedMetric())  # it may refuse, which must not wait for the evaluations
     ledger = real(absolute(settings.ledger))
     store = Path(f"{ledger}{STORE_ENDING}")
     own = [absolute(settings.ledger), Path(f"{ledger}{LOCK_ENDING}"), store]
@@ -59,8 +61,9 @@ def track(
             result = compare(project, Scorer(project, command, show), settings.against, checked)
             return replace(result, command=public_command(request, command))
     except ImpliedSettings as implied:
-        tell("The command writes times, so lower is better. Starting again with that.")
-        return track(request.changed(**implied.settings), command, tell, checked, output)
+        again = request.changed(**implied.settings)
+        tell(f"The command writes a timing tool's file. Starting again as: {again.command()}")
+        return track(again, command, tell, show, checked, output)
     except OSError as error:
         if error.errno in NO_LOCKS:  # the ledger has a message of its own
             raise InputError(
@@ -90,7 +93,8 @@ def _new_round(
         project = Project(settings, own, Store(store), scratch, tell)
         today = NewRound(project, Scorer(project, command, show), ledger, state, store, checked)
         result = today.play()
-    if today.baseline or "line" in result.summary:  # then `split` on the ledger would not repeat it
+    if today.baseline or settings.asks_for_card or "line" in result.summary:
+        # `split` on the ledger would not repeat it.
         return replace(result, command=public_command(request, command))
     return result
 
@@ -106,6 +110,12 @@ def _refuse_contradictions(settings: TrackSettings, command: Sequence[str]) -> N
         raise InputError("--accept keeps today's plan in any case. Leave out --keep-if-better.")
     if settings.sample_size and not settings.fixed_sample_size:
         raise InputError("Here --sample-size takes a number.")
+    for flag, column in (("--by", settings.by), ("--suite", settings.suite)):
+        if column not in (None, "none", KEYS) and not any("{out}" in word for word in command):
+            raise InputError(
+                f"A printed object has no column {column!r}. Give {flag} {KEYS} for its keys, or "
+                "let the command write a table to {out}."
+            )
     uses_plan = any("{plan}" in word for word in command)
     if settings.plan and not uses_plan:
         raise InputError("The command has no {plan}, so it would score the same for any. Add it.")
@@ -123,8 +133,13 @@ def _refuse_idle_flags(request: Request[TrackSettings], command: Sequence[str]) 
         idle |= dict.fromkeys(OF_A_FILE, "The command writes no file at {out}.")
     if settings.repeats != AUTO:
         idle["give_up_after"] = "Only --repeats auto watches the time."
+    if settings.asks_for_card:
+        idle |= dict.fromkeys(("last", "interval"), "A report card judges one round.")
+    if settings.metric:
+        idle["score"] = "--metric names the score already."
     if settings.time:
-        idle |= dict.fromkeys((*OF_A_FILE, "score"), "With --time, the score is the time.")
+        of_scores = (*OF_A_FILE, "score", "metric", "by", "suite")
+        idle |= dict.fromkeys(of_scores, "With --time, the score is the time.")
     for name, reason in idle.items():
         spec = request.declared[name]
         if request.values[name] != spec.defaults:

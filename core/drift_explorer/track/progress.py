@@ -17,21 +17,25 @@ class Progress(NamedTuple):
     line: float = 0.0
     lower_is_better: bool = False
     is_percent: bool = False  # of the old plan's score
+    row: str = ""  # of a card
 
     @classmethod
     def of(cls, result: Result | None, pairs: int, seconds_left: float) -> "Progress":
         if result is None or "checked_gain" not in result.summary:
             return cls(pairs, seconds_left)
         gain, line = result.summary["checked_gain"], result.summary["line"].value or 0.0
-        lower_is_better = bool(result.input and result.input["lower_is_better"])
-        tolerance = result.settings["tolerance"]
-        if not (isinstance(tolerance, str) and line):
-            return cls(pairs, seconds_left, gain, line, lower_is_better)
-        factor = float(tolerance.removesuffix("%")) / abs(line)
+        read = result.input or {}
+        checked = read.get("checked", read)  # on a card, the row that is furthest from settled
+        shown = cls(pairs, seconds_left, gain, line, checked["lower_is_better"])
+        shown = shown._replace(row=checked.get("row", ""))
+        percent = result.summary.get("line_percent", Estimate()).value
+        if not (percent and line):
+            return shown
+        factor = percent / abs(line)
         parts = (
             None if part is None else factor * part for part in (gain.value, gain.low, gain.high)
         )
-        return cls(pairs, seconds_left, Estimate(*parts), factor * line, lower_is_better, True)
+        return shown._replace(gain=Estimate(*parts), line=factor * line, is_percent=True)
 
     @property
     def _scale(self) -> float:
@@ -40,7 +44,7 @@ class Progress(NamedTuple):
     def gain_in_words(self) -> str:
         """Such as "+1.2% [−3.1, +5.4]"."""
         value, space, interval = phrase(self.gain, "signed", self._scale, self.line).partition(" ")
-        return f"{value}{'%' if self.is_percent else ''}{space}{interval}"
+        return f"{self.row} {value}{'%' if self.is_percent else ''}{space}{interval}".lstrip()
 
     def requirement(self) -> str:
         """Such as "must be below +5.0%"."""

@@ -1,5 +1,6 @@
 """A new round in a ledger."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,19 +9,21 @@ from msgspec.structs import replace
 
 from drift_explorer.cautions import track as cautions
 from drift_explorer.ledger import entries
-from drift_explorer.ledger.entries import LedgerEntry, Role, Score, identity
+from drift_explorer.ledger.entries import LedgerEntry, OtherMetric, Role, Score, identity
 from drift_explorer.ledger.state import LedgerState
+from drift_explorer.questions.measures import Measure
 from drift_explorer.questions.split import from_ledger
 from drift_explorer.questions.split import measure as split
 from drift_explorer.questions.split.rounds import RoundLog
 from drift_explorer.result import Caution, Result
-from drift_explorer.track import gate, pairs
+from drift_explorer.track import against, card, gate, pairs
 from drift_explorer.track.advice import noise_advice
 from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.misuse import OldRulerUnusedError
 from drift_explorer.track.pairs import Side
 from drift_explorer.track.project import Project
 from drift_explorer.track.scoring import Scorer, Trial, request_for
+from drift_explorer.track.settings import TrackSettings
 from drift_explorer.track.settling import Evidence, Stop
 from drift_explorer.track.store import PENDING
 
@@ -90,7 +93,8 @@ class NewRound:
             lines, result = self._marked(trial, self._is_gated), trial.result
         self._state.append_all(lines)
         self._store.clear(PENDING)
-        result = gate.with_loss_since_best(result, self._log_with(lines), self._settings)
+        if not self._settings.suite:  # whose members have no meaningful sum
+            result = gate.with_loss_since_best(result, self._log_with(lines), self._of_first_metric)
         if self._settings.accept:
             result = gate.as_accepted(result)
         elif self.baseline:
@@ -132,6 +136,11 @@ class NewRound:
         return [*tried, *bridge, stays], final.result
 
     @property
+    def _of_first_metric(self) -> TrackSettings:
+        """The settings for the ledger's own score."""
+        return self._settings.card_measures[0].applied_to(self._settings)
+
+    @property
     def _rival(self) -> str:
         """The key of the side that today's is judged against. It has none if that is itself."""
         return BASELINE if self.baseline else "rescore"
@@ -154,6 +163,11 @@ class NewRound:
 
     def _judge(self, evidence: Evidence, fresh: dict[str, list[Score]] | None = None) -> Result:
         """The verdict on these pairs, which may be from earlier calls too."""
+        if evidence.pairs and self._settings.asks_for_card:
+            names = self._sides[self._rival].label, self._today.label
+            return against.result_of(
+                evidence, names, self._settings, warnings=self._scorer.warnings
+            )
         scores = dict(fresh or {})
         if evidence.pairs:
             scores |= {"score": evidence.new_runs, self._rival: evidence.old_runs}
@@ -168,15 +182,30 @@ class NewRound:
 
     def _line(self, role: Role, key: str, scores: dict[str, list[Score]]) -> LedgerEntry:
         side = self._sides[key]
-        settings, runs = self._settings, scores[key]
+        settings = self._settings
+        first, *others = settings.card_measures
+        own = self._kept_of(first, scores[key])
         line = LedgerEntry(
-            entries.FORMAT, self._number, role, side.plan, pairs.mean_of(runs), side.ruler
+            entries.FORMAT,
+            self._number,
+            role,
+            side.plan,
+            own.score,
+            side.ruler,
+            runs=own.runs,
+            metric=first.name if settings.metric else settings.metric_name,
+            lower_is_better=own.lower_is_better,
+            other_metrics={other.name: self._kept_of(other, scores[key]) for other in others},
         )
-        lower = settings.stated_sign < 0 if settings.stated_sign else None
-        line = replace(line, metric=settings.metric_name, lower_is_better=lower)
-        if len(runs) > 1:
-            line = replace(line, runs=runs)
         return replace(line, fresh=True, name=self._commit) if role == "score" else line
+
+    def _kept_of(self, measure: Measure, runs: list[Any]) -> OtherMetric:
+        """What the ledger keeps of one metric."""
+        if self._settings.asks_for_card:
+            runs = [card.ledger_score(measure, run) for run in runs]
+        sign = measure.sign or self._settings.stated_sign
+        lower_is_better = sign < 0 if sign else None
+        return OtherMetric(pairs.mean_of(runs), runs if len(runs) > 1 else [], lower_is_better)
 
     def _result_against(
         self,
@@ -204,10 +233,14 @@ class NewRound:
         return from_ledger.read(self._settings.ledger, whole)
 
     def _result_of(self, log: RoundLog, evidence: Evidence) -> Result:
-        settings = self._settings
+        settings = self._of_first_metric
         window: dict[str, Any] = {"last": settings.last}
         if settings.interval == "sequential":  # it follows the total from the first round
             window = {"interval": settings.interval}
+        if settings.suite:  # no plan is compared with another here, so no member can hide
+            settings = dataclasses.replace(
+                settings, trust=(*(settings.trust or ()), "unlike_scales")
+            )
         request = request_for("split", settings, settings.ledger, **window)
         warnings = [*self._scorer.warnings, *evidence.warnings, *log.warnings]
         log = log._replace(warnings=warnings, pairs_watched=evidence.watched)

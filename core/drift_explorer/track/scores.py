@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec import structs
@@ -14,8 +14,12 @@ from drift_explorer.errors import CommandError, InputError
 from drift_explorer.ledger.entries import Score, as_score
 from drift_explorer.result import Caution
 from drift_explorer.settings.inputs import Input
+from drift_explorer.track import measurements
 from drift_explorer.track.process import KEPT_OUTPUT, Finished
 from drift_explorer.track.settings import TrackSettings
+
+if TYPE_CHECKING:
+    from drift_explorer.sources.log import Log
 
 
 class ImpliedSettings(Exception):  # noqa: N818  (it is no error)
@@ -25,15 +29,22 @@ class ImpliedSettings(Exception):  # noqa: N818  (it is no error)
         self.settings = settings
 
 
-def printed(finished: Finished, settings: TrackSettings) -> Score:
+def printed(finished: Finished, settings: TrackSettings) -> Any:
     last_line = finished.output.rstrip().rpartition(b"\n")[2].rpartition(b"\r")[2]
-    if (score := _of_json(last_line, settings.score)) is None:
+    if (score := _of_text(last_line, settings)) is None:
         raise CommandError(
             "The command printed no score. Its last line must be a finite number, or a JSON list "
             "or object of them; or use {out} or --time.",
             finished.ending(),
         )
     return score
+
+
+def _of_text(text: bytes, settings: TrackSettings) -> Any:
+    """A Score; for a card, what was Measured. None if the text is neither."""
+    if settings.asks_for_card:
+        return measurements.of_json(text, settings)
+    return _of_json(text, settings.score)
 
 
 def _of_json(text: bytes, key: str | None) -> Score | None:
@@ -59,10 +70,11 @@ def written(
     paths = sorted(folder.iterdir())
     if not paths:
         raise CommandError("The command wrote nothing to {out}.", finished.ending())
-    is_table = settings.item or settings.group or settings.where
+    names_parts = not {settings.by, settings.suite} <= {None, "none", measurements.KEYS}
+    is_table = settings.item or settings.group or settings.where or names_parts
     if paths[0].is_file() and paths[0].stat().st_size < KEPT_OUTPUT and not is_table:
         with suppress(CommandError):  # the key may be a column deeper in it
-            if (score := _of_json(paths[0].read_bytes(), settings.score)) is not None:
+            if (score := _of_text(paths[0].read_bytes(), settings)) is not None:
                 return score, []
     try:
         score, warnings = _of_log(replace(settings, file=Input(tuple(map(str, paths)))))
@@ -75,25 +87,42 @@ def written(
     ]
 
 
-def _of_log(settings: TrackSettings) -> tuple[Score, list[Caution]]:
+def _begin_again_if_implied(log: "Log", settings: TrackSettings) -> None:
+    """A timing tool's file says that lower is better, and may hold a suite."""
+    habits, implied = log.table.habits, dict[str, Any]()
+    if not habits.timed:
+        return
+    names = [measure.columns[-1] for measure in settings.measures if not measure.sign]
+    if not settings.metric:
+        names = [settings.score] if settings.score else log.header.usual("score")
+    if names and set(names) <= set(habits.lower_is_better) and not settings.stated_sign:
+        implied["lower_is_better"] = True
+        if not (settings.metric or settings.score):
+            implied["score"] = names[0]
+    if (suite := log.header.usual("suite")) and not (settings.suite or settings.item):
+        implied["suite"] = ",".join(suite)
+    if implied:
+        raise ImpliedSettings(**implied)
+
+
+def _of_log(settings: TrackSettings) -> tuple[Any, list[Caution]]:
     """A ledger has no groups, so with --group each group's mean is an item."""
     from drift_explorer.questions import of_timings
     from drift_explorer.sources import log
 
     with log.opened(settings) as opened:
         header = opened.header
+        _begin_again_if_implied(opened, settings)
+        if settings.asks_for_card:
+            return measurements.of_log(opened, settings)
         score = header.one("score", settings.score)
         by = header.several("group", settings.group) if settings.group else []
         by = by or header.several("item", settings.item)
         rows = opened.rows([score, *by])
         values = rows.numbers(score)
-        if opened.table.habits.timed:
-            is_time = header.name_of(score) in opened.table.habits.lower_is_better
-            if is_time and not settings.stated_sign:
-                raise ImpliedSettings(lower_is_better=True)
-            if not by:
-                means, doubts = of_timings.means_of_one_run(rows, score)
-                return as_score(means), [*rows.warnings, *doubts]
+        if opened.table.habits.timed and not by:
+            means, doubts = of_timings.means_of_one_run(rows, score)
+            return as_score(means), [*rows.warnings, *doubts]
         places = rows.kept.cumsum() - 1  # a row with no score keeps its place, which pairs the rest
         rows.require(np.isnan(values), [score])
         if not by:

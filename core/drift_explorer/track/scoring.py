@@ -86,8 +86,9 @@ class Scorer:
         """All that decides what a reading is, but for the files that the command names."""
         own = self._project.settings
         how = own.time, own.setup, own.score, own.item, own.group, own.where
+        card = [measure.name for measure in own.measures], own.by, own.suite
         what = [(side.plan, side.ruler) for side in sides], self.shared.data_stamps
-        return [occasion, str(self._project.here), list(self._command), how, what]
+        return [occasion, str(self._project.here), list(self._command), how, card, what]
 
     def score(self, trial: Trial, folder: OwnFolder, pending: str, judge: Judge) -> Scored:
         """The scores of a trial. They wait in the file `pending`, which the caller clears."""

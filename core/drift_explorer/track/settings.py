@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from drift_explorer.questions.comparing import TRUSTED
-from drift_explorer.questions.measures import CardSettings
+from drift_explorer.questions.measures import CardSettings, Measure
 from drift_explorer.questions.split.settings import interval_option
 from drift_explorer.settings.kinds import Number, Repeated, Switch, Text
 from drift_explorer.sources.settings import column, option, trust_option
@@ -119,3 +119,9 @@ class TrackSettings(CardSettings):
     @property
     def metric_name(self) -> str:
         return "seconds" if self.time else self.score or ""
+
+    @property
+    def card_measures(self) -> list[Measure]:
+        """Those of --metric, or else the one score."""
+        name = self.metric_name or "score"
+        return self.measures or [Measure(name, (name,))]

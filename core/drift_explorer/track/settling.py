@@ -119,6 +119,8 @@ def _reason_to_stop(evidence: Evidence, result: Result, judge: Judge) -> Ending 
         return "settled"
     if any(warning.doubts and warning not in evidence.warnings for warning in result.warnings):
         return "doubt"
+    if len(pairs) >= FEWEST_FOR_ITEMS and not _are_copies(pairs) and _width(pairs, judge) is None:
+        return "doubt"  # as where one metric of several never changes, and so shows no noise
     if len(pairs) >= MOST_COPIES and _are_copies(pairs) and "runs_needed" not in result.summary:
         return "copies"
     lacks_items = "items_needed" in result.summary

@@ -89,11 +89,14 @@ class LogScreen(TabScreen[LogTab]):
         return super().hints() | {
             "follow": "stop following" if self.tab.following else "follow",
             "other_question": "question" if self.tab.look else "instrument",
+            "open": "items",
         }
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "hand_over":
             return bool(self.tab.subject.handover and self.tab.view.result.cells)
+        if action == "open":
+            return self.tab.sheet().detail is not None
         if action == "example":
             return self.tab.subject.example is not None
         if action in ("follow", "reset"):
@@ -179,6 +182,9 @@ class LogScreen(TabScreen[LogTab]):
     def _columns_chosen(self, name: str, between: str, columns: list[str] | None) -> None:
         if columns is not None:
             self.tab.edit({name: between.join(columns)})
+
+    def action_open(self) -> None:
+        self.tab.open_detail()
 
     def action_example(self) -> None:
         self.tab.open_example()

@@ -12,6 +12,7 @@ from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
 
+from drift_explorer.display.panels import ROW
 from drift_explorer_tui import keys
 from drift_explorer_tui.config import Config
 from drift_explorer_tui.screens import chrome
@@ -201,7 +202,10 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         view = self.tab.view
         if self.board.is_stale:  # its rows are those of the earlier settings
             return
-        if view.choosing(event.choice).choice != view.choice:
+        if ROW in event.choice:
+            self.board.follow_choice()
+            self.tab.choose_row(event.choice[ROW])
+        elif view.choosing(event.choice).choice != view.choice:
             self.tab.source.choose(event.choice)
         if event.opened:
             await self.run_action("open")

@@ -73,6 +73,7 @@ class LogTab(Tab):
         self.log_layout: Layout | None = None  # from NAMING on, unless the file is a ledger
         self._offer: Offer | None = None  # that the settings came from
         self._stamp: object = None
+        self._left_for_detail: tuple[str, str] | None = None  # the setting, and the page before
         # What a look at a file may call for, and this tab cannot do itself.
         self.ask: Callable[[], None] = lambda: None
         self.pass_on: Callable[[Look, Offer], None] = lambda look, offer: None
@@ -126,6 +127,7 @@ class LogTab(Tab):
 
     def _start_looking(self, selection: Selection) -> None:
         file = selection.request.cells[0].file
+        self._left_for_detail, self.row_chosen = None, 0
         self.look, self.log_layout, self._offer, self.inquiry.last_good = None, None, None, None
         if file is None:
             self.stage = LogStage.NO_FILE
@@ -273,6 +275,25 @@ class LogTab(Tab):
         self.inquiry.runner.start(work, lambda _: self.open_file(Input((str(path),))))
         self.inquiry.progress = Progress(0, "running the study")
         self.changed()
+
+    def open_detail(self) -> None:
+        """Read the log again for what lies behind the chosen row, and show that."""
+        sheet = self.sheet()
+        if detail := sheet.detail:
+            self._left_for_detail = self._left_for_detail or (detail.setting, self.page(sheet))
+            self.edit({detail.setting: detail.text})
+            self.show_page(detail.page)
+
+    def can_go_back(self) -> bool:
+        return super().can_go_back() or self._left_for_detail is not None
+
+    def go_back(self) -> None:
+        if super().can_go_back() or self._left_for_detail is None:
+            super().go_back()
+            return
+        (setting, page), self._left_for_detail = self._left_for_detail, None
+        self.edit({setting: ""})
+        self.show_page(page)
 
     def filling(self) -> Filling:
         """Only the fields of the log's layout, and none before there is a file."""

@@ -43,6 +43,7 @@ class Tab:
         self.wide = False  # whether there is room for the wide pages
         self.animated = False  # whether anything may play by itself
         self.zoomed: str | None = None  # the panel that has the whole page
+        self.row_chosen = 0  # in a table whose rows stand for no settings
         self._scene: Scene | None = None  # of the tour
         self._own: Selection | None = None  # the user's settings, from before the tour
         self._guess: int | None = None
@@ -93,7 +94,7 @@ class Tab:
     # What there is to see
 
     def sheet(self) -> Sheet:
-        view = replace(self.view, position=self.cursor.position)
+        view = replace(self.view, position=self.cursor.position, row_chosen=self.row_chosen)
         if self._veiled:
             view = blank(view.request, view.choice)
         sheet = self._sheet_of(view)
@@ -161,6 +162,10 @@ class Tab:
 
     def show_page(self, name: str) -> None:
         self._wanted_page, self.zoomed = name, None
+        self.changed()
+
+    def choose_row(self, place: int) -> None:
+        self.row_chosen = place
         self.changed()
 
     def zoom(self) -> None:

@@ -85,7 +85,7 @@ def _of_rulers(terms: Terms) -> Iterator[Caution]:
 
 
 def _of_learning(overall: Judgement, checked: Judgement, summary: Totals) -> Iterator[Caution]:
-    terms, turned = overall.terms, overall.comparison.metric.turned
+    terms, turned = overall.terms, overall.comparison.metric.oriented
     forward = summary["learning_total"].value
     reverse = summary.get("learning_reversed", Estimate()).value
     if forward and reverse and forward * reverse < 0:

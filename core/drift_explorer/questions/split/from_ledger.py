@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from drift_explorer.cautions import sources
 from drift_explorer.cautions import split as cautions
@@ -79,8 +79,11 @@ def read(name: str, lines: Iterable[bytes], key: str | None = None) -> RoundLog:
 def _picked(name: str, entry: LedgerEntry, key: str) -> LedgerEntry:
     if entry.metric == key:
         return entry
+    if other := entry.other_metrics.get(key):
+        return replace(entry, metric=key, **asdict(other))
     if key not in (keys := entries.items(entry.score)):
-        there = f"It has {few(map(quoted, keys), 8)}." if len(keys) > 1 else "It is one number."
+        known = [own for own in (entry.metric, *entry.other_metrics, *keys) if own]
+        there = f"It has {few(map(quoted, known), 8)}." if known else "It is one number."
         message = f"In {name}, a score of round {entry.round} has no {quoted(key)}. {there}"
         raise InputError(message, "score")
     runs: list[Score] = [entries.items(each).get(key, math.nan) for each in entry.runs]

@@ -1,12 +1,13 @@
 """The settings of `split`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from drift_explorer.errors import InputError
 from drift_explorer.questions.comparing import SCORES, TRUSTED, TableSettings
-from drift_explorer.settings.kinds import Number, OneOf, Switch
+from drift_explorer.questions.measures import MeasureNames, parse_measure
+from drift_explorer.settings.kinds import Number, OneOf, Switch, Text
 from drift_explorer.sources.settings import Layout, column, option, order_option, trust_option
 
 TIMES = (
@@ -66,6 +67,11 @@ class SplitSettings(TableSettings):
         "The score of the round's deployed plan, or of the row's plan. A condition gives 1 or 0.",
         *SCORES,
     )
+    metric: str | None = option(
+        None,
+        Text(MeasureNames.noun),
+        "The one metric to follow, of a ledger that has several, or of a table.",
+    )
     rescore: str | None = column(
         "Last round's plan, scored in this round. `none` leaves it out.",
         *("incumbent", "rescored", "previous", "champion", "old"),
@@ -107,6 +113,8 @@ class SplitSettings(TableSettings):
     trust: tuple[str, ...] | None = trust_option(*TRUSTED, "newest_missing")
 
     def settle(self) -> Self:
+        if self.metric:
+            return self._following(self.metric).settle()
         if self.interval == "sequential" and self.last:
             raise InputError(
                 "A sequential interval follows the total from the first round, and --last moves "
@@ -117,3 +125,20 @@ class SplitSettings(TableSettings):
             message = "--keep-up has no sequential interval. Leave out one of them."
             raise InputError(message, "interval")
         return super().settle()
+
+    def _following(self, metric: str) -> Self:
+        """The settings with that metric as the score."""
+        try:
+            measure = parse_measure(metric)
+        except ValueError as error:
+            raise InputError(f"metric cannot be {metric!r}. {error}", "metric") from None
+        said_twice = {
+            "--score": self.score,
+            "--tolerance": measure.tolerance is not None and self.tolerance is not None,
+            "--lower-is-better": measure.sign and self.lower_is_better,
+            "--higher-is-better": measure.sign and self.higher_is_better,
+        }
+        for flag, is_given in said_twice.items():
+            if is_given:
+                raise InputError(f"--metric says that already. Leave out {flag}.", "metric")
+        return measure.applied_to(replace(self, score=measure.name, metric=None))

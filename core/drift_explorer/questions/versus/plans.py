@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from drift_explorer.result import Caution
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.words import quoted
 
+if TYPE_CHECKING:
+    from drift_explorer.questions.of_timings import Spreads
+
 
 @dataclass(frozen=True, eq=False)
 class PlanRows:
@@ -28,6 +31,7 @@ class PlanRows:
     labels: dict[str, Labels]  # by "item", "group", SLICE and MEMBER, where the log has them
     places: Integers  # in the log
     sizes: Floats | None = None  # of which each score is a pass rate
+    spreads: "Spreads | None" = None  # by place, where a row is a mean of samples
 
     @classmethod
     def of(cls, scores: Scores, item_names: list[Any]) -> "PlanRows":
@@ -47,6 +51,8 @@ class PlanRows:
 
     def reading(self) -> Reading | None:
         reading = Reading.of(self.observed.scores)
+        if reading and self.spreads and len(self.places) == 1:
+            reading = self.spreads.reading(reading.value, self.places[0])
         if reading and self.sizes is not None:
             return pass_rate(reading, int(self.sizes[0]))
         return reading
@@ -54,7 +60,7 @@ class PlanRows:
     def only(self, rows: Integers) -> "PlanRows":
         labels = {kind: Labels(own.codes[rows], own.names) for kind, own in self.labels.items()}
         sizes = None if self.sizes is None else self.sizes[rows]
-        return PlanRows(self.observed.only(rows), labels, self.places[rows], sizes)
+        return PlanRows(self.observed.only(rows), labels, self.places[rows], sizes, self.spreads)
 
     def split_by(self, kind: str) -> Iterator["PlanRows"]:
         """The rows of each slice or member, in the order of their names. Some may have none."""

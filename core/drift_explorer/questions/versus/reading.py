@@ -149,7 +149,7 @@ class _Table(NamedTuple):
             kind: Labels(codes[places], names) for kind, (codes, names) in self.labels.items()
         }
         sizes = None if gathered.sizes is None else gathered.sizes[own]
-        return PlanRows(Observations(scores, truth), labels, places, sizes)
+        return PlanRows(Observations(scores, truth), labels, places, sizes, gathered.spreads)
 
 
 def _a_row_a_score(

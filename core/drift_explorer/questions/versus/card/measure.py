@@ -55,7 +55,16 @@ def result_of(
     summary = {"best_gain": first.metric.oriented(whole.for_pass.plain)}
     if first.is_suite:
         summary["ratio"] = first.whole.ratio
-    facts = {"baseline": old, "winner": new, "lower_is_better": first.metric.sign < 0}
+    facts: dict[str, Any] = {
+        "baseline": old,
+        "winner": new,
+        "lower_is_better": first.metric.sign < 0,
+    }
+    if log.pairs_watched:
+        section, ruling = _least_settled(card)
+        summary |= ladder.standing(ruling.for_pass)
+        label = row_label(_key(new, section, ruling.row, voice.has_several))
+        facts["checked"] = {"row": label, "lower_is_better": section.metric.sign < 0}
     return request.result(
         words.verdict(card, voice),
         [*_plans_cells(by_plan, order, old), *_rows_cells(card, new, bool(settings.metric))],
@@ -116,6 +125,19 @@ def _of_idle_noise(settings: VersusSettings, sections: list[Section]) -> list[Ca
     if settings.noise:
         raise InputError(f"{warning.message} Leave it out.", "noise")
     return [warning]
+
+
+def _least_settled(card: Card) -> tuple[Section, Ruling]:
+    """The worst row that fails, or else that more runs could settle, or else that is open."""
+    rows = [
+        (own.section, ruling)
+        for answer in (False, None, True)
+        for own in card.requirements
+        for ruling in own.with_answer(answer)
+        if answer is not True or card.held
+    ]
+    with_interval = [pair for pair in rows if pair[1].for_pass.bounds.low is not None]
+    return next(iter(with_interval or rows), (card.sections[0], card.rulings[0][0]))
 
 
 def _sizes_needed(card: Card) -> dict[str, Estimate]:

@@ -18,7 +18,7 @@ from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.evidence.observations import lead_by
 from drift_explorer.evidence.ratio import RatioComparison, has_ratio, ratio_of
 from drift_explorer.evidence.readings import Reading
-from drift_explorer.questions import stated
+from drift_explorer.questions import names, stated
 from drift_explorer.questions.measures import MEMBER, SLICE, Measure
 from drift_explorer.questions.versus.moves import Moves, moves_between
 from drift_explorer.questions.versus.plans import PlanRows
@@ -173,6 +173,9 @@ class Section:
                     yield doubt
 
     def _doubts_of_suite(self) -> Iterator[Caution]:
+        unlike = names.unlike_metrics([row.name for row in self.members])
+        if opposed := [name for name in unlike if names.direction_of(name) == -self.metric.sign]:
+            yield cautions.MEMBERS_OPPOSED.said(names=few(map(quoted, opposed)))
         if lost := [row.name for row in self.members if row.leads[0].new is None]:
             yield cautions.MEMBERS_LOST.said(names=few(map(quoted, lost)))
         compared = {row.name for row in self.members}
@@ -189,8 +192,8 @@ def _parts(kind: str, new: PlanRows, old: PlanRows) -> Iterator[tuple[str, PlanR
     """The name of each slice or member, and each plan's rows in it, if either has a score."""
     if kind not in new.labels:
         return
-    names = new.labels[kind].names
-    for name, ours, theirs in zip(names, new.split_by(kind), old.split_by(kind), strict=True):
+    parts = zip(new.labels[kind].names, new.split_by(kind), old.split_by(kind), strict=True)
+    for name, ours, theirs in parts:
         if ours.has_scores or theirs.has_scores:
             yield str(name), ours, theirs
 
@@ -198,7 +201,7 @@ def _parts(kind: str, new: PlanRows, old: PlanRows) -> Iterator[tuple[str, PlanR
 def _compared(found: Lead) -> tuple[float | None, float | None]:
     """The old and the new score, on the items that they share."""
     if found.quantity.missing:
-        return found.old and found.old.value, found.new and found.new.value
+        return found.old.value if found.old else None, found.new.value if found.new else None
     by_weight = {weight: reading.value for reading, weight in found.quantity.weights.items()}
     return by_weight[-1.0], by_weight[1.0]
 
