@@ -42,7 +42,9 @@ class Log:
         named |= {condition.column for condition in where}
         status = quirks.status_column(self.table, header, named)
         loaded = named | {0, status or 0}  # notes below a table stand in the first column
-        looked_at = {at for at in hints if at is not None}
+        looked_at = {at for at in hints if at is not None} | quirks.timing_columns(
+            self.table, header
+        )
         rows = Rows(self.table, header, self.settings, loaded, looked_at)
         furniture.leave_out(rows)
         if any(part.description.startswith("xlsx") for part in self.table.parts):
@@ -110,7 +112,8 @@ def _wanted(settings: LogSettings) -> set[str]:
     for name, spec in declared(type(settings)).items():
         if isinstance(spec.kind, ColumnName):
             given = getattr(settings, name) or name
-            texts += given if isinstance(given, tuple) else [given]
+            for text in given if isinstance(given, tuple) else [given]:
+                texts += spec.kind.columns_in(text)
     names = list(texts)
     for text in texts:  # it may also be a list of columns, or a condition on one
         before_operator = OPERATOR.split(text)[0]
