@@ -154,3 +154,10 @@ def test_a_drawn_interval_crosses_the_line_only_if_it_does(high, crosses, width)
     assert heading.index("passes") < heading.index("fails")
     assert {"◀", "▶"} <= set(wide)
     assert max(len(wide), len(last)) <= width
+
+
+def test_rows_of_a_card_are_drawn_only_on_their_own_axis_and_as_text():
+    latency = Progress(4, 0, Estimate(1, -3, 6), 5.0, True, True, "latency")
+    accuracy = Progress(6, 0, Estimate(0, -0.02, 0.02), -0.01, row="\x1b[2Jaccuracy")
+    _, only = funnel([latency, accuracy], 100)
+    assert "\\x1b[2Jaccuracy" in only.plain

@@ -1,5 +1,6 @@
 """How far `--repeats auto` has come, for whoever shows it."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -35,6 +36,12 @@ class Progress(NamedTuple):
             None if part is None else factor * part for part in (gain.value, gain.low, gain.high)
         )
         return shown._replace(gain=Estimate(*parts), line=factor * line, is_percent=True)
+
+    def shares_axis_with(self, other: "Progress") -> bool:
+        """Whether both are in one unit and against one line, as a card's rows need not be."""
+        if (self.lower_is_better, self.is_percent) != (other.lower_is_better, other.is_percent):
+            return False
+        return math.isclose(self.line, other.line) and (self.is_percent or self.row == other.row)
 
     @property
     def _scale(self) -> float:

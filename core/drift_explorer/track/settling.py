@@ -125,7 +125,7 @@ def _reason_to_stop(evidence: Evidence, result: Result, judge: Judge) -> Ending 
         return "doubt"  # as where one metric of several never changes, and so shows no noise
     if len(pairs) >= MOST_COPIES and _are_copies(pairs) and "runs_needed" not in result.summary:
         return "copies"
-    lacks_items = "items_needed" in result.summary
+    lacks_items = "items_needed" in result.summary and "runs_needed" not in result.summary
     if lacks_items and len(pairs) >= FEWEST_FOR_ITEMS and not _is_narrowing(pairs, judge):
         return "items"
     return None
@@ -143,12 +143,23 @@ def _are_idle_copies(pairs: Sequence[Pair], judge: Judge) -> bool:
 def _is_narrowing(pairs: Sequence[Pair], judge: Judge) -> bool:
     """Whether the interval is clearly narrower than with half of the pairs."""
     half, whole = (_width(part, judge) for part in (pairs[: len(pairs) // 2], pairs))
-    return whole is not None and (half is None or whole < STILL_NARROWING * half)
+    if half is None or whole is None:
+        return whole is not None
+    return half.row != whole.row or whole.size < STILL_NARROWING * half.size
 
 
-def _width(pairs: Sequence[Pair], judge: Judge) -> float | None:
-    gain = judge(Evidence(pairs, WATCHED_FOR_WIDTHS)).summary.get("checked_gain", Estimate())
-    return None if gain.low is None or gain.high is None else gain.high - gain.low
+class _Width(NamedTuple):
+    size: float
+    row: str  # of a card, whose rows have units of their own
+
+
+def _width(pairs: Sequence[Pair], judge: Judge) -> _Width | None:
+    """That of the interval which is furthest from settled, or None if it has no ends."""
+    result = judge(Evidence(pairs, WATCHED_FOR_WIDTHS))
+    gain = result.summary.get("checked_gain", Estimate())
+    if gain.low is None or gain.high is None:
+        return None
+    return _Width(gain.high - gain.low, (result.input or {}).get("checked", {}).get("row", ""))
 
 
 def is_worth_keeping(stop: Stop, judge: Judge) -> bool:

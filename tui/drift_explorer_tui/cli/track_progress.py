@@ -31,7 +31,8 @@ class LogDisplay:
     """A line now and then, for a file or a CI job."""
 
     def __init__(self) -> None:
-        self._shown_at = -math.inf
+        self._shown_at = time.monotonic()
+        self._has_shown_interval = False
 
     def tell(self, line: str) -> None:
         click.echo(printable(line), err=True)
@@ -39,9 +40,12 @@ class LogDisplay:
     def show(self, progress: Progress) -> None:
         if not progress.pairs:
             self.tell(f"Running pairs until it is settled; {progress.time_in_words()}.")
-        elif time.monotonic() - self._shown_at >= LOG_SECONDS:
+            return
+        is_first_interval = progress.gain.low is not None and not self._has_shown_interval
+        if is_first_interval or time.monotonic() - self._shown_at >= LOG_SECONDS:
             self.tell(progress.sentence())
             self._shown_at = time.monotonic()
+            self._has_shown_interval |= is_first_interval
 
     def close(self) -> None:
         """A log has nothing to tidy."""
@@ -52,6 +56,7 @@ class TerminalDisplay(LogDisplay):
 
     def __init__(self) -> None:
         super().__init__()
+        self._shown_at = -math.inf
         self._live: Live | None = None
         self._earlier: list[Progress] = []
         self._latest = Progress(0, 0)
@@ -114,8 +119,8 @@ def funnel(rows: Sequence[Progress], width: int) -> list["Text"]:
     from rich.text import Text
 
     latest = rows[-1]
-    rows = [row for row in rows if row.gain.low is not None and row.gain.high is not None]
-    words = [row.gain_in_words() for row in rows]
+    rows = [row for row in rows if row.gain.low is not None and row.shares_axis_with(latest)]
+    words = [printable(row.gain_in_words()) for row in rows]
     room = width - PAIRS_WIDTH - max(map(len, words), default=0) - 3
     half = max(min(room, WIDEST_TRACK), 11) // 2
     ends = [end for end in (latest.gain.low, latest.gain.high) if end is not None]
