@@ -28,7 +28,7 @@ def timed(count, slower, random, real):
     machine = 1 + 0.004 * np.arange(runs) + random.normal(0, 0.01, runs).cumsum()
     times = iter(machine + random.normal(0, 0.02, runs) - 0.01 * (np.arange(runs) % 2))
     by_side = [], []
-    for order in pairs.balanced(count, 2, chance.Random(int(random.integers(2**32)))):
+    for order in pairs.balanced_orders(count, 2, chance.Random(int(random.integers(2**32)))):
         for side in order:
             by_side[side].append(next(times) + slower * real * side)
     gain = compared(by_side, lower_is_better=True).summary["best_gain"]

@@ -217,7 +217,7 @@ def test_keep_if_better_keeps_only_what_passes(track):
 
 @pytest.mark.parametrize("count", [1, 4, 7])
 def test_the_order_is_balanced_and_random(count):
-    orders = [pairs.balanced(count, 2, random.Random(seed)) for seed in range(40)]
+    orders = [pairs.balanced_orders(count, 2, random.Random(seed)) for seed in range(40)]
     for order in orders:
         firsts = Counter(first for first, _ in order)
         assert abs(firsts[0] - firsts[1]) == count % 2

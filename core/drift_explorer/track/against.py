@@ -30,7 +30,7 @@ def compare(project: Project, scorer: Scorer, given: str, checked: bool) -> Resu
         name += " (today)"
     sides = [Side(given, rivals.old, ruler), Side(name, rivals.today, ruler)]
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    cache = OwnFolder.claimed(caches / "drift-explorer")
+    cache = OwnFolder.claim(caches / "drift-explorer")
     pending = f"{pairs.name_of(scorer.job(sides, ''))}.pending"
     settings, source = project.settings, SCORES
     if rivals.commit:

@@ -23,7 +23,7 @@ from drift_explorer.track.rounds import NewRound
 from drift_explorer.track.scores import ImpliedSettings
 from drift_explorer.track.scoring import Scorer, public_command
 from drift_explorer.track.settings import AUTO, TrackSettings
-from drift_explorer.track.store import Store, claimed_store
+from drift_explorer.track.store import Store, claim_store
 
 OF_A_LEDGER = ("ledger", "last", "interval", "keep_if_better", "accept")
 OF_A_FILE = (
@@ -40,7 +40,10 @@ def track(
     checked: bool,
     output: Path | None,
 ) -> Result:
-    """`checked` says that the result is a gate. `output` is the file that its report replaces."""
+    """The result of one call.
+
+    `checked` says that it is a gate. `output` is the file that its report replaces.
+    """
     (settings,) = request.cells
     _refuse_contradictions(settings, command)
     _refuse_idle_flags(request, command)
@@ -89,7 +92,7 @@ def _new_round(
         raise InputError(f"{settings.ledger} is a folder. Name a file for the ledger.")
     state = LedgerState(ledger, budget=None)
     with state.writing():
-        store = claimed_store(Path(f"{ledger}{STORE_ENDING}"))
+        store = claim_store(Path(f"{ledger}{STORE_ENDING}"))
         project = Project(settings, own, Store(store), scratch, tell)
         today = NewRound(project, Scorer(project, command, show), ledger, state, store, checked)
         result = today.play()

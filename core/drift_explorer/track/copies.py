@@ -10,7 +10,7 @@ from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.paths import in_environment, is_under, name_in, names_inside
 from drift_explorer.track.project import Project, StoredPlan
 from drift_explorer.track.shared import SharedFiles
-from drift_explorer.track.store import ListedFile, Listing, placed, rooted
+from drift_explorer.track.store import ListedFile, Listing, under_top, without_top
 
 
 class CopiedFile(NamedTuple):
@@ -34,7 +34,11 @@ def write_copy(project: Project, shared: SharedFiles, plan: StoredPlan | None, r
         top = f"plan/{plan.top}"
         copy.plan = copy.folder.path / top
         origin = project.origin or project.here / plan.top
-        files = relinked(plan.files, origin, copy.plan) if project.is_tree else rooted(plan.files)
+        files = (
+            with_links_into_copy(plan.files, origin, copy.plan)
+            if project.is_tree
+            else without_top(plan.files)
+        )
         if "" not in files:
             copy.folder.make_folder(top)
         _write(project, copy, files, top, origin)
@@ -61,7 +65,9 @@ def copy_named_files(project: Project, copy: Copy, names: Collection[str]) -> No
     for name in names:
         path = copy.here / name
         if not is_under(str(path), copy.shared):
-            files = project.store.listed({f"{top}/{name}": os.path.realpath(path)}, project.here)
+            files = project.store.list_files(
+                {f"{top}/{name}": os.path.realpath(path)}, project.here
+            )
             project.store.restore(files, copy.folder)
 
 
@@ -73,24 +79,26 @@ def _write_parts(
         # The plan may have been kept before this was named a ruler.
         copy.shared.append(copy.folder.clear(f"{top}/{name}"))
         replaced = [str(origin / name)]
-        copy.files = {at: each for at, each in copy.files.items() if not is_under(at, replaced)}
+        copy.files = {at: copied for at, copied in copy.files.items() if not is_under(at, replaced)}
         if not places[name]:
             copy.folder.make_folder(f"{top}/{name}")
-        files = relinked(placed(places[name], name), origin, copy.folder.path / top)
+        files = with_links_into_copy(under_top(places[name], name), origin, copy.folder.path / top)
         _write(project, copy, files, top, origin)
 
 
 def _write(project: Project, copy: Copy, files: Listing, place: str, origin: Path) -> None:
-    in_copy = placed(files, place)
+    in_copy = under_top(files, place)
     project.store.restore(in_copy, copy.folder)
-    for users_path, (name, file) in zip(placed(files, str(origin)), in_copy.items(), strict=True):
+    for users_path, (name, file) in zip(
+        under_top(files, str(origin)), in_copy.items(), strict=True
+    ):
         kind, content = file
         if kind == "link":  # so that equal links are equal in every copy
             content = content.removeprefix(str(copy.folder.path))
         copy.files[users_path] = CopiedFile(f"{copy.folder.path}/{name}", ListedFile(kind, content))
 
 
-def relinked(tree: Listing, root: Path, copy: Path) -> Listing:
+def with_links_into_copy(tree: Listing, root: Path, copy: Path) -> Listing:
     """A tree's files for a copy, where a link into the tree leads to the copy's own file."""
     found = dict(tree)
     for name, (kind, text) in tree.items():

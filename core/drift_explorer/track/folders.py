@@ -19,14 +19,14 @@ BUFFER = 1 << 13  # bytes; to name it saves two system calls a file
 
 
 class OwnFolder:
-    """Names are relative to it. No name leads out of it, whatever links it holds."""
+    """A folder of track's own. No name leads out of it, whatever links it holds."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._numbers = count(1)
 
     @classmethod
-    def claimed(cls, path: Path) -> "OwnFolder":
+    def claim(cls, path: Path) -> "OwnFolder":
         """The folder at this path, made if need be, and closed to other users and to git."""
         path.mkdir(0o700, parents=True, exist_ok=True)
         if path.stat().st_mode & 0o077:
@@ -37,30 +37,30 @@ class OwnFolder:
         return folder
 
     def new_folder(self) -> "OwnFolder":
-        """An empty one inside. Their paths are equally long, since that can change a timing."""
+        """A new empty folder inside. All such paths are equally long, as that can sway a timing."""
         return OwnFolder(self.make_folder(f"{next(self._numbers):05}"))
 
     def make_folder(self, name: str) -> Path:
-        path = self._reached(name)
+        path = self._safe_path(name)
         _make_real_folder(path)
         return Path(path)
 
-    def created(self, name: str, mode: int = 0o600) -> BinaryIO:
+    def create(self, name: str, mode: int = 0o600) -> BinaryIO:
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
         try:
-            descriptor = os.open(self._reached(name), flags, mode)
+            descriptor = os.open(self._safe_path(name), flags, mode)
         except FileExistsError:  # a link counts as that
             descriptor = os.open(self.clear(name), flags, mode)
         return open(descriptor, "wb", BUFFER)
 
     def write(self, name: str, data: bytes) -> None:
-        with self.created(name) as file:
+        with self.create(name) as file:
             file.write(data)
 
     def append(self, name: str, data: bytes) -> None:
         """Add to a file, and sync it."""
         flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW
-        with open(os.open(self._reached(name), flags, 0o600), "ab") as file:
+        with open(os.open(self._safe_path(name), flags, 0o600), "ab") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -69,15 +69,15 @@ class OwnFolder:
         Path(self.clear(name)).symlink_to(target)
 
     def rename(self, name: str, new_name: str) -> None:
-        os.replace(self._reached(name), self._reached(new_name))
+        os.replace(self._safe_path(name), self._safe_path(new_name))
 
     def clear(self, name: str) -> str:
         """Remove whatever has this name, and give its path."""
-        path = self._reached(name)
+        path = self._safe_path(name)
         _remove(path)
         return path
 
-    def _reached(self, name: str) -> str:
+    def _safe_path(self, name: str) -> str:
         """The path of a name, once only real folders lie on the way to it."""
         parts = name.split("/")
         if {"", ".", ".."} & set(parts):
@@ -96,9 +96,9 @@ def scratch_folder() -> Iterator[OwnFolder]:
     for path in parent.glob(f"{SCRATCH_START}*"):
         _remove_if_abandoned(path)
     path = Path(tempfile.mkdtemp(prefix=SCRATCH_START, dir=parent))
-    with _locked(path):
+    with _lock_held(path):
         try:
-            yield OwnFolder.claimed(path)
+            yield OwnFolder.claim(path)
         finally:
             with suppress(OSError):  # a container may have left files that are not ours
                 _remove_scratch(path)
@@ -109,20 +109,20 @@ def _remove_if_abandoned(path: Path) -> None:
         # A call claims its folder only once it has the lock.
         is_claimed = (path / IGNORE_FILE).read_bytes() == b"*\n"
         if is_claimed and path.lstat().st_uid == os.getuid():
-            with _locked(path):
+            with _lock_held(path):
                 _remove_scratch(path)
 
 
 def _remove_scratch(path: Path) -> None:
-    """The claim goes last, so that the next call can finish a removal that was cut off."""
-    for each in path.iterdir():
-        if each.name != IGNORE_FILE:
-            _remove(str(each))
+    """Remove the folder. Its claim goes last, so that the next call can finish the removal."""
+    for entry in path.iterdir():
+        if entry.name != IGNORE_FILE:
+            _remove(str(entry))
     _remove(str(path))
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _lock_held(folder: Path) -> Iterator[None]:
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -132,7 +132,7 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 def _mode(path: str) -> int:
-    """That of the path itself and not of a link's target; 0 if nothing is there."""
+    """The mode of the path itself and not of a link's target; 0 if nothing is there."""
     try:
         return os.lstat(path).st_mode
     except FileNotFoundError:
@@ -159,12 +159,12 @@ def _unlock_folders(path: str) -> None:
 
 
 def _make_real_folder(path: str) -> None:
-    """A link to a folder becomes a folder of links, so that what it showed is still there."""
+    """Make a folder. A link to one becomes a folder of links, which shows what it showed."""
     if stat.S_ISDIR(_mode(path)):
         return
     shown = list(Path(path).resolve().iterdir()) if os.path.isdir(path) else []
     _remove(path)
     os.mkdir(path)
-    for each in shown:
-        if each.name != "__pycache__":  # or Python would leave the copy's bytecode in the original
-            Path(path, each.name).symlink_to(each)
+    for entry in shown:
+        if entry.name != "__pycache__":  # or Python would leave the copy's bytecode in the original
+            Path(path, entry.name).symlink_to(entry)

@@ -32,17 +32,22 @@ def baseline_for(plan: Any, deployed: Sequence[LedgerEntry]) -> LedgerEntry:
 
 
 def as_accepted(result: Result) -> Result:
-    """The checks say what they found, and no longer set the exit code."""
+    """The result, whose checks say what they found and no longer set the exit code."""
     checks = [replace(check, required=False) for check in result.checks]
     return replace(result, checks=checks, warnings=[cautions.ACCEPTED.said(), *result.warnings])
 
 
 def with_loss_since_best(result: Result, log: RoundLog, settings: TrackSettings) -> Result:
-    """Losses that each pass can add up. Learning is summed, so the world plays no part."""
+    """The result, with what was lost since the best plan: losses that each pass can add up.
+
+    Learning is summed, so the world plays no part.
+    """
     metric, _ = metric_of(settings, log.metric)
-    start = max((at for at, each in enumerate(log.rounds) if not each.rescore), default=0)
+    start = max((at for at, logged in enumerate(log.rounds) if not logged.rescore), default=0)
     rounds = log.rounds[start:]
-    gains = [metric.sign * lead(each.score, each.rescore).quantity.value for each in rounds[1:]]
+    gains = [
+        metric.sign * lead(logged.score, logged.rescore).quantity.value for logged in rounds[1:]
+    ]
     levels = list(accumulate(gains, initial=0.0))
     best = max(range(len(levels)), key=lambda at: (levels[at], at))
     if best == len(rounds) - 1:

@@ -52,7 +52,7 @@ def run(
 
 def parts_of(printed: str) -> list[str]:
     """The entries of a list that git printed with -z."""
-    return [each for each in printed.split("\0") if each]
+    return [part for part in printed.split("\0") if part]
 
 
 class Repository:
@@ -63,7 +63,7 @@ class Repository:
 
     @classmethod
     def around(cls, folder: Path, tell: Tell) -> "Repository":
-        """The one whose working tree holds this folder."""
+        """The repository whose working tree holds this folder."""
         location = {name: os.environ.get(name, "") for name in ("GIT_DIR", "GIT_WORK_TREE")}
         if not all(path.startswith("/") for path in location.values()):
             location = {}
@@ -73,7 +73,7 @@ class Repository:
     def ask(self, *words: str) -> str:
         return run(self.root, list(words), self._location, self.tell).removesuffix("\n")
 
-    def inner(self, name: str) -> "Repository | None":
+    def inner_repository(self, name: str) -> "Repository | None":
         """The submodule or other repository at this name, if it is checked out."""
         path = self.root / name
         if real(path) == path and os.path.lexists(path / ".git"):
@@ -84,7 +84,7 @@ class Repository:
     def listed_names(self) -> set[str]:
         """What git tracks, whether it is there or not, and what it does not ignore."""
         listed = self.ask("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return {each.removesuffix("/") for each in parts_of(listed)}
+        return {name.removesuffix("/") for name in parts_of(listed)}
 
     @cached_property
     def working_files(self) -> dict[str, str]:
@@ -102,8 +102,10 @@ class Repository:
             mode = os.lstat(path).st_mode
             if stat.S_ISREG(mode) or stat.S_ISLNK(mode):
                 found[name] = path
-            elif inner := self.inner(name):
-                found |= {f"{name}/{each}": at for each, at in inner.working_files.items()}
+            elif inner := self.inner_repository(name):
+                found |= {
+                    f"{name}/{inner_name}": at for inner_name, at in inner.working_files.items()
+                }
         return found
 
     def object_named(self, revision: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Turning every way that leads to today's code, so that it leads to a side's own copy."""
+"""Redirecting every way that leads to today's code, so that it leads to a side's own copy."""
 
 import marshal
 import os
@@ -22,12 +22,12 @@ from drift_explorer.track.paths import (
 )
 from drift_explorer.track.project import Project
 
-NEVER_TURNED = ("HOME", "PWD", "OLDPWD", "TMPDIR", "_")
+NEVER_REDIRECTED = ("HOME", "PWD", "OLDPWD", "TMPDIR", "_")
 MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "Cargo.toml", "package.json")
 
 
 def refuse_paths_into_the_tree(project: Project, words: Sequence[str]) -> None:
-    """A whole path in a command may be meant for the user's own files, so it is not turned."""
+    """Refuse a whole path into the tree. It may mean the user's files, so it is not redirected."""
     root = project.repository.root
     allowed = names_inside(root, project.shared)
     for path in possible_paths(words):
@@ -41,7 +41,7 @@ def refuse_paths_into_the_tree(project: Project, words: Sequence[str]) -> None:
 
 
 def program_for(project: Project, copy: Copy, program: str) -> str:
-    """A program that the copy lacks may be the user's only if it is an installed tool."""
+    """The program to run. Where the copy lacks it, only an installed tool may be the user's."""
     if "/" not in program or not project.is_tree or (copy.here / program).exists():
         return program
     root, users = project.repository.root, project.here / program
@@ -56,11 +56,11 @@ class Surroundings:
         self._project = project
         self._copy = copy
         self.variables = dict(os.environ)
-        self.lacking: list[str] = []  # the variables that were turned to something that is missing
+        self.lacking: list[str] = []  # the variables that now lead to something that is missing
         is_folder = copy.plan is not None and copy.plan.is_dir()
         origin = project.origin if is_folder else None
         if origin and copy.plan:
-            self._turn(origin, copy.plan)
+            self._redirect_variables(origin, copy.plan)
         if project.is_tree:  # or the command's own git could find the user's repository
             self.variables = git.without_location(self.variables)
             self.variables["GIT_CEILING_DIRECTORIES"] = str(copy.folder.path)
@@ -69,9 +69,9 @@ class Surroundings:
         if origin or project.settings.setup or copy.here != project.here:
             self._add_startup(origin)
 
-    def _turn(self, origin: Path, copy: Path) -> None:
+    def _redirect_variables(self, origin: Path, copy: Path) -> None:
         for variable, value in self.variables.items():
-            if variable in NEVER_TURNED or "/" not in value:
+            if variable in NEVER_REDIRECTED or "/" not in value:
                 continue
             paths = value.split(os.pathsep)
             for index, path in enumerate(paths):
@@ -85,7 +85,7 @@ class Surroundings:
 
     def _add_startup(self, origin: Path | None) -> None:
         folder = self._copy.folder
-        paths = [each.path for each in self._copy.files.values()]
+        paths = [copied.path for copied in self._copy.files.values()]
         facts = {
             "began": time.time(),
             "origin": str(origin or ""),
@@ -118,7 +118,7 @@ class Surroundings:
             self.variables = plain
 
     def _new_layer(self) -> str | None:
-        """Over the Python that the set-up would find. None where there is none that works."""
+        """The path of a new layer over the set-up's Python, or None if no Python works."""
         path = self.variables.get("PATH")
         python = shutil.which("python3", path=path) or shutil.which("python", path=path)
         words = [python or "python", f"{self._copy.folder.path}/startup/sitecustomize.py"]

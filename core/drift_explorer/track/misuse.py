@@ -41,10 +41,10 @@ def refuse_todays_files(watch: Watch, what: str, label: str, is_tree: bool) -> N
 
 
 def refuse_unused_copy(watch: Watch, label: str, words: Sequence[str], path: str | None) -> None:
-    """`path` is the search path on which the command's program was found."""
+    """Refuse a command that used nothing of the copy. It found its program on this `path`."""
     if watch.read is None:
         return
-    read = [each for each in watch.read if not is_under(each, watch.copy.shared)]
+    read = [file for file in watch.read if not is_under(file, watch.copy.shared)]
     program = Path(words[0]).name
     if not any(map(is_code, read)) and _is_installed_build(watch.copy, words[0], path):
         cause = f"{program} is installed from this project, and ran no code of the copy"
@@ -59,7 +59,7 @@ def refuse_unused_copy(watch: Watch, label: str, words: Sequence[str], path: str
 
 
 def refuse_shared_build(watch: Watch, label: str) -> None:
-    """The set-ups of plans that are files run in one folder, where the last one's build wins."""
+    """Refuse a build in the one folder that plans which are files share: the last one wins."""
     if watch.read == set():
         raise InputError(
             f"The command read nothing in the copy of {label}, so both plans would measure the "
@@ -90,8 +90,8 @@ def unread_changes(watch: Watch, read: set[str]) -> list[Caution]:
 
 
 def _names_a_file(copy: Copy, words: Sequence[str]) -> bool:
-    """A command such as `stat` uses a file without reading it."""
-    paths = [os.path.normpath(f"{copy.here}/{each}") for each in possible_paths(words)]
+    """Whether the command names a file of the copy, which `stat`, say, uses without reading."""
+    paths = [os.path.normpath(f"{copy.here}/{piece}") for piece in possible_paths(words)]
     return any(os.path.isfile(path) and not is_under(path, copy.shared) for path in paths)
 
 
@@ -100,7 +100,7 @@ def _is_installed_build(copy: Copy, program: str, path: str | None) -> bool:
     found = shutil.which(program, path=path)
     if not found or not found.startswith("/") or name_in(copy.folder.path, found):
         return False
-    paths = [each.path for each in copy.files.values()]
-    sources = [Path(each) for each in paths if each.endswith(COMPILED)]
+    paths = [copied.path for copied in copy.files.values()]
+    sources = [Path(file) for file in paths if file.endswith(COMPILED)]
     names = {name for source in sources for name in (source.stem, source.parent.name)}
     return Path(found).name in names | project_names(paths)

@@ -26,7 +26,7 @@ class Side(NamedTuple):
     ruler: str
 
 
-def balanced(pairs: int, sides: int, chance: random.Random) -> list[list[int]]:
+def balanced_orders(pairs: int, sides: int, chance: random.Random) -> list[list[int]]:
     """For each pair, the order of its sides: as often forward as backward, and else at random."""
     forward = list(range(sides))
     ways = chance.sample([forward, forward[::-1]], 2)
@@ -36,9 +36,9 @@ def balanced(pairs: int, sides: int, chance: random.Random) -> list[list[int]]:
 
 
 def endless_orders(sides: int, chance: random.Random) -> Iterator[list[int]]:
-    """As `balanced`, for pairs that may stop at any time: each two of them are balanced."""
+    """As `balanced_orders`, for pairs that may stop at any time: each two of them are balanced."""
     while True:
-        yield from balanced(2, sides, chance)
+        yield from balanced_orders(2, sides, chance)
 
 
 class PendingReadings:
@@ -89,7 +89,7 @@ class PendingReadings:
 
 
 def _stamp(path: str) -> str:
-    """Differs once the file has changed. It shows nothing of a word of the command."""
+    """A hash that differs once the file has changed, and shows nothing of its name."""
     try:
         status = Path(path).stat()
         if status.st_size > LARGEST_HASHED:
@@ -118,7 +118,7 @@ class PairReader:
         self._chance = random.Random(pending.seed)
         self._runs, self._seconds = 0, 0.0
 
-    def counted(self, count: int, tell: Tell) -> Iterator[list[Score]]:
+    def fixed_pairs(self, count: int, tell: Tell) -> Iterator[list[Score]]:
         """So many pairs, with a line for each evaluation."""
         sides = len(self._sides)
         total = count * sides
@@ -129,21 +129,23 @@ class PairReader:
             left = f", about {_spelled_seconds(self._seconds_for(total - done))} left"
             tell(f"Evaluation {done + 1:,} of {total:,}: {side.label}{left if self._runs else ''}")
 
-        for pair, order in enumerate(balanced(count, sides, self._chance)):
-            yield self._read(pair, order, announce)
+        for pair, order in enumerate(balanced_orders(count, sides, self._chance)):
+            yield self._scores_of_pair(pair, order, announce)
 
-    def until(self, deadline: float) -> Iterator[list[Score]]:
+    def pairs_until(self, deadline: float) -> Iterator[list[Score]]:
         """One pair, and more while the next is expected to end before this monotonic time."""
         sides = len(self._sides)
         for pair, order in enumerate(islice(endless_orders(sides, self._chance), MOST_PAIRS)):
             if self._runs and time.monotonic() + self._seconds_for(sides) > deadline:
                 return
-            yield self._read(pair, order, lambda side: None)
+            yield self._scores_of_pair(pair, order, lambda side: None)
 
     def _seconds_for(self, runs: int) -> float:
         return runs * self._seconds / max(self._runs, 1)
 
-    def _read(self, pair: int, order: list[int], announce: Callable[[Side], None]) -> list[Score]:
+    def _scores_of_pair(
+        self, pair: int, order: list[int], announce: Callable[[Side], None]
+    ) -> list[Score]:
         scores = self._pending.of_pair(pair, len(order))
         for side in order:
             if side in scores:
@@ -165,9 +167,9 @@ def _spelled_seconds(seconds: float) -> str:
 
 def mean_of(runs: Sequence[Score]) -> Score:
     """Each item's mean over the runs that have it."""
-    if all(each == runs[0] for each in runs):
+    if all(run == runs[0] for run in runs):
         return runs[0]
-    by_run = [items(each) for each in runs]
-    names = dict.fromkeys(name for each in by_run for name in each)
-    means = {name: fmean(each[name] for each in by_run if name in each) for name in names}
+    by_run = [items(run) for run in runs]
+    names = dict.fromkeys(name for scores in by_run for name in scores)
+    means = {name: fmean(scores[name] for scores in by_run if name in scores) for name in names}
     return means[""] if list(means) == [""] else means

@@ -15,14 +15,14 @@ def absolute(given: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(given)))
 
 
-def existing(given: str) -> Path | None:
+def existing_path(given: str) -> Path | None:
     """Where a typed path leads, or None if the text names nothing on disk."""
     path = os.path.expanduser(given)
     return real(path) if os.path.lexists(path) else None
 
 
 def real(path: str | Path) -> Path:
-    """As `Path.resolve`, but a circle of links is no error."""
+    """The path with its links followed. A circle of links is no error."""
     return Path(os.path.realpath(path))
 
 
@@ -74,8 +74,8 @@ def files_at(
         if source.is_symlink() and (target in above or _stays_a_link(source, top) or stays(source)):
             yield name, str(source)
         elif target.is_dir():
-            for each in target.iterdir():
-                yield from walk(each, f"{name}/{each.name}", [*above, target])
+            for child in target.iterdir():
+                yield from walk(child, f"{name}/{child.name}", [*above, target])
         elif target.is_file():
             yield name, str(target)
 
@@ -89,7 +89,7 @@ def _stays_a_link(link: Path, top: Path) -> bool:
     way = Path(os.path.normpath(link.parent / text))
     # A way that goes out and back in would not do so in a copy.
     is_direct = str(text) == os.path.relpath(way, link.parent)
-    return is_direct and all(each.is_relative_to(top) for each in (link, way, real(link)))
+    return is_direct and all(path.is_relative_to(top) for path in (link, way, real(link)))
 
 
 def possible_paths(words: Iterable[str]) -> list[str]:
@@ -102,4 +102,4 @@ def possible_paths(words: Iterable[str]) -> list[str]:
         with suppress(ValueError):
             pieces += list(shell)
     after_flags = [re.sub(r"^(-\w(?=/)|[-\w]+=)", "", piece) for piece in pieces]
-    return [os.path.expanduser(each) for each in dict.fromkeys(after_flags) if each]
+    return [os.path.expanduser(piece) for piece in dict.fromkeys(after_flags) if piece]

@@ -55,13 +55,15 @@ class PrivateGit:
         folder.write("git/config", os.fsencode("\n".join(lines) + "\n"))
         folder.write("git/HEAD", b"ref: refs/heads/none\n")
         folder.make_folder("git/refs")
-        folder.write("git/objects/info/alternates", os.fsencode(self._theirs("objects")) + b"\n")
+        folder.write(
+            "git/objects/info/alternates", os.fsencode(self._users_git_path("objects")) + b"\n"
+        )
 
-    def _theirs(self, name: str) -> Path:
+    def _users_git_path(self, name: str) -> Path:
         return self._repository.root / self._repository.ask("rev-parse", "--git-path", name)
 
     def _borrow(self, name: str) -> None:
-        path = self._theirs(name)
+        path = self._users_git_path(name)
         self._folder.write(f"git/{name}", path.read_bytes() if path.is_file() else b"")
 
     def is_on(self, key: str, default: str) -> bool:
@@ -111,7 +113,7 @@ class PrivateGit:
             return {}
         self._use_filters()
         quoted = ("".join(f"\\{byte:03o}" for byte in os.fsencode(name)) for name in names)
-        fed = "".join(f'"{each}"\n' for each in quoted).encode()
+        fed = "".join(f'"{name}"\n' for name in quoted).encode()
         ids = self._run("hash-object", "--stdin-paths", fed=fed).split()
         return dict(zip(names, ids, strict=True))
 
@@ -140,7 +142,7 @@ class PrivateGit:
     def _use_filters(self) -> None:
         self._borrow("info/attributes")
         if "filter.git-crypt.clean" in self._settings:  # it looks for its keys in the git directory
-            self._folder.link("git/git-crypt", self._theirs("git-crypt"))
+            self._folder.link("git/git-crypt", self._users_git_path("git-crypt"))
 
 
 def _as_config(key: str, value: str) -> str:

@@ -71,7 +71,7 @@ def run(
 
     output, errors = bytearray(), bytearray()
     streams = (process.stdout, output), (process.stderr, errors)
-    readers = [threading.Thread(target=drain, args=each, daemon=True) for each in streams]
+    readers = [threading.Thread(target=drain, args=stream, daemon=True) for stream in streams]
     # Waiting with a timeout would poll, and so round the time up.
     watch = threading.Timer(timeout or 0, end, [f"took over {timeout or 0:g} s, and was ended"])
     try:
@@ -104,7 +104,7 @@ def _kill_all(process: subprocess.Popen[bytes]) -> None:
     found = set()
     if process.returncode is None:
         with suppress(psutil.Error):
-            found = {each.pid for each in psutil.Process(process.pid).children(recursive=True)}
+            found = {child.pid for child in psutil.Process(process.pid).children(recursive=True)}
     # Its own group goes first and at once, or a script would go on after its child has died.
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)

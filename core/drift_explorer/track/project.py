@@ -11,7 +11,7 @@ from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.git import RefusedError, Repository, Tell
 from drift_explorer.track.paths import (
     absolute,
-    existing,
+    existing_path,
     files_at,
     is_under,
     name_in,
@@ -63,7 +63,11 @@ class Project:
     @cached_property
     def origin(self) -> Path | None:
         """Where today's plan lies. One that is only a name lies nowhere."""
-        return self.repository.root if self.settings.plan is None else existing(self.settings.plan)
+        return (
+            self.repository.root
+            if self.settings.plan is None
+            else existing_path(self.settings.plan)
+        )
 
     @cached_property
     def repository(self) -> Repository:
@@ -89,7 +93,7 @@ class Project:
         name = name_in(self.origin, real(link)) if self.origin else None
         if name is None or not self.is_tree:
             return name is not None and not any(map(real(link).is_relative_to, self.shared))
-        return any(is_under(each, [name]) for each in self._tree_files)
+        return any(is_under(file, [name]) for file in self._tree_files)
 
     @cached_property
     def _tree_files(self) -> dict[str, str]:
@@ -99,7 +103,7 @@ class Project:
     def todays_plan(self) -> str:
         if self.settings.plan is not None:
             return self.plan_named(self.settings.plan)
-        return self.keep(TREE, self.store.listed(self._tree_files, self.repository.root))
+        return self.keep(TREE, self.store.list_files(self._tree_files, self.repository.root))
 
     def todays_commit(self) -> str:
         """The id and subject of the commit that the working tree is, if it has no changes."""
@@ -114,16 +118,16 @@ class Project:
         return self.repository.title(head) if is_clean else ""
 
     def plan_named(self, given: str) -> str:
-        path = existing(given)
+        path = existing_path(given)
         return given if path is None else self.keep(path.name, self.files_of_plan(path))
 
     def files_of_plan(self, path: Path) -> Listing:
-        return self.store.listed(files_at(path, [*self.shared, *self.own]), path)
+        return self.store.list_files(files_at(path, [*self.shared, *self.own]), path)
 
     def keep(self, name: str, files: Listing) -> str:
         return f"{name}@{self.store.keep(files)}"
 
-    def stored(self, plan: Any) -> StoredPlan | None:
+    def stored_plan(self, plan: Any) -> StoredPlan | None:
         """The files of a plan. One that is only a name has none."""
         copy = _COPY.fullmatch(plan) if isinstance(plan, str) else None
         files = self.store.listing(copy["digest"]) if copy else None
@@ -144,7 +148,7 @@ class Project:
 
 
 def _checked_paths(flag: str, given: Sequence[str] | None) -> list[Path]:
-    paths = [absolute(each) for each in given or ()]
+    paths = [absolute(typed) for typed in given or ()]
     for path in paths:
         if not path.exists():
             raise InputError(f"There is no {flag} {path}. Check the path.")

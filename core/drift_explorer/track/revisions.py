@@ -18,7 +18,7 @@ from drift_explorer.track.store import ListedFile, Listing, Store
 
 
 class Revision:
-    """`wanted` says by its name whether a file or a submodule is of interest."""
+    """The files of one revision. `wanted` says by name which files and submodules to take."""
 
     def __init__(
         self, repository: Repository, id_: str, wanted: Callable[[str], bool], scratch: OwnFolder
@@ -36,8 +36,10 @@ class Revision:
                 continue
             if entry.kind != "submodule":
                 self._files[name] = entry
-            elif inner := repository.inner(name):
-                self._submodules[name] = Revision(inner, entry.id, _within(name, wanted), scratch)
+            elif inner := repository.inner_repository(name):
+                self._submodules[name] = Revision(
+                    inner, entry.id, _wanted_within(name, wanted), scratch
+                )
             elif name not in repository.listed_names:
                 raise InputError(
                     f"{name} is a submodule in that revision, and gone today, so its files are not "
@@ -45,7 +47,9 @@ class Revision:
                 )
 
     def names(self) -> set[str]:
-        inner = {f"{at}/{name}" for at, each in self._submodules.items() for name in each.names()}
+        inner = {
+            f"{at}/{name}" for at, module in self._submodules.items() for name in module.names()
+        }
         return {*self._files, *inner}
 
     def is_unchanged(self) -> bool:
@@ -53,7 +57,7 @@ class Revision:
         return (
             self._same_content == self._files.keys()
             and all(self._kind(name) == _kind_at(self._today[name]) for name in self._files)
-            and all(each.is_unchanged() for each in self._submodules.values())
+            and all(module.is_unchanged() for module in self._submodules.values())
         )
 
     def listing(self, store: Store) -> Listing:
@@ -64,16 +68,16 @@ class Revision:
         if converted := changed - as_committed:
             as_then = not self._has_same_attributes
             paths |= self._git.check_out(self._id, converted, convert=True, as_then=as_then)
-        found = store.listed(paths, self._repository.root)
+        found = store.list_files(paths, self._repository.root)
         for name, (kind, content) in found.items():
             if kind != "link":
                 found[name] = ListedFile(self._kind(name), content)
-        for at, each in self._submodules.items():
-            found |= {f"{at}/{name}": file for name, file in each.listing(store).items()}
+        for at, module in self._submodules.items():
+            found |= {f"{at}/{name}": file for name, file in module.listing(store).items()}
         return found
 
     def _kind(self, name: str) -> str:
-        """As in the revision, unless git is set to know nothing of modes or of links."""
+        """A file's kind in the revision, unless git is set to know nothing of modes or links."""
         kind = self._files[name].kind
         if kind == "link":
             return kind if self._git.is_on("core.symlinks", "true") else "file"
@@ -82,7 +86,7 @@ class Revision:
         return kind
 
     @cached_property
-    def _comparable(self) -> dict[str, str]:
+    def _comparable_paths(self) -> dict[str, str]:
         """The path of today's file, where both are links or neither is."""
         paths = {name: self._today[name] for name in self._files if name in self._today}
         return {
@@ -94,7 +98,9 @@ class Revision:
     @cached_property
     def _plain_ids(self) -> dict[str, str]:
         """The ids of today's files, byte for byte."""
-        return {name: _id_of(path, self._git.hash_name) for name, path in self._comparable.items()}
+        return {
+            name: _id_of(path, self._git.hash_name) for name, path in self._comparable_paths.items()
+        }
 
     @cached_property
     def _committed_ids(self) -> dict[str, str]:
@@ -115,14 +121,14 @@ class Revision:
 
     @cached_property
     def _has_same_attributes(self) -> bool:
-        """A file that has left git-lfs is as git stores it today, but was not so before."""
+        """Whether each .gitattributes is unchanged. If not, a file may have left git-lfs."""
         names = [name for name in self._entries if name.rpartition("/")[2] == ".gitattributes"]
         today = {name: self._today[name] for name in names if name in self._today}
         ids = self._git.committed_ids(today)
         return all(ids.get(name) == self._entries[name].id for name in names)
 
 
-def _within(folder: str, wanted: Callable[[str], bool]) -> Callable[[str], bool]:
+def _wanted_within(folder: str, wanted: Callable[[str], bool]) -> Callable[[str], bool]:
     return lambda name: wanted(f"{folder}/{name}")
 
 

@@ -7,8 +7,8 @@ from drift_explorer.cautions import track as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution
-from drift_explorer.track.copies import relinked
-from drift_explorer.track.paths import absolute, existing, files_at, is_under, name_in, real
+from drift_explorer.track.copies import with_links_into_copy
+from drift_explorer.track.paths import absolute, existing_path, files_at, is_under, name_in, real
 from drift_explorer.track.project import TREE, Project
 from drift_explorer.track.revisions import Revision
 from drift_explorer.track.store import Listing
@@ -22,11 +22,11 @@ class Rivals(NamedTuple):
 
 
 def rivals_of(project: Project, given: str) -> Rivals:
-    """`given` is a plan like today's, or else a revision in which today's is found."""
+    """The two plans. `given` is a plan like today's, or else a revision that has today's path."""
     plan = project.settings.plan
     if project.origin is None and given.startswith("HEAD") and not _is_revision(project, str(plan)):
         raise InputError(f"There is no file {plan}, to find in {given}. Check the path.")
-    is_path = not project.is_tree and existing(given)
+    is_path = not project.is_tree and existing_path(given)
     if project.origin is None or is_path:
         if project.origin and _is_revision(project, given):
             raise InputError(
@@ -50,7 +50,7 @@ def rivals_of(project: Project, given: str) -> Rivals:
         return Rivals(old, project.todays_plan(), repository.title(id_), warnings)
     old = _plan_in_revision(project, id_)
     files = project.files_of_plan(project.origin)
-    if ignored := _ignored(project, project.origin, files):
+    if ignored := _ignored_files(project, project.origin, files):
         warnings.append(cautions.IGNORED_LEFT_OUT.said(names=few(sorted(ignored))))
     files = {name: file for name, file in files.items() if name not in ignored}
     return Rivals(old, project.keep(project.origin.name, files), repository.title(id_), warnings)
@@ -85,20 +85,20 @@ def _plan_in_revision(project: Project, id_: str) -> str:
     if any(file.kind == "link" for file in files.values()):
         files = _whole_tree(project, id_)
     folder = project.scratch.new_folder()
-    project.store.restore(relinked(files, root, folder.path), folder)
+    project.store.restore(with_links_into_copy(files, root, folder.path), folder)
     copy = real(folder.path / path)
     if not copy.exists():
         raise missing
-    return project.keep(copy.name, project.store.listed(files_at(copy), root / path))
+    return project.keep(copy.name, project.store.list_files(files_at(copy), root / path))
 
 
-def _ignored(project: Project, origin: Path, files: Listing) -> set[str]:
+def _ignored_files(project: Project, origin: Path, files: Listing) -> set[str]:
     """Those files of today's plan that git ignores, and that no revision can have."""
     known = project.repository.working_files
     ignored = set()
     for name in files.keys() - {origin.name}:
         path = name_in(project.repository.root, origin.parent / name)
         # What a link leads to is known by that link.
-        if path and not any(str(each) in known for each in (path, *Path(path).parents)):
+        if path and not any(str(part) in known for part in (path, *Path(path).parents)):
             ignored.add(name)
     return ignored

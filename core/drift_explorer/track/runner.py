@@ -57,23 +57,23 @@ class PlanRunner:
 
     def named_files(self) -> list[str]:
         """The files that the command and its set-up name, also as a program or a module."""
-        paths = [*self._named, *(f"{each.replace('.', '/')}.py" for each in self._named)]
+        paths = [*self._named, *(f"{module.replace('.', '/')}.py" for module in self._named)]
         paths.append(shutil.which(self._command[0]) or "")
         return [path for path in paths if os.path.isfile(path)]
 
     def prepare(self, today: Side, sides: Sequence[Side]) -> None:
-        """Whatever cannot be set up fails here, before an evaluation is paid for."""
+        """Copy and set up each side, so that a fault shows before an evaluation is paid for."""
         new = {_key(side): side for side in (today, *sides) if _key(side) not in self._stages}
-        self._stages |= {key: self._staged(side) for key, side in new.items()}
+        self._stages |= {key: self._new_stage(side) for key, side in new.items()}
         for key in new:
             stage = self._stages[key]
             stage.watch = self._watch_for(stage, self._stages[_key(today)])
             if self._settings.setup:
                 self._set_up(stage, self._settings.setup)
 
-    def _staged(self, side: Side) -> _Stage:
+    def _new_stage(self, side: Side) -> _Stage:
         project = self._project
-        copy = write_copy(project, self.shared, project.stored(side.plan), side.ruler)
+        copy = write_copy(project, self.shared, project.stored_plan(side.plan), side.ruler)
         if copy.here != project.here and not project.is_tree:
             copy_named_files(project, copy, self._scripts_here())
         plan = str(copy.plan) if copy.plan else self._as_argument(side.plan)
@@ -82,13 +82,13 @@ class PlanRunner:
 
     def _scripts_here(self) -> list[str]:
         here = self._project.here
-        files = [Path(each) for each in self.named_files() if not each.startswith("/")]
-        small = [each for each in files if each.stat().st_size < LARGEST_SCRIPT]
-        names = [name_in(here, here / each) for each in small if not each.is_symlink()]
+        files = [Path(path) for path in self.named_files() if not path.startswith("/")]
+        small = [file for file in files if file.stat().st_size < LARGEST_SCRIPT]
+        names = [name_in(here, here / file) for file in small if not file.is_symlink()]
         return [name for name in names if name and not in_environment(here, name)]
 
     def _as_argument(self, plan: Any) -> str:
-        """A name may come from the ledger, and nothing in a ledger is run as a command."""
+        """The plan as a word of the command. It may be from a ledger, so it is never run."""
         name = plan if isinstance(plan, str) else json.dumps(plan)
         scripts = [
             word
@@ -104,7 +104,7 @@ class PlanRunner:
         return name
 
     def _watch_for(self, stage: _Stage, today: _Stage) -> Watch | None:
-        """None where the side has nothing of its own that could be passed by."""
+        """A watch on the side's files, or None if it has none that could be passed by."""
         project = self._project
         watched = [project.origin] if project.origin and stage.copy.plan else []
         if stage.side.ruler != today.side.ruler and not project.is_tree:
@@ -136,7 +136,7 @@ class PlanRunner:
             stage.is_warm = True
 
     def score(self, side: Side) -> Score:
-        """One evaluation. That of an old plan counts only if it was seen to use its own copy."""
+        """The score of one evaluation. An old plan's counts only if it used its own copy."""
         stage = self._stages[_key(side)]
         watch = stage.watch
         if watch is None:
@@ -177,8 +177,8 @@ class PlanRunner:
                 return finished.seconds
             if writes_score:
                 score, warnings = scores.written(out, finished, settings)
-                codes = {each.code for each in self.warnings}  # one of each kind is enough
-                self.warnings += [each for each in warnings if each.code not in codes]
+                codes = {warning.code for warning in self.warnings}  # one of warning kind is enough
+                self.warnings += [warning for warning in warnings if warning.code not in codes]
                 return score
             return scores.printed(finished, settings)
         except CommandError as error:

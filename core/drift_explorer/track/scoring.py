@@ -98,16 +98,16 @@ class Scorer:
         reader = PairReader(trial.sides, saved, runner.score, runner.warm_up)
         if trial.rival is None:  # nothing is compared, so there is nothing to settle
             count = repeats if isinstance(repeats, int) else settling.FEWEST_PAIRS
-            coming = reader.counted(count, self._project.tell)
+            coming = reader.fixed_pairs(count, self._project.tell)
             if repeats == AUTO:
-                coming = islice(reader.until(self._deadline), count)
+                coming = islice(reader.pairs_until(self._deadline), count)
             return Scored(_by_side(list(coming)), Stop(Evidence([]), "counted"))
         tries = self._earlier_tries(trial, trial.rival, folder, saved)
         earlier = tries.pairs if tries else []
         places = trial.sides.index(trial.today), trial.sides.index(trial.rival)
         rows: list[list[Score]] = []
 
-        def compared(coming: Iterable[list[Score]]) -> Iterator[Pair]:
+        def pairs_to_judge(coming: Iterable[list[Score]]) -> Iterator[Pair]:
             for row in coming:
                 rows.append(row)
                 yield Pair._make(row[place] for place in places)
@@ -117,12 +117,12 @@ class Scorer:
             self._show(Progress.of(result, len(earlier) + len(rows), seconds_left))
 
         if isinstance(repeats, int):
-            fresh = list(compared(reader.counted(repeats, self._project.tell)))
+            fresh = list(pairs_to_judge(reader.fixed_pairs(repeats, self._project.tell)))
             stop = settling.after_count(fresh, earlier, judge)
         else:
             show(None)
             stop = settling.until_settled(
-                compared(reader.until(self._deadline)), earlier, judge, show
+                pairs_to_judge(reader.pairs_until(self._deadline)), earlier, judge, show
             )
             if stop.ending in ("gave_up", "interrupted"):  # pairs may have come since the last look
                 show(judge(stop.evidence))
@@ -145,7 +145,7 @@ class Scorer:
     def _earlier_tries(
         self, trial: Trial, rival: Side, folder: OwnFolder, saved: PendingReadings
     ) -> EarlierTries | None:
-        """None where calls stand alone: with one pair, or with a fixed number and no gate."""
+        """The earlier tries; None with one pair, or with a fixed number and no gate."""
         settings, tell = self._settings, self._project.tell
         if settings.repeats == 1 or (settings.repeats != AUTO and not trial.is_gate):
             return None

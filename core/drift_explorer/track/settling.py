@@ -64,7 +64,7 @@ def answer_of(result: Result) -> bool | None:
 
 def after_count(fresh: Sequence[Pair], earlier: Sequence[Pair], judge: Judge) -> Stop:
     """The evidence of a fixed number of pairs. Only a first try gets the ordinary interval."""
-    return Stop(_watched(fresh, earlier, judge) if earlier else Evidence(fresh), "counted")
+    return Stop(_watched_evidence(fresh, earlier, judge) if earlier else Evidence(fresh), "counted")
 
 
 def until_settled(
@@ -80,7 +80,7 @@ def until_settled(
             if len(fresh) < next_look:
                 continue
             next_look = LOOK_GROWTH * len(fresh)
-            evidence = _watched(fresh, earlier, judge)
+            evidence = _watched_evidence(fresh, earlier, judge)
             result = judge(evidence)
             show(result)
             if len(fresh) >= FEWEST_PAIRS and (reason := _reason_to_stop(evidence, result, judge)):
@@ -96,10 +96,10 @@ def until_settled(
     if ending == "copies" or (ending == "items" and not earlier):
         # The repeats chose this moment, and the gain did not: it is one look, as at a fixed number.
         return Stop(Evidence(pairs), ending)
-    return Stop(_watched(fresh, earlier, judge), ending)
+    return Stop(_watched_evidence(fresh, earlier, judge), ending)
 
 
-def _watched(fresh: Sequence[Pair], earlier: Sequence[Pair], judge: Judge) -> Evidence:
+def _watched_evidence(fresh: Sequence[Pair], earlier: Sequence[Pair], judge: Judge) -> Evidence:
     """All pairs under the sequence, with a doubt if the fresh ones alone say the opposite."""
     pairs = [*fresh, *earlier]
     evidence = Evidence(pairs, len(pairs))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from drift_explorer.track.paths import files_at, names_inside, real
 from drift_explorer.track.project import Project
-from drift_explorer.track.store import ListedFile, Listing, rooted
+from drift_explorer.track.store import ListedFile, Listing, without_top
 
 
 class SharedFiles:
@@ -30,7 +30,7 @@ class SharedFiles:
             for index, path in enumerate(project.rulers)
             for name, source in files_at(path, left_out, project.leads_into_plan).items()
         }
-        return self._store.keep(self._store.listed(files, project.rulers[0]))
+        return self._store.keep(self._store.list_files(files, project.rulers[0]))
 
     def can_use(self, ruler: str) -> bool:
         """Whether an earlier ruler was kept, and each of its parts can stand where today's does."""
@@ -49,7 +49,7 @@ class SharedFiles:
         parts = {}
         for index, path in enumerate(self._project.rulers):
             own = {name: file for name, file in kept.items() if name.startswith(f"{index}/")}
-            parts[path] = rooted(rooted(own))
+            parts[path] = without_top(without_top(own))
         return parts
 
     @cached_property
@@ -62,14 +62,16 @@ class SharedFiles:
                 continue
             if real(path).is_relative_to(origin):
                 files = files_at(path, [*project.rulers, *project.own], project.leads_into_plan)
-                parts[path] = rooted(self._store.listed(files, path))
+                parts[path] = without_top(self._store.list_files(files, path))
             else:
                 parts[path] = {"": ListedFile("link", str(real(path)))}
         return parts
 
     @cached_property
     def data_stamps(self) -> list[tuple[str, int, int]]:
-        """Differs once the data has changed."""
+        """The path, size and time of each file of the data."""
         found = (files_at(path, self._project.own) for path in self._project.data)
         statuses = {path: os.lstat(path) for files in found for path in files.values()}
-        return sorted((path, each.st_size, each.st_mtime_ns) for path, each in statuses.items())
+        return sorted(
+            (path, status.st_size, status.st_mtime_ns) for path, status in statuses.items()
+        )

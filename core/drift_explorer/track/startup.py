@@ -31,7 +31,7 @@ def is_below(path: str, folder: str) -> bool:
 
 
 def refuse(message: str) -> NoReturn:
-    """`track` reads this file, so it makes no difference if the command goes on."""
+    """Leave a message for `track` and exit. It is read even if the command goes on."""
     with open(os.path.join(SIDE, REFUSAL), "w", encoding="utf-8", errors="replace") as file:
         file.write(message)
     os._exit(1)
@@ -52,7 +52,7 @@ def layer_of_this_python() -> str:
     return os.path.join(SIDE, LAYERS, f"{major}.{minor}{sys.prefix.replace('/', '-')}")
 
 
-def made_layer() -> str:
+def make_layer() -> str:
     layer = layer_of_this_python()
     if not os.path.isdir(layer):
         import site
@@ -67,7 +67,7 @@ def made_layer() -> str:
 
 
 def _add_pip(layer: str) -> None:
-    """A set-up that sets PYTHONPATH passes this file by, and would reach the user's own pip."""
+    """Give the layer its own pip, since a set-up that sets PYTHONPATH passes this file by."""
     from shlex import quote
 
     for name in ("pip", "pip3", f"pip3.{sys.version_info[1]}"):
@@ -103,7 +103,7 @@ def enter_layer(began: float) -> None:
             return
         if not hasattr(sys, "orig_argv"):
             refuse("Before Python 3.10, write `python -m pip` for `pip`, and likewise for others.")
-        python = os.path.join(made_layer(), "bin", "python")
+        python = os.path.join(make_layer(), "bin", "python")
         os.execv(python, [python, *sys.orig_argv[1:]])
 
 
@@ -117,8 +117,8 @@ class OwnCodeFinder:
         self._real_folders: dict[str, str] = {}
         self._installed: dict[str, set[str]] = {}
 
-    def turn_search_path(self) -> None:
-        """Today's folder stays behind the copy's, for the metadata that it has."""
+    def redirect_search_path(self) -> None:
+        """Put the copy's folders before today's, which stay for the metadata that they have."""
         paths = []
         for path in sys.path:
             name = self._name_in_origin(os.path.realpath(path))
@@ -133,12 +133,16 @@ class OwnCodeFinder:
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
             if spec is not None:
-                return self._own(spec, spec.origin) if spec.has_location and spec.origin else spec
+                return (
+                    self._spec_in_copy(spec, spec.origin)
+                    if spec.has_location and spec.origin
+                    else spec
+                )
         self._refuse_if_built_today(name, path or ())
         return None
 
-    def _own(self, spec: ModuleSpec, file: str) -> ModuleSpec:
-        real = self._real(file)
+    def _spec_in_copy(self, spec: ModuleSpec, file: str) -> ModuleSpec:
+        real = self._real_path(file)
         if is_below(real, SIDE):
             return spec
         if is_below(real, os.path.dirname(SIDE)):
@@ -155,7 +159,7 @@ class OwnCodeFinder:
 
         return spec_from_file_location(spec.name, own) or spec
 
-    def _real(self, file: str) -> str:
+    def _real_path(self, file: str) -> str:
         if os.path.islink(file):
             return os.path.realpath(file)
         folder, name = os.path.split(file)
@@ -168,8 +172,8 @@ class OwnCodeFinder:
         if not is_below(real, self._origin) or is_below(real, os.path.dirname(SIDE)):
             return None
         name = real[len(self._origin) :]
-        prefixes = (os.path.realpath(each) for each in (sys.prefix, sys.base_prefix))
-        homes = [each for each in prefixes if not is_below(self._origin, each)]
+        prefixes = (os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix))
+        homes = [prefix for prefix in prefixes if not is_below(self._origin, prefix)]
         if "/site-packages" in name or any(is_below(real, home) for home in homes):
             return None
         return name
@@ -181,11 +185,11 @@ class OwnCodeFinder:
             return None
         with open(os.path.join(HERE, MODULES), "rb") as listed:
             sources: list[str] = [
-                each for each in marshal.load(listed) if each.endswith(f"/{name}")
+                path for path in marshal.load(listed) if path.endswith(f"/{name}")
             ]
         if len(sources) > 1:  # tests often have folders of the same names
             sources = [
-                each for each in sources if "/test" not in each[len(self._copy) : -len(name)]
+                path for path in sources if "/test" not in path[len(self._copy) : -len(name)]
             ]
         if len(sources) != 1:
             refuse(f"{module} is installed, and the copy's own source of it is unclear. {BUILD_IT}")
@@ -222,15 +226,15 @@ class OwnCodeFinder:
         return is_below(os.path.realpath(url), self._origin)
 
     def _refuse_if_built_today(self, name: str, path: Sequence[str]) -> None:
-        """Code may go on without a compiled module, and a change in it would then not show."""
+        """Refuse a compiled module that only today's code has: code may go on without it."""
         for folder in path:
             if not is_below(folder, self._copy):
                 continue
             todays = self._origin + folder[len(self._copy) :]
             built = os.listdir(todays) if os.path.isdir(todays) else []
             for files in self._installed.values():
-                built += [os.path.basename(each) for each in files]
-            if any(_is_compiled(each, name) for each in built):
+                built += [os.path.basename(file) for file in files]
+            if any(_is_compiled(file, name) for file in built):
                 refuse(f"{name} is compiled, and only today's was built. {BUILD_IT}")
 
 
@@ -243,7 +247,7 @@ def plain_name(project: str) -> str:
 
 
 def run_users_own() -> None:
-    """This file hides any other `sitecustomize`."""
+    """Run the user's own `sitecustomize`, which this file hides."""
     ours = sys.modules.pop("sitecustomize")
     sys.path[:] = [path for path in sys.path if path != HERE]
     try:
@@ -261,7 +265,7 @@ def start() -> None:
     enter_layer(facts["began"])
     if facts["origin"]:
         finder = OwnCodeFinder(facts["origin"], facts["copy"], facts["projects"])
-        finder.turn_search_path()
+        finder.redirect_search_path()
         sys.meta_path.insert(0, finder)
     run_users_own()
 
@@ -269,4 +273,4 @@ def start() -> None:
 if __name__ == "sitecustomize":
     start()
 elif __name__ == "__main__":
-    print(made_layer())
+    print(make_layer())

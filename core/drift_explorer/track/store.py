@@ -27,15 +27,15 @@ class ListedFile(NamedTuple):
 Listing = dict[str, ListedFile]
 
 
-def claimed_store(path: Path) -> OwnFolder:
-    names = [each.name for each in path.glob("[!.]*")]
+def claim_store(path: Path) -> OwnFolder:
+    names = [entry.name for entry in path.glob("[!.]*")]
     if names and not any(map(_OWN_NAME.fullmatch, names)):
         raise InputError(f"{path} has other files, and plans would be kept there. Rename --ledger.")
-    return OwnFolder.claimed(path)
+    return OwnFolder.claim(path)
 
 
 class Store:
-    """Without a folder it lasts for one call, and leaves the files where they are."""
+    """Listings and their files. Without a folder it lasts one call, and copies nothing."""
 
     def __init__(self, folder: OwnFolder | None) -> None:
         self._folder = folder
@@ -44,7 +44,7 @@ class Store:
         self._listings: dict[str, Listing] = {}
         self._began = time.time_ns()
 
-    def listed(self, paths: Mapping[str, str], origin: Path) -> Listing:
+    def list_files(self, paths: Mapping[str, str], origin: Path) -> Listing:
         """What is at each name's path. A file is hashed once in a call."""
         statuses = {name: os.lstat(path) for name, path in paths.items()}
         size = sum(status.st_size for status in statuses.values())
@@ -53,9 +53,11 @@ class Store:
                 f"A copy of {origin} would pass {MOST_BYTES // 10**9} GB or {MOST_FILES:,} files, "
                 "the limit. Keep large data outside it, or give --plan a name."
             )
-        return {name: self._listed(path, statuses[name].st_mode) for name, path in paths.items()}
+        return {
+            name: self._listed_file(path, statuses[name].st_mode) for name, path in paths.items()
+        }
 
-    def _listed(self, path: str, mode: int) -> ListedFile:
+    def _listed_file(self, path: str, mode: int) -> ListedFile:
         if stat.S_ISLNK(mode):
             return ListedFile("link", os.readlink(path))
         if path not in self._hashes:
@@ -78,7 +80,7 @@ class Store:
         return digest
 
     def _save(self, content: str, folder: OwnFolder) -> None:
-        with folder.created(PARTIAL) as copy:
+        with folder.create(PARTIAL) as copy:
             self._copy_source(content, copy)
         folder.rename(PARTIAL, content)
 
@@ -94,7 +96,7 @@ class Store:
             if path.is_file():
                 text = path.read_bytes()
                 if hashlib.sha256(text).hexdigest()[:DIGITS] != digest:
-                    raise _damaged(str(path), "a list of files")
+                    raise _damage_error(str(path), "a list of files")
                 entries = json.loads(text)
                 self._listings[digest] = {name: ListedFile(*rest) for name, *rest in entries}
         return self._listings.get(digest)
@@ -105,7 +107,7 @@ class Store:
             if kind == "link":
                 target.link(name, content)
                 continue
-            with target.created(name, 0o755 if kind == "program" else 0o644) as copy:
+            with target.create(name, 0o755 if kind == "program" else 0o644) as copy:
                 self._copy(name, content, copy)
                 copy.flush()
                 os.utime(copy.fileno(), ns=(self._began, self._began))
@@ -116,7 +118,7 @@ class Store:
         if is_kept and _hash_of(kept, copy) == content:
             return
         if content not in self._sources:
-            raise _damaged(kept, f"the copy of {Path(name).name}")
+            raise _damage_error(kept, f"the copy of {Path(name).name}")
         if self._folder and is_kept:  # today's file mends a copy that was edited
             self._save(content, self._folder)
             copy.seek(0)
@@ -135,18 +137,18 @@ def _hash_of(path: str, copy: BinaryIO | None = None) -> str:
     return digest.hexdigest()
 
 
-def _damaged(path: str, what: str) -> InputError:
+def _damage_error(path: str, what: str) -> InputError:
     return InputError(
         f"The stored plan is damaged: {what} was edited or removed, as by a search and replace. "
         f"Put {path} back as it was, or start a new --ledger."
     )
 
 
-def rooted(listing: Listing) -> Listing:
+def without_top(listing: Listing) -> Listing:
     """The files without the first part of their names. A lone file is then called ""."""
     return {name.partition("/")[2]: file for name, file in listing.items()}
 
 
-def placed(listing: Listing, place: str) -> Listing:
-    """The files with a start to their names, which undoes `rooted`."""
+def under_top(listing: Listing, place: str) -> Listing:
+    """The files with a start to their names, which undoes `without_top`."""
     return {f"{place}/{name}" if name else place: file for name, file in listing.items()}

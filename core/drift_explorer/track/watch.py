@@ -26,7 +26,7 @@ def is_code(path: str) -> bool:
 
 
 class Watch:
-    """`today` is the copy that equals the user's files. `watched` are the paths where those lie."""
+    """Which files one side used. `today` equals the user's files, which lie at `watched`."""
 
     def __init__(
         self, copy: Copy, today: Copy, watched: Collection[Path], shared: Collection[Path]
@@ -35,8 +35,8 @@ class Watch:
         self._today = today
         self._watched = watched
         self._shared = [str(path) for path in shared]
-        ours = {path: each.file for path, each in copy.files.items()}
-        theirs = {path: each.file for path, each in today.files.items()}
+        ours = {path: copied.file for path, copied in copy.files.items()}
+        theirs = {path: copied.file for path, copied in today.files.items()}
         self.differing = {path for path, _ in ours.items() ^ theirs.items()}
         self.read: set[str] | None = None  # of the copy; None where the disk keeps no access times
         self.todays: list[str] = []  # today's files that were used in place of the copy's
@@ -79,7 +79,7 @@ class Watch:
     def changed_files(self) -> list[str]:
         """The paths in the copy of those files that are different today."""
         files = (self.copy.files[path] for path in sorted(self.differing & self.copy.files.keys()))
-        return [each.path for each in files if each.file.kind != "link"]
+        return [copied.path for copied in files if copied.file.kind != "link"]
 
 
 def _forget_access(path: str) -> None:
@@ -111,8 +111,8 @@ def _opened_in(paths: Collection[Path]) -> Iterator[set[str]]:
                 folders[watcher.add_watch(folder, flags.OPEN | flags.MODIFY)] = folder
         yield opened
         events = watcher.read(timeout=0) if watcher else []
-    of_files = [each for each in events if each.name and not each.mask & flags.ISDIR]
-    named = [(f"{folders[each.wd]}/{each.name}", each.mask) for each in of_files]
+    of_files = [event for event in events if event.name and not event.mask & flags.ISDIR]
+    named = [(f"{folders[event.wd]}/{event.name}", event.mask) for event in of_files]
     edited = {path for path, mask in named if mask & flags.MODIFY}
     tops = [str(path) for path in paths]
     used = {_source_of(path) for path, _ in named if path not in edited}
@@ -120,14 +120,14 @@ def _opened_in(paths: Collection[Path]) -> Iterator[set[str]]:
 
 
 def _source_of(path: str) -> str:
-    """Python opens a module's bytecode in place of the module."""
+    """The module of which this is the bytecode, or else the path itself."""
     folder, is_cached, name = path.rpartition("/__pycache__/")
     return f"{folder}/{name.partition('.')[0]}.py" if is_cached else path
 
 
 def _folders_of(paths: Collection[Path]) -> Iterator[str]:
     for parent in {path.parent for path in paths if not path.is_dir()}:
-        yield from (str(each) for each in (parent, parent / "__pycache__") if each.is_dir())
+        yield from (str(path) for path in (parent, parent / "__pycache__") if path.is_dir())
     waiting = deque(str(path) for path in paths if path.is_dir())
     for _ in range(MOST_FOLDERS):
         if not waiting:
@@ -137,8 +137,8 @@ def _folders_of(paths: Collection[Path]) -> Iterator[str]:
             continue
         yield folder
         with os.scandir(folder) as entries:
-            inner = [each for each in entries if each.is_dir(follow_symlinks=False)]
-        waiting += [each.path for each in inner if not _is_unwatched(each.name)]
+            inner = [entry for entry in entries if entry.is_dir(follow_symlinks=False)]
+        waiting += [entry.path for entry in inner if not _is_unwatched(entry.name)]
 
 
 def _is_unwatched(name: str) -> bool:
