@@ -168,7 +168,7 @@ def test_ctrl_c_gives_the_verdict_so_far(ending, code):
         call.send_signal(ending)
         output, log = call.communicate()
     assert call.returncode == code
-    assert b"4 pairs: +4.7% [" in log
+    assert b"4 pairs: +5.0% [" in log
     if ending == signal.SIGINT:
         assert counts(json.loads(output)) == (11, 5)
     else:

@@ -177,7 +177,7 @@ class PlanRunner:
                 return finished.seconds
             if writes_score:
                 score, warnings = scores.written(out, finished, settings)
-                codes = {warning.code for warning in self.warnings}  # one of warning kind is enough
+                codes = {warning.code for warning in self.warnings}  # one of each kind is enough
                 self.warnings += [warning for warning in warnings if warning.code not in codes]
                 return score
             return scores.printed(finished, settings)
