@@ -138,7 +138,6 @@ def test_nor_do_repeats_that_are_copies(card):
 
 
 @DOORS
-@pytest.mark.parametrize("hiding", ["blank", "cut off", "blank the old", "crash", "blank the part"])
 @pytest.mark.parametrize(
     ("flags", "column"),
     [
@@ -150,7 +149,7 @@ def test_nor_do_repeats_that_are_copies(card):
         ({"metric": ["other", "f1(truth,passed):1%"]}, "passed"),
     ],
 )
-def test_to_hide_what_fails_is_no_way_to_pass(door, hiding, flags, column):
+def test_to_hide_what_fails_is_no_way_to_pass(door, flags, column):
     """The new plan is a little better on most items, and far worse on one small part."""
     random, items = np.random.default_rng(0), 1_000
     rows = pandas.DataFrame({"plan": np.repeat(["p", "q"], items), "item": [*range(items)] * 2})
@@ -163,12 +162,12 @@ def test_to_hide_what_fails_is_no_way_to_pass(door, hiding, flags, column):
     rows["passed"] = 1.0 * is_right
     assert [check.held for check in door(rows, **flags).checks][-1] is False
     assert door(rows[~is_small], **flags).passed
-    if hiding == "blank the part":
-        rows.loc[is_new & is_small, "part"] = None
-    elif hiding == "cut off":
-        rows = rows[~(is_new & is_small)]
-    elif hiding == "crash":
-        rows.loc[is_new & is_small, column] = 0 if column == "passed" else 999
-    else:
-        rows.loc[is_small & (is_new == (hiding == "blank")), column] = np.nan
-    assert not door(rows, **flags).passed
+    failing, scores = is_new & is_small, rows[column]
+    hidden = {
+        "blank": rows.assign(**{column: scores.mask(failing)}),
+        "blank the old": rows.assign(**{column: scores.mask(is_small & ~is_new)}),
+        "blank the part": rows.assign(part=rows.part.mask(failing)),
+        "cut off": rows[~failing],
+        "crash": rows.assign(**{column: scores.mask(failing, 0 if column == "passed" else 999)}),
+    }
+    assert [way for way, changed in hidden.items() if door(changed, **flags).passed] == []

@@ -145,7 +145,7 @@ def claims():
             ("1,000 items, 30% positive", 1_000, 0.3, 1.5, 0.5),
             ("100 items, 30% positive", 100, 0.3, 1.5, 2.0),
             ("1,000 items, 2% positive", 1_000, 0.02, 2.0, 2.0),
-            ("300 items, nearly perfect", 300, 0.3, 3.5, 2.5),
+            ("1,000 items, nearly perfect", 1_000, 0.3, 3.5, 2.5),
         ):
             settings = {"items": items, "share": share, "apart": apart, "gain": gain}
             found = 0.5 if apart > 1.5 else 0.9

@@ -9,7 +9,13 @@ MEMBERS_LOST = Wording(
     "Score them. If they are gone for good, leave them out with --where.",
 )
 MEMBERS_ADDED = Wording(
-    "members_added", "The baseline has no score for {names}, so they are not compared."
+    "members_added", "The baseline does not have {names}, so those are not compared."
+)
+BASELINE_ERRED = Wording(
+    "scores_missing",
+    "The baseline's rows for {names} have no score, so a loss there would be unseen.",
+    "pass",
+    "Score them again. If the baseline cannot run them, give --trust scores_missing.",
 )
 SLICES_DIFFER = Wording(
     "items_differ",

@@ -12,7 +12,9 @@ from drift_explorer.stats.quantiles import Z
 
 FEWEST_OF_A_CLASS = 10  # with fewer, or with fewer rows beyond a percentile, no interval covers
 FEWEST_BEYOND = 5
-RANK_SHIFT = 0.125  # of the way through the other class, by which a row of the rarer one may move
+# A few badly ranked rows carry most of an AUC's error, and a small sample often has none of them.
+# This over (rows of the rarer class)^1.5 stands in for them. It was set by the cover in simulation.
+UNSEEN_RANKS = 1.4
 
 
 class Linearised(NamedTuple):
@@ -43,7 +45,7 @@ def auc(truth: Floats, score: Floats) -> Linearised:
     value = float(placements @ truth / positives)
     influences = (placements - value) * len(truth) / np.where(truth == 1, positives, negatives)
     rarer = min(positives, negatives)
-    return Linearised(value, influences, RANK_SHIFT / rarer, rarer < FEWEST_OF_A_CLASS)
+    return Linearised(value, influences, UNSEEN_RANKS / rarer**1.5, rarer < FEWEST_OF_A_CLASS)
 
 
 def _placements(truth: Floats, score: Floats) -> Floats:

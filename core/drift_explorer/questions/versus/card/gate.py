@@ -78,8 +78,8 @@ class Ruling:
     def may_hide_a_loss(self) -> bool:
         """Whether it is clearly worse on its scores, or else with its errors as failures."""
         own, line = self.for_alarm, self.no_loss.line
-        lost = [lead.old for lead in own.leads if lead.new is None]
-        if any(old and not old.noise_unknown for old in lost):
+        alone = [lead.old or lead.new for lead in own.leads if lead.quantity.missing]
+        if any(reading and not reading.noise_unknown for reading in alone):
             return True
         return any(
             found and at_least(found, line) is False for found in (own.plain, own.with_failures)

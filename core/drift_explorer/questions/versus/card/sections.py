@@ -179,9 +179,12 @@ class Section:
         if lost := [row.name for row in self.members if row.leads[0].new is None]:
             yield cautions.MEMBERS_LOST.said(names=few(map(quoted, lost)))
         compared = {row.name for row in self.members}
-        added = [name for name, *_ in _parts(MEMBER, self.new, self.old) if name not in compared]
-        if added:
+        parts = _parts(MEMBER, self.new, self.old)
+        erred = {name: bool(old.places.size) for name, _, old in parts if name not in compared}
+        if added := [name for name in erred if not erred[name]]:
             yield cautions.MEMBERS_ADDED.said(names=few(map(quoted, added)))
+        if failed := [name for name in erred if erred[name]]:
+            yield cautions.BASELINE_ERRED.said(names=few(map(quoted, failed)))
 
 
 def _has_samples(found: Lead) -> bool:
