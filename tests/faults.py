@@ -48,8 +48,8 @@ FAULTS = {
         (" + (means[picks] - shares @ means)", ""),
         ("normal(tail) ** 2 / at_stake", "normal(tail) ** 2 / len(gains)"),
         ("is_all_or_nothing or 2 * at_stake < len(gains)", "is_all_or_nothing"),
-        ("found.high - found.low < ROUNDING or ", ""),
-        ("_reach(1 - found.value,", "_reach(0,"),
+        ("recovery.high - recovery.low < ROUNDING or ", ""),
+        ("_reach(1 - recovery.value,", "_reach(0,"),
     ],
     "stats/allocation.py": [
         ("random.random() +", "0.5 +"),

@@ -77,7 +77,7 @@ def test_a_searchs_reach_is_a_little_beyond_bonferronis(choices):
 
 def test_each_unit_is_drawn_as_often_as_its_share_says():
     random, shares = np.random.default_rng(0), np.array([0.5, 0.3, 0.15, 0.04, 0.01, 0])
-    plans = np.array([allocation.drawn(shares, 3, random) for _ in range(5_000)])
+    plans = np.array([allocation.draw_visits(shares, 3, random) for _ in range(5_000)])
     assert plans.mean(axis=0) == pytest.approx(3 * shares, abs=0.015)
     assert not plans[:, -1].any()
 

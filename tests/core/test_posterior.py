@@ -7,12 +7,14 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from drift_explorer.stats import allocation
-from drift_explorer.stats.adjusted import Equivalent
+from drift_explorer.stats.adjusted import EquivalentSample
 from drift_explorer.stats.posterior import Belief, Posterior, chances_of_best
 
 
 def posterior(found, visits, counts=False):
-    return Posterior.of(Equivalent.of(np.array(found, float), np.array(visits, float), 1), counts)
+    return Posterior.of(
+        EquivalentSample.of(np.array(found, float), np.array(visits, float), 1), counts
+    )
 
 
 @pytest.mark.parametrize(
@@ -64,8 +66,8 @@ def test_the_weights_follow_scipys_beta_binomial():
 def test_a_total_has_the_moments_of_the_draws(counts):
     ours = posterior([3, 0, 40, 7, 0], [10, 4, 300, 11, 0], counts)
     shares = np.array([0.3, 0.2, -1, 0.4, 0.1])
-    totals = shares @ ours.drawn(200_000, np.random.default_rng(0))
-    assert ours.total(shares) == pytest.approx((totals.mean(), totals.var()), rel=0.05)
+    totals = shares @ ours.draw_rates(200_000, np.random.default_rng(0))
+    assert ours.weighted_sum(shares) == pytest.approx((totals.mean(), totals.var()), rel=0.05)
 
 
 @given(
@@ -78,7 +80,7 @@ def test_any_record_gives_shares(records, counts):
     ours = posterior(found, visits, counts)
     shares = chances_of_best(ours.prior.after(found[:, None], visits[:, None]))
     assert (shares.min() >= 0, shares.sum()) == (True, pytest.approx(1))
-    mean, variance = ours.total(shares[:, 0])
+    mean, variance = ours.weighted_sum(shares[:, 0])
     assert 0 < mean < np.inf
     assert variance > 0
 
@@ -86,5 +88,5 @@ def test_any_record_gives_shares(records, counts):
 def test_runs_are_shrunk_each_by_itself():
     visits = np.random.default_rng(0).integers(0, 50, (6, 5)) * 1.0
     found = (visits * np.linspace(0, 0.6, 6)[:, None] * [0, 1, 1, 1, 1]).round()
-    alone = [allocation.shrunk(found[:, run], visits[:, run], False) for run in range(5)]
-    assert allocation.shrunk(found, visits, False) == pytest.approx(np.transpose(alone))
+    alone = [allocation.shrunk_rates(found[:, run], visits[:, run], False) for run in range(5)]
+    assert allocation.shrunk_rates(found, visits, False) == pytest.approx(np.transpose(alone))

@@ -127,7 +127,7 @@ def test_the_most_influential_group_by_a_plain_loop():
 def test_a_plan_is_whole_and_sums(rates, total, floor):
     fair = np.full(len(rates), 1 / len(rates))
     shares = allocation.planned_shares(np.array(rates), fair, floor * fair)
-    plan = allocation.drawn(shares, total, np.random.default_rng(0))
+    plan = allocation.draw_visits(shares, total, np.random.default_rng(0))
     assert (np.abs(plan - total * shares) < 1 + 1e-6).all()
     assert plan.sum() == total
     assert (plan > total * floor * fair - 1).all()
@@ -137,7 +137,7 @@ def test_shrinkage_comes_closer_to_the_truth():
     random = np.random.default_rng(0)
     truth, visits = random.beta(8, 60, 500), random.integers(1, 200, 500)
     found = random.binomial(visits, truth)
-    shrunk = allocation.shrunk(1.0 * found, 1.0 * visits, counts=False)
+    shrunk = allocation.shrunk_rates(1.0 * found, 1.0 * visits, counts=False)
     best = (found + 8) / (visits + 68)  # the posterior mean under the true prior
     assert np.abs(shrunk - best).max() < 0.015
     assert np.mean((shrunk - truth) ** 2) < np.mean((found / visits - truth) ** 2) / 2
@@ -147,5 +147,5 @@ def test_shrinkage_of_equal_samples_by_its_closed_form():
     rates = np.array([0.1, 0.2, 0.3, 0.4])
     luck = 0.25 * 0.75 / 50
     kept = 1 - luck / rates.var(ddof=1)
-    shrunk = allocation.shrunk(50 * rates, np.full(4, 50.0), counts=False)
+    shrunk = allocation.shrunk_rates(50 * rates, np.full(4, 50.0), counts=False)
     assert shrunk == pytest.approx(0.25 + kept * (rates - 0.25))

@@ -11,7 +11,7 @@ from scipy import stats
 
 from drift_explorer import InputError, Ledger, load, split
 from drift_explorer.stats.partition import Stretch, StretchFits
-from drift_explorer.stats.steps import inflation, levels_of, mean_of
+from drift_explorer.stats.steps import levels_of, serial_mean, variance_inflation
 from drift_explorer_tui.cli import commands
 from drift_explorer_tui.formats import rendered
 from tests.proofs import instruments
@@ -64,7 +64,7 @@ def test_the_partition_is_the_best_of_all(seed):
     inner = (cuts for count in range(4) for cuts in itertools.combinations(range(1, 14), count))
     allowed = [(0, *cuts, 14) for cuts in inner if min(np.diff((0, *cuts, 14))) >= 3]
     best = min(allowed, key=lambda cuts: sum(itertools.starmap(cost_of, itertools.pairwise(cuts))))
-    found = StretchFits.of(values, np.ones(14)).best(cut_price, slope_price)
+    found = StretchFits.of(values, np.ones(14)).best_stretches(cut_price, slope_price)
     assert [stretch.start for stretch in found] == list(best[:-1])
 
 
@@ -76,12 +76,12 @@ def test_a_long_series_has_its_steps_found_among_fewer_places():
 
 def test_the_inflation_is_that_of_the_covariance_matrix():
     lags = np.abs(np.subtract.outer(range(9), range(9)))
-    assert inflation(0.6, 9) == pytest.approx((0.6**lags).sum() / 9)
+    assert variance_inflation(0.6, 9) == pytest.approx((0.6**lags).sum() / 9)
 
 
 def test_without_likeness_a_mean_has_students_interval():
     values = noise(size=20) + 3 * (TIME[:20] % 2)
-    found = mean_of(values)
+    found = serial_mean(values)
     assert (found.low, found.high) == pytest.approx(
         stats.ttest_1samp(values, 0).confidence_interval()
     )

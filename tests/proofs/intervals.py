@@ -43,7 +43,7 @@ def split_cover(term, kind, random):
 def rate_cover(counts, random):
     rate = random.uniform(0.05, 0.3)
     found = random.poisson(300 * rate) if counts else random.binomial(300, rate)
-    return covers(allocation.rates(found, 300, counts).estimate(), rate)
+    return covers(allocation.rate_intervals(found, 300, counts).estimate(), rate)
 
 
 def uniform_rate_cover(random):
@@ -51,10 +51,10 @@ def uniform_rate_cover(random):
     rates, chances = np.linspace(0.05, 0.2, 20), np.linspace(1, 10, 20) / 110
     visits = random.multinomial(5_000, chances)
     found = random.binomial(visits, rates)
-    rate, size = adjusted.weighted(
+    rate, size = adjusted.weighted_rates(
         adjusted.weighted_sums(np.zeros(20, int), found, visits, chances, 1), False
     )
-    return covers(allocation.rates(rate * size, size, False).estimate(), rates.mean())
+    return covers(allocation.rate_intervals(rate * size, size, False).estimate(), rates.mean())
 
 
 def recovery_cover(groups, method, random):

@@ -12,8 +12,8 @@ from drift_explorer.questions.audit.plan import plans
 from drift_explorer.rehearsal.findings import gain_range
 from drift_explorer.rehearsal.reading import outset_of
 from drift_explorer.rehearsal.study import SUBJECT, simulation
-from drift_explorer.stats.adjusted import Equivalent
-from drift_explorer.stats.allocation import drawn
+from drift_explorer.stats.adjusted import EquivalentSample
+from drift_explorer.stats.allocation import draw_visits
 from drift_explorer.stats.posterior import Posterior
 from tests.proofs import instruments
 from tests.proofs.audit import alarm, exploring, spread, totals
@@ -70,9 +70,9 @@ def found_by_the_plan(log, prospects, random, rates, visits, periods):
     """The finds of the next periods, with the prior fitted anew and a plan drawn for each."""
     found, made = (np.bincount(log["unit"], log[name]) for name in ("found", "visits"))
     for _ in range(periods):
-        planned = drawn(prospects.planned("find", None, visits), visits, random)
+        planned = draw_visits(prospects.planned("find", None, visits), visits, random)
         found, made = found + random.binomial(planned, rates), made + planned
-        posterior = Posterior.of(Equivalent(found / made, made), counts=False)
+        posterior = Posterior.of(EquivalentSample(found / made, made), counts=False)
         prospects = replace(prospects, posterior=posterior, skipped=planned == 0)
     return found.sum() - log["found"].sum()
 

@@ -79,7 +79,7 @@ def _played(
     def stream(name: str) -> np.random.Generator:
         return random_stream(settings.seed, f"{name} {prospects.kind}", block)
 
-    rates = prospects.posterior.drawn(runs, stream("rates"))
+    rates = prospects.posterior.draw_rates(runs, stream("rates"))
     found: list[Floats] = []
     made: Floats = np.zeros_like(rates)
     unvisited = np.ones(rates.shape, bool)
@@ -110,7 +110,7 @@ def _found_today(
     """(periods, runs): the finds of today's allocation, in these worlds."""
     rate: Floats = prospects.recent @ rates
     if routed := prospects.routed:
-        rate = routed._replace(a=np.full(len(rate), routed.a)).drawn(random)
+        rate = routed._replace(a=np.full(len(rate), routed.a)).draw_rates(random)
     return _finds(prospects, np.full(shape, visits), rate, random)
 
 

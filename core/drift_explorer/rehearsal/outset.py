@@ -65,7 +65,7 @@ def _summary(kinds: list[Prospects], shown: list[Shown]) -> dict[str, Estimate]:
     for label, kind, unit in shown:
         whole = kinds[kind].posterior
         alone = whole._replace(found=whole.found[[unit]], visits=whole.visits[[unit]])
-        summary[f"rate_of_{label}"] = Yield(*alone.total(np.ones(1))).estimate(whole.counts)
+        summary[f"rate_of_{label}"] = Yield(*alone.weighted_sum(np.ones(1))).estimate(whole.counts)
     return summary
 
 

@@ -12,7 +12,7 @@ MOST_SWEEPS = 300
 SETTLED = 1e-10
 
 
-class Equivalent(NamedTuple):
+class EquivalentSample(NamedTuple):
     """A rate, and the size of an even sample that would be as precise. Both are (units,).
 
     The rate is NaN where the log does not give one.
@@ -22,27 +22,27 @@ class Equivalent(NamedTuple):
     size: Floats
 
     @classmethod
-    def of(cls, found: Floats, visits: Floats, dispersion: float) -> "Equivalent":
+    def of(cls, found: Floats, visits: Floats, dispersion: float) -> "EquivalentSample":
         """Plain rates, where `dispersion` visits say as much as one of an even sample."""
         with np.errstate(invalid="ignore", divide="ignore"):
             return cls(found / visits, visits / dispersion)
 
 
-def mixed(rates: Equivalent, weights: Floats) -> Equivalent:
+def mean_rate(rates: EquivalentSample, weights: Floats) -> EquivalentSample:
     """The weighted mean of the rates that are known, in arrays of one place."""
     used = (weights > 0) & (rates.size > 0) & ~np.isnan(rates.rate)
     if not used.any():
-        return Equivalent(np.array([np.nan]), np.zeros(1))
+        return EquivalentSample(np.array([np.nan]), np.zeros(1))
     shares = weights[used] / weights[used].sum()
     size = 1 / (shares**2 / rates.size[used]).sum()
-    return Equivalent(np.array([shares @ rates.rate[used]]), np.array([size]))
+    return EquivalentSample(np.array([shares @ rates.rate[used]]), np.array([size]))
 
 
-def lead(rates: Equivalent, rival: Equivalent, counts: bool) -> Floats:
+def signed_log_ratio(rates: EquivalentSample, rival: EquivalentSample, counts: bool) -> Floats:
     """The log-likelihood ratio that each rate differs from the rival's; negative if it is lower."""
     with np.errstate(invalid="ignore", divide="ignore"):
         common = (rates.rate * rates.size + rival.rate * rival.size) / (rates.size + rival.size)
-        own, other = (each.size * divergence(each.rate, common, counts) for each in (rates, rival))
+        own, other = (side.size * divergence(side.rate, common, counts) for side in (rates, rival))
         signed: Floats = np.sign(rates.rate - rival.rate) * (own + other)
     return signed
 
@@ -50,9 +50,9 @@ def lead(rates: Equivalent, rival: Equivalent, counts: bool) -> Floats:
 def weighted_sums(
     unit: Integers, found: Floats, visits: Floats, chances: Floats, units: int
 ) -> Floats:
-    """(rows,) each → (4, units): visits and finds, by their weights and then by the squares.
+    """(4, units): the sums of visits and finds, by their weights and then by the squares.
 
-    A row whose chance is NaN has no weight.
+    The arguments are (rows,). A row whose chance is NaN has no weight.
     """
     weights = np.nan_to_num(np.fmin.reduce(chances) / chances)
     squared = weights**2
@@ -60,7 +60,7 @@ def weighted_sums(
     return np.stack([sums_by(unit, part, units) for part in parts])
 
 
-def weighted(sums: Floats, counts: bool) -> Equivalent:
+def weighted_rates(sums: Floats, counts: bool) -> EquivalentSample:
     """The self-normalised rate for each column of `weighted_sums`.
 
     Where the finds are too few to give the variance, the size is at most Kish's effective one.
@@ -76,12 +76,12 @@ def weighted(sums: Floats, counts: bool) -> Equivalent:
             one_visit = rate * (1 - rate)
         measured = one_visit * effort**2 / squares
         enough = measured * rate >= ENOUGH_FINDS
-    return Equivalent(rate, np.where(enough, measured, np.fmin(kish, measured)))
+    return EquivalentSample(rate, np.where(enough, measured, np.fmin(kish, measured)))
 
 
-def within_periods(
+def rates_within_periods(
     period: Integers, unit: Integers, found: Floats, visits: Floats, units: int, counts: bool
-) -> Equivalent:
+) -> EquivalentSample:
     """Each unit's rate, had it been visited at the same times as the whole log.
 
     Arrays have a place for each pair of period and unit that has visits. A pair's rate is taken to
@@ -89,8 +89,8 @@ def within_periods(
     """
     period_found, traffic = sums_by(period, found), sums_by(period, visits)
     if not period_found.any():
-        return Equivalent(np.full(units, np.nan), np.zeros(units))
-    level, season = _fitted(period, unit, found, visits, units)
+        return EquivalentSample(np.full(units, np.nan), np.zeros(units))
+    level, season = _fit_levels_and_seasons(period, unit, found, visits, units)
     usual_season = (traffic * season).sum() / traffic.sum()
     rate = level * usual_season
 
@@ -110,19 +110,19 @@ def within_periods(
     if not counts:
         compared &= size >= 0.5
         rate = rate.clip(max=1)
-    return Equivalent(np.where(compared, rate, np.nan), size)
+    return EquivalentSample(np.where(compared, rate, np.nan), size)
 
 
 def fitted_finds(
     period: Integers, unit: Integers, found: Floats, visits: Floats, units: int
 ) -> Floats:
     """The finds of each pair, were its rate the unit's level times the period's season."""
-    level, season = _fitted(period, unit, found, visits, units)
+    level, season = _fit_levels_and_seasons(period, unit, found, visits, units)
     finds: Floats = visits * level[unit] * season[period]
     return finds
 
 
-def _fitted(
+def _fit_levels_and_seasons(
     period: Integers, unit: Integers, found: Floats, visits: Floats, units: int
 ) -> tuple[Floats, Floats]:
     """Levels (units,) and seasons (periods,) that give back every total of finds."""
@@ -138,6 +138,6 @@ def _fitted(
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
-    """0 where there is nothing to divide by."""
+    """The quotients, with 0 where there is nothing to divide by."""
     ratio: Floats = np.divide(above, below, out=np.zeros(len(above)), where=below > 0)
     return ratio

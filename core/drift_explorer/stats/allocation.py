@@ -9,7 +9,7 @@ from drift_explorer.stats.intervals import Interval, poisson, wilson
 STARVED = 0.25  # of a fair share
 
 
-def rates(found: ArrayLike, visits: ArrayLike, counts: bool) -> Interval:
+def rate_intervals(found: ArrayLike, visits: ArrayLike, counts: bool) -> Interval:
     """Finds per visit. `counts` is true where one visit can find several."""
     found, visits = np.asarray(found), np.asarray(visits)
     return poisson(found, visits) if counts else wilson(found, visits)
@@ -40,10 +40,11 @@ def surprise(count: ArrayLike, draws: ArrayLike, chance: ArrayLike) -> Floats:
 
 
 def effective_units(visits: Floats) -> float:
+    """How many evenly visited units would be as spread: 1 / Σ share²."""
     return float(1 / np.square(visits / visits.sum()).sum())
 
 
-def shrunk(found: Floats, visits: Floats, counts: bool) -> Floats:
+def shrunk_rates(found: Floats, visits: Floats, counts: bool) -> Floats:
     """Each rate, drawn toward the common one as far as its luck could explain the gap.
 
     Arrays may also be (units, runs). The spread of the true rates is DerSimonian and Laird's
@@ -64,13 +65,16 @@ def shrunk(found: Floats, visits: Floats, counts: bool) -> Floats:
 
 
 def planned_shares(merits: Floats, fair: Floats, least: Floats) -> Floats:
-    """`least` for each unit, and the rest by fair shares times merits. Also (units, runs)."""
+    """Each unit's share of a plan: `least`, and the rest by fair shares times merits.
+
+    Arrays may also be (units, runs).
+    """
     wanted = fair * np.where(merits.any(axis=0), merits, 1)
     shares: Floats = least + (1 - least.sum(axis=0)).clip(0) * wanted / wanted.sum(axis=0)
     return shares
 
 
-def drawn(shares: Floats, total: int, random: np.random.Generator) -> Integers:
+def draw_visits(shares: Floats, total: int, random: np.random.Generator) -> Integers:
     """Whole visits that sum to `total`. Each unit gets its share on average, rounded up or down.
 
     To round the same way each time would leave the same units out for ever, so the remainders are

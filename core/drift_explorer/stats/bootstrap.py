@@ -34,5 +34,6 @@ def resampled_percentiles(values: Array, level: float, random: np.random.Generat
 
 
 def bounds(resampled: Floats) -> tuple[float, float]:
+    """The ends of the 95% interval: the 2.5th and 97.5th percentiles of the resamples."""
     low, high = np.quantile(resampled, [TAIL, 1 - TAIL])
     return float(low), float(high)

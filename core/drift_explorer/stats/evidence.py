@@ -25,11 +25,12 @@ def above(estimate: Estimate, line: float = 0.0) -> bool | None:
 
 
 def below(estimate: Estimate, line: float = 0.0) -> bool | None:
+    """Whether the whole interval lies below a line; None where it straddles it or is missing."""
     return above(negated(estimate), -line)
 
 
 def at_least(estimate: Estimate, line: float) -> bool | None:
-    """As `above`, but to reach the line is enough."""
+    """Whether the whole interval reaches a line or lies above it; None where it cannot tell."""
     short = below(estimate, line)
     return None if short is None else not short
 
@@ -44,7 +45,7 @@ def negated(estimate: Estimate) -> Estimate:
 
 
 def all_of(answers: Iterable[bool | None]) -> bool | None:
-    """One failure fails; short of that, one doubt leaves it in doubt."""
+    """Whether all are True. One False fails them; short of that, one None leaves it in doubt."""
     distinct = set(answers)
     if False in distinct:
         return False

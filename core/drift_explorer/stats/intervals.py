@@ -30,16 +30,17 @@ class Interval(NamedTuple):
 
 
 def finite(number: float) -> float | None:
+    """The number, or None if it is NaN or infinite."""
     return float(number) if math.isfinite(number) else None
 
 
 def listed(numbers: Array) -> list[float | None]:
-    """The numbers as strict JSON wants them."""
+    """The numbers as a list, with None for those that strict JSON cannot hold."""
     return [number if math.isfinite(number) else None for number in numbers.tolist()]
 
 
 def wilson(successes: ArrayLike, trials: ArrayLike) -> Interval:
-    """A rate."""
+    """A rate, with Wilson's score interval."""
     count, size = np.asarray(successes, float), np.asarray(trials, float)
     with np.errstate(invalid="ignore", divide="ignore"):
         rate = count / size
@@ -52,7 +53,7 @@ def wilson(successes: ArrayLike, trials: ArrayLike) -> Interval:
 def around(
     value: ArrayLike, error: ArrayLike, degrees: float = math.inf, tail: float = TAIL
 ) -> Interval:
-    """A value with a standard error: by Student's t, or normal where the error is known."""
+    """The interval around a value with a standard error: by Student's t, or else normal."""
     quantile = student(degrees, tail) if degrees > 0 else math.nan
     centre, half = np.asarray(value, float), quantile * np.asarray(error, float)
     return Interval(centre, centre - half, centre + half)

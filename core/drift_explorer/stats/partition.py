@@ -57,7 +57,7 @@ class StretchFits(NamedTuple):
             np.where((lengths >= SHORTEST_SLOPE) & (mass > 0) & (spread > 0), by_line, -np.inf),
         )
 
-    def best(self, cut_price: float, slope_price: float = math.inf) -> list[Stretch]:
+    def best_stretches(self, cut_price: float, slope_price: float = math.inf) -> list[Stretch]:
         """The stretches that explain most, less the price of their cuts and slopes."""
         gains = np.maximum(self.by_level, self.by_line - slope_price)
         cuts = _best_cuts(gains, cut_price)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Floats, Integers
-from drift_explorer.stats.adjusted import Equivalent
+from drift_explorer.stats.adjusted import EquivalentSample
 
 # The priors that are weighed. A spread is that of the true rates' log-odds, or of their logs.
 SPREADS = np.geomspace(0.01, 2, 32)
@@ -29,7 +29,7 @@ class Belief(NamedTuple):
 
     @classmethod
     def around(cls, centre: Floats, spread: Floats, counts: bool) -> "Belief":
-        """The one whose mean has the log-odds `centre`, or with `counts` that log."""
+        """The belief whose mean has the log-odds `centre`, or with `counts` that log."""
         weight, odds = 1 / spread**2, np.exp(centre)
         if counts:
             return cls(weight, weight / odds, counts)
@@ -55,7 +55,7 @@ class Belief(NamedTuple):
             return self.mean / self.b
         return self.mean * (self.b / self.strength) / (self.strength + 1)
 
-    def drawn(self, random: np.random.Generator) -> Floats:
+    def draw_rates(self, random: np.random.Generator) -> Floats:
         return random.gamma(self.a) / self.b if self.counts else random.beta(self.a, self.b)
 
 
@@ -73,7 +73,7 @@ class Posterior(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, rates: Equivalent, counts: bool) -> "Posterior":
+    def of(cls, rates: EquivalentSample, counts: bool) -> "Posterior":
         visits = np.where(np.isnan(rates.rate), 0, np.nan_to_num(rates.size))
         found = np.nan_to_num(rates.rate) * visits
         # Sorted, so that the units' order changes nothing; and a sparse log has many repeats.
@@ -84,9 +84,9 @@ class Posterior(NamedTuple):
         priors = Belief.around(centres[:, None], spreads[:, None], counts)
         # Before the record, any centre is as likely as another, and the spread is half-Cauchy.
         logs = np.log(widths * spreads / (1 + spreads**2))
-        for part in _parts(len(records)):
-            after = priors.after(records.real[part], records.imag[part])
-            logs += (_log_normaliser(after) - _log_normaliser(priors)) @ repeats[part]
+        for batch in _batches(len(records)):
+            after = priors.after(records.real[batch], records.imag[batch])
+            logs += (_log_normaliser(after) - _log_normaliser(priors)) @ repeats[batch]
         weights = np.exp(logs - logs.max())
         kept = weights > NEGLIGIBLE
         weights = weights[kept] / weights[kept].sum()
@@ -99,25 +99,26 @@ class Posterior(NamedTuple):
         variance = self.weights @ (self.spreads**2 + (self.centres - centre) ** 2)
         return Belief.around(centre, np.sqrt(variance).clip(max=SPREADS[-1]), self.counts)
 
-    def drawn(self, runs: int, random: np.random.Generator) -> Floats:
+    def draw_rates(self, runs: int, random: np.random.Generator) -> Floats:
         """(units, runs): a world for each run, under a prior that is drawn for it."""
         picks = random.choice(len(self.weights), runs, p=self.weights)
         priors = Belief.around(self.centres[picks], self.spreads[picks], self.counts)
-        return priors.after(self.found[:, None], self.visits[:, None]).drawn(random)
+        return priors.after(self.found[:, None], self.visits[:, None]).draw_rates(random)
 
-    def total(self, shares: Floats) -> tuple[float, float]:
+    def weighted_sum(self, shares: Floats) -> tuple[float, float]:
         """The mean and the variance of Σ share × rate. A share may be negative."""
         priors = Belief.around(self.centres[:, None], self.spreads[:, None], self.counts)
         means, variances = np.zeros((2, len(self.weights)))
-        for part in _parts(len(shares)):
-            after = priors.after(self.found[part], self.visits[part])
-            means += after.mean @ shares[part]
-            variances += after.variance @ shares[part] ** 2
+        for batch in _batches(len(shares)):
+            after = priors.after(self.found[batch], self.visits[batch])
+            means += after.mean @ shares[batch]
+            variances += after.variance @ shares[batch] ** 2
         mean = self.weights @ means
         return float(mean), float(self.weights @ (variances + (means - mean) ** 2))
 
 
-def _parts(units: int) -> list[slice]:
+def _batches(units: int) -> list[slice]:
+    """Slices that cut the units into batches, so that memory stays small."""
     return [slice(first, first + UNITS_AT_ONCE) for first in range(0, units, UNITS_AT_ONCE)]
 
 
@@ -142,6 +143,7 @@ def _common_rates(
 
 
 def _log_normaliser(belief: Belief) -> Floats:
+    """The log of what a belief's density is divided by: a Beta function, or Γ(a) / bᵃ."""
     a, b, counts = belief
     if counts:
         return _log_gamma(a) - a * np.log(b)
@@ -149,7 +151,7 @@ def _log_normaliser(belief: Belief) -> Floats:
 
 
 def _log_gamma(values: Floats) -> Floats:
-    """Stirling's series, three steps further on, where it is right to 1e-5."""
+    """ln Γ, by Stirling's series three steps further on, where it is right to 1e-5."""
     far = values + 3
     series = (far - 0.5) * np.log(far) - far + (1 / 12 - 1 / (360 * far * far)) / far
     logs: Floats = series + math.log(2 * math.pi) / 2 - np.log(values * (values + 1) * (values + 2))
@@ -171,8 +173,8 @@ def chances_of_best(belief: Belief) -> Floats:
     centre: Floats = np.log(a / b) / 3
     knots = _knots(centre, spread=np.sqrt(of_a + of_b))
     # Single precision is thrice as fast, and exact enough once all is measured from the first knot.
-    centre, knots = _single(centre - knots[0]), _single(knots - knots[0])
-    of_a, of_b = _single(of_a), _single(of_b)
+    centre, knots = _single_precision(centre - knots[0]), _single_precision(knots - knots[0])
+    of_a, of_b = _single_precision(of_a), _single_precision(of_b)
     chances, below = np.zeros_like(centre), np.zeros_like(centre[0])
     logs = _log_chance_below(-centre, of_a, of_b)
     for knot in [*knots[1:], None]:
@@ -186,12 +188,15 @@ def chances_of_best(belief: Belief) -> Floats:
     return shares
 
 
-def _single(values: Floats) -> Floats:
+def _single_precision(values: Floats) -> Floats:
     return values.astype(np.float32)
 
 
 def _knots(centre: Floats, spread: Floats) -> Floats:
-    """(KNOTS, runs). They lie closest at the start, since only there can a narrow belief matter."""
+    """(KNOTS, runs): the rates at which the chances are worked out.
+
+    They lie closest at the start, since only there can a narrow belief matter.
+    """
     lows = centre - REACH * spread
     first, last = lows.max(axis=0), (centre + REACH * spread).max(axis=0)
     step = REACH * np.take_along_axis(spread, lows.argmax(axis=0)[None], axis=0)[0]

@@ -29,12 +29,15 @@ def student(degrees: float, tail: float = TAIL) -> float:
     if tail >= 0.5:
         return 0.0
     if degrees == round(degrees):  # a closed form, on whose last digits saved results rest
-        return _whole_student(round(degrees), tail)
+        return _student_by_bisection(round(degrees), tail)
     return _student_by_newton(degrees, tail)
 
 
 def _student_by_series(degrees: float, tail: float) -> float:
-    """Abramowitz and Stegun 26.7.5. Over 100 degrees, at the usual tail, it errs by under 1e-9."""
+    """Student's quantile, by a series around the normal's.
+
+    Abramowitz and Stegun 26.7.5. Over 100 degrees, at the usual tail, it errs by under 1e-9.
+    """
     z = Z if tail == TAIL else normal(tail)
     terms = (
         (z**3 + z) / 4,
@@ -46,18 +49,19 @@ def _student_by_series(degrees: float, tail: float) -> float:
 
 
 @lru_cache(maxsize=1_000)
-def _whole_student(degrees: int, tail: float) -> float:
+def _student_by_bisection(degrees: int, tail: float) -> float:
+    """Student's quantile, for a whole number of degrees."""
     low, high = 0.0, math.pi / 2
     for _ in range(52):
         angle = (low + high) / 2
-        if _central(angle, degrees) < 1 - 2 * tail:
+        if _central_chance(angle, degrees) < 1 - 2 * tail:
             low = angle
         else:
             high = angle
     return math.sqrt(degrees) * math.tan(low)
 
 
-def _central(angle: float, degrees: int) -> float:
+def _central_chance(angle: float, degrees: int) -> float:
     """P(|t| < √degrees · tan(angle)), by Abramowitz and Stegun 26.7.3 and 26.7.4."""
     is_odd = degrees % 2 == 1
     first_power = 1 if is_odd else 0
@@ -72,7 +76,10 @@ def _central(angle: float, degrees: int) -> float:
 
 
 def _student_by_newton(degrees: float, tail: float) -> float:
-    """Newton's method on the logarithms of the value and its tail, where the curve is concave."""
+    """Student's quantile, by Newton's method.
+
+    It works on the logarithms of the value and its tail, where the curve is concave.
+    """
     log_peak = (
         math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2) - math.log(math.pi * degrees) / 2
     )

@@ -33,7 +33,7 @@ def ratios(
     low = high = np.full_like(value, np.nan)
     dropped = np.zeros(len(value), int)
     if numerators.shape[-1] > 1 and method == "analytic":
-        low, high = _fieller(value, numerators, denominators)
+        low, high = _fieller_bounds(value, numerators, denominators)
     elif numerators.shape[-1] > 1:
         resampled = resampled_ratios(numerators, denominators, random)
         dropped = np.isnan(resampled).sum(axis=0)
@@ -42,11 +42,11 @@ def ratios(
 
 
 def joint_ratios(numerators: Floats, denominators: Floats, among: int) -> Interval:
-    """As `ratios`, but so wide that `among` such intervals all hold at once (Bonferroni)."""
+    """The ratios, with intervals so wide that `among` of them all hold at once (Bonferroni)."""
     value = _ratio_of_sums(numerators, denominators)
     if numerators.shape[-1] == 1:
         return Interval.without_bounds(value)
-    return Interval(value, *_fieller(value, numerators, denominators, TAIL / among))
+    return Interval(value, *_fieller_bounds(value, numerators, denominators, TAIL / among))
 
 
 def _ratio_of_sums(numerators: Floats, denominators: Floats) -> Floats:
@@ -55,10 +55,10 @@ def _ratio_of_sums(numerators: Floats, denominators: Floats) -> Floats:
     return value
 
 
-def _fieller(
+def _fieller_bounds(
     value: Floats, numerators: Floats, denominators: Floats, tail: float = TAIL
 ) -> tuple[Floats, Floats]:
-    """Every ratio R for which t does not reject mean(numerator − R · denominator) = 0."""
+    """Fieller's bounds: of every R for which t allows mean(numerator − R · denominator) = 0."""
     groups = numerators.shape[-1]
     mean = denominators.mean(axis=-1)
     # Solved for R − value, which keeps its digits when the interval is narrow.
@@ -72,31 +72,33 @@ def _fieller(
     return value - (linear + reach) / square, value - (linear - reach) / square
 
 
-def allowing_for_few_wins(
-    found: Estimate, gains: Floats, oracle_gains: Floats, tail: float = TAIL
+def widen_for_few_wins(
+    recovery: Estimate, gains: Floats, oracle_gains: Floats, tail: float = TAIL
 ) -> Estimate:
     """A recovery's interval, widened where its groups may agree only by luck. Both are (groups,).
 
     Fieller's interval goes by the spread that was seen, so six wins out of six give it no width.
     Where every group is a win or a miss of one size, this gives about Wilson's interval.
     """
-    if found.value is None or found.low is None or found.high is None:
-        return found
+    if recovery.value is None or recovery.low is None or recovery.high is None:
+        return recovery
     # Kish's count of the groups that hold the oracle's gain.
     at_stake = float(oracle_gains.sum() ** 2 / np.square(oracle_gains).sum())
-    is_all_or_nothing = found.high - found.low < ROUNDING or bool(
+    is_all_or_nothing = recovery.high - recovery.low < ROUNDING or bool(
         ((gains == 0) | (gains == oracle_gains) | (oracle_gains == 0)).all()
     )
     padding = normal(tail) ** 2 / at_stake
-    low, high = found.low, found.high
+    low, high = recovery.low, recovery.high
     if is_all_or_nothing or 2 * at_stake < len(gains):
-        low = min(low, found.value - _reach(found.value, found.value - low, padding))
+        low = min(low, recovery.value - _score_reach(recovery.value, recovery.value - low, padding))
     if is_all_or_nothing:
-        high = max(high, found.value + _reach(1 - found.value, high - found.value, padding))
-    return Estimate(found.value, low, high)
+        high = max(
+            high, recovery.value + _score_reach(1 - recovery.value, high - recovery.value, padding)
+        )
+    return Estimate(recovery.value, low, high)
 
 
-def _reach(distance: float, plain_reach: float, padding: float) -> float:
+def _score_reach(distance: float, plain_reach: float, padding: float) -> float:
     """How far a score interval reaches towards an end of the scale, which lies at this distance.
 
     Had a share s of the groups lain at that end, the mean would move by s · distance. The test
@@ -111,7 +113,7 @@ def _reach(distance: float, plain_reach: float, padding: float) -> float:
 
 
 def mean_of_rows(sums: Floats, sizes: Floats) -> tuple[float, float]:
-    """From (groups,): the mean of all rows, and its standard error by the jackknife, or NaN."""
+    """The mean of all rows, and its standard error by the jackknife, or NaN. From (groups,)."""
     mean = float(sums.sum() / sizes.sum())
     if len(sums) == 1:
         return mean, math.nan
@@ -121,14 +123,14 @@ def mean_of_rows(sums: Floats, sizes: Floats) -> tuple[float, float]:
 def resampled_ratios(
     numerators: Floats, denominators: Floats, random: np.random.Generator
 ) -> Floats:
-    """(ratios, groups) → (resamples, ratios), resampling whole groups."""
+    """(resamples, ratios): the ratios of whole groups that are resampled from (ratios, groups)."""
     sums = bootstrap.resampled_sums(np.vstack([numerators, denominators]).T, random)
     above, below = np.split(sums, 2, axis=1)
     return above / np.where(below > 0, below, np.nan)
 
 
 def resampled_bounds(resampled: Floats) -> tuple[Floats, Floats]:
-    """Percentiles of what is not NaN; unbounded if the NaN alone could fill a tail."""
+    """The 95% bounds of the resamples that are not NaN; none if the NaN could fill a tail."""
     kept = len(resampled) - np.isnan(resampled).sum(axis=0)
     ranks = np.rint(np.outer([TAIL, 1 - TAIL], kept - 1)).astype(np.intp)
     bounds = np.take_along_axis(np.sort(resampled, axis=0), ranks, axis=0)
@@ -155,14 +157,15 @@ def ratio_differences(
 
 
 def group_sums(values: Array, groups: Integers, count: int) -> Floats:
-    """(rows, states) → (rows, groups)."""
+    """(rows, groups): each group's sum, from (rows, states)."""
     return np.stack([np.bincount(groups, row, count) for row in values])
 
 
 def gains_over_mix(costs: Floats, picks: Integers) -> Floats:
-    """(actions, rows), (rows,) → (rows,): what the picks save against random ones in their shares.
+    """(rows,): what the picks save against random ones in their shares.
 
-    The last term sums to nothing. It carries the error of the shares, which come from these rows.
+    `costs` is (actions, rows). The last term sums to nothing. It carries the error of the shares,
+    which come from these rows.
     """
     shares = np.bincount(picks, minlength=len(costs)) / len(picks)
     means = costs.mean(axis=1)
@@ -179,6 +182,7 @@ def worst_5(costs: Floats) -> Floats:
 
 
 def few_groups(groups: int, method: str) -> list[Caution]:
+    """A warning, if the groups are too few to trust an interval."""
     if groups >= FEW_GROUPS:
         return []
     remedy = "the bootstrap's intervals are too narrow; --interval analytic is safer"
@@ -187,7 +191,7 @@ def few_groups(groups: int, method: str) -> list[Caution]:
 
 
 def most_influential(numerators: Floats, denominators: Floats) -> tuple[int, float | None]:
-    """From (groups,): the one whose removal moves the ratio most, and the ratio without it."""
+    """The group whose removal moves the ratio most, and the ratio without it. From (groups,)."""
     above, below = numerators.sum(), denominators.sum()
     without = (above - numerators) / np.where(below > denominators, below - denominators, np.nan)
     group = int(np.nan_to_num(np.abs(without - above / below), nan=np.inf).argmax())

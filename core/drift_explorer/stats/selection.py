@@ -30,7 +30,7 @@ def gate_floor(gains: Floats, errors: Floats, least: Floats, rounds: int, tail: 
 
     def ruled_out(total: float) -> bool:
         truth = total / changes
-        return _beyond_gate((gains - truth) / errors, (least - truth) / errors) > quantile
+        return _score_beyond_gate((gains - truth) / errors, (least - truth) / errors) > quantile
 
     high = float(gains.sum())
     low = min(0.0, high) - 10 * float(errors.sum())
@@ -45,7 +45,7 @@ def gate_floor(gains: Floats, errors: Floats, least: Floats, rounds: int, tail: 
     return min(low, _floor_of_best(gains, errors, rounds, quantile))
 
 
-def _beyond_gate(scores: Floats, gates: Floats) -> float:
+def _score_beyond_gate(scores: Floats, gates: Floats) -> float:
     """Stouffer's sum of each score's place among those that pass its gate: normal under luck.
 
     With the gate at 0, that place is Φ⁻¹(2Φ(z) − 1).
@@ -55,18 +55,22 @@ def _beyond_gate(scores: Floats, gates: Floats) -> float:
         if score > FARTHEST and gate < FARTHEST / 2:
             places.append(score)
         elif gate >= FARTHEST / 2:  # far out, the tail is exponential
-            places.append(_place(math.exp(-(score**2 - gate**2) / 2) * gate / score))
+            places.append(_normal_score(math.exp(-(score**2 - gate**2) / 2) * gate / score))
         else:
-            places.append(_place(normal_tail(score) / normal_tail(gate)))
+            places.append(_normal_score(normal_tail(score) / normal_tail(gate)))
     return math.fsum(places) / math.sqrt(len(places))
 
 
-def _place(tail: float) -> float:
+def _normal_score(tail: float) -> float:
+    """The normal score that has this tail, or LOWEST_SCORE if that is higher."""
     return normal(min(max(tail, 1e-300), normal_tail(LOWEST_SCORE)))
 
 
 def _floor_of_best(gains: Floats, errors: Floats, rounds: int, quantile: float) -> float:
-    """A gate may ask for more than a win. At its worst, it passes the luckiest of all tries."""
+    """The lowest total that fits the gains, were they the luckiest of all tries.
+
+    That is the worst that a gate can do, as it may ask for more than a win.
+    """
     changes = len(gains)
     if changes == rounds:
         return math.inf

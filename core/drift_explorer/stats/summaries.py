@@ -19,7 +19,7 @@ class Summary(ABC):
 
 
 class Moments(Summary):
-    """For a mean."""
+    """The mean, and the sum of squares about it."""
 
     def __init__(self, values: Array) -> None:
         self.runs = values.shape[-1]
@@ -40,7 +40,7 @@ class Moments(Summary):
 
 
 class Count(Summary):
-    """For a rate."""
+    """How many runs have a flag: a rate."""
 
     def __init__(self, flags: Array) -> None:
         self.runs = flags.shape[-1]
@@ -55,7 +55,7 @@ class Count(Summary):
 
 
 class Disagreements(Count):
-    """For the paired difference of two rates, from differences of −1, 0 or 1."""
+    """The paired difference of two rates, from differences of −1, 0 or 1."""
 
     def __init__(self, differences: Array) -> None:
         super().__init__(np.stack([differences > 0, differences < 0]))
@@ -65,7 +65,7 @@ class Disagreements(Count):
 
 
 class Largest(Summary):
-    """For a bound that must hold in every run."""
+    """The largest size in any run, for a bound that must hold in all."""
 
     def __init__(self, values: Array) -> None:
         self.runs = values.shape[-1]
@@ -76,12 +76,11 @@ class Largest(Summary):
         self.size = np.maximum(self.size, later.size)
 
     def interval(self) -> Interval:
-        unknown = np.full_like(self.size, np.nan)
-        return Interval(self.size, unknown, unknown)
+        return Interval.without_bounds(self.size)
 
 
 class Tally(Summary):
-    """For percentiles and histograms of values in [0, 1], rounded to the nearest 1 / steps."""
+    """Counts of values in [0, 1], rounded to the nearest 1 / steps, to give percentiles."""
 
     def __init__(self, values: Array, steps: int) -> None:
         times, self.runs = values.shape
@@ -96,17 +95,17 @@ class Tally(Summary):
         self.counts = self.counts + later.counts
 
     def percentile(self, level: float) -> Interval:
-        """Bounded by order statistics, and widened by the rounding."""
+        """The percentile at a level, bounded by order statistics and widened by the rounding."""
         below = self.counts.cumsum(axis=-1)
 
-        def ordered(rank: int) -> Array:
+        def order_statistic(rank: int) -> Array:
             return np.asarray((below < rank).sum(axis=-1) / self.steps)
 
         low, high = binomial_range(self.runs, level)
         return Interval(
-            ordered(percentile_rank(self.runs, level)),
-            (ordered(low) - 0.5 / self.steps).clip(0, 1),
-            (ordered(high + 1) + 0.5 / self.steps).clip(0, 1),
+            order_statistic(percentile_rank(self.runs, level)),
+            (order_statistic(low) - 0.5 / self.steps).clip(0, 1),
+            (order_statistic(high + 1) + 0.5 / self.steps).clip(0, 1),
         )
 
     def histogram(self, parts: int) -> tuple[list[float], list[list[int]]]:

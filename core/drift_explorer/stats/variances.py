@@ -23,7 +23,7 @@ class Variance(NamedTuple):
 
 
 def summed(parts: Iterable[Variance]) -> Variance:
-    """Of a sum of independent parts, with Welch and Satterthwaite's degrees of freedom."""
+    """The variance of a sum of independent parts, with Welch and Satterthwaite's degrees."""
     parts = list(parts)
     total = math.fsum(part.value for part in parts)
     if not total:
@@ -45,7 +45,10 @@ def influences(sums: Floats, sizes: Floats) -> Floats:
 
 
 def of_pass_rate(rate: Floats, items: Floats) -> Floats:
-    """With one more pass and one more failure, so that it is never 0 (Agresti and Caffo, 2000)."""
+    """The variance of a pass rate.
+
+    It counts one more pass and one more failure, so that it is never 0 (Agresti and Caffo, 2000).
+    """
     padded = (rate * items + 1) / (items + 2)
     variance: Floats = padded * (1 - padded) / (items + 2)
     return variance

@@ -35,7 +35,7 @@ def value_and_floor(
 
     def chance_of_more(truth: float) -> float:
         low, high = max(lowest, truth - reach), min(highest, truth + reach)
-        start, at, end = (normal_tail((each - truth) / error) for each in (low, estimate, high))
+        start, at, end = (normal_tail((point - truth) / error) for point in (low, estimate, high))
         return (at - end) / (start - end) if start > end else 1.0
 
     def truth_with(chance: float) -> float:

@@ -13,7 +13,7 @@ from drift_explorer.questions.audit.lock_in import FEWEST_PERIODS
 from drift_explorer.questions.audit.prospects import Prospects
 from drift_explorer.questions.audit.units import LATELY, Units
 from drift_explorer.questions.audit.windows import LUCK, SHORTEST, lengths
-from drift_explorer.stats.adjusted import Equivalent, fitted_finds, mixed
+from drift_explorer.stats.adjusted import EquivalentSample, fitted_finds, mean_rate
 from drift_explorer.stats.allocation import divergence
 from drift_explorer.stats.posterior import Belief, Posterior
 
@@ -21,7 +21,7 @@ USUAL_PLAN = 100  # visits, where the log has no periods
 
 
 class Basis(NamedTuple):
-    rates: Equivalent
+    rates: EquivalentSample
     first: int  # the periods before it are left out, as rates have changed since
 
 
@@ -30,7 +30,7 @@ def basis_of(units: Units) -> Basis:
     for gap in units.lock_in.gaps[:1] if units.lock_in else ():
         # The plan must not rest on a record that the check has just found to be out of date.
         better, favoured = (
-            mixed(basis.rates, weights).rate[0]
+            mean_rate(basis.rates, weights).rate[0]
             for weights in (1.0 * gap.better, gap.window.visits * gap.window.over)
         )
         if not better > favoured and not gap.by_reference:
@@ -52,7 +52,7 @@ def _of_log(units: Units) -> Basis:
         record = replace(record, log=replace(units.log, chances=None))
     rates = record.since(first) if first else record.whole
     plain, adjusted = np.array(rates.plain), np.array(rates.comparable)
-    return Basis(Equivalent(*plain + trust * (adjusted - plain)), first)
+    return Basis(EquivalentSample(*plain + trust * (adjusted - plain)), first)
 
 
 def _steady_stretch(history: History, units: int, dispersion: float) -> tuple[int, float]:
@@ -105,11 +105,13 @@ def _trust_in_seasons(pairs: History, fitted: Floats, units: int, dispersion: fl
     return float(seasons / (seasons + error))
 
 
-def _with_reference(own: Equivalent, sampled: Equivalent, units: Units) -> Equivalent:
+def _with_reference(
+    own: EquivalentSample, sampled: EquivalentSample, units: Units
+) -> EquivalentSample:
     """Both together; but the reference alone for a unit whose record it contradicts."""
     own_size = np.where(units.contradicted | np.isnan(own.rate), 0, own.size)
     found = np.nan_to_num(own.rate) * own_size + np.nan_to_num(sampled.rate) * sampled.size
-    return Equivalent.of(found, own_size + sampled.size, dispersion=1)
+    return EquivalentSample.of(found, own_size + sampled.size, dispersion=1)
 
 
 def prospects_of(units: Units, basis: Basis) -> Prospects | None:
@@ -126,7 +128,7 @@ def prospects_of(units: Units, basis: Basis) -> Prospects | None:
         visits = sums_by(recent.unit, recent.visits, len(units.names))
         usual = units.visits.sum() / len(units.all_periods)
     visits = visits[is_open] if visits[is_open].any() else fair
-    rates = Equivalent(basis.rates.rate[is_open], basis.rates.size[is_open])
+    rates = EquivalentSample(basis.rates.rate[is_open], basis.rates.size[is_open])
     return Prospects(
         units.kind,
         [units.names[unit] for unit in np.flatnonzero(is_open)],

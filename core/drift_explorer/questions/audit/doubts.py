@@ -14,7 +14,7 @@ from drift_explorer.questions.audit.units import Units
 from drift_explorer.questions.audit.windows import LUCK, lengths
 from drift_explorer.result import Caution
 from drift_explorer.sources.words import quoted
-from drift_explorer.stats.adjusted import lead
+from drift_explorer.stats.adjusted import signed_log_ratio
 
 HEAVY = 10  # times the median weight
 DECISIVE = 1 / 3  # of the variance
@@ -70,7 +70,9 @@ def _of_strays(units: Units) -> Iterator[Caution]:
         return
     history, count = units.history, len(units.names)
     half, first = history.periods // 2, history.first_seen(count)
-    ahead = lead(units.record.whole.plain, units.record.pooled_since(half), units.counts)
+    ahead = signed_log_ratio(
+        units.record.whole.plain, units.record.pooled_since(half), units.counts
+    )
     clearly_better = ahead > math.log(count / LUCK)
     # Slips are scattered through a log. A new unit comes late, or is tried in one run of periods.
     in_one_run = np.bincount(history.unit, minlength=count) > units.last_period - first

@@ -15,7 +15,7 @@ from drift_explorer.questions.audit.units import Units
 from drift_explorer.questions.audit.windows import Window
 from drift_explorer.result import Caution, Check, Estimate, Verdict
 from drift_explorer.sources.words import quoted
-from drift_explorer.stats.adjusted import mixed
+from drift_explorer.stats.adjusted import mean_rate
 from drift_explorer.stats.allocation import effective_units
 
 CHECK = "no_lock_in"
@@ -117,8 +117,8 @@ def _against(units: Units, found: LockIn) -> str:
 
 def _gap(units: Units, gap: Gap) -> str:
     window, spell = gap.window, number if units.counts else percent
-    favoured = mixed(gap.rates, window.visits * window.over).rate[0]
-    better = mixed(gap.rates, np.nan_to_num(gap.rates.size) * gap.better).rate[0]
+    favoured = mean_rate(gap.rates, window.visits * window.over).rate[0]
+    better = mean_rate(gap.rates, np.nan_to_num(gap.rates.size) * gap.better).rate[0]
     share = percent(window.visits[window.over].sum() / window.visits.sum())
     source = "in the reference" if gap.by_reference else "by the adjusted rate"
     finds = "finds" if gap.better.sum() == 1 else "find"

@@ -14,7 +14,7 @@ from drift_explorer.questions.audit import neglect, turnover
 from drift_explorer.questions.audit.history import History, Openings
 from drift_explorer.questions.audit.record import FindRecord
 from drift_explorer.questions.audit.windows import LUCK, Window, windows_of
-from drift_explorer.stats.adjusted import Equivalent, lead, mixed
+from drift_explorer.stats.adjusted import EquivalentSample, mean_rate, signed_log_ratio
 from drift_explorer.stats.quantiles import TAIL, Z, normal
 
 FEWEST_PERIODS = 4
@@ -28,7 +28,7 @@ class Gap(NamedTuple):
 
     better: Flags
     window: Window
-    rates: Equivalent
+    rates: EquivalentSample
     strength: float  # the greatest log-likelihood ratio
     by_reference: bool = False
 
@@ -71,7 +71,7 @@ def lock_in(
     openings: Openings,
     rostered: Flags,
     record: FindRecord,
-    reference: Equivalent | None,
+    reference: EquivalentSample | None,
     audits: int,
 ) -> LockIn | None:
     """What the log says on each part of the rule; None if its later half has no visits.
@@ -118,14 +118,14 @@ def lock_in(
 
 
 def _no_better(
-    record: FindRecord, reference: Equivalent | None, windows: list[Window]
+    record: FindRecord, reference: EquivalentSample | None, windows: list[Window]
 ) -> tuple[Flags, Flags]:
     """The units clearly no better than what the visits now find: by the log, by the reference."""
     visits, whole = windows[0].visits, record.whole
     now = _now_found(record, windows)
 
-    def below_the_visited(rates: Equivalent) -> Flags:
-        return lead(rates, mixed(rates, visits), record.counts) < BEHIND
+    def below_the_visited(rates: EquivalentSample) -> Flags:
+        return signed_log_ratio(rates, mean_rate(rates, visits), record.counts) < BEHIND
 
     # A fall in the visited units' rates may be theirs alone, so an old record must beat it too.
     own = whole.comparable if record.is_weighted else whole.plain
@@ -150,13 +150,18 @@ def _better_than_all(record: FindRecord, units: Flags, others: Flags) -> Flags:
         return np.zeros(len(units), bool)
     rates = record.whole.comparable
     best = int(np.where(others, np.nan_to_num(rates.rate), -1).argmax())
-    rival = Equivalent(rates.rate[[best]], rates.size[[best]])
-    flags: Flags = units & (lead(rates, rival, record.counts) > math.log(units.sum() / LUCK))
+    rival = EquivalentSample(rates.rate[[best]], rates.size[[best]])
+    flags: Flags = units & (
+        signed_log_ratio(rates, rival, record.counts) > math.log(units.sum() / LUCK)
+    )
     return flags
 
 
 def _gaps(
-    record: FindRecord, reference: Equivalent | None, windows: list[Window], under: list[Flags]
+    record: FindRecord,
+    reference: EquivalentSample | None,
+    windows: list[Window],
+    under: list[Flags],
 ) -> tuple[list[Gap], Flags]:
     """The gaps, the clearest first; and the units that lead only across different periods."""
     gaps: list[Gap] = []
@@ -168,11 +173,13 @@ def _gaps(
     clear = math.log(looks / LUCK)
     for window, short in zip(windows[::-1], under[::-1], strict=True):
         rates = record.since(window.first)
-        favoured = mixed(rates.comparable, window.visits * window.over)
-        ahead = lead(rates.comparable, favoured, record.counts)
+        favoured = mean_rate(rates.comparable, window.visits * window.over)
+        ahead = signed_log_ratio(rates.comparable, favoured, record.counts)
         if window is windows[0]:  # the whole record may settle a lead that the later half shows
             whole = record.whole.comparable
-            always = lead(whole, mixed(whole, window.visits * window.over), record.counts)
+            always = signed_log_ratio(
+                whole, mean_rate(whole, window.visits * window.over), record.counts
+            )
             ahead = np.where(ahead > APART, np.fmax(ahead, always), ahead)
         better = short & ~behind & (ahead > clear)
         unshared |= better & rates.unadjusted
@@ -182,7 +189,9 @@ def _gaps(
         behind |= ahead < -APART
     if reference is not None:
         last = windows[-1]
-        ahead = lead(reference, mixed(reference, last.visits * last.over), record.counts)
+        ahead = signed_log_ratio(
+            reference, mean_rate(reference, last.visits * last.over), record.counts
+        )
         if (better := lately_under & (ahead > clear)).any():
             gaps.append(Gap(better, last, reference, ahead[better].max(), by_reference=True))
     return sorted(gaps, key=lambda gap: -gap.strength), unshared

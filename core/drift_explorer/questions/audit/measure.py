@@ -75,7 +75,7 @@ def _cells(units: Units, plan: Plan) -> list[Cell]:
         "found": units.found,
         "share": units.visits / units.visits.sum(),
         "share_now": plan.recent,
-        "rate_shrunk": allocation.shrunk(
+        "rate_shrunk": allocation.shrunk_rates(
             np.nan_to_num(rate * size), np.nan_to_num(size), units.counts
         ),
         "next_visits": plan.visits,
@@ -176,7 +176,7 @@ def _summary(kinds: Sequence[Units], counts: bool) -> dict[str, Estimate]:
     dispersion = max(units.dispersion for units in kinds)
 
     def rate_of(found: float, visits: float, dispersion: float) -> Estimate:
-        return allocation.rates(found / dispersion, visits / dispersion, counts).estimate()
+        return allocation.rate_intervals(found / dispersion, visits / dispersion, counts).estimate()
 
     visits = np.concatenate([units.visits for units in kinds])
     found = float(sum(units.found.sum() for units in kinds))
@@ -194,8 +194,8 @@ def _summary(kinds: Sequence[Units], counts: bool) -> dict[str, Estimate]:
         summary["uniform_rate"] = Estimate()
     elif record.is_weighted:
         as_one = record.weighted_sums.sum(axis=1, keepdims=True) / dispersion
-        rate, size = adjusted.weighted(as_one, counts)
-        summary["uniform_rate"] = allocation.rates(rate * size, size, counts).estimate()
+        rate, size = adjusted.weighted_rates(as_one, counts)
+        summary["uniform_rate"] = allocation.rate_intervals(rate * size, size, counts).estimate()
     if units.reference:
         found, sampled = (part.sum() for part in units.reference)
         summary["reference_rate"] = rate_of(found, sampled, units.reference_dispersion)

@@ -67,7 +67,7 @@ def plan_of(
     recent[units.plannable], chances[units.plannable] = prospects.recent, planned
     # The same log gives the same plan, and a longer one another.
     digest = zlib.crc32(np.array([units.visits, units.found], "<f8").round(6).tobytes())
-    visits = allocation.drawn(chances, total, random_stream(settings.seed, "plan", digest))
+    visits = allocation.draw_visits(chances, total, random_stream(settings.seed, "plan", digest))
     return Plan(basis, recent, chances, visits)
 
 

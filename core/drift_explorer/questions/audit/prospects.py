@@ -30,7 +30,7 @@ class Yield(NamedTuple):
         if noise <= 0:  # so near 1 that it has been rounded to it
             return Estimate(self.mean, self.mean, self.mean)
         size = noise / self.variance
-        return allocation.rates(self.mean * size, size, counts).estimate()
+        return allocation.rate_intervals(self.mean * size, size, counts).estimate()
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Prospects:
         if goal == "find":
             merits = chances_of_best(self.posterior.prior.after(found, visits))
         else:
-            merits = allocation.shrunk(found, visits, self.counts)
+            merits = allocation.shrunk_rates(found, visits, self.counts)
         return allocation.planned_shares(merits, self.fair[:, None], least)
 
     def planned(self, goal: str, floor: float | None, visits: int) -> Floats:
@@ -82,7 +82,7 @@ class Prospects:
         return self.shares(goal, least, *record)[:, 0]
 
     def yield_of(self, shares: Floats) -> Yield:
-        return Yield(*self.posterior.total(shares))
+        return Yield(*self.posterior.weighted_sum(shares))
 
     @property
     def yield_now(self) -> Yield:

@@ -10,15 +10,20 @@ from drift_explorer.arrays import Flags, Floats, Integers, sums_by
 from drift_explorer.questions.audit.history import History
 from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.stats import allocation
-from drift_explorer.stats.adjusted import Equivalent, weighted, weighted_sums, within_periods
+from drift_explorer.stats.adjusted import (
+    EquivalentSample,
+    rates_within_periods,
+    weighted_rates,
+    weighted_sums,
+)
 from drift_explorer.stats.intervals import Interval
 
 
 class Rates(NamedTuple):
     """Each unit's rate over some periods."""
 
-    plain: Equivalent
-    adjusted: Equivalent | None  # None where the log has neither propensities nor periods
+    plain: EquivalentSample
+    adjusted: EquivalentSample | None  # None where the log has neither propensities nor periods
 
     @property
     def unadjusted(self) -> Flags:
@@ -27,12 +32,12 @@ class Rates(NamedTuple):
         return known if self.adjusted is None else known & np.isnan(self.adjusted.rate)
 
     @property
-    def comparable(self) -> Equivalent:
+    def comparable(self) -> EquivalentSample:
         """The adjusted rate, or the plain one where there is none."""
         if self.adjusted is None:
             return self.plain
         unknown = np.isnan(self.adjusted.rate)
-        return Equivalent(*np.where(unknown, self.plain, self.adjusted))
+        return EquivalentSample(*np.where(unknown, self.plain, self.adjusted))
 
 
 @dataclass(frozen=True)
@@ -76,31 +81,31 @@ class FindRecord:
             return Rates(plain, self._weighted(first))
         pairs = pairs.only(pairs.scored > 0)
         columns = pairs.period, pairs.unit, pairs.found, pairs.scored
-        rate, size = within_periods(*columns, self.units, self.counts)
-        return Rates(plain, Equivalent(rate, size / self.dispersion))
+        rate, size = rates_within_periods(*columns, self.units, self.counts)
+        return Rates(plain, EquivalentSample(rate, size / self.dispersion))
 
-    def pooled_since(self, first: int) -> Equivalent:
+    def pooled_since(self, first: int) -> EquivalentSample:
         """What all the visits found, from this period on."""
         assert self.history
         inside = self.history.period >= first
         found, scored = (each[inside].sum() for each in (self.history.found, self.history.scored))
-        return Equivalent.of(np.array([found]), np.array([scored]), self.dispersion)
+        return EquivalentSample.of(np.array([found]), np.array([scored]), self.dispersion)
 
-    def intervals(self, rates: Equivalent) -> Interval:
-        found = allocation.rates(rates.rate * rates.size, rates.size, self.counts)
+    def intervals(self, rates: EquivalentSample) -> Interval:
+        found = allocation.rate_intervals(rates.rate * rates.size, rates.size, self.counts)
         return found._replace(value=np.where(np.isnan(found.value), np.nan, rates.rate))
 
-    def _plain(self, unit: Integers, found: Floats, scored: Floats) -> Equivalent:
+    def _plain(self, unit: Integers, found: Floats, scored: Floats) -> EquivalentSample:
         totals = sums_by(unit, found, self.units), sums_by(unit, scored, self.units)
-        return Equivalent.of(*totals, self.dispersion)
+        return EquivalentSample.of(*totals, self.dispersion)
 
-    def _weighted(self, first: int) -> Equivalent:
+    def _weighted(self, first: int) -> EquivalentSample:
         periods = self.log.periods
         if first and periods:
             sums = self._weighted_sums(periods.codes >= first)
         else:
             sums = self.weighted_sums
-        return weighted(sums / self.dispersion, self.counts)
+        return weighted_rates(sums / self.dispersion, self.counts)
 
     def _weighted_sums(self, rows: Flags | slice) -> Floats:
         log = self.log

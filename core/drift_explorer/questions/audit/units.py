@@ -23,7 +23,7 @@ from drift_explorer.result import Caution
 from drift_explorer.settings.inputs import natural
 from drift_explorer.sources.words import label_key, quoted
 from drift_explorer.stats import allocation
-from drift_explorer.stats.adjusted import Equivalent
+from drift_explorer.stats.adjusted import EquivalentSample
 from drift_explorer.stats.intervals import Interval
 
 MOST_UNITS = 100_000
@@ -91,9 +91,9 @@ class Units:
         return self.record.intervals(self.record.whole.plain)
 
     @cached_property
-    def sampled(self) -> Equivalent | None:
+    def sampled(self) -> EquivalentSample | None:
         """The rates in the reference."""
-        return self.reference and Equivalent.of(*self.reference, self.reference_dispersion)
+        return self.reference and EquivalentSample.of(*self.reference, self.reference_dispersion)
 
     @cached_property
     def reference_rates(self) -> Interval | None:
@@ -108,7 +108,7 @@ class Units:
         return self.record.intervals(adjusted) if adjusted else None
 
     @cached_property
-    def comparable(self) -> Equivalent:
+    def comparable(self) -> EquivalentSample:
         """What ranks rest on: the adjusted rate, or the plain one where there is none."""
         whole = self.record.whole
         return whole.plain if self.record.no_overlap else whole.comparable

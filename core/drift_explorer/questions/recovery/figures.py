@@ -19,12 +19,12 @@ from drift_explorer.stats.quantiles import TAIL
 from drift_explorer.stats.recovery import (
     ROUNDING,
     UNSEEN_EVENTS,
-    allowing_for_few_wins,
     gains_over_mix,
     joint_ratios,
     mean_of_rows,
     most_influential,
     ratios,
+    widen_for_few_wins,
     worst_5,
 )
 
@@ -189,11 +189,11 @@ def _recovery(
         grouping = _Grouping(log, cases)
         gains = grouping.sums(log.baseline[cases] - log.policies[policy][cases])
     oracle_gains = grouping.sums(log.baseline[cases] - log.oracle[cases])
-    found = allowing_for_few_wins(_ratio(gains, oracle_gains, settings), gains, oracle_gains)
+    found = widen_for_few_wins(_ratio(gains, oracle_gains, settings), gains, oracle_gains)
     metrics = {"recovery": found, "oracle_gain": _mean(oracle_gains, grouping.sizes, settings)}
     if among > 1:
         joint = joint_ratios(gains[None], oracle_gains[None], among).estimate()
-        metrics["recovery_joint"] = allowing_for_few_wins(joint, gains, oracle_gains, TAIL / among)
+        metrics["recovery_joint"] = widen_for_few_wins(joint, gains, oracle_gains, TAIL / among)
     if len(gains) == 1 or found.value is None:
         return metrics, {}
     place, without = most_influential(gains, oracle_gains)

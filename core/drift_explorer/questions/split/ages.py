@@ -9,7 +9,7 @@ from drift_explorer.evidence.lead import Lead, lead
 from drift_explorer.questions.split.judgement import Judgement
 from drift_explorer.questions.split.terms import Terms
 from drift_explorer.result import Cell, Estimate, Estimates, Series
-from drift_explorer.stats.steps import mean_of
+from drift_explorer.stats.steps import serial_mean
 
 OLDEST = 400  # rounds, the most points that a series has
 
@@ -20,7 +20,7 @@ def with_losses(cells: list[Cell], overall: Judgement, unpaired: bool) -> list[C
     if not by_age:
         return cells
     ages = sorted(by_age)
-    losses = [mean_of(np.array(by_age[age])) for age in ages]
+    losses = [serial_mean(np.array(by_age[age])) for age in ages]
     if overall.selection:  # a winner's luck would count as the others' age
         losses = [Estimate(loss.value) for loss in losses]
     metrics = {

@@ -21,7 +21,7 @@ from drift_explorer.result import Caution, Estimate
 from drift_explorer.stats.evidence import below
 from drift_explorer.stats.partition import SHORTEST_LEVEL, SHORTEST_SLOPE, Stretch
 from drift_explorer.stats.quantiles import TAIL, student
-from drift_explorer.stats.steps import Levels, WithError, inflation
+from drift_explorer.stats.steps import Levels, WithError, variance_inflation
 
 UNSEEN_FALL = 0.05  # of the level: what must be ruled out, where no tolerance is given
 ALARM_TAIL = 0.001  # newest scores this far down may be a step that is still too new
@@ -187,8 +187,10 @@ def _deepest_fall(
     before = last.length - after
     sums, squares = residuals.cumsum(), (noise**2).cumsum()
     drops = (sums[-1] - sums[after - 1]) / before - sums[after - 1] / after
-    variances = squares[after - 1] / after**2 * inflation(levels.likeness, after)
-    variances += (squares[-1] - squares[after - 1]) / before**2 * inflation(levels.likeness, before)
+    variances = squares[after - 1] / after**2 * variance_inflation(levels.likeness, after)
+    variances += (
+        (squares[-1] - squares[after - 1]) / before**2 * variance_inflation(levels.likeness, before)
+    )
     rounding = ROUNDING * np.abs(fitted).max()
     alarms = student(levels.degrees, ALARM_TAIL) * np.sqrt(variances) + rounding
     is_dropping = bool((drops > alarms).any())
