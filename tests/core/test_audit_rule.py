@@ -8,7 +8,7 @@ import pytest
 
 from drift_explorer import InputError, audit
 from drift_explorer.questions.audit import measure
-from drift_explorer.questions.audit.units import gathered
+from drift_explorer.questions.audit.units import gather_units
 from drift_explorer.result import Caution
 from tests.core.test_audit import codes, totals
 from tests.core.test_audit_evidence import column, even
@@ -333,6 +333,8 @@ def test_the_readers_doubts_count(doubts, healthy, locked_in):
         visits = instruments.visit_log({name: log[name].to_numpy() for name in log})
         visits.warnings.append(Caution("misread", "It may be misread.", doubts, "Look."))
         request = instruments.request("audit")
-        return measure.judged(request, gathered(request.cells[0], visits, None)).checks[0].held
+        return (
+            measure.result_of(request, gather_units(request.cells[0], visits, None)).checks[0].held
+        )
 
     assert (answer(healthy_bandit()), answer(worse_leader())) == (healthy, locked_in)

@@ -12,7 +12,7 @@ from drift_explorer.evidence.readings import Reading
 from drift_explorer.evidence.scores import Scores
 from drift_explorer.questions.audit import measure as audit_measure
 from drift_explorer.questions.audit.kinds import kinds_in
-from drift_explorer.questions.audit.units import gathered
+from drift_explorer.questions.audit.units import gather_units
 from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.questions.recovery import measure as recovery_measure
 from drift_explorer.questions.recovery.actions import costs_of_choices
@@ -93,14 +93,14 @@ def units_of(table, reference=None):
         if reference is None
         else visit_log({name: reference[name].to_numpy() for name in reference})
     )
-    return gathered(request("audit").cells[0], visit_log(table), sample)
+    return gather_units(request("audit").cells[0], visit_log(table), sample)
 
 
 def audit(table, reference=None, **settings):
     if settings:
         asked = request("audit", **settings)
-        return audit_measure.judged(asked, *kinds_in(asked.cells[0], visit_log(table), None))
-    return audit_measure.judged(request("audit"), units_of(table, reference))
+        return audit_measure.result_of(asked, *kinds_in(asked.cells[0], visit_log(table), None))
+    return audit_measure.result_of(request("audit"), units_of(table, reference))
 
 
 def recovery(table, **settings):

@@ -8,7 +8,7 @@ import numpy as np
 from drift_explorer.engine.blocks import BlockWork
 from drift_explorer.engine.loop import finish
 from drift_explorer.engine.workers import InProcess
-from drift_explorer.questions.audit.plan import plans
+from drift_explorer.questions.audit.plan import plans_by_kind
 from drift_explorer.rehearsal.findings import gain_range
 from drift_explorer.rehearsal.reading import outset_of
 from drift_explorer.rehearsal.study import SUBJECT, simulation
@@ -40,7 +40,9 @@ def greedy_period(log, random, rates, visits):
 
 def planned_period(log, random, rates, visits, goal):
     units = instruments.units_of(log)
-    (plan,) = plans([units], instruments.request("audit", next_visits=visits, goal=goal).cells[0])
+    (plan,) = plans_by_kind(
+        [units], instruments.request("audit", next_visits=visits, goal=goal).cells[0]
+    )
     assert units.names == [str(unit) for unit in range(len(rates))]
     return extended(log, random, plan.visits, rates)
 
@@ -70,7 +72,7 @@ def found_by_the_plan(log, prospects, random, rates, visits, periods):
     """The finds of the next periods, with the prior fitted anew and a plan drawn for each."""
     found, made = (np.bincount(log["unit"], log[name]) for name in ("found", "visits"))
     for _ in range(periods):
-        planned = draw_visits(prospects.planned("find", None, visits), visits, random)
+        planned = draw_visits(prospects.planned_shares("find", None, visits), visits, random)
         found, made = found + random.binomial(planned, rates), made + planned
         posterior = Posterior.of(EquivalentSample(found / made, made), counts=False)
         prospects = replace(prospects, posterior=posterior, skipped=planned == 0)

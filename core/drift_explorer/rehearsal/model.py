@@ -179,8 +179,8 @@ class _Rule:
             return np.broadcast_to(prospects.recent[:, None], self._found.shape)
         if name in ("find", "learn", "thompson"):
             goal, floor = ("find", 0.0) if name == "thompson" else (name, self._settings.floor)
-            least = prospects.least(goal, floor, self._visits, self._skipped)
-            return prospects.shares(goal, least, self._found, self._made)
+            least = prospects.least_shares(goal, floor, self._visits, self._skipped)
+            return prospects.next_shares(goal, least, self._found, self._made)
         return (self._own or RULES[name])(self._record(period))
 
     def _record(self, period: int) -> Record:

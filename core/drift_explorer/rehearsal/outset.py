@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drift_explorer.errors import InputError
-from drift_explorer.questions.audit.prospects import Prospects, Yield, blended
+from drift_explorer.questions.audit.prospects import Prospects, Yield, mean_yield
 from drift_explorer.result import Caution, Estimate
 
 MOST_UNITS = 10_000
@@ -60,7 +60,7 @@ class Outset(NamedTuple):
 def _summary(kinds: list[Prospects], shown: list[Shown]) -> dict[str, Estimate]:
     """Today's yield, and what the log says of each shown unit's rate."""
     visits = np.array([kind.usual_visits for kind in kinds])
-    now = blended([kind.yield_now for kind in kinds], visits)
+    now = mean_yield([kind.yield_now for kind in kinds], visits)
     summary = {"yield_now": now.estimate(kinds[0].counts)}
     for label, kind, unit in shown:
         whole = kinds[kind].posterior
@@ -73,7 +73,7 @@ def _most_visited(kinds: list[Prospects]) -> list[Shown]:
     """The units with the largest shares, today or under Thompson sampling."""
     ranked = []
     for place, kind in enumerate(kinds):
-        shares = np.maximum(kind.recent, kind.planned("find", floor=0, visits=1))
+        shares = np.maximum(kind.recent, kind.planned_shares("find", floor=0, visits=1))
         for unit, name in enumerate(kind.names):
             label = name if kind.kind is None else f"{kind.kind} / {name}"
             ranked.append((shares[unit] * kind.usual_visits, Shown(label, place, unit)))

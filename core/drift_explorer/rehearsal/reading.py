@@ -2,7 +2,7 @@
 
 from drift_explorer.errors import InputError
 from drift_explorer.questions.audit.basis import basis_of, prospects_of
-from drift_explorer.questions.audit.doubts import cautions, of_kind
+from drift_explorer.questions.audit.doubts import cautions, label_with_kind
 from drift_explorer.questions.audit.kinds import read_kinds
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.units import Units
@@ -37,14 +37,18 @@ def outset_of(kinds: list[Units]) -> Outset:
         if prospects := prospects_of(units, basis):
             with_open_units.append(prospects)
         own = [_as_warning(units, caution) for caution in cautions(units, basis.first)]
-        warnings += of_kind(units, [said for said in own if said.code not in NOT_OF_THE_WORLD])
+        warnings += label_with_kind(
+            units, [said for said in own if said.code not in NOT_OF_THE_WORLD]
+        )
     return Outset.of(with_open_units, list(dict.fromkeys(warnings)), kinds[0].log.account)
 
 
 def _as_warning(units: Units, caution: Caution) -> Caution:
     """Without audit's remedy. It stays a doubt only if it is one about the rates."""
     if caution.code == "turnover" and units.lock_in:
-        return Caution("turnover", STILL_PLAYED.format(units=units.called(units.lock_in.closed)))
+        return Caution(
+            "turnover", STILL_PLAYED.format(units=units.quoted_names(units.lock_in.closed))
+        )
     return Caution(
         caution.code, caution.message, caution.doubts if caution.code in OF_RATES else ""
     )

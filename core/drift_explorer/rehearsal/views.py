@@ -20,7 +20,7 @@ from drift_explorer.display.panels import (
 )
 from drift_explorer.display.spelling import BLANK, entry, number, percent, plural, scale_of
 from drift_explorer.display.view import View, checks_panel, line
-from drift_explorer.questions.views import account
+from drift_explorer.questions.views import account_panel, rate_scale
 from drift_explorer.rehearsal.findings import gain_range, given_doubts, verdict
 from drift_explorer.rehearsal.settings import DESCRIPTIONS, RehearsalSettings
 from drift_explorer.result import WAITING, Estimate
@@ -36,7 +36,7 @@ def sheet(view: RehearsalView) -> Sheet:
     panels |= {"rules": partial(_rules, view), "checks": checks_panel(view.result, "Notes")}
     if read := view.result.input:
         panels |= {"rates": partial(_rates, view), "units": partial(_units, view)}
-        panels["input"] = partial(account, read)
+        panels["input"] = partial(account_panel, read)
     shared = {"Units": "rates / units", "Notes": "checks / input"}
     sentence = WAITING.text
     if view.cell().n:
@@ -189,9 +189,7 @@ def _rates(view: RehearsalView) -> Plot:
 
 def _units(view: RehearsalView) -> Table:
     cells, labels, style = _alongside(view), _labels(view), _rate_style(view)
-    scale = scale_of([view.result.summary["yield_now"].value])
-    if style == "percent":
-        scale = min(0.1, 10 * scale)
+    scale = rate_scale(view.result.summary["yield_now"], style)
     rows = []
     for label in labels:
         shares = (view.cell(cell).estimate(f"share_of_{label}").value for cell in cells)

@@ -12,7 +12,7 @@ from drift_explorer.questions.audit.history import History
 from drift_explorer.questions.audit.lock_in import FEWEST_PERIODS
 from drift_explorer.questions.audit.prospects import Prospects
 from drift_explorer.questions.audit.units import LATELY, Units
-from drift_explorer.questions.audit.windows import LUCK, SHORTEST, lengths
+from drift_explorer.questions.audit.windows import LUCK, SHORTEST, window_lengths
 from drift_explorer.stats.adjusted import EquivalentSample, fitted_finds, mean_rate
 from drift_explorer.stats.allocation import divergence
 from drift_explorer.stats.posterior import Belief, Posterior
@@ -26,7 +26,8 @@ class Basis(NamedTuple):
 
 
 def basis_of(units: Units) -> Basis:
-    basis = _of_log(units)
+    """The rates for a plan: the log's since they last changed, with those of the reference."""
+    basis = _basis_of_log(units)
     for gap in units.lock_in.gaps[:1] if units.lock_in else ():
         # The plan must not rest on a record that the check has just found to be out of date.
         better, favoured = (
@@ -35,12 +36,12 @@ def basis_of(units: Units) -> Basis:
         )
         if not better > favoured and not gap.by_reference:
             basis = Basis(gap.rates, gap.window.first)
-    if units.sampled is None:
+    if units.reference_sample is None:
         return basis
-    return basis._replace(rates=_with_reference(basis.rates, units.sampled, units))
+    return basis._replace(rates=_with_reference(basis.rates, units.reference_sample, units))
 
 
-def _of_log(units: Units) -> Basis:
+def _basis_of_log(units: Units) -> Basis:
     """The rates since the units last changed their standing, adjusted as far as the log allows."""
     if not units.history:
         return Basis(units.comparable, 0)
@@ -62,13 +63,13 @@ def _steady_stretch(history: History, units: int, dispersion: float) -> tuple[in
         pairs = history.since(first)
         pairs = pairs.only(pairs.scored > 0)
         fitted = fitted_finds(pairs.period, pairs.unit, pairs.found, pairs.scored, units)
-        change = _change(pairs, fitted, units, dispersion)
+        change = _change_point(pairs, fitted, units, dispersion)
         if change is None:
             return first, _trust_in_seasons(pairs, fitted, units, dispersion)
         first += change
 
 
-def _change(pairs: History, fitted: Floats, units: int, dispersion: float) -> int | None:
+def _change_point(pairs: History, fitted: Floats, units: int, dispersion: float) -> int | None:
     """The period at which some unit's finds most clearly part from its level, if any do."""
     if pairs.periods < FEWEST_PERIODS:
         return None
@@ -78,7 +79,7 @@ def _change(pairs: History, fitted: Floats, units: int, dispersion: float) -> in
         return divergence(found, due, counts=True) / dispersion
 
     strengths = {}
-    for length in lengths(pairs.periods):
+    for length in window_lengths(pairs.periods):
         late = 1.0 * (pairs.period >= pairs.periods - length)
         strengths[pairs.periods - length] = (misfit(late) + misfit(1 - late)).max()
     likeliest = max(strengths, key=lambda period: strengths[period])
@@ -93,8 +94,10 @@ def _trust_in_seasons(pairs: History, fitted: Floats, units: int, dispersion: fl
     """
     found, scored = (sums_by(pairs.unit, part, units) for part in (pairs.found, pairs.scored))
     plain = found[pairs.unit] / scored[pairs.unit] * pairs.scored
-    some = pairs.found > 0
-    deviance = 2 * pairs.found[some] @ np.log(fitted[some] / plain[some]) / dispersion
+    has_finds = pairs.found > 0
+    deviance = (
+        2 * pairs.found[has_finds] @ np.log(fitted[has_finds] / plain[has_finds]) / dispersion
+    )
     degrees = len(np.unique(pairs.period)) - 1
     if not degrees or deviance <= degrees + BEYOND_LUCK * math.sqrt(2 * degrees):
         return 0.0
@@ -108,14 +111,14 @@ def _trust_in_seasons(pairs: History, fitted: Floats, units: int, dispersion: fl
 def _with_reference(
     own: EquivalentSample, sampled: EquivalentSample, units: Units
 ) -> EquivalentSample:
-    """Both together; but the reference alone for a unit whose record it contradicts."""
+    """The log's rates and the reference's, pooled; the latter alone where they contradict."""
     own_size = np.where(units.contradicted | np.isnan(own.rate), 0, own.size)
     found = np.nan_to_num(own.rate) * own_size + np.nan_to_num(sampled.rate) * sampled.size
     return EquivalentSample.of(found, own_size + sampled.size, dispersion=1)
 
 
 def prospects_of(units: Units, basis: Basis) -> Prospects | None:
-    """None if no unit is open."""
+    """What the log leaves possible for its open units. None if no unit is open."""
     is_open = units.plannable
     if not is_open.any():
         return None
@@ -137,12 +140,12 @@ def prospects_of(units: Units, basis: Basis) -> Prospects | None:
         units.last_period[is_open] < (history.periods - 1 if history else -1),
         Posterior.of(rates, units.counts),
         units.dispersion,
-        _found_lately(units, first) if units.is_routed else None,
+        _recent_rate(units, first) if units.is_routed else None,
         usual,
     )
 
 
-def _found_lately(units: Units, first: int) -> Belief:
+def _recent_rate(units: Units, first: int) -> Belief:
     """The rate of all visits from this period on, or of the whole log if none has an outcome."""
     found, scored = units.found.sum(), units.scored.sum()
     if units.history and (recent := units.history.since(first)).scored.any():

@@ -22,8 +22,11 @@ def dispersion(log: VisitLog, unit: Integers, units: int) -> float:
     period = log.periods.codes[known] if log.periods else np.zeros(len(unit), int)
     # Rows are compared with their nearest in time, so that a trend is not taken for noise.
     # Of the two ways to pair periods, a sudden change falls inside a pair in only one.
-    for ways in ([period], [period // 2, (period + 1) // 2], [period * 0]):
-        fits = [_pearson(way.astype(np.int64) * units + unit, found, scored) for way in ways]
+    for groupings in ([period], [period // 2, (period + 1) // 2], [period * 0]):
+        fits = [
+            _pearson_fit(grouping.astype(np.int64) * units + unit, found, scored)
+            for grouping in groupings
+        ]
         if usable := [fit for fit in fits if fit[1] >= FEWEST_DEGREES]:
             squares, degrees = min(usable, key=lambda fit: fit[0] / fit[1])
             break
@@ -35,11 +38,11 @@ def dispersion(log: VisitLog, unit: Integers, units: int) -> float:
     return squares / degrees if clumped else 1.0
 
 
-def _pearson(labels: Integers, found: Floats, scored: Floats) -> tuple[float, int]:
+def _pearson_fit(labels: Integers, found: Floats, scored: Floats) -> tuple[float, int]:
     """Pearson's χ² of rows about their group's rate, and its degrees of freedom."""
     _, group = compact(labels, int(labels.max()) + 1)
     rates = sums_by(group, found) / sums_by(group, scored)
     expected = rates[group] * scored
-    some = expected > 0
-    squares = np.square(found - expected)[some] / expected[some]
-    return float(squares.sum()), int(some.sum() - (rates > 0).sum())
+    is_expected = expected > 0
+    squares = np.square(found - expected)[is_expected] / expected[is_expected]
+    return float(squares.sum()), int(is_expected.sum() - (rates > 0).sum())

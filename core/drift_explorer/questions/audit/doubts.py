@@ -8,10 +8,10 @@ import numpy as np
 
 from drift_explorer.cautions import audit as words
 from drift_explorer.display.spelling import number, percent, plural
-from drift_explorer.questions.audit.findings import for_kind
+from drift_explorer.questions.audit.findings import prefix_with_kind
 from drift_explorer.questions.audit.lock_in import LockIn
 from drift_explorer.questions.audit.units import Units
-from drift_explorer.questions.audit.windows import LUCK, lengths
+from drift_explorer.questions.audit.windows import LUCK, window_lengths
 from drift_explorer.result import Caution
 from drift_explorer.sources.words import quoted
 from drift_explorer.stats.adjusted import signed_log_ratio
@@ -24,48 +24,51 @@ MANY_CERTAIN = 0.1  # of the visits
 
 def cautions(units: Units, steady_since: int) -> Iterator[Caution]:
     """Every warning and doubt about the log, with those of its reading."""
-    yield from _of_adjustment(units)
-    yield from _of_chances(units)
-    yield from _of_strays(units)
-    yield from _of_pending(units)
+    yield from _adjustment_cautions(units)
+    yield from _propensity_cautions(units)
+    yield from _stray_cautions(units)
+    yield from _pending_cautions(units)
     if units.lock_in:
-        yield from _of_rule(units, units.lock_in)
-    yield from _of_rates(units)
+        yield from _rule_cautions(units, units.lock_in)
+    yield from _rate_cautions(units)
     if steady_since and units.history:
         periods = plural(units.history.periods - steady_since, "period")
         yield words.RATES_CHANGED.said(periods=periods)
     yield from units.warnings
 
 
-def of_kind(units: Units, warnings: list[Caution]) -> list[Caution]:
+def label_with_kind(units: Units, warnings: list[Caution]) -> list[Caution]:
     """The warnings, where each that is not of the whole file names its kind of case."""
     of_file = {warning.message for warning in units.log.warnings}
     return [
         warning
         if units.kind is None or warning.message in of_file
         else Caution(
-            warning.code, for_kind(units.kind, warning.message), warning.doubts, warning.remedy
+            warning.code,
+            prefix_with_kind(units.kind, warning.message),
+            warning.doubts,
+            warning.remedy,
         )
         for warning in warnings
     ]
 
 
-def _of_rule(units: Units, found: LockIn) -> Iterator[Caution]:
-    if found.perhaps_open.any():
-        yield words.DOUBTFUL_TURNOVER.said(units=units.called(found.perhaps_open))
-    elif found.closed.any():
-        yield words.TURNOVER.said(units=units.called(found.closed))
-    if found.wronged.any():
+def _rule_cautions(units: Units, lock_in: LockIn) -> Iterator[Caution]:
+    if lock_in.perhaps_open.any():
+        yield words.DOUBTFUL_TURNOVER.said(units=units.quoted_names(lock_in.perhaps_open))
+    elif lock_in.closed.any():
+        yield words.TURNOVER.said(units=units.quoted_names(lock_in.closed))
+    if lock_in.wronged.any():
         return
-    if found.rests_on_rates and not units.found.any():
+    if lock_in.rests_on_rates and not units.found.any():
         yield words.NO_FINDS.said()
-    if found.not_compared.any():
-        yield words.NOT_COMPARED.said(units=units.called(found.not_compared))
-    if found.perhaps_unlucky.any():
-        yield words.FEW_VISITS.said(units=units.called(found.perhaps_unlucky))
+    if lock_in.not_compared.any():
+        yield words.NOT_COMPARED.said(units=units.quoted_names(lock_in.not_compared))
+    if lock_in.perhaps_unlucky.any():
+        yield words.FEW_VISITS.said(units=units.quoted_names(lock_in.perhaps_unlucky))
 
 
-def _of_strays(units: Units) -> Iterator[Caution]:
+def _stray_cautions(units: Units) -> Iterator[Caution]:
     if not units.strays.any() or not units.history:
         return
     history, count = units.history, len(units.names)
@@ -80,9 +83,9 @@ def _of_strays(units: Units) -> Iterator[Caution]:
     did_well = (ahead > 0) & (units.found > FLUKES * _usual_find(units))
     promising = units.strays & (clearly_better | (is_new & did_well))
     if promising.any():
-        yield words.PROMISING_STRAY.said(units=units.called(promising))
+        yield words.PROMISING_STRAY.said(units=units.quoted_names(promising))
     if (slips := units.strays & ~promising).any():
-        yield words.STRAY.said(units=units.called(slips))
+        yield words.STRAY.said(units=units.quoted_names(slips))
 
 
 def _usual_find(units: Units) -> float:
@@ -93,7 +96,7 @@ def _usual_find(units: Units) -> float:
     return float(log.found.sum() / log.scored[log.found > 0].sum())
 
 
-def _of_pending(units: Units) -> Iterator[Caution]:
+def _pending_cautions(units: Units) -> Iterator[Caution]:
     if pending := (units.visits - units.scored).sum():
         wording = words.DECISIVE_PENDING if _pending_could_fail(units) else words.PENDING
         yield wording.said(visits=plural(math.ceil(pending), "visit"))
@@ -101,21 +104,24 @@ def _of_pending(units: Units) -> Iterator[Caution]:
 
 def _pending_could_fail(units: Units) -> bool:
     """Whether the check would fail if the missing outcomes all favoured the less visited units."""
-    found, log, history = units.lock_in, units.log, units.history
-    if not (found and log.periods and history and found.rests_on_rates) or found.wronged.any():
+    lock_in, log, history = units.lock_in, units.log, units.history
+    if (
+        not (lock_in and log.periods and history and lock_in.rests_on_rates)
+        or lock_in.wronged.any()
+    ):
         return False
     missing = log.made - log.scored
     # The last few periods may simply not be in yet, if none of their outcomes is.
     known_until = int(history.period[history.scored > 0].max()) + 1
-    if history.periods - known_until < lengths(history.periods)[-1]:
+    if history.periods - known_until < window_lengths(history.periods)[-1]:
         missing = missing * (log.periods.codes < known_until)
-    short = (found.under | found.written_off)[units.unit_of_row]
+    short = (lock_in.under | lock_in.written_off)[units.unit_of_row]
     finds = log.found + missing * short * units.best_outcome
     worst = units.with_outcomes(replace(log, found=finds, scored=log.scored + missing)).lock_in
     return worst is None or bool(worst.wronged.any())
 
 
-def _of_rates(units: Units) -> Iterator[Caution]:
+def _rate_cautions(units: Units) -> Iterator[Caution]:
     rates = np.nan_to_num(units.rates.value)
     most = int(units.found.argmax())
     best = int(np.where(units.strays, 0, np.nan_to_num(units.comparable.rate)).argmax())
@@ -130,24 +136,24 @@ def _of_rates(units: Units) -> Iterator[Caution]:
         )
     overall_rate = units.found.sum() / units.scored.sum()
     if (unlucky := units.starved & (units.scored > 0) & (rates < overall_rate)).any():
-        yield words.RATES_SHRUNK.said(units=units.called(unlucky))
+        yield words.RATES_SHRUNK.said(units=units.quoted_names(unlucky))
     if units.written_off.any():
-        yield words.NOT_SEEN_LATELY.said(units=units.called(units.written_off))
+        yield words.NOT_SEEN_LATELY.said(units=units.quoted_names(units.written_off))
     if units.contradicted.any():
-        yield words.REFERENCE_DIFFERS.said(units=units.called(units.contradicted))
+        yield words.REFERENCE_DIFFERS.said(units=units.quoted_names(units.contradicted))
     if units.log.graded:
         yield words.GRADED.said()
     elif units.counts:
         yield (words.CLUMPED_COUNTS if units.dispersion > 1 else words.COUNTS).said()
 
 
-def _of_adjustment(units: Units) -> Iterator[Caution]:
+def _adjustment_cautions(units: Units) -> Iterator[Caution]:
     if units.misleading.any():
         wording = words.SHARED_TREND if units.log.chances is None else words.CASE_MIX
-        yield wording.said(units=units.called(units.misleading))
+        yield wording.said(units=units.quoted_names(units.misleading))
 
 
-def _of_chances(units: Units) -> Iterator[Caution]:
+def _propensity_cautions(units: Units) -> Iterator[Caution]:
     log = units.log
     if log.chances is None:
         return

@@ -22,35 +22,37 @@ CHECK = "no_lock_in"
 FINE_BELOW = 0.09  # a lower yield needs decimals
 
 
-def judged(units: Units, warnings: Sequence[Caution], price: Price | None) -> tuple[Verdict, Check]:
+def verdict_and_check(
+    units: Units, warnings: Sequence[Caution], price: Price | None
+) -> tuple[Verdict, Check]:
     """The verdict and the required check, given the doubts among the warnings."""
-    found = units.lock_in
+    lock_in = units.lock_in
     spread = (
         f"spread as if over {number(effective_units(units.visits), scale=10)} of "
         f"{plural(len(units.names), 'unit')}, with {int(units.starved.sum()):,} starved"
     )
-    if found is None:
-        reason, remedy = _why_not(units)
+    if lock_in is None:
+        reason, remedy = _why_it_cannot_tell(units)
         detail = f"This log cannot tell whether it has locked in: {reason}."
         verdict = Verdict("cannot_tell", f"{detail} Visits {spread}.", remedy)
         return verdict, Check(CHECK, True, None, detail)
     # The number of wronged units is exact, since luck is allowed for in finding them.
-    margin = -float(found.wronged.sum())
+    margin = -float(lock_in.wronged.sum())
     decision = Decision(Estimate(margin, margin, margin), may_touch=True, warnings=warnings)
-    detail = _against(units, found) if margin else _in_favour(found)
+    detail = _why_it_fails(units, lock_in) if margin else _why_it_passes(lock_in)
     if decision.doubt:
         verdict = ladder.in_doubt(decision.doubt, f"visits {spread}")
         detail = detail if margin else "No unit is shown to be neglected."
     elif decision.held:
         verdict = Verdict(
-            "no_lock_in", f"No lock-in. {detail} Visits {spread}.", _advice(units, price)
+            "no_lock_in", f"No lock-in. {detail} Visits {spread}.", _advice_on_passing(units, price)
         )
     else:
-        verdict = Verdict("locked_in", f"Locked in: {detail}", _remedy(units, found))
+        verdict = Verdict("locked_in", f"Locked in: {detail}", _advice_on_failing(units, lock_in))
     return verdict, ladder.check(CHECK, decision, detail)
 
 
-def of_kinds(
+def verdict_and_check_of_kinds(
     answers: dict[str, tuple[Verdict, Check]], to_change: list[str]
 ) -> tuple[Verdict, Check]:
     """The verdict and the check of the worst kind of case. `to_change` have a better plan."""
@@ -59,9 +61,10 @@ def of_kinds(
             verdict, check = answers[kinds[0]]
             also = f" Also {state}: {few(map(quoted, kinds[1:]))}." if kinds[1:] else ""
             text, detail = (
-                for_kind(kinds[0], said) + also for said in (verdict.text, check.detail)
+                prefix_with_kind(kinds[0], sentence) + also
+                for sentence in (verdict.text, check.detail)
             )
-            remedy = for_kind(kinds[0], verdict.next or "")
+            remedy = prefix_with_kind(kinds[0], verdict.next or "")
             return Verdict(verdict.code, text, remedy), Check(CHECK, True, held, detail)
     detail = (
         "For each kind of case, each unit is measured or clearly no better, and none under its "
@@ -74,48 +77,53 @@ def of_kinds(
     return Verdict("no_lock_in", text, advice), Check(CHECK, True, True, detail)
 
 
-def for_kind(kind: str, sentence: str) -> str:
+def prefix_with_kind(kind: str, sentence: str) -> str:
     return f"For {quoted(kind)}: {sentence[:1].lower()}{sentence[1:]}"
 
 
-def priced(now: Estimate, planned: Estimate, counts: bool) -> str:
-    """A sentence with both yields."""
+def yield_sentence(now: Estimate, planned: Estimate, counts: bool) -> str:
+    """A sentence with today's yield and the plan's."""
     scale = now.value or 0.1
     if counts:
-        today, plan = (phrase(found, "plain", scale) for found in (now, planned))
+        today, plan = (phrase(estimate, "plain", scale) for estimate in (now, planned))
         return f"Today's visits find {today} each, and the plan's would find {plan}."
     scale = 0.1 if scale > FINE_BELOW else scale
-    today, plan = (phrase(found, "percent", scale) for found in (now, planned))
+    today, plan = (phrase(estimate, "percent", scale) for estimate in (now, planned))
     return f"Today's visits find {today}, and the plan's would find {plan}."
 
 
-def _in_favour(found: LockIn) -> str:
-    measured = "Each open unit is still measured" if found.closed.any() else "Each unit is measured"
-    if found.written_off.any():
+def _why_it_passes(lock_in: LockIn) -> str:
+    measured = (
+        "Each open unit is still measured" if lock_in.closed.any() else "Each unit is measured"
+    )
+    if lock_in.written_off.any():
         measured += " or clearly no better"
-    elif not found.windows[0].visits[found.windows[0].due > 0].all() and not found.closed.any():
+    elif (
+        not lock_in.windows[0].visits[lock_in.windows[0].due > 0].all() and not lock_in.closed.any()
+    ):
         measured = "No unit lacks visits by more than luck"
     return f"{measured}, and none under its fair share is clearly better."
 
 
-def _against(units: Units, found: LockIn) -> str:
-    if found.gaps:
-        return _gap(units, found.gaps[0])
-    neglected = found.neglected
+def _why_it_fails(units: Units, lock_in: LockIn) -> str:
+    if lock_in.gaps:
+        return _gap_sentence(units, lock_in.gaps[0])
+    neglected = lock_in.neglected
     window = next(
-        (each for each in found.windows if hardly_visited(each)[neglected].all()), found.windows[-1]
+        (window for window in lock_in.windows if hardly_visited(window)[neglected].all()),
+        lock_in.windows[-1],
     )
     visits = "hardly any" if window.visits[neglected].any() else "no"
     detail = (
-        f"{units.called(neglected)} had {visits} visits in {_last(window)}, "
+        f"{units.quoted_names(neglected)} had {visits} visits in {_window_phrase(window)}, "
         "and could well be better"
     )
-    if found.leaders.any() and found.leaders.sum() <= neglected.sum():
-        return f"{detail} than {units.called(found.leaders)}."
+    if lock_in.leaders.any() and lock_in.leaders.sum() <= neglected.sum():
+        return f"{detail} than {units.quoted_names(lock_in.leaders)}."
     return f"{detail} than the rest."
 
 
-def _gap(units: Units, gap: Gap) -> str:
+def _gap_sentence(units: Units, gap: Gap) -> str:
     window, spell = gap.window, number if units.counts else percent
     favoured = mean_rate(gap.rates, window.visits * window.over).rate[0]
     better = mean_rate(gap.rates, np.nan_to_num(gap.rates.size) * gap.better).rate[0]
@@ -123,41 +131,44 @@ def _gap(units: Units, gap: Gap) -> str:
     source = "in the reference" if gap.by_reference else "by the adjusted rate"
     finds = "finds" if gap.better.sum() == 1 else "find"
     return (
-        f"{units.called(window.over)} got {share} of the visits in {_last(window)}, but "
-        f"{units.called(gap.better)} clearly {finds} more {source}: {spell(better)} a visit "
-        f"against {spell(favoured)}."
+        f"{units.quoted_names(window.over)} got {share} of the visits in "
+        f"{_window_phrase(window)}, but {units.quoted_names(gap.better)} clearly {finds} more "
+        f"{source}: {spell(better)} a visit against {spell(favoured)}."
     )
 
 
-def _last(window: Window) -> str:
+def _window_phrase(window: Window) -> str:
     return f"the last {plural(window.history.periods, 'period')}"
 
 
-def _advice(units: Units, price: Price | None) -> str:
+def _advice_on_passing(units: Units, price: Price | None) -> str:
     """What to do about a healthy allocation."""
     if price and price.is_better:
-        return _plan(units)
+        return _advice_to_follow_plan(units)
     if price and price.only_explores_less:
         return "Carry on. The plan finds more only because it explores less than you do."
     return "Carry on. The plan would not clearly find more."
 
 
-def _plan(units: Units) -> str:
-    if not units.record.is_weighted and not any(each.code == LATE.code for each in units.warnings):
+def _advice_to_follow_plan(units: Units) -> str:
+    has_late_propensities = any(warning.code == LATE.code for warning in units.warnings)
+    if not units.record.is_weighted and not has_late_propensities:
         return "Spread the next visits as planned, and log next_chance with each as its propensity."
     return "Spread the next visits as planned."
 
 
-def _remedy(units: Units, found: LockIn) -> str:
-    if found.gaps:
-        return f"Give {units.called(found.wronged)} more visits. {_plan(units)}"
-    remedy = f"Visit {units.called(found.neglected)} again. {_plan(units)}"
-    if not units.rostered[found.neglected].any():
+def _advice_on_failing(units: Units, lock_in: LockIn) -> str:
+    follow_plan = _advice_to_follow_plan(units)
+    if lock_in.gaps:
+        return f"Give {units.quoted_names(lock_in.wronged)} more visits. {follow_plan}"
+    remedy = f"Visit {units.quoted_names(lock_in.neglected)} again. {follow_plan}"
+    if not units.rostered[lock_in.neglected].any():
         remedy += " If some have closed, say when in a --roster."
     return remedy
 
 
-def _why_not(units: Units) -> tuple[str, str]:
+def _why_it_cannot_tell(units: Units) -> tuple[str, str]:
+    """The reason why the check cannot be made on this log, and the remedy."""
     if len(units.names) < 2:
         return "it has one unit", "List the units that were never visited in a --roster."
     if not units.history:

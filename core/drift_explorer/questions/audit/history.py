@@ -23,7 +23,10 @@ class History(NamedTuple):
     def of(
         cls, period: Integers, unit: Integers, amounts: Sequence[Floats], units: int
     ) -> "History":
-        """From arrays with a place for each row. `amounts` are visits, finds and scored visits."""
+        """The history of a log, from arrays with a place for each row.
+
+        `amounts` are visits, finds and scored visits.
+        """
         periods = int(period.max()) + 1
         pairs, places = compact(period.astype(np.int64) * units + unit, periods * units)
         visits, found, scored = (sums_by(places, amount) for amount in amounts)
@@ -43,13 +46,13 @@ class History(NamedTuple):
         return sums_by(self.period, self.visits, self.periods)
 
     def first_seen(self, units: int) -> Integers:
-        """(units,): `periods` for one that was never visited."""
+        """(units,): the period of each one's first visit, or `periods` if it had none."""
         first = np.full(units, self.periods)
         np.minimum.at(first, self.unit, self.period)
         return first
 
     def last_seen(self, units: int) -> Integers:
-        """(units,): −1 for one that was never visited."""
+        """(units,): the period of each one's last visit, or −1 if it had none."""
         last = np.full(units, -1)
         np.maximum.at(last, self.unit, self.period)
         return last

@@ -9,7 +9,7 @@ from drift_explorer.cautions.audit import NOT_TRIED
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.questions.audit.settings import AuditSettings
-from drift_explorer.questions.audit.units import Units, gathered
+from drift_explorer.questions.audit.units import Units, gather_units
 from drift_explorer.questions.audit.visits import VisitLog, read_log, read_reference
 from drift_explorer.settings.inputs import natural
 from drift_explorer.sources.words import label_key, quoted
@@ -19,22 +19,24 @@ WOULD_REACH = 3  # visits for each unit, at which even ones miss a given unit on
 
 
 def read_kinds(settings: AuditSettings) -> list[Units]:
+    """The units of the log that the settings name, once for each kind of case."""
     log = read_log(settings)
     return kinds_in(settings, log, read_reference(settings) if settings.reference else None)
 
 
 def kinds_in(settings: AuditSettings, log: VisitLog, sample: VisitLog | None) -> list[Units]:
+    """The units of a log and of its reference, `sample`, once for each kind of case."""
     if log.kinds is None:
-        return [gathered(settings, log, sample)]
+        return [gather_units(settings, log, sample)]
     log = log.without_idle_periods()
-    parts, samples = _parts(log), _parts(sample) if sample else {}
+    parts, samples = _split_by_kind(log), _split_by_kind(sample) if sample else {}
     sampled = {label_key(kind): part for kind, part in samples.items() if part.scored.any()}
     kinds = []
     for kind, part in parts.items():
         if not part.scored.any():
             message = f"No visit for {quoted(kind)} has an outcome. Leave it out with --where."
             raise InputError(message, "by")
-        units = gathered(settings, part, sampled.get(label_key(kind)), kind)
+        units = gather_units(settings, part, sampled.get(label_key(kind)), kind)
         kinds.append(
             replace(
                 units,
@@ -43,10 +45,10 @@ def kinds_in(settings: AuditSettings, log: VisitLog, sample: VisitLog | None) ->
                 all_periods=log.periods.names if log.periods else [],
             )
         )
-    return kinds if settings.roster else _with_untried(kinds)
+    return kinds if settings.roster else _doubt_untried_units(kinds)
 
 
-def _parts(log: VisitLog) -> dict[str, VisitLog]:
+def _split_by_kind(log: VisitLog) -> dict[str, VisitLog]:
     """The rows of each kind that has visits."""
     assert log.kinds
     codes, names = log.kinds
@@ -60,7 +62,7 @@ def _parts(log: VisitLog) -> dict[str, VisitLog]:
     return {names[code]: log.only(codes == code) for code in in_order}
 
 
-def _with_untried(kinds: list[Units]) -> list[Units]:
+def _doubt_untried_units(kinds: list[Units]) -> list[Units]:
     """Each kind, with a doubt if it never went to a unit that others go to.
 
     Where no unit serves two kinds, as with districts in regions, each kind has its own.

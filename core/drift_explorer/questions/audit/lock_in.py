@@ -34,7 +34,7 @@ class Gap(NamedTuple):
 
 
 class LockIn(NamedTuple):
-    """Arrays are (units,)."""
+    """What a log says on each part of the rule. Arrays are (units,)."""
 
     windows: list[Window]
     neglected: Flags  # no longer measured, and perhaps better: against the first part of the rule
@@ -54,7 +54,7 @@ class LockIn(NamedTuple):
 
     @property
     def rests_on_rates(self) -> bool:
-        """Even visits pass whatever they find. Uneven ones pass only by comparing rates."""
+        """Whether the answer depends on the rates. Even visits pass whatever they find."""
         return bool(self.written_off.any() or self.under.any())
 
     @property
@@ -66,7 +66,7 @@ class LockIn(NamedTuple):
         return flags
 
 
-def lock_in(
+def detect_lock_in(
     history: History,
     openings: Openings,
     rostered: Flags,
@@ -78,7 +78,7 @@ def lock_in(
 
     `rostered` units are open when `openings` says. Another may open and close unannounced.
     """
-    newcomers = ~rostered & turnover.came_late(history, openings)
+    newcomers = ~rostered & turnover.late_arrivals(history, openings)
     first_seen = history.first_seen(len(rostered))
     openings = openings._replace(start=np.where(newcomers, first_seen, openings.start))
     windows = windows_of(history, openings, audits)
@@ -87,8 +87,8 @@ def lock_in(
     later, last = windows[0], windows[-1]
     is_open = openings.still_open(history.periods)
 
-    unmeasured = neglect.unmeasured(history, openings, windows) & is_open
-    closed = turnover.replaced(unmeasured & ~rostered, newcomers, last)
+    unmeasured = neglect.unmeasured_units(history, openings, windows) & is_open
+    closed = turnover.replaced_units(unmeasured & ~rostered, newcomers, last)
     by_log, by_reference = _no_better(record, reference, windows)
     hopeful = ~by_log & ~by_reference
     too_many = closed.sum() >= neglect.MANY * is_open.sum()
@@ -98,7 +98,7 @@ def lock_in(
     candidates = is_open & ~closed & last.under
     looks = len(windows) * int(is_open.sum())
     under = [candidates & window.clearly_under(looks) for window in windows]
-    gaps, unshared = _gaps(record, reference, windows, under)
+    gaps, unshared = _find_gaps(record, reference, windows, under)
 
     written_off = unmeasured & ~closed & ~hopeful
     alone = written_off & ~by_reference & record.whole.unadjusted
@@ -122,7 +122,7 @@ def _no_better(
 ) -> tuple[Flags, Flags]:
     """The units clearly no better than what the visits now find: by the log, by the reference."""
     visits, whole = windows[0].visits, record.whole
-    now = _now_found(record, windows)
+    now = _current_rate(record, windows)
 
     def below_the_visited(rates: EquivalentSample) -> Flags:
         return signed_log_ratio(rates, mean_rate(rates, visits), record.counts) < BEHIND
@@ -137,10 +137,10 @@ def _no_better(
     return by_log & ~(sampled.low > ceiling), below_the_visited(reference) & (sampled.high <= now)
 
 
-def _now_found(record: FindRecord, windows: list[Window]) -> float:
+def _current_rate(record: FindRecord, windows: list[Window]) -> float:
     """The rate of the later half's visits, or less if a recent window has clearly less."""
     later, *recent = (record.pooled_since(window.first) for window in windows)
-    bounds = [later.rate, *(record.intervals(each).high for each in recent)]
+    bounds = [later.rate, *(record.intervals(rate).high for rate in recent)]
     return float(np.fmin.reduce(bounds)[0])
 
 
@@ -157,7 +157,7 @@ def _better_than_all(record: FindRecord, units: Flags, others: Flags) -> Flags:
     return flags
 
 
-def _gaps(
+def _find_gaps(
     record: FindRecord,
     reference: EquivalentSample | None,
     windows: list[Window],

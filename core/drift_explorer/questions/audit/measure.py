@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from drift_explorer.arrays import Array, Floats
 from drift_explorer.questions.audit import findings
-from drift_explorer.questions.audit.doubts import cautions, of_kind
+from drift_explorer.questions.audit.doubts import cautions, label_with_kind
 from drift_explorer.questions.audit.kinds import read_kinds
-from drift_explorer.questions.audit.plan import Plan, plans
-from drift_explorer.questions.audit.prospects import blended
+from drift_explorer.questions.audit.plan import Plan, plans_by_kind
+from drift_explorer.questions.audit.prospects import mean_yield
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.units import Units
 from drift_explorer.questions.ladder import unsettled
@@ -27,23 +27,23 @@ TIE = 1e-9  # adjusted rates are fitted, so equal ones differ in their last digi
 
 
 def measure(request: Request[AuditSettings]) -> Result:
-    return judged(request, *read_kinds(request.cells[0]))
+    return result_of(request, *read_kinds(request.cells[0]))
 
 
-def judged(request: Request[AuditSettings], *kinds: Units) -> Result:
+def result_of(request: Request[AuditSettings], *kinds: Units) -> Result:
     """The Result for the units of a whole log, or for those of each kind of case."""
     (settings,) = request.cells
-    planned, counts = plans(list(kinds), settings), any(units.counts for units in kinds)
+    planned, counts = plans_by_kind(list(kinds), settings), any(units.counts for units in kinds)
     answers, warnings, cells, to_change = {}, [], [], []
     summary = _summary(kinds, counts) | _yields(kinds, planned, counts)
     for units, plan in zip(kinds, planned, strict=True):
-        own = unsettled(cautions(units, plan.basis.first), settings.trust)
-        answers[units.kind or ""] = findings.judged(units, own, plan.price)
-        warnings += of_kind(units, own)
+        cautions_of_kind = unsettled(cautions(units, plan.basis.first), settings.trust)
+        answers[units.kind or ""] = findings.verdict_and_check(units, cautions_of_kind, plan.price)
+        warnings += label_with_kind(units, cautions_of_kind)
         cells += _cells(units, plan)
         if units.kind is not None:
             yields = _yields((units,), [plan], counts)
-            summary |= {f"{name}_{units.kind}": found for name, found in yields.items()}
+            summary |= {f"{name}_{units.kind}": estimate for name, estimate in yields.items()}
             if plan.price and plan.price.is_better:
                 to_change.append(units.kind)
 
@@ -53,10 +53,10 @@ def judged(request: Request[AuditSettings], *kinds: Units) -> Result:
     if kinds[0].kind is None:
         verdict, check = answers[""]
     else:
-        verdict, check = findings.of_kinds(answers, to_change)
+        verdict, check = findings.verdict_and_check_of_kinds(answers, to_change)
         account["kinds"] = {kind: verdict.code for kind, (verdict, _) in answers.items()}
     if "yield_now" in summary:
-        price = findings.priced(summary["yield_now"], summary["yield_planned"], counts)
+        price = findings.yield_sentence(summary["yield_now"], summary["yield_planned"], counts)
         verdict = replace(verdict, text=f"{verdict.text} {price}")
     return request.result(
         verdict,
@@ -95,7 +95,7 @@ def _cells(units: Units, plan: Plan) -> list[Cell]:
         if interval:
             value, low, high = np.where(np.isnan(interval.value), np.nan, interval)
             columns[name] = list(map(Estimate, listed(value), listed(low), listed(high)))
-    series, notes = _series(units), _notes(units)
+    series, notes = _share_series(units), _unit_notes(units)
     key = {} if units.kind is None else {"by": units.kind}
     return [
         Cell(
@@ -110,13 +110,13 @@ def _cells(units: Units, plan: Plan) -> list[Cell]:
 
 
 def _ranks(values: Floats) -> Floats:
-    """1 for the highest. Ties share the better rank."""
+    """Each value's rank, with 1 for the highest. Ties share the better rank."""
     known = np.sort(-values[~np.isnan(values)])
     higher = np.searchsorted(known, -values * (1 + TIE))
     return np.where(np.isnan(values), np.nan, higher + 1)
 
 
-def _notes(units: Units) -> list[dict[str, str]]:
+def _unit_notes(units: Units) -> list[dict[str, str]]:
     flags = {
         "stray": units.strays,
         "closed": units.closed,
@@ -141,7 +141,7 @@ def _stride(units: Units) -> int:
     return max(1, math.ceil(len(units.all_periods) / MOST_POINTS))
 
 
-def _series(units: Units) -> dict[int, Series]:
+def _share_series(units: Units) -> dict[int, Series]:
     """The most visited units' shares over time."""
     if not units.history or not units.log.periods:
         return {}
@@ -166,13 +166,13 @@ def _yields(kinds: Sequence[Units], planned: list[Plan], counts: bool) -> dict[s
         return {}
     parts = np.array([units.part for units, plan in zip(kinds, planned, strict=True) if plan.price])
     return {
-        "yield_now": blended([price.now for price in prices], parts).estimate(counts),
-        "yield_planned": blended([price.planned for price in prices], parts).estimate(counts),
+        "yield_now": mean_yield([price.now for price in prices], parts).estimate(counts),
+        "yield_planned": mean_yield([price.planned for price in prices], parts).estimate(counts),
     }
 
 
 def _summary(kinds: Sequence[Units], counts: bool) -> dict[str, Estimate]:
-    """Under --by, a unit counts once for each kind of case."""
+    """The figures of the whole log. Under --by, a unit counts once for each kind of case."""
     dispersion = max(units.dispersion for units in kinds)
 
     def rate_of(found: float, visits: float, dispersion: float) -> Estimate:

@@ -26,31 +26,33 @@ def hardly_visited(window: Window) -> Flags:
     return flags
 
 
-def unmeasured(history: History, openings: Openings, windows: list[Window]) -> Flags:
+def unmeasured_units(history: History, openings: Openings, windows: list[Window]) -> Flags:
     """The open units that were passed over in the later half, or dropped in any window."""
-    found = _passed_over(history, windows[0], openings.still_open(history.periods))
+    is_unmeasured = _passed_over_units(history, windows[0], openings.still_open(history.periods))
     for window in windows:
-        found |= _dropped(history, openings, window, len(windows))
+        is_unmeasured |= _dropped_units(history, openings, window, len(windows))
     # A unit whose visits have come back is measured again.
-    flags: Flags = found & windows[-1].starved
+    flags: Flags = is_unmeasured & windows[-1].starved
     return flags
 
 
-def _passed_over(history: History, later: Window, is_open: Flags) -> Flags:
+def _passed_over_units(history: History, later: Window, is_open: Flags) -> Flags:
     """The units that even visits would have reached more often."""
     pairs, units = later.history, len(is_open)
     span = pairs if pairs.periods >= FEWEST_STEADY else history
     steady = np.bincount(span.unit, minlength=units) >= STEADY * span.periods
     # Visits that move from unit to unit come in clumps, and a clump is one draw.
-    stay = later.visits[steady].sum() >= STEADY * later.visits.sum()
-    draws = pairs.visits if stay else np.ones(len(pairs.unit))
+    visits_stay = later.visits[steady].sum() >= STEADY * later.visits.sum()
+    draws = pairs.visits if visits_stay else np.ones(len(pairs.unit))
     total = np.full(units, draws.sum())
     share = later.openings.due(sums_by(pairs.period, draws, pairs.periods)) / total
     own = sums_by(pairs.unit, draws, units)
-    return _beyond_luck(own, total, share, is_open, LUCK / later.audits) & hardly_visited(later)
+    return _short_beyond_luck(own, total, share, is_open, LUCK / later.audits) & hardly_visited(
+        later
+    )
 
 
-def _dropped(history: History, openings: Openings, window: Window, looks: int) -> Flags:
+def _dropped_units(history: History, openings: Openings, window: Window, looks: int) -> Flags:
     """The units that their own pace, just before the window, would have reached more often."""
     units, length = len(openings.fair), window.history.periods
     span = history.since(max(0, window.first - 2 * length))
@@ -58,17 +60,21 @@ def _dropped(history: History, openings: Openings, window: Window, looks: int) -
     earlier = history.only(history.period < window.first)
     lifetime = (earlier.last_seen(units) - earlier.first_seen(units) + 1).clip(FEWEST_STEADY)
     steady = (np.bincount(earlier.unit, minlength=units) >= STEADY * lifetime)[span.unit]
-    stay = span.visits[steady & ~inside].sum() >= STEADY * span.visits[~inside].sum()
-    draws = np.where(steady & stay, span.visits, 1)
+    visits_stay = span.visits[steady & ~inside].sum() >= STEADY * span.visits[~inside].sum()
+    draws = np.where(steady & visits_stay, span.visits, 1)
     own, total = sums_by(span.unit, draws * inside, units), sums_by(span.unit, draws, units)
     # A quiet window has few visits for anyone, and a busy one need not have more for everyone.
     share = min(window.visits.sum() / span.visits.sum(), length / span.periods)
     among = openings.still_open(history.periods) & (total > 0)
-    short = _beyond_luck(own, total, np.full(units, share), among, LUCK / (looks * window.audits))
+    short = _short_beyond_luck(
+        own, total, np.full(units, share), among, LUCK / (looks * window.audits)
+    )
     return short & hardly_visited(window)
 
 
-def _beyond_luck(own: Floats, draws: Floats, share: Floats, among: Flags, luck: float) -> Flags:
+def _short_beyond_luck(
+    own: Floats, draws: Floats, share: Floats, among: Flags, luck: float
+) -> Flags:
     """The units with too few of their draws: each by itself, or as one of many that got none."""
     if not among.any():
         return among

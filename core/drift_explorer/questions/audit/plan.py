@@ -28,7 +28,7 @@ class Price(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Arrays are (units,)."""
+    """Where the next visits should go. Arrays are (units,)."""
 
     basis: Basis
     recent: Floats  # the shares of today's allocation
@@ -37,17 +37,21 @@ class Plan(NamedTuple):
     price: Price | None = None  # None if no open unit has an outcome
 
 
-def plans(kinds: list[Units], settings: AuditSettings) -> list[Plan]:
-    """One for each kind of case."""
+def plans_by_kind(kinds: list[Units], settings: AuditSettings) -> list[Plan]:
+    """A plan for each kind of case, with its price."""
     bases = [basis_of(units) for units in kinds]
     prospects = [prospects_of(units, basis) for units, basis in zip(kinds, bases, strict=True)]
     with_open_units = [kind for kind in prospects if kind]
     totals = iter(visits_by_kind(with_open_units, settings.next_visits) if with_open_units else ())
     planned = []
-    for units, basis, own in zip(kinds, bases, prospects, strict=True):
-        plan = plan_of(units, basis, own, next(totals), settings) if own else _no_plan(units, basis)
-        if own and own.posterior.visits.any():
-            price = _price(own, plan.chances[units.plannable], int(plan.visits.sum()), settings)
+    for units, basis, of_kind in zip(kinds, bases, prospects, strict=True):
+        plan = (
+            plan_of(units, basis, of_kind, next(totals), settings)
+            if of_kind
+            else _no_plan(units, basis)
+        )
+        if of_kind and of_kind.posterior.visits.any():
+            price = _price(of_kind, plan.chances[units.plannable], int(plan.visits.sum()), settings)
             plan = plan._replace(price=price)
         planned.append(plan)
     return planned
@@ -62,7 +66,7 @@ def plan_of(
     units: Units, basis: Basis, prospects: Prospects, total: int, settings: AuditSettings
 ) -> Plan:
     """The plan for `total` visits to one kind of case."""
-    planned = prospects.planned(settings.goal, settings.floor, total)
+    planned = prospects.planned_shares(settings.goal, settings.floor, total)
     recent, chances = np.zeros((2, len(units.names)))
     recent[units.plannable], chances[units.plannable] = prospects.recent, planned
     # The same log gives the same plan, and a longer one another.
@@ -82,5 +86,5 @@ def _price(prospects: Prospects, planned: Floats, total: int, settings: AuditSet
     # To keep all units from starving is a choice, and no fault that a lower floor would mend.
     floor_now = min(allocation.STARVED, float((prospects.recent / prospects.fair).min()))
     if finds_more and settings.floor is None and floor_now > (planned / prospects.fair).min():
-        is_better = clearly_gains(prospects.planned(settings.goal, floor_now, total))
+        is_better = clearly_gains(prospects.planned_shares(settings.goal, floor_now, total))
     return Price(now, prospects.yield_of(planned), is_better, finds_more and not is_better)

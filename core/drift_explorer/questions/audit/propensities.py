@@ -15,7 +15,10 @@ FEWEST_REPEATS = 10  # visits to a unit that has had one in that period
 
 
 def depend_on_the_case(log: VisitLog) -> bool:
-    """False only if the log shows that each period had one chance for each unit, as a plan has."""
+    """Whether the propensities may depend on the case.
+
+    They do not only if each period is shown to have had one chance for each unit, as a plan has.
+    """
     assert log.chances is not None
     known = (log.made > 0) & ~np.isnan(log.chances)
     units, chances = len(log.units.names), log.chances[known]
@@ -31,7 +34,7 @@ def depend_on_the_case(log: VisitLog) -> bool:
     return not is_one_plan or bool(log.made[known].sum() - len(pairs) < FEWEST_REPEATS)
 
 
-def without_needless(log: VisitLog) -> VisitLog:
+def without_needless_propensities(log: VisitLog) -> VisitLog:
     """The log, without propensities that begin midway and tell no more than the periods do.
 
     To weight by them would lose all the earlier rows.

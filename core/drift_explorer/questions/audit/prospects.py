@@ -25,7 +25,7 @@ class Yield(NamedTuple):
     variance: float
 
     def estimate(self, counts: bool) -> Estimate:
-        """With the interval of an even sample that would be as precise."""
+        """The yield, with the interval of an even sample that would be as precise."""
         noise = self.mean if counts else self.mean * (1 - self.mean)
         if noise <= 0:  # so near 1 that it has been rounded to it
             return Estimate(self.mean, self.mean, self.mean)
@@ -35,7 +35,10 @@ class Yield(NamedTuple):
 
 @dataclass(frozen=True)
 class Prospects:
-    """Arrays are (units,), unless they are said to be (units, runs)."""
+    """What a log leaves possible for the open units of one kind of case.
+
+    Arrays are (units,), unless they are said to be (units, runs).
+    """
 
     kind: str | None  # of case, under --by
     names: list[str]
@@ -52,7 +55,7 @@ class Prospects:
     def counts(self) -> bool:
         return self.posterior.counts
 
-    def least(self, goal: str, floor: float | None, visits: int, skipped: Flags) -> Floats:
+    def least_shares(self, goal: str, floor: float | None, visits: int, skipped: Flags) -> Floats:
         """(units, runs): the share that each unit gets, whatever its record.
 
         With no `floor` of the user's, it is what keeps all units measured: the usual floor or a
@@ -67,7 +70,7 @@ class Prospects:
         least: Floats = np.where(lifted.sum(axis=0) < MOST_RESERVED, lifted, even)
         return least
 
-    def shares(self, goal: str, least: Floats, found: Floats, visits: Floats) -> Floats:
+    def next_shares(self, goal: str, least: Floats, found: Floats, visits: Floats) -> Floats:
         """(units, runs): the plan for a record of that shape, counted as the posterior's is."""
         if goal == "find":
             merits = chances_of_best(self.posterior.prior.after(found, visits))
@@ -75,11 +78,11 @@ class Prospects:
             merits = allocation.shrunk_rates(found, visits, self.counts)
         return allocation.planned_shares(merits, self.fair[:, None], least)
 
-    def planned(self, goal: str, floor: float | None, visits: int) -> Floats:
-        """The plan for the log's own record."""
-        least = self.least(goal, floor, visits, self.skipped[:, None])
+    def planned_shares(self, goal: str, floor: float | None, visits: int) -> Floats:
+        """The shares of the plan for the log's own record."""
+        least = self.least_shares(goal, floor, visits, self.skipped[:, None])
         record = self.posterior.found[:, None], self.posterior.visits[:, None]
-        return self.shares(goal, least, *record)[:, 0]
+        return self.next_shares(goal, least, *record)[:, 0]
 
     def yield_of(self, shares: Floats) -> Yield:
         return Yield(*self.posterior.weighted_sum(shares))
@@ -91,14 +94,14 @@ class Prospects:
         return self.yield_of(self.recent)
 
     def gain_of(self, shares: Floats) -> Yield:
-        """Their yield, less today's."""
+        """The yield of these shares, less today's."""
         if self.routed:
             planned, now = self.yield_of(shares), self.yield_now
             return Yield(planned.mean - now.mean, planned.variance + now.variance)
         return self.yield_of(shares - self.recent)
 
 
-def blended(yields: list[Yield], weights: Floats) -> Yield:
+def mean_yield(yields: list[Yield], weights: Floats) -> Yield:
     """The weighted mean of independent yields."""
     means, variances = np.transpose(yields)
     shares = weights / weights.sum()

@@ -53,7 +53,7 @@ class FindRecord:
 
     @cached_property
     def no_overlap(self) -> bool:
-        """Every choice was certain, so the log says nothing of the choices not made."""
+        """Whether every choice was certain, so that the log says nothing of those not made."""
         chances = self.log.chances
         return chances is not None and not (chances < 1).any()
 
@@ -69,16 +69,16 @@ class FindRecord:
     def whole(self) -> Rates:
         if self.history:
             return self.since(0)
-        plain = self._plain(self.unit_of_row, self.log.found, self.log.scored)
-        return Rates(plain, self._weighted(0) if self.is_weighted else None)
+        plain = self._plain_rates(self.unit_of_row, self.log.found, self.log.scored)
+        return Rates(plain, self._weighted_rates(0) if self.is_weighted else None)
 
     def since(self, first: int) -> Rates:
         """The rates from this period on: adjusted by the propensities, or else within periods."""
         assert self.history
         pairs = self.history.since(first) if first else self.history
-        plain = self._plain(pairs.unit, pairs.found, pairs.scored)
+        plain = self._plain_rates(pairs.unit, pairs.found, pairs.scored)
         if self.is_weighted:
-            return Rates(plain, self._weighted(first))
+            return Rates(plain, self._weighted_rates(first))
         pairs = pairs.only(pairs.scored > 0)
         columns = pairs.period, pairs.unit, pairs.found, pairs.scored
         rate, size = rates_within_periods(*columns, self.units, self.counts)
@@ -88,18 +88,21 @@ class FindRecord:
         """What all the visits found, from this period on."""
         assert self.history
         inside = self.history.period >= first
-        found, scored = (each[inside].sum() for each in (self.history.found, self.history.scored))
+        found, scored = (
+            amounts[inside].sum() for amounts in (self.history.found, self.history.scored)
+        )
         return EquivalentSample.of(np.array([found]), np.array([scored]), self.dispersion)
 
     def intervals(self, rates: EquivalentSample) -> Interval:
-        found = allocation.rate_intervals(rates.rate * rates.size, rates.size, self.counts)
-        return found._replace(value=np.where(np.isnan(found.value), np.nan, rates.rate))
+        """The rates with their 95% intervals."""
+        interval = allocation.rate_intervals(rates.rate * rates.size, rates.size, self.counts)
+        return interval._replace(value=np.where(np.isnan(interval.value), np.nan, rates.rate))
 
-    def _plain(self, unit: Integers, found: Floats, scored: Floats) -> EquivalentSample:
+    def _plain_rates(self, unit: Integers, found: Floats, scored: Floats) -> EquivalentSample:
         totals = sums_by(unit, found, self.units), sums_by(unit, scored, self.units)
         return EquivalentSample.of(*totals, self.dispersion)
 
-    def _weighted(self, first: int) -> EquivalentSample:
+    def _weighted_rates(self, first: int) -> EquivalentSample:
         periods = self.log.periods
         if first and periods:
             sums = self._weighted_sums(periods.codes >= first)

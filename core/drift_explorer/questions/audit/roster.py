@@ -31,7 +31,7 @@ def read_roster(
     settings: AuditSettings, period_names: list[Any], kind: str | None
 ) -> tuple[dict[str, Listing], list[Caution]]:
     """The units for this kind of case: all of them, unless the roster has the column of --by."""
-    with log.opened(replace(settings.for_other(settings.roster), where=None)) as opened:
+    with log.opened(replace(settings.for_other_file(settings.roster), where=None)) as opened:
         header = opened.header
         unit = header.several("unit", None if header.has("unit") else settings.unit, required=True)
         size, first, last = (header.optional(name, None) for name in ("size", "opened", "closed"))
@@ -55,8 +55,8 @@ def read_roster(
             other = np.array([latest.get(code, 0) for code in units.codes.tolist()]) != sizes
             rows.refuse(other, size, "is not the size in this unit's other row. Keep one.")
         dates = _Dates(rows, period_names, settings.every)
-        starts = dates.placed(first, bisect_left, 0)
-        ends = dates.placed(last, bisect_right, len(period_names))
+        starts = dates.period_numbers(first, bisect_left, 0)
+        ends = dates.period_numbers(last, bisect_right, len(period_names))
         if last is not None:
             rows.refuse(ends < starts, last, "is before the unit opened. Mend it.")
         roster: dict[str, Listing] = {}
@@ -77,7 +77,7 @@ class _Dates:
         self._rows, self._names, self._every = rows, period_names, every
         self.warnings: list[Caution] = []
 
-    def placed(
+    def period_numbers(
         self, column: int | None, bisect: Callable[[list[Any], Any], int], blank: int
     ) -> Integers:
         """For each row, a period's number; `blank` where it has no date."""
@@ -85,23 +85,23 @@ class _Dates:
         if column is None or not self._names:
             return unknown
         texts = [
-            each for each in self._rows.cells.texts(column).names if normalized(each) not in MISSING
+            name for name in self._rows.cells.texts(column).names if normalized(name) not in MISSING
         ]
         if not texts:
             return unknown
         # A column "closed" may well say yes or no.
         if all(numbers.parse(text, ".") in (0, 1) for text in texts):
-            return self._ignored(column, unknown)
+            return self._warn_of_ignoring(column, unknown)
         try:
             dates = periods(self._rows, [column], self._every)
             places = order.places([*map(str, self._names), *map(str, dates.names)], "auto")
         except (InputError, order.UnorderedError):
-            return self._ignored(column, unknown)
+            return self._warn_of_ignoring(column, unknown)
         logged, listed = places[: len(self._names)], places[len(self._names) :]
         by_code = [bisect(logged, place) for place in listed]
         return np.array([*by_code, blank])[dates.codes]  # no date has the code −1
 
-    def _ignored(self, column: int, unknown: Integers) -> Integers:
+    def _warn_of_ignoring(self, column: int, unknown: Integers) -> Integers:
         name, period = quoted(self._rows.header.names[column]), quoted(str(self._names[0]))
         self.warnings.append(ROSTER_DATES.said(column=name, period=period))
         return unknown

@@ -98,6 +98,6 @@ class AuditSettings(VisitSettings):
     seed: int = option(0, Number(0, 10**15, whole=True), "The seed of the plan's draw.")
     trust: tuple[str, ...] | None = trust_option(*DOUBT_CODES)
 
-    def for_other(self, file: Input | None) -> Self:
-        """To read a reference or a roster: without what speaks of the log's own file."""
+    def for_other_file(self, file: Input | None) -> Self:
+        """The settings to read a reference or a roster: without those of the log's own file."""
         return replace(self, file=file, sheet=None, rows=None, encoding=None, order=None)

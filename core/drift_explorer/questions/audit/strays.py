@@ -29,11 +29,11 @@ def more_than_slips(count: float, total: float) -> bool:
 
 
 def names_no_unit(label: str) -> bool:
-    """Whether it is such as "All", "Total", "N/A" or "Other"."""
+    """Whether a label is one such as "All", "Total", "N/A" or "Other", which names no unit."""
     return bool(_NO_UNIT.fullmatch(normalized(label))) or says_only_total(label)
 
 
-def catch_alls(history: History, names: list[str], listed: Flags) -> Flags:
+def catch_all_labels(history: History, names: list[str], listed: Flags) -> Flags:
     """(units,): the labels that are no units by their name, and by their visits too.
 
     Those are few, and have been all through the log. A unit that lost its visits was abandoned,
@@ -43,17 +43,17 @@ def catch_alls(history: History, names: list[str], listed: Flags) -> Flags:
     visits = sums_by(history.unit, history.visits, units)
     since, share = sums_by(later.unit, later.visits, units), later.visits.sum() / visits.sum()
     is_small = visits <= min(CATCH_ALL, NEARLY_FAIR / units) * visits.sum()
-    found: Flags = ~listed & is_small & (surprise(since, visits, share) > math.log(LUCK))
-    for unit in np.flatnonzero(found):
-        found[unit] = names_no_unit(names[unit])
-    return found if units - found.sum() > 1 else np.zeros(units, bool)
+    is_catch_all: Flags = ~listed & is_small & (surprise(since, visits, share) > math.log(LUCK))
+    for unit in np.flatnonzero(is_catch_all):
+        is_catch_all[unit] = names_no_unit(names[unit])
+    return is_catch_all if units - is_catch_all.sum() > 1 else np.zeros(units, bool)
 
 
-def strays(history: History, listed: Flags) -> Flags:
-    """(units,). `listed` are those that the user has named as units, by a roster or otherwise.
+def stray_labels(history: History, listed: Flags) -> Flags:
+    """(units,): the labels that are slips, and no units.
 
     A stray never had a fair share of a period with ordinary traffic. A unit that had one and lost
-    it, however early, was abandoned.
+    it, however early, was abandoned. `listed` are those that the user has named as units.
     """
     units, traffic = len(listed), history.traffic
     fair = traffic[history.period] / units
@@ -63,11 +63,11 @@ def strays(history: History, listed: Flags) -> Flags:
     visits = sums_by(history.unit, history.visits, units)
     few = visits <= max(FEW_VISITS, FEW_OF_ALL * visits.sum())
     seldom = np.bincount(history.unit, minlength=units) <= history.periods / 2
-    found: Flags = ~listed & ~once_served & few & seldom
+    is_stray: Flags = ~listed & ~once_served & few & seldom
     # Many such labels are starved units. So is one among many that were abandoned, and so is the
     # leader's only rival.
     gone = np.bincount(history.since(history.periods // 2).unit, minlength=units) == 0
-    count = int((found | gone).sum())
-    if (count >= MANY_LABELS and count > MANY_OF_ALL * units) or units - found.sum() < 2:
+    count = int((is_stray | gone).sum())
+    if (count >= MANY_LABELS and count > MANY_OF_ALL * units) or units - is_stray.sum() < 2:
         return np.zeros(units, bool)
-    return found
+    return is_stray

@@ -10,7 +10,7 @@ UNLIKELY_MISS = 0.05
 REPLACED = 0.5  # newcomers for each unit that has gone
 
 
-def came_late(history: History, openings: Openings) -> Flags:
+def late_arrivals(history: History, openings: Openings) -> Flags:
     """The units first visited so late that even visits would hardly have missed them till then."""
     units = len(openings.fair)
     first = history.first_seen(units)
@@ -26,7 +26,7 @@ def came_late(history: History, openings: Openings) -> Flags:
     return late
 
 
-def replaced(unmeasured: Flags, newcomers: Flags, last: Window) -> Flags:
+def replaced_units(unmeasured: Flags, newcomers: Flags, last: Window) -> Flags:
     """The units whose visits have stopped, if enough newcomers now get a share in their place."""
     gone = unmeasured & (last.visits == 0)
     settled = newcomers & ~last.starved

@@ -12,12 +12,15 @@ from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.questions.audit.dispersion import dispersion
 from drift_explorer.questions.audit.history import History, Openings
-from drift_explorer.questions.audit.lock_in import FEWEST_PERIODS, LockIn, lock_in
-from drift_explorer.questions.audit.propensities import depend_on_the_case, without_needless
+from drift_explorer.questions.audit.lock_in import FEWEST_PERIODS, LockIn, detect_lock_in
+from drift_explorer.questions.audit.propensities import (
+    depend_on_the_case,
+    without_needless_propensities,
+)
 from drift_explorer.questions.audit.record import FindRecord
 from drift_explorer.questions.audit.roster import Listing, read_roster
 from drift_explorer.questions.audit.settings import AuditSettings
-from drift_explorer.questions.audit.strays import catch_alls, strays
+from drift_explorer.questions.audit.strays import catch_all_labels, stray_labels
 from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.result import Caution
 from drift_explorer.settings.inputs import natural
@@ -32,7 +35,7 @@ LATELY = 0.25  # of the periods
 
 @dataclass(frozen=True)
 class Units:
-    """Arrays are (units,), in the order of `names`."""
+    """All that is known of a log's units. Arrays are (units,), in the order of `names`."""
 
     names: list[str]
     openings: Openings
@@ -91,17 +94,17 @@ class Units:
         return self.record.intervals(self.record.whole.plain)
 
     @cached_property
-    def sampled(self) -> EquivalentSample | None:
+    def reference_sample(self) -> EquivalentSample | None:
         """The rates in the reference."""
         return self.reference and EquivalentSample.of(*self.reference, self.reference_dispersion)
 
     @cached_property
     def reference_rates(self) -> Interval | None:
-        return self.record.intervals(self.sampled) if self.sampled else None
+        return self.record.intervals(self.reference_sample) if self.reference_sample else None
 
     @cached_property
     def adjusted_rates(self) -> Interval | None:
-        """By the propensities, or else within periods. None where the log has neither."""
+        """The rates by the propensities, or else within periods. None if the log has neither."""
         if self.record.no_overlap:
             return Interval.without_bounds(np.full(len(self.names), np.nan))
         adjusted = self.record.whole.adjusted
@@ -115,7 +118,7 @@ class Units:
 
     @cached_property
     def misleading(self) -> Flags:
-        """The plain rate and the adjusted one each lie outside the other's interval."""
+        """The units whose plain rate and adjusted rate each lie outside the other's interval."""
         plain, fair = self.rates, self.adjusted_rates
         if fair is None:
             return np.zeros(len(self.names), bool)
@@ -146,22 +149,24 @@ class Units:
 
     @cached_property
     def lock_in(self) -> LockIn | None:
-        """None where the log cannot tell."""
+        """What the log says on each part of the rule. None where it cannot tell."""
         if not self.history or self.history.periods < FEWEST_PERIODS or len(self.names) < 2:
             return None
         proper = self.history.only(~self.strays[self.history.unit])
         proper = _in_visits(proper, self.log, self.dispersion)
-        return lock_in(proper, self.openings, self.rostered, self.record, self.sampled, self.audits)
+        return detect_lock_in(
+            proper, self.openings, self.rostered, self.record, self.reference_sample, self.audits
+        )
 
     @cached_property
     def last_period(self) -> Integers:
-        """−1 for a unit that was never visited."""
+        """The period of each unit's last visit, or −1 if it had none."""
         count = len(self.names)
         return self.history.last_seen(count) if self.history else np.full(count, -1)
 
     @cached_property
     def written_off(self) -> Flags:
-        """Surely below the overall rate by the record, but nobody has looked lately."""
+        """The units surely below the overall rate by their record, at which nobody looks now."""
         periods = self.history.periods if self.history else 0
         unseen = (self.last_period < (1 - LATELY) * periods - 1) & (periods >= FEWEST_PERIODS)
         low = self.rates.high < self.found.sum() / self.scored.sum()
@@ -170,13 +175,14 @@ class Units:
 
     @cached_property
     def contradicted(self) -> Flags:
-        """The log's interval and the reference's do not meet."""
+        """The units whose interval in the log does not meet that in the reference."""
         own, other = self.rates, self.reference_rates
         if other is None:
             return np.zeros(len(self.names), bool)
         return (own.high < other.low) | (other.high < own.low)
 
-    def called(self, which: Flags) -> str:
+    def quoted_names(self, which: Flags) -> str:
+        """The names of the first few of these units, for a sentence."""
         return few((quoted(self.names[index]) for index in np.flatnonzero(which)), 3)
 
 
@@ -196,11 +202,11 @@ def _in_visits(history: History, log: VisitLog, dispersion: float) -> History:
     return history._replace(visits=history.visits / min(log.made[log.made > 0].min(), per_find))
 
 
-def gathered(
+def gather_units(
     settings: AuditSettings, log: VisitLog, sample: VisitLog | None, kind: str | None = None
 ) -> Units:
     """The units of a log, with those of its roster and of its reference, `sample`."""
-    log = without_needless(log.without_idle_periods())
+    log = without_needless_propensities(log.without_idle_periods())
     period_names = log.periods.names if log.periods else []
     roster: dict[str, Listing] = {}
     warnings = log.warnings + (sample.warnings if sample else [])
@@ -222,15 +228,19 @@ def gathered(
     names = sorted(spellings.values(), key=lambda name: (natural(name), name))
     places = {key(name): place for place, name in enumerate(names)}
 
-    def unit_of(read: VisitLog) -> Integers:
-        return np.array([places[key(name)] for name in read.units.names])[read.units.codes]
+    def unit_of(visit_log: VisitLog) -> Integers:
+        return np.array([places[key(name)] for name in visit_log.units.names])[
+            visit_log.units.codes
+        ]
 
-    def sums(read: VisitLog, unit: Integers) -> tuple[Floats, Floats]:
-        return sums_by(unit, read.found, len(names)), sums_by(unit, read.scored, len(names))
+    def sums(visit_log: VisitLog, unit: Integers) -> tuple[Floats, Floats]:
+        return sums_by(unit, visit_log.found, len(names)), sums_by(
+            unit, visit_log.scored, len(names)
+        )
 
     listings = {key(name): listing for name, listing in roster.items()}
     if strangers := [quoted(name) for name in names if roster and key(name) not in listings]:
-        if {each.size for each in listings.values()} != {1}:
+        if {listing.size for listing in listings.values()} != {1}:
             raise InputError(
                 f"The roster has no size for {few(strangers)}. Add them to it.", "roster"
             )
@@ -255,7 +265,7 @@ def gathered(
     if history and history.periods >= FEWEST_PERIODS:
         listed |= history.last_seen(len(names)) < 0  # only rows of no visits name it
         in_visits = _in_visits(history, log, spread)
-        stray = strays(in_visits, listed) | catch_alls(in_visits, names, listed)
+        stray = stray_labels(in_visits, listed) | catch_all_labels(in_visits, names, listed)
     sizes[stray] = 0
     return Units(
         names,

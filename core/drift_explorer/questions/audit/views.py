@@ -83,13 +83,13 @@ def sheet(view: View[AuditSettings]) -> Sheet:
     result = view.result
     panels: dict[str, Callable[[Result], Panel]] = {}
     if any(cell.series for cell in result.cells[:1]):
-        panels["shares"] = _shares
-    panels |= {"rates": _rates, "summary": _summary, "units": _units}
+        panels["shares"] = _shares_plot
+    panels |= {"rates": _rates_plot, "summary": _summary_table, "units": _units_table}
     plot = next(iter(panels))
-    if "yield_now" in result.summary:  # earlier versions had no yields
-        panels |= {"plan": _plan, "yields": _yields}
+    if "yield_now" in result.summary:  # a log with no finds has no yields
+        panels |= {"plan": _plan_chart, "yields": _yields_chart}
     if "kinds" in (result.input or {}):
-        panels["kinds"] = _kinds
+        panels["kinds"] = _kinds_table
     plan = {"Plan": "plan / yields / kinds"}
     return views.sheet(
         result,
@@ -112,7 +112,7 @@ def _style(result: Result, style: Style = "percent") -> Style:
     return "plain" if style == "percent" and (result.input or {})["counts"] else style
 
 
-def _summary(result: Result) -> Table:
+def _summary_table(result: Result) -> Table:
     scale = scale_of([result.summary["rate"].value])
     rows = [
         Row([text(term.label), entry(result.summary[term.name], _style(result, term.style), scale)])
@@ -122,13 +122,11 @@ def _summary(result: Result) -> Table:
     return Table("The whole log", [Column("", words=True), Column("")], rows)
 
 
-def _units(result: Result) -> Table:
+def _units_table(result: Result) -> Table:
     style = _style(result)
-    scale = scale_of([result.summary["rate"].value])
-    if style == "percent":
-        scale = min(0.1, 10 * scale)
+    scale = views.rate_scale(result.summary["rate"], style)
     # Where the plain rate misleads, the adjusted one is the last to give up its room.
-    misleading = any(each.code in ("shared_trend", "case_mix") for each in result.warnings)
+    misleading = any(warning.code in ("shared_trend", "case_mix") for warning in result.warnings)
     rate_columns = {"rate": Column("rate")}
     if any(cell.estimate("rate_adjusted").value is not None for cell in result.cells):
         rate_columns["rate_adjusted"] = Column("adjusted", 0 if misleading else 6)
@@ -166,7 +164,7 @@ def _units(result: Result) -> Table:
     return Table("Each unit", columns, rows, "rank: by finds → per visit")
 
 
-def _shares(result: Result) -> Plot:
+def _shares_plot(result: Result) -> Plot:
     plotted = sorted((cell for cell in result.cells if cell.series), key=lambda cell: -cell.n)
     lines = [
         line(cell, "share", _label(cell), tone)
@@ -176,7 +174,7 @@ def _shares(result: Result) -> Plot:
     return Plot("Shares of the most visited", "period", lines, style="percent", x_names=names)
 
 
-def _rates(result: Result) -> Plot:
+def _rates_plot(result: Result) -> Plot:
     cells = result.cells[:PLOTTED_UNITS]
     places = range(len(cells))
 
@@ -196,14 +194,14 @@ def _rates(result: Result) -> Plot:
         "unit",
         lines,
         style=_style(result),
-        y_range=(0, 2 * scale_of(y for each in lines for y in each.y)),
+        y_range=(0, 2 * scale_of(y for curve in lines for y in curve.y)),
         x_names=[_label(cell) for cell in cells],
         note="lines: 95% interval",
         joined=False,
     )
 
 
-def _plan(result: Result) -> BarChart:
+def _plan_chart(result: Result) -> BarChart:
     def shares(cell: Cell) -> tuple[float, float]:
         return cell.estimate("share_now").value or 0, cell.estimate("next_chance").value or 0
 
@@ -226,18 +224,17 @@ def _plan(result: Result) -> BarChart:
     return BarChart(title, bars, "percent", ("fewer", "more"), (-0.01, 0.01), note)
 
 
-def _yield(result: Result, name: str) -> Entry:
-    style, scale = _style(result), scale_of([result.summary["yield_now"].value])
-    if style == "percent":
-        scale = min(0.1, 10 * scale)
+def _yield_entry(result: Result, name: str) -> Entry:
+    style = _style(result)
+    scale = views.rate_scale(result.summary["yield_now"], style)
     return entry(result.summary.get(name, Estimate()), style, scale)
 
 
-def _yields(result: Result) -> BarChart:
+def _yields_chart(result: Result) -> BarChart:
     now, planned = result.summary["yield_now"], result.summary["yield_planned"]
     bars = [
-        Bar("today", _yield(result, "yield_now"), size=now, tone="orange"),
-        Bar("plan", _yield(result, "yield_planned"), size=planned),
+        Bar("today", _yield_entry(result, "yield_now"), size=now, tone="orange"),
+        Bar("plan", _yield_entry(result, "yield_planned"), size=planned),
     ]
     reach = 0, max(now.high or 0, planned.high or 0)
     return BarChart(
@@ -245,10 +242,10 @@ def _yields(result: Result) -> BarChart:
     )
 
 
-def _kinds(result: Result) -> Table:
+def _kinds_table(result: Result) -> Table:
     rows = []
     for kind, code in (result.input or {})["kinds"].items():
-        yields = (_yield(result, f"{name}_{kind}") for name in ("yield_now", "yield_planned"))
+        yields = (_yield_entry(result, f"{name}_{kind}") for name in ("yield_now", "yield_planned"))
         rows.append(Row([text(kind), text(*VERDICTS[code]), *yields]))
     columns = [Column("kind", words=True), Column("", words=True), Column("today"), Column("plan")]
     return Table("Each kind of case", columns, rows, "finds per visit")

@@ -29,7 +29,7 @@ FAR_YEARS = 5
 
 @dataclass(frozen=True)
 class VisitLog:
-    """Arrays have a place for each row in use, or for each visit where rows were merged."""
+    """A log of visits. Arrays have a place for each row in use, or for each merged visit."""
 
     units: Labels
     found: Floats
@@ -69,10 +69,11 @@ class VisitLog:
 
 
 def read_log(settings: AuditSettings) -> VisitLog:
+    """The visits of the log that the settings name, with the warnings of their reading."""
     with log.opened(settings) as opened:
         header = opened.header
         unit = header.several("unit", settings.unit, required=True)
-        outcomes = _outcomes(header, settings.found or ("found",))
+        outcomes = _outcome_conditions(header, settings.found or ("found",))
         needs_periods = bool(settings.order) or settings.every != "day"
         when = header.several("period", settings.period, required=needs_periods)
         total = header.optional("visits", settings.visits)
@@ -86,14 +87,16 @@ def read_log(settings: AuditSettings) -> VisitLog:
                 "visit_id",
             )
         rows = opened.rows(
-            [*unit, *(each.column for each in outcomes), *when, total, chance, *visit, *by]
+            [*unit, *(outcome.column for outcome in outcomes), *when, total, chance, *visit, *by]
         )
 
         units = rows.labels(unit)
-        made = np.ones(len(rows.kept)) if total is None else _made(rows, total, settings.counts)
+        made = (
+            np.ones(len(rows.kept)) if total is None else _read_visits(rows, total, settings.counts)
+        )
         unplaced = rows.kept & (units.codes < 0)
         rows.require(units.codes < 0, unit)
-        found = _found(rows, outcomes, made, whole=total is not None and not settings.counts)
+        found = _read_finds(rows, outcomes, made, whole=total is not None and not settings.counts)
         if total is not None:
             fault = "is more than the row's visits. If one can find several, give --counts."
             too_many = found > made
@@ -111,17 +114,19 @@ def read_log(settings: AuditSettings) -> VisitLog:
             unplaced |= rows.kept & (kinds.codes < 0)
             rows.require(kinds.codes < 0, by)
         _doubt_unplaced(rows, unplaced, made)
-        chances = None if chance is None else _chances(rows, chance, made, times)
+        chances = None if chance is None else _read_propensities(rows, chance, made, times)
         pending = np.isnan(found)
         if (pending | ~rows.kept).all():  # no outcome at all is refused
-            rows.require(pending, [each.column for each in outcomes])
+            rows.require(pending, [outcome.column for outcome in outcomes])
         found = np.where(pending, 0, found) if pending.any() else found
         graded = bool((found != np.floor(found))[rows.kept].any())
         kept = rows.kept
         if visit:
             ids = combined([rows.labels([column], warn=False) for column in visit])
             rows.require(ids.codes < 0, visit)
-            kept, found, pending = _merged(rows, combined([ids, units]), times, found, pending)
+            kept, found, pending = _merge_visits(
+                rows, combined([ids, units]), times, found, pending
+            )
             if not settings.counts and not graded:
                 found = found.clip(max=1)
         if not kept.all():
@@ -156,7 +161,7 @@ def _doubt_unplaced(rows: Rows, unplaced: Flags, made: Floats) -> None:
         rows.warnings.append(words.UNPLACED.said(rows=plural(count, "row")))
 
 
-def _merged(
+def _merge_visits(
     rows: Rows, visits: Labels, times: Labels | None, found: Floats, pending: Flags
 ) -> tuple[Flags, Floats, Flags]:
     """Each visit's earliest row, with all of the visit's finds, and whether it has no outcome."""
@@ -190,7 +195,7 @@ def _leave_out_placeholders(rows: Rows, times: Labels) -> None:
     far = {
         year
         for year in PLACEHOLDER_YEARS
-        if years.count(year) <= 2 and min(abs(year - each) for each in real) > FAR_YEARS
+        if years.count(year) <= 2 and min(abs(year - real_year) for real_year in real) > FAR_YEARS
     }
     placeholders = [year in far for year in years]
     if any(placeholders):
@@ -201,8 +206,8 @@ def _leave_out_placeholders(rows: Rows, times: Labels) -> None:
         rows.leave_out(odd, "a placeholder date")
 
 
-def _made(rows: Rows, column: int, exposure: bool) -> Floats:
-    values = _amounts(rows, column, whole=not exposure)
+def _read_visits(rows: Rows, column: int, exposure: bool) -> Floats:
+    values = _read_amounts(rows, column, whole=not exposure)
     rows.require(np.isnan(values), [column])
     if exposure:
         rows.refuse(values < 0, column, "is negative. Mend it.")
@@ -212,30 +217,32 @@ def _made(rows: Rows, column: int, exposure: bool) -> Floats:
     return values
 
 
-def _amounts(rows: Rows, column: int, whole: bool) -> Floats:
+def _read_amounts(rows: Rows, column: int, whole: bool) -> Floats:
     """A column's numbers, where those that may have decimals are read with care."""
     # 1,234 is a whole number, and so is 1.234 where commas are decimals. Elsewhere that is none.
     whole = whole or ";" in rows.table.separators or rows.cells.containing(column, ",") is not None
     return rows.numbers(column, whole=whole)
 
 
-def _outcomes(header: Header, given: tuple[str, ...]) -> list[Condition]:
-    """A column of counts is a condition with no operator."""
+def _outcome_conditions(header: Header, given: tuple[str, ...]) -> list[Condition]:
+    """The conditions that mark a find. A column of counts is one with no operator."""
     if len(given) == 1 and (header.has(given[0]) or not conditions.parses(given[0])):
         return [Condition(header.one("found", given[0]), "", "")]
     return [header.condition("found", text) for text in given]
 
 
-def _found(rows: Rows, outcomes: list[Condition], made: Floats, whole: bool) -> Floats:
+def _read_finds(rows: Rows, outcomes: list[Condition], made: Floats, whole: bool) -> Floats:
     """Each row's finds; NaN where its outcome is pending."""
     if outcomes[0].operator:
-        columns = dict.fromkeys(each.column for each in outcomes)
-        unknown = np.logical_or.reduce([matching.unknown(rows, outcomes, each) for each in columns])
+        columns = dict.fromkeys(column.column for column in outcomes)
+        unknown = np.logical_or.reduce(
+            [matching.unknown(rows, outcomes, column) for column in columns]
+        )
         hit: Flags = np.logical_or.reduce(matching.met(rows, outcomes, "found"))
         return np.where(unknown, np.nan, hit * made)
     column = outcomes[0].column
     try:
-        values = _amounts(rows, column, whole)
+        values = _read_amounts(rows, column, whole)
     except InputError as error:
         message = str(error)
         if "not a number" in message:
@@ -245,7 +252,7 @@ def _found(rows: Rows, outcomes: list[Condition], made: Floats, whole: bool) -> 
     return values
 
 
-def _chances(rows: Rows, column: int, made: Floats, times: Labels | None) -> Floats:
+def _read_propensities(rows: Rows, column: int, made: Floats, times: Labels | None) -> Floats:
     """Each row's propensity. It may be blank up to the first period that has one."""
     values = np.where(made > 0, rows.numbers(column), 1.0)
     too_early = np.zeros(len(values), bool)
@@ -258,6 +265,6 @@ def _chances(rows: Rows, column: int, made: Floats, times: Labels | None) -> Flo
 
 
 def read_reference(settings: AuditSettings) -> VisitLog:
-    """Only its units and finds matter."""
-    other = settings.for_other(settings.reference)
+    """The visits of the reference sample, of which only the units and finds matter."""
+    other = settings.for_other_file(settings.reference)
     return read_log(replace(other, period="none", every="day", propensity="none"))

@@ -71,7 +71,7 @@ class Window:
         return clumping
 
 
-def lengths(periods: int) -> list[int]:
+def window_lengths(periods: int) -> list[int]:
     """The number of periods in each window, the longest first."""
     half = periods - periods // 2
     recent = {max(SHORTEST, math.ceil(periods / part)) for part in RECENT}
@@ -80,7 +80,7 @@ def lengths(periods: int) -> list[int]:
 
 def windows_of(history: History, openings: Openings, audits: int) -> list[Window]:
     """The windows that have visits, the longest first."""
-    firsts = [history.periods - length for length in lengths(history.periods)]
+    firsts = [history.periods - length for length in window_lengths(history.periods)]
     windows = [
         Window(first, history.since(first), openings.since(first), audits) for first in firsts
     ]
