@@ -287,7 +287,7 @@ FAULTS = {
         ("if unknown and line < 0", "if False"),
         ("above(given.recovery, 1) or ", ""),
         (" or (best.recovery.value or 0) <= line", ""),
-        ("FEW_GROUPS and changes(log, analytic)", "FEW_GROUPS and False"),
+        ("FEW_GROUPS and changes_answer(log, analytic)", "FEW_GROUPS and False"),
         ("if ties_some and", "if False and"),
         ("if times < 2 or", "if times or"),
     ],

@@ -118,7 +118,7 @@ def recovery(table, **settings):
         costs = Costs(
             baseline, oracle, {"policy": policy}, rows, slices=slices, oracle_derived=derived
         )
-    return recovery_measure.judged(request("recovery", **settings), costs)
+    return recovery_measure.result_of(request("recovery", **settings), costs)
 
 
 def versus(table, **settings):

@@ -25,17 +25,17 @@ FEWEST_WINS = 6  # a coin wins five tosses out of five more often than 2.5% of t
 FEWEST_COPIED = 8  # so many distinct rows all have an even count once in 256 logs
 
 
-def on_the_gain(
+def gain_doubts(
     log: Costs, standings: list[Standing], settings: RecoverySettings
 ) -> Iterator[Caution]:
     """The doubts about whether the policies help. They hold for promotion, too."""
     if _oracle_loses(standings):
-        yield _oracle_worse(settings)
+        yield _direction_doubt(settings)
     if (answer := ruling(standings, settings.promote_at).decision.held) is not None:
-        yield from _fragile(log, standings, settings, answer)
+        yield from _fragility_doubts(log, standings, settings, answer)
 
 
-def on_luck(log: Costs, standings: list[Standing]) -> Iterator[Caution]:
+def luck_doubts(log: Costs, standings: list[Standing]) -> Iterator[Caution]:
     """The doubts about a gain that seems clear, but that a coin could have made."""
     if not ruling(standings, None).decision.held:
         return
@@ -43,8 +43,8 @@ def on_luck(log: Costs, standings: list[Standing]) -> Iterator[Caution]:
         if standing.wins_or_ties and standing.differing < FEWEST_WINS:
             yield cautions.FEW_WINS.said(
                 cell=standing.name,
-                groups=nouns.counted(standing.differing, log.noun),
-                nouns=nouns.many(log.noun),
+                groups=nouns.count_phrase(standing.differing, log.noun),
+                nouns=nouns.plural_of(log.noun),
                 least=FEWEST_WINS,
             )
             break
@@ -56,7 +56,7 @@ def on_luck(log: Costs, standings: list[Standing]) -> Iterator[Caution]:
             break
 
 
-def on_promotion(
+def oracle_doubts(
     log: Costs, standings: list[Standing], settings: RecoverySettings
 ) -> Iterator[Caution]:
     """The doubts about the oracle. A clear gain passes a line of 0 or less against any oracle."""
@@ -73,8 +73,8 @@ def on_promotion(
         yield Caution(unknown.code, unknown.message, "answer", unknown.remedy)
     elif unknown:
         yield unknown
-    if line > 0 and ruling(standings, line).decision.held and _beaten(log):
-        mended = replace(log, oracle=np.minimum(log.oracle, _best(log)))
+    if line > 0 and ruling(standings, line).decision.held and _times_oracle_is_beaten(log):
+        mended = replace(log, oracle=np.minimum(log.oracle, _lowest_costs(log)))
         for given, best in zip(standings, figures.standings(mended, settings), strict=True):
             if above(given.recovery, 1) or (best.recovery.value or 0) <= line:
                 yield cautions.ORACLE_TOO_WEAK.said(cell=given.name)
@@ -83,30 +83,37 @@ def on_promotion(
 
 def remarks(log: Costs, standings: list[Standing], settings: RecoverySettings) -> Iterator[Caution]:
     """What to know of the numbers, though it changes no answer."""
-    bounded = (each for each in standings if each.cell.estimate("oracle_gain").value is not None)
-    if vague := [each.name for each in bounded if each.recovery.low is None]:
+    bounded = (
+        standing
+        for standing in standings
+        if standing.cell.estimate("oracle_gain").value is not None
+    )
+    if vague := [standing.name for standing in bounded if standing.recovery.low is None]:
         yield cautions.UNDETERMINED.said(cells=few(vague))
-    if (fewest := min(each.groups for each in standings)) < FEW_GROUPS:
+    if (fewest := min(standing.groups for standing in standings)) < FEW_GROUPS:
         is_resampled = settings.interval == "bootstrap"
         wording = cautions.FEW_RESAMPLED if is_resampled else cautions.FEW_GROUPS
-        yield wording.said(groups=nouns.counted(fewest, log.noun), noun=log.noun)
+        yield wording.said(groups=nouns.count_phrase(fewest, log.noun), noun=log.noun)
     if not log.groups and not settings.group and log.noun not in nouns.GROUPS:
         yield cautions.NO_GROUPS.said(noun=log.noun)
     if log.oracle_derived:
         yield cautions.ORACLE_DERIVED.said()
     if blank := int(np.isnan(log.oracle).sum()):
         yield cautions.ORACLE_BLANK.said(rows=plural(blank, "row"))
-    if beaten := _beaten(log):
+    if beaten := _times_oracle_is_beaten(log):
         yield cautions.ORACLE_BEATEN.said(rows=plural(beaten, "row"))
 
 
 def _oracle_loses(standings: list[Standing]) -> bool:
     """Whether the oracle does worse than the baseline, over the whole log."""
-    gains = (each.cell.n * (each.cell.estimate("oracle_gain").value or 0) for each in standings)
+    gains = (
+        standing.cell.n * (standing.cell.estimate("oracle_gain").value or 0)
+        for standing in standings
+    )
     return sum(gains) < 0
 
 
-def _oracle_worse(settings: RecoverySettings) -> Caution:
+def _direction_doubt(settings: RecoverySettings) -> Caution:
     if settings.higher_is_better:
         facts = {"direction": "higher", "others": "costs", "flag": "--lower-is-better"}
     else:
@@ -114,45 +121,46 @@ def _oracle_worse(settings: RecoverySettings) -> Caution:
     return cautions.ORACLE_WORSE.said(**facts)
 
 
-def _best(log: Costs) -> Floats:
+def _lowest_costs(log: Costs) -> Floats:
+    """Each case's lowest cost, among the baseline and the policies."""
     best = log.baseline
     for costs in log.policies.values():
         best = np.minimum(best, costs)
     return best
 
 
-def _beaten(log: Costs) -> int:
+def _times_oracle_is_beaten(log: Costs) -> int:
     """The number of cases in which the oracle is not the best."""
-    best = _best(log)
+    best = _lowest_costs(log)
     suspects = best < log.oracle
     return int((~np.isclose(best[suspects], log.oracle[suspects], ROUNDING, atol=0)).sum())
 
 
-def _fragile(
+def _fragility_doubts(
     log: Costs, standings: list[Standing], settings: RecoverySettings, answer: bool
 ) -> Iterator[Caution]:
     """A doubt for each more careful count of the evidence that would not give this answer."""
 
-    def changes(log: Costs, settings: RecoverySettings) -> bool:
+    def changes_answer(log: Costs, settings: RecoverySettings) -> bool:
         careful = figures.standings(log, settings)
         return ruling(careful, settings.promote_at).decision.held is not answer
 
     analytic = replace(settings, interval="analytic")
-    fewest = min(each.groups for each in standings)
-    if settings.interval == "bootstrap" and fewest < FEW_GROUPS and changes(log, analytic):
-        yield cautions.BOOTSTRAP_DECIDES.said(groups=nouns.counted(fewest, log.noun))
+    fewest = min(standing.groups for standing in standings)
+    if settings.interval == "bootstrap" and fewest < FEW_GROUPS and changes_answer(log, analytic):
+        yield cautions.BOOTSTRAP_DECIDES.said(groups=nouns.count_phrase(fewest, log.noun))
     if log.groups or settings.group:
         return
     for column, groups in log.likely_groups.items():
         ties_some = 1 < len(groups.names) < len(groups.codes)
-        if ties_some and changes(replace(log, groups=groups), analytic):
+        if ties_some and changes_answer(replace(log, groups=groups), analytic):
             yield cautions.ROWS_DEPEND.said(column=quoted(column), flag_value=shlex.quote(column))
             return
-    if (copies := _copies(log)) and changes(replace(log, groups=copies), analytic):
+    if (copies := _groups_of_copies(log)) and changes_answer(replace(log, groups=copies), analytic):
         yield cautions.ROWS_COPIED.said()
 
 
-def _copies(log: Costs) -> Labels | None:
+def _groups_of_copies(log: Costs) -> Labels | None:
     """Groups that join each row with its copies, if the whole log seems to be repeated."""
     columns: list[Array] = [log.baseline, *log.policies.values()]
     if log.slices:

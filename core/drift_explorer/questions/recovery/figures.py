@@ -95,13 +95,13 @@ class _Grouping:
             return str(self._log.groups.names[self._present[place]])
         return f"row {self._log.row_numbers[self._cases][place]}"
 
-    def described(self, place: int) -> str:
+    def description(self, place: int) -> str:
         name = self.name(place)
         return f"{self._log.noun} {quoted(name)}" if self._log.groups else name
 
 
 def standings(log: Costs, settings: RecoverySettings) -> list[Standing]:
-    """One for each policy and slice."""
+    """The figures of each policy in each slice."""
     slices = list(_slices(log))
     among = len(slices) * len(log.policies)
     return [
@@ -112,6 +112,7 @@ def standings(log: Costs, settings: RecoverySettings) -> list[Standing]:
 
 
 def _slices(log: Costs) -> Iterator[tuple[Key, Array | slice]]:
+    """Each slice's key and cases. Without --by, the whole log is the one slice."""
     if not log.slices:
         yield {}, slice(None)
         return
@@ -139,8 +140,8 @@ def _standing(
             "interval",
         )
     gains = grouping.sums(baseline - own)
-    shares, notes = _recovery(log, settings, policy, cases, grouping, gains, among)
-    metrics = {"recovery": shares.pop("recovery"), "gain": _mean(gains, sizes, settings)}
+    shares, notes = _recovery_figures(log, settings, policy, cases, grouping, gains, among)
+    metrics = {"recovery": shares.pop("recovery"), "gain": _mean_estimate(gains, sizes, settings)}
     metrics["oracle_gain"] = shares.pop("oracle_gain")
     if log.actions is not None:
         notes = {"fixed_action": log.baseline_name} | notes
@@ -150,7 +151,7 @@ def _standing(
             "gain_over_mix": gains_over_mix(log.actions[:, cases], log.picks[policy][cases]),
         }
         for name, values in of_choices.items():
-            metrics[name] = _mean(grouping.sums(values), sizes, settings)
+            metrics[name] = _mean_estimate(grouping.sums(values), sizes, settings)
     saved = float(gains.sum())
     metrics |= {
         "worst_5": Estimate(-settings.sign * float(worst_5(own))),
@@ -166,12 +167,12 @@ def _standing(
     largest = float(np.abs(gains).max())
     differing = int((np.abs(gains) > ROUNDING * largest).sum())
     wins_or_ties = differing < len(gains) or bool(np.ptp(gains) <= ROUNDING * largest)
-    runaways = _runaways(grouping.sums(baseline), gains, grouping)
+    runaways = _find_runaways(grouping.sums(baseline), gains, grouping)
     cell = Cell(key, len(own), metrics, notes=notes)
     return Standing(cell, error, differing, wins_or_ties, runaways)
 
 
-def _recovery(
+def _recovery_figures(
     log: Costs,
     settings: RecoverySettings,
     policy: str,
@@ -189,37 +190,45 @@ def _recovery(
         grouping = _Grouping(log, cases)
         gains = grouping.sums(log.baseline[cases] - log.policies[policy][cases])
     oracle_gains = grouping.sums(log.baseline[cases] - log.oracle[cases])
-    found = widen_for_few_wins(_ratio(gains, oracle_gains, settings), gains, oracle_gains)
-    metrics = {"recovery": found, "oracle_gain": _mean(oracle_gains, grouping.sizes, settings)}
+    recovery = widen_for_few_wins(
+        _ratio_estimate(gains, oracle_gains, settings), gains, oracle_gains
+    )
+    metrics = {
+        "recovery": recovery,
+        "oracle_gain": _mean_estimate(oracle_gains, grouping.sizes, settings),
+    }
     if among > 1:
         joint = joint_ratios(gains[None], oracle_gains[None], among).estimate()
         metrics["recovery_joint"] = widen_for_few_wins(joint, gains, oracle_gains, TAIL / among)
-    if len(gains) == 1 or found.value is None:
+    if len(gains) == 1 or recovery.value is None:
         return metrics, {}
     place, without = most_influential(gains, oracle_gains)
     metrics["recovery_without"] = Estimate(without)
     return metrics, {"most_influential": grouping.name(place)}
 
 
-def _ratio(above: Floats, below: Floats, settings: RecoverySettings) -> Estimate:
+def _ratio_estimate(above: Floats, below: Floats, settings: RecoverySettings) -> Estimate:
     random = random_stream(settings.seed, "bootstrap")
     return ratios(above[None], below[None], settings.interval, random).interval.estimate()
 
 
-def _mean(sums: Floats, sizes: Floats, settings: RecoverySettings) -> Estimate:
+def _mean_estimate(sums: Floats, sizes: Floats, settings: RecoverySettings) -> Estimate:
     """The mean of the rows, with the interval that `versus` would give it."""
     if settings.interval == "bootstrap":
-        return _ratio(sums, sizes, settings)
+        return _ratio_estimate(sums, sizes, settings)
     return around(*mean_of_rows(sums, sizes), len(sizes) - 1).estimate()
 
 
-def _runaways(baselines: Floats, gains: Floats, grouping: _Grouping) -> Runaways | None:
-    """Many times next to nothing is no runaway, so it must also lose a mean group's whole cost."""
+def _find_runaways(baselines: Floats, gains: Floats, grouping: _Grouping) -> Runaways | None:
+    """The groups that cost many times their baseline, if there are any.
+
+    Many times next to nothing is no runaway, so a group must also lose a mean group's whole cost.
+    """
     losing = np.flatnonzero(gains < -abs(baselines.mean()))
     losing = losing[baselines[losing] > 0]
     times = 1 - gains[losing] / baselines[losing]
     losing, times = losing[times >= MANY_TIMES], times[times >= MANY_TIMES]
     if not len(losing):
         return None
-    worst = grouping.described(int(losing[gains[losing].argmin()]))
+    worst = grouping.description(int(losing[gains[losing].argmin()]))
     return Runaways(len(losing), float(times.min()), float(times.max()), worst)

@@ -8,7 +8,7 @@ from drift_explorer.questions import ladder
 from drift_explorer.questions.recovery import nouns
 from drift_explorer.questions.recovery.costs import Costs
 from drift_explorer.questions.recovery.figures import Standing
-from drift_explorer.questions.recovery.rule import Ruling, place_of
+from drift_explorer.questions.recovery.rule import Ruling, rank_key
 from drift_explorer.questions.recovery.settings import RecoverySettings
 from drift_explorer.result import Check, Estimate, Verdict
 from drift_explorer.sources.words import quoted
@@ -19,7 +19,10 @@ NOTABLE_RARITY = 0.01  # where an event this common could hide, the verdict says
 
 @dataclass(frozen=True)
 class RecoveryFindings:
-    """The verdict's code says whether the policies help. Its advice serves the required check."""
+    """A log's verdict and its check.
+
+    The verdict's code says whether the policies help. Its advice serves the required check.
+    """
 
     log: Costs
     settings: RecoverySettings
@@ -32,9 +35,15 @@ class RecoveryFindings:
         return self.promotion or self.helping
 
     def check(self) -> Check:
-        decision, short = self.required.decision, few(each.name for each in self.required.short)
+        decision, short = (
+            self.required.decision,
+            few(standing.name for standing in self.required.short),
+        )
         if self.promotion:
-            name, need = "promotion", f"Promotion needs a recovery clearly above {self._line}"
+            name, need = (
+                "promotion",
+                f"Promotion needs a recovery clearly above {self._line_in_percent}",
+            )
         else:
             name, need = "helps", "Every policy must clearly gain on the baseline"
         answers = {
@@ -42,64 +51,64 @@ class RecoveryFindings:
             False: f"which is clearly not so for {short}",
             None: f"which the numbers do not show for {short}",
         }
-        detail = f"{need}, {answers[decision.clears(decision.bounds)]}. {self._terms()}"
+        detail = f"{need}, {answers[decision.clears(decision.bounds)]}. {self._premise_sentence()}"
         return ladder.check(name, decision, detail)
 
     def verdict(self) -> Verdict:
         if doubt := self.required.decision.doubt:
-            said = ladder.in_doubt(doubt, self._numbers(self.required.worst))
-            code = said.code
+            in_doubt = ladder.in_doubt(doubt, self._figures_phrase(self.required.worst))
+            code = in_doubt.code
             if doubt.code == "mix_only":
                 code = "mix_only"
             elif doubt.code == "direction_unknown" and not any(map(_has_ratio, self.standings)):
                 code = "undetermined"
-            return Verdict(code, said.text + self._runaways(), said.next)
-        code, conclusion = self._on_helping()
-        text = f"{self._numbers(self.helping.worst)}: {conclusion}."
-        text += self._on_promotion() + self._runaways()
+            return Verdict(code, in_doubt.text + self._runaways_sentence(), in_doubt.next)
+        code, conclusion = self._conclusion_on_helping()
+        text = f"{self._figures_phrase(self.helping.worst)}: {conclusion}."
+        text += self._promotion_sentence() + self._runaways_sentence()
         if self.required.decision.held and code == "useful":
-            text += self._unseen()
-        return Verdict(code, text, self._next())
+            text += self._rare_event_sentence()
+        return Verdict(code, text, self._advice())
 
     @property
-    def _line(self) -> str:
+    def _line_in_percent(self) -> str:
         return f"{100 * self.required.decision.line:g}%".replace("-", "−")
 
-    def _terms(self) -> str:
+    def _premise_sentence(self) -> str:
         name = quoted(self.log.baseline_name)
         baseline = f"always {name}" if self.log.picks else f"the column {name}"
         direction = "higher" if self.settings.higher_is_better else "lower"
         return f"The baseline is {baseline}, and {direction} is better."
 
-    def _numbers(self, worst: Standing) -> str:
+    def _figures_phrase(self, worst: Standing) -> str:
         """The figures of the best cell, and of the worst."""
-        others = [each for each in self.standings if each is not worst]
-        first = max(others, key=place_of, default=worst)
-        text = f"{first.name} {self._figure(first)}"
+        others = [standing for standing in self.standings if standing is not worst]
+        first = max(others, key=rank_key, default=worst)
+        text = f"{first.name} {self._figure_phrase(first)}"
         if first is worst:
             return text
-        if self._is_share(first) and self._is_share(worst):
-            return f"{text}, and {worst.name} {_share(worst)}"
-        return f"{text}, and {worst.name} {self._figure(worst)}"
+        if self._speaks_of_recovery(first) and self._speaks_of_recovery(worst):
+            return f"{text}, and {worst.name} {_recovery_phrase(worst)}"
+        return f"{text}, and {worst.name} {self._figure_phrase(worst)}"
 
-    def _is_share(self, standing: Standing) -> bool:
+    def _speaks_of_recovery(self, standing: Standing) -> bool:
         """Whether to speak of its recovery. A share of a made-up oracle would mislead."""
         is_asked = self.promotion is not None or not self.log.oracle_derived
         return is_asked and _has_ratio(standing)
 
-    def _figure(self, standing: Standing) -> str:
-        if self._is_share(standing):
-            return f"recovers {_share(standing)} of the oracle's gain"
-        return f"has a gain of {_gain(standing.gain)} over the baseline"
+    def _figure_phrase(self, standing: Standing) -> str:
+        if self._speaks_of_recovery(standing):
+            return f"recovers {_recovery_phrase(standing)} of the oracle's gain"
+        return f"has a gain of {_gain_phrase(standing.gain)} over the baseline"
 
-    def _on_helping(self) -> tuple[str, str]:
+    def _conclusion_on_helping(self) -> tuple[str, str]:
         """The verdict's code, and the words for it."""
         worst, decision, _ = self.helping
         which = "it" if len(self.standings) == 1 else "the latter"
         # With groups of uneven size, the two intervals can disagree. The gain's decides.
         reason = ""
-        if self._is_share(worst) and above(worst.recovery) is not above(worst.gain):
-            reason = f", as the gain in the mean row is {_gain(worst.gain)}"
+        if self._speaks_of_recovery(worst) and above(worst.recovery) is not above(worst.gain):
+            reason = f", as the gain in the mean row is {_gain_phrase(worst.gain)}"
         if decision.held:
             return "useful", ("it helps" if len(self.standings) == 1 else "all help") + reason
         if decision.held is False:
@@ -111,42 +120,42 @@ class RecoveryFindings:
             return "undetermined", f"{which} had nothing to gain, so this log cannot judge it"
         words = f"this log cannot tell whether {which} helps"
         if above(worst.gain) is False and "gain_joint" in worst.cell.metrics:
-            joint = _gain(worst.cell.estimate("gain_joint"))
+            joint = _gain_phrase(worst.cell.estimate("gain_joint"))
             words += f". As the worst of {len(self.standings):,}, its gain is {joint}"
         else:
             words += reason
         return "undetermined" if worst.recovery.low is None else "cannot_tell", words
 
-    def _on_promotion(self) -> str:
+    def _promotion_sentence(self) -> str:
         if not self.promotion:
             return ""
         worst, decision, _ = self.promotion
         alone = len(self.standings) == 1
         if decision.held:
-            return f" {'It is' if alone else 'All are'} clearly above {self._line}."
+            return f" {'It is' if alone else 'All are'} clearly above {self._line_in_percent}."
         name = "it" if alone else worst.name
         if decision.held is False:
-            return f" For promotion, {name} clearly falls short of {self._line}."
+            return f" For promotion, {name} clearly falls short of {self._line_in_percent}."
         if self.helping.decision.held is None and worst is self.helping.worst:
             return ""
-        return f" This log cannot tell whether {name} is above {self._line}."
+        return f" This log cannot tell whether {name} is above {self._line_in_percent}."
 
-    def _with_runaways(self) -> Standing | None:
+    def _first_with_runaways(self) -> Standing | None:
         suspects = (self.required.worst, self.helping.worst, *self.standings)
-        return next((each for each in suspects if each.runaways), None)
+        return next((standing for standing in suspects if standing.runaways), None)
 
-    def _runaways(self) -> str:
-        standing = self._with_runaways()
+    def _runaways_sentence(self) -> str:
+        standing = self._first_with_runaways()
         if not standing or not standing.runaways:
             return ""
         count, least, most, _ = standing.runaways
-        times = " to ".join(dict.fromkeys(f"{each:,.0f}" for each in (least, most)))
-        groups = f"{count:,} of {nouns.counted(standing.groups, self.log.noun)}"
+        times = " to ".join(dict.fromkeys(f"{multiple:,.0f}" for multiple in (least, most)))
+        groups = f"{count:,} of {nouns.count_phrase(standing.groups, self.log.noun)}"
         verb = "costs" if count == 1 else "cost"
         whose = "" if len(self.standings) == 1 else f" under {standing.name}"
         return f" {groups} {verb} {times} times the baseline{whose}."
 
-    def _unseen(self) -> str:
+    def _rare_event_sentence(self) -> str:
         worst = self.helping.worst
         rate, cost = (
             worst.cell.estimate(name).value or 0 for name in ("hidden_rate", "break_even")
@@ -154,12 +163,12 @@ class RecoveryFindings:
         if rate < NOTABLE_RARITY:
             return ""
         return (
-            f" But {nouns.counted(worst.groups, self.log.noun)} can hide an event that hits "
+            f" But {nouns.count_phrase(worst.groups, self.log.noun)} can hide an event that hits "
             f"{percent(rate)} of them; at a cost of {number(cost, scale=cost)} it would erase the "
             "gain."
         )
 
-    def _next(self) -> str:
+    def _advice(self) -> str:
         worst, decision, _ = self.required
         if decision.held:
             if self.log.slices:
@@ -173,12 +182,12 @@ class RecoveryFindings:
             look = f"Find out why the policy costs so much in {worst.runaways.worst}."
         if decision.held is False:
             return look or "Log the states that the policy itself reaches, and train on those too."
-        return f"{look} {self._to_settle()}".lstrip()
+        return f"{look} {self._advice_to_settle()}".lstrip()
 
-    def _to_settle(self) -> str:
+    def _advice_to_settle(self) -> str:
         """What would settle a check that cannot tell."""
         worst, decision, _ = self.required
-        groups = nouns.many(self.log.noun)
+        groups = nouns.plural_of(self.log.noun)
         if worst.groups < 2:
             return f"Log more {groups}: an interval takes two or more."
         if worst.is_idle or (decision.line and not _has_ratio(worst)):
@@ -202,10 +211,10 @@ def _has_ratio(standing: Standing) -> bool:
     return standing.recovery.value is not None
 
 
-def _share(standing: Standing) -> str:
-    told = phrase(standing.recovery, "percent")
-    return f"{told} (unbounded)" if standing.recovery.low is None else told
+def _recovery_phrase(standing: Standing) -> str:
+    words = phrase(standing.recovery, "percent")
+    return f"{words} (unbounded)" if standing.recovery.low is None else words
 
 
-def _gain(found: Estimate) -> str:
-    return phrase(found, "signed", scale_of([found.value, found.low, found.high]))
+def _gain_phrase(gain: Estimate) -> str:
+    return phrase(gain, "signed", scale_of([gain.value, gain.low, gain.high]))

@@ -20,15 +20,18 @@ MOST_COSTS = 20_000_000  # cases times actions
 YES, NO = {"1", "1.0", "true", "yes"}, {"0", "0.0", "false", "no"}
 
 
-class RowAnAction:
-    """Repeats of a case and action are averaged. A case needs every action, and one choice."""
+class RowPerAction:
+    """Reads a log with a row for each case and action.
+
+    Repeats of a case and action are averaged. A case needs every action, and one choice.
+    """
 
     def __init__(self, header: Header, settings: RecoverySettings) -> None:
         self.header, self.settings = header, settings
         self.item = header.several("item", settings.item, required=True)
         self.action = header.several("action", settings.action, required=True)
         self.score = header.one("score", settings.score)
-        self.chosen = actions.listed(header, "chosen", settings.chosen)
+        self.chosen = actions.columns_of_flag(header, "chosen", settings.chosen)
         self.measured = [self.score]
         self.labelled = [*self.item, *self.action, *self.chosen]
         self.noun = nouns.noun_among((header.names[column] for column in self.item), "case")
@@ -44,9 +47,9 @@ class RowAnAction:
         # One name may serve for a case in each group and slice, as a step's number does.
         cases, taken = combined([items, *parts]).of(rows.kept), taken.of(rows.kept)
         costs = -self.settings.sign * scores[used]
-        table = self._means(cases, taken, costs)
+        table = self._mean_costs(cases, taken, costs)
         picks = {
-            self.header.names[column]: self._picks(rows, column, cases, taken)
+            self.header.names[column]: self._chosen_actions(rows, column, cases, taken)
             for column in self.chosen
         }
 
@@ -54,10 +57,10 @@ class RowAnAction:
         lacks = {"score for some action": np.isnan(table).any(axis=0)}
         lacks |= {f"action marked in {quoted(name)}": places < 0 for name, places in picks.items()}
         for lacking, incomplete in lacks.items():
-            self._leave_out(rows, used, cases, incomplete & whole, lacking)
+            self._leave_out_cases(rows, used, cases, incomplete & whole, lacking)
             whole &= ~incomplete
         firsts = used[cases.first_rows(np.arange(len(used)))][whole]
-        found = actions.costs_of_choices(
+        of_choices = actions.costs_of_choices(
             table[:, whole],
             taken.names,
             {name: places[whole] for name, places in picks.items()},
@@ -66,12 +69,12 @@ class RowAnAction:
         )
         by_action = {name: costs[taken.codes == code] for code, name in enumerate(taken.names)}
         doubts = [
-            *traces.odd_scores(by_action, found.baseline_name, self.settings.sign),
-            *traces.named_like_rewards([self.header.name_of(self.score)], self.settings),
+            *traces.odd_score_doubts(by_action, of_choices.baseline_name, self.settings.sign),
+            *traces.direction_doubts([self.header.name_of(self.score)], self.settings),
         ]
-        return replace(found, noun=self.noun, warnings=doubts), firsts
+        return replace(of_choices, noun=self.noun, warnings=doubts), firsts
 
-    def _means(self, cases: Labels, taken: Labels, costs: Floats) -> Floats:
+    def _mean_costs(self, cases: Labels, taken: Labels, costs: Floats) -> Floats:
         """(actions, cases): the mean cost, or NaN where there is no row."""
         shape = len(taken.names), len(cases.names)
         if shape[0] * shape[1] > MOST_COSTS:
@@ -85,28 +88,28 @@ class RowAnAction:
         means: Floats = sums_by(places, costs, len(counts)) / np.where(counts, counts, np.nan)
         return means.reshape(shape)
 
-    def _picks(self, rows: Rows, column: int, cases: Labels, taken: Labels) -> Integers:
+    def _chosen_actions(self, rows: Rows, column: int, cases: Labels, taken: Labels) -> Integers:
         """Each case's chosen action, or −1. The column names it, or marks its row with a 1."""
         if _holds_marks(rows, column, cases, taken.names):
             texts = rows.cells.texts(column)
             marked = texts.where([label.lower() in YES for label in texts.names])
-            said = np.where(marked[rows.kept], taken.codes, -1)
+            chosen = np.where(marked[rows.kept], taken.codes, -1)
         else:
-            said = actions.named_picks(rows, column, taken.names)[rows.kept]
+            chosen = actions.named_picks(rows, column, taken.names)[rows.kept]
         picks = np.full(len(cases.names), -1)
-        picks[cases.codes[said >= 0]] = said[said >= 0]
-        clashing = np.flatnonzero(rows.kept)[(said >= 0) & (said != picks[cases.codes])]
+        picks[cases.codes[chosen >= 0]] = chosen[chosen >= 0]
+        clashing = np.flatnonzero(rows.kept)[(chosen >= 0) & (chosen != picks[cases.codes])]
         fault = f"is one of two choices for its {self.noun}. Keep one, or part them with --by."
         rows.refuse(clashing.tolist(), column, fault)
         return picks
 
-    def _leave_out(
+    def _leave_out_cases(
         self, rows: Rows, used: Integers, cases: Labels, incomplete: Flags, lacking: str
     ) -> None:
         if not incomplete.any():
             return
         names = few(quoted(cases.names[place][0]) for place in np.flatnonzero(incomplete))
-        count = nouns.counted(int(incomplete.sum()), self.noun)
+        count = nouns.count_phrase(int(incomplete.sum()), self.noun)
         rows.warnings.append(
             cautions.CASES_LEFT_OUT.said(cases=count, lacking=lacking, names=names)
         )
@@ -128,5 +131,5 @@ def _holds_marks(rows: Rows, column: int, cases: Labels, names: list[str]) -> bo
     if not actions.are_actions(labels, names):
         return True
     # Actions may be named 0 and 1, too. But a name is the same in all the rows of a case.
-    said = combined([cases, Labels(texts.codes[rows.kept], texts.names)])
-    return len(said.names) > len({case for case, _ in said.names})
+    case_and_label = combined([cases, Labels(texts.codes[rows.kept], texts.names)])
+    return len(case_and_label.names) > len({case for case, _ in case_and_label.names})

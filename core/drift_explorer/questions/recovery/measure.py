@@ -15,18 +15,18 @@ def measure(request: Request[RecoverySettings]) -> Result:
     (settings,) = request.cells
     if settings.seed and settings.interval != "bootstrap":
         raise InputError("Only --interval bootstrap has a seed. Leave out --seed.", "seed")
-    return judged(request, reading.read(settings))
+    return result_of(request, reading.read_costs(settings))
 
 
-def judged(request: Request[RecoverySettings], log: Costs) -> Result:
+def result_of(request: Request[RecoverySettings], log: Costs) -> Result:
     (settings,) = request.cells
     standings, line = figures.standings(log, settings), settings.promote_at
-    found = [*log.warnings, *doubts.on_the_gain(log, standings, settings)]
+    warnings = [*log.warnings, *doubts.gain_doubts(log, standings, settings)]
     # With the wrong direction, every other doubt is moot.
-    found.sort(key=lambda warning: warning.code != "direction_unknown")
-    on_gain = unsettled(found, settings.trust)
-    on_luck = unsettled(doubts.on_luck(log, standings), settings.trust)
-    on_oracle = unsettled(doubts.on_promotion(log, standings, settings), settings.trust)
+    warnings.sort(key=lambda warning: warning.code != "direction_unknown")
+    on_gain = unsettled(warnings, settings.trust)
+    on_luck = unsettled(doubts.luck_doubts(log, standings), settings.trust)
+    on_oracle = unsettled(doubts.oracle_doubts(log, standings, settings), settings.trust)
 
     helping, promotion = ruling(standings, None, [*on_gain, *on_luck]), None
     if line is not None:

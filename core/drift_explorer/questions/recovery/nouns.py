@@ -22,10 +22,10 @@ def noun_among(columns: Iterable[str], otherwise: str) -> str:
     return otherwise if others else noun_of(first) or otherwise
 
 
-def many(noun: str) -> str:
-    """The plural."""
+def plural_of(noun: str) -> str:
     return f"{noun[:-1]}ies" if noun.endswith(("ly", "ry")) else f"{noun}s"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else many(noun)}"
+def count_phrase(count: int, noun: str) -> str:
+    """A count with its noun, as in "3 families"."""
+    return f"{count:,} {noun if count == 1 else plural_of(noun)}"

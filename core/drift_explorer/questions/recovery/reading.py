@@ -19,7 +19,7 @@ from drift_explorer.sources.columns.rows import Rows
 FEWEST_SUMMED = 3  # rows; fewer add up to the next by chance
 
 
-def read(settings: RecoverySettings) -> Costs:
+def read_costs(settings: RecoverySettings) -> Costs:
     """The costs in a log, with every warning and doubt that its table gives rise to."""
     with log.opened(settings) as opened:
         header = opened.header
@@ -38,19 +38,25 @@ def read(settings: RecoverySettings) -> Costs:
         for labels, columns in ((groups, group), (slices, by)):
             if labels:
                 rows.require(labels.codes < 0, columns)
-        costs, cases = layout.costs(rows, table, [each for each in (groups, slices) if each])
+        costs, cases = layout.costs(rows, table, [labels for labels in (groups, slices) if labels])
 
-        ties = {header.names[column]: _of(rows.cells.texts(column), cases) for column in likely}
+        ties = {
+            header.names[column]: _labels_of_cases(rows.cells.texts(column), cases)
+            for column in likely
+        }
         noun = costs.noun
         if group:
             noun = nouns.noun_among((header.names[column] for column in group), "group")
         elif own := [name for name, labels in ties.items() if len(labels.names) == len(cases)]:
             noun = nouns.noun_of(own[0]) or noun
-        doubts = [*traces.failed_rows(rows, statuses), *traces.hidden_harm(rows, wanted, slices)]
+        doubts = [
+            *traces.failed_row_doubts(rows, statuses),
+            *traces.left_out_doubts(rows, wanted, slices),
+        ]
         return replace(
             costs,
-            groups=_of(groups, cases) if groups else None,
-            slices=_in_order(_of(slices, cases)) if slices else None,
+            groups=_labels_of_cases(groups, cases) if groups else None,
+            slices=_in_natural_order(_labels_of_cases(slices, cases)) if slices else None,
             noun=noun,
             likely_groups=ties,
             account=rows.account(),
@@ -58,7 +64,7 @@ def read(settings: RecoverySettings) -> Costs:
         )
 
 
-def _layout(header: Header, settings: RecoverySettings) -> wide.RowACase | long.RowAnAction:
+def _layout(header: Header, settings: RecoverySettings) -> wide.RowPerCase | long.RowPerAction:
     """The layout that the flags ask for, or else the one that the columns have."""
     for_long = [name for name in ("item", "action", "score") if getattr(settings, name)]
     for_wide = [name for name in ("policy", "oracle", "actions") if getattr(settings, name)]
@@ -70,12 +76,12 @@ def _layout(header: Header, settings: RecoverySettings) -> wide.RowACase | long.
         )
     looks_long = header.has("action") and header.has("chosen") and not header.has("policy")
     if for_long or (looks_long and not for_wide):
-        return long.RowAnAction(header, settings)
-    return wide.RowACase(header, settings)
+        return long.RowPerAction(header, settings)
+    return wide.RowPerCase(header, settings)
 
 
 def _leave_out_sum(rows: Rows, table: Floats, labelled: list[int]) -> None:
-    """A spreadsheet's row of sums need have no label."""
+    """Leave out a last row that is the sum of the others. It need have no label."""
     if rows.kept.sum() <= FEWEST_SUMMED:
         return
     last = len(rows.kept) - 1 - int(rows.kept[::-1].argmax())
@@ -87,7 +93,7 @@ def _leave_out_sum(rows: Rows, table: Floats, labelled: list[int]) -> None:
         rows.warnings.append(cautions.SUM_LEFT_OUT.said(place=rows.cells.place(last)))
 
 
-def _of(labels: Labels, cases: Integers) -> Labels:
+def _labels_of_cases(labels: Labels, cases: Integers) -> Labels:
     """The labels of the rows that stand for the cases. A blank is a label like any other."""
     codes, names = labels.codes[cases], labels.names
     if codes.min() < 0:
@@ -96,6 +102,6 @@ def _of(labels: Labels, cases: Integers) -> Labels:
     return Labels(codes, [names[place] for place in present.tolist()])
 
 
-def _in_order(labels: Labels) -> Labels:
-    found = labels.renamed([(natural(name), name) for name in labels.names])
-    return Labels(found.codes, [name for _, name in found.names])
+def _in_natural_order(labels: Labels) -> Labels:
+    ordered = labels.renamed([(natural(name), name) for name in labels.names])
+    return Labels(ordered.codes, [name for _, name in ordered.names])

@@ -20,23 +20,23 @@ class Ruling(NamedTuple):
 def ruling(
     standings: Sequence[Standing], line: float | None, warnings: Sequence[Caution] = ()
 ) -> Ruling:
-    """On promotion at `line`; without one, or at 0, on whether every policy helps."""
-    judged = []
+    """The decision on promotion at `line`; without one, or at 0, on whether all policies help."""
+    answers = []
     for standing in standings:
-        bounds = _of_recovery(standing, line) if line else _of_gain(standing)
-        judged.append((above(bounds, line or 0.0), standing, bounds))
+        bounds = _recovery_bounds(standing, line) if line else _gain_bounds(standing)
+        answers.append((above(bounds, line or 0.0), standing, bounds))
     rank = {False: 0, None: 1, True: 2}
-    answer, worst, bounds = min(judged, key=lambda each: (rank[each[0]], *place_of(each[1])))
-    short = [standing for own, standing, _ in judged if own is answer and not own]
+    answer, worst, bounds = min(answers, key=lambda entry: (rank[entry[0]], *rank_key(entry[1])))
+    short = [standing for own, standing, _ in answers if own is answer and not own]
     return Ruling(worst, Decision(bounds, line or 0.0, warnings=warnings), short)
 
 
-def place_of(standing: Standing) -> tuple[float, float]:
+def rank_key(standing: Standing) -> tuple[float, float]:
     """What sorts cells from the worst to the best."""
     return standing.recovery.value or 0, standing.gain.value or 0
 
 
-def _allowing_for_others(standing: Standing, metric: str) -> Estimate:
+def _bounds_among_several(standing: Standing, metric: str) -> Estimate:
     """The bounds by which a cell is judged among several.
 
     All cells must pass, so a cell passes on its own interval. One failure is enough, so a cell
@@ -47,18 +47,21 @@ def _allowing_for_others(standing: Standing, metric: str) -> Estimate:
     return Estimate(own.value, own.low, joint.high)
 
 
-def _of_gain(standing: Standing) -> Estimate:
-    return Estimate(0.0) if standing.is_idle else _allowing_for_others(standing, "gain")
+def _gain_bounds(standing: Standing) -> Estimate:
+    return Estimate(0.0) if standing.is_idle else _bounds_among_several(standing, "gain")
 
 
-def _of_recovery(standing: Standing, line: float) -> Estimate:
-    """Recovery has the sign of the gain, which is known even where the oracle's gain is not."""
-    found, gain = _allowing_for_others(standing, "recovery"), _of_gain(standing)
-    low, high = found.low, found.high
+def _recovery_bounds(standing: Standing, line: float) -> Estimate:
+    """The bounds by which a cell's recovery is judged.
+
+    Recovery has the sign of the gain, which is known even where the oracle's gain is not.
+    """
+    recovery, gain = _bounds_among_several(standing, "recovery"), _gain_bounds(standing)
+    low, high = recovery.low, recovery.high
     if above(gain):
         low = max(low or 0.0, 0.0)
     elif line > 0 and low is not None:
         low = min(low, 0.0)
     if below(gain) and (high is None or high > 0):
         low, high = None, 0.0
-    return Estimate(found.value, low, high)
+    return Estimate(recovery.value, low, high)

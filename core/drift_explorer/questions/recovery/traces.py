@@ -24,14 +24,16 @@ NOTE = "a note below the table"
 MOST_WORDS_IN_A_LABEL = 2
 
 
-def _unused(header: Header) -> dict[int, str]:
+def _unused_columns(header: Header) -> dict[int, str]:
     used = {name for names in header.used.values() for name in names}
     return {column: name for column, name in enumerate(header.names) if name not in used}
 
 
 def status_columns(header: Header) -> list[int]:
     """The columns that no flag names, and that may say whether a row failed."""
-    return [column for column, name in _unused(header).items() if "status" in words_of(name)]
+    return [
+        column for column, name in _unused_columns(header).items() if "status" in words_of(name)
+    ]
 
 
 def group_columns(header: Header, settings: RecoverySettings) -> list[int]:
@@ -40,7 +42,7 @@ def group_columns(header: Header, settings: RecoverySettings) -> list[int]:
         return []
     return [
         column
-        for column, name in _unused(header).items()
+        for column, name in _unused_columns(header).items()
         if nouns.noun_of(name) in (*nouns.GROUPS, *nouns.CASES) or words_of(name) == ["id"]
     ]
 
@@ -48,11 +50,13 @@ def group_columns(header: Header, settings: RecoverySettings) -> list[int]:
 def oracle_guess(header: Header) -> str:
     """A column whose name suggests the oracle, to show in a remedy."""
     hints = {"oracle", "best", "optimal", "optimum", "vbs"}
-    names = (name for name in _unused(header).values() if hints.intersection(words_of(name)))
+    names = (
+        name for name in _unused_columns(header).values() if hints.intersection(words_of(name))
+    )
     return next(names, "COLUMN")
 
 
-def named_like_rewards(names: Sequence[str], settings: RecoverySettings) -> Iterator[Caution]:
+def direction_doubts(names: Sequence[str], settings: RecoverySettings) -> Iterator[Caution]:
     """The doubt about the direction, where only the columns' names speak of it."""
     if settings.higher_is_better or settings.lower_is_better:
         return
@@ -60,7 +64,7 @@ def named_like_rewards(names: Sequence[str], settings: RecoverySettings) -> Iter
         yield cautions.NAMED_LIKE_REWARDS.said(column=quoted(rewards[0]))
 
 
-def odd_scores(costs: Mapping[str, Floats], baseline: str, sign: int) -> Iterator[Caution]:
+def odd_score_doubts(costs: Mapping[str, Floats], baseline: str, sign: int) -> Iterator[Caution]:
     """A doubt for each column of costs that seems to hold a code for a failure."""
     for name, values in costs.items():
         code = odd_code(values, -1)
@@ -72,7 +76,7 @@ def odd_scores(costs: Mapping[str, Floats], baseline: str, sign: int) -> Iterato
         yield wording.said(column=quoted(name), code=number(-sign * code + 0, "count"), rows=rows)
 
 
-def failed_rows(rows: Rows, columns: Sequence[int]) -> Iterator[Caution]:
+def failed_row_doubts(rows: Rows, columns: Sequence[int]) -> Iterator[Caution]:
     """A doubt for each column of statuses that says that rows in use failed."""
     for column in columns:
         texts = rows.cells.texts(column)
@@ -85,7 +89,7 @@ def failed_rows(rows: Rows, columns: Sequence[int]) -> Iterator[Caution]:
             )
 
 
-def hidden_harm(rows: Rows, wanted: Flags, slices: Labels | None) -> Iterator[Caution]:
+def left_out_doubts(rows: Rows, wanted: Flags, slices: Labels | None) -> Iterator[Caution]:
     """The doubt about rows that were left out, though `wanted`, or that were never finished.
 
     One is enough, since a policy that crashed may have cost any amount.

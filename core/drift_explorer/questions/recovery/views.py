@@ -58,10 +58,10 @@ MOST_BARS = 8
 
 def sheet(view: View[RecoverySettings]) -> Sheet:
     panels: dict[str, Callable[[Result], Panel]] = {
-        "bars": _bars,
-        "recovery": _recovery,
-        "plot": _plot,
-        "costs": _costs,
+        "bars": _recovery_chart,
+        "recovery": _recovery_table,
+        "plot": _recovery_plot,
+        "costs": _costs_table,
     }
     return views.sheet(
         view.result,
@@ -71,7 +71,7 @@ def sheet(view: View[RecoverySettings]) -> Sheet:
     )
 
 
-def _keyed(
+def _with_key_columns(
     result: Result, columns: list[Column], rows: list[list[Entry]]
 ) -> tuple[list[Column], list[Row]]:
     named = [Column(name, words=True) for name in result.cells[0].key]
@@ -80,22 +80,22 @@ def _keyed(
 
 
 def _recovery_entry(cell: Cell) -> Entry:
-    found = cell.estimate("recovery")
-    if found.value is None:
+    recovery = cell.estimate("recovery")
+    if recovery.value is None:
         return text("undetermined", "faint")
-    return entry(found, "percent", tone="red" if found.value < 0 else "plain")
+    return entry(recovery, "percent", tone="red" if recovery.value < 0 else "plain")
 
 
-def _bars(result: Result) -> BarChart:
+def _recovery_chart(result: Result) -> BarChart:
     cells = result.cells[:MOST_BARS]
     bars = []
     for cell in cells:
-        found = cell.estimate("recovery")
+        recovery = cell.estimate("recovery")
         label = ", ".join(map(str, cell.key.values()))
-        tone: Tone = "red" if below(found) else "blue"
+        tone: Tone = "red" if below(recovery) else "blue"
         if "online" in cell.key.values():  # as in the controller study
             tone = "orange"
-        bars.append(Bar(label, _recovery_entry(cell), 0, found, tone))
+        bars.append(Bar(label, _recovery_entry(cell), 0, recovery, tone))
     note = "100% is the oracle"
     if len(cells) < len(result.cells):
         note = f"the first {len(cells)} of {len(result.cells):,} · {note}"
@@ -103,7 +103,7 @@ def _bars(result: Result) -> BarChart:
     return BarChart(title, bars, "percent", ("harm", "gain"), (0, 1), note, below_is_harm=True)
 
 
-def _recovery(result: Result) -> Table:
+def _recovery_table(result: Result) -> Table:
     def entries(cell: Cell) -> list[Entry]:
         return [
             _recovery_entry(cell),
@@ -126,12 +126,12 @@ def _recovery(result: Result) -> Table:
         note = f"the best fixed action is {fixed}"
     return Table(
         "The oracle's gain recovered",
-        *_keyed(result, columns, list(map(entries, result.cells))),
+        *_with_key_columns(result, columns, list(map(entries, result.cells))),
         note,
     )
 
 
-def _costs(result: Result) -> Table:
+def _costs_table(result: Result) -> Table:
     terms = [term for term in TERMS[1:] if term.name in result.cells[0].metrics]
     gains = scale_of(cell.estimate("gain").value for cell in result.cells)
     scales = {"agreement": 0.1, "hidden_rate": 0.1, "gain_over_mix": gains}
@@ -143,22 +143,32 @@ def _costs(result: Result) -> Table:
         for cell in result.cells
     ]
     columns = [Column(term.label, SPARE.get(term.name, 0)) for term in terms]
-    return Table("Gains and tails", *_keyed(result, columns, rows))
+    return Table("Gains and tails", *_with_key_columns(result, columns, rows))
 
 
-def _plot(result: Result) -> Plot:
+def _recovery_plot(result: Result) -> Plot:
     """Across the values of --by, a line for each policy; without it, across the policies."""
     across = "by" if "by" in result.cells[0].key else "policy"
     names = list(dict.fromkeys(str(cell.key[across]) for cell in result.cells))
     lines = []
     for index, start in enumerate(range(0, len(result.cells), len(names))):
         cells = result.cells[start : start + len(names)]
-        found = [cell.estimate("recovery") for cell in cells]
+        recoveries = [cell.estimate("recovery") for cell in cells]
         label = cells[0].key["policy"] if across == "by" else "recovery"
-        low, high = [each.low for each in found], [each.high for each in found]
+        low, high = (
+            [recovery.low for recovery in recoveries],
+            [recovery.high for recovery in recoveries],
+        )
         tone = LINE_TONES[index % len(LINE_TONES)]
         lines.append(
-            Line(label, range(len(names)), [each.value for each in found], tone, low, high)
+            Line(
+                label,
+                range(len(names)),
+                [recovery.value for recovery in recoveries],
+                tone,
+                low,
+                high,
+            )
         )
     lines.append(Line("baseline", (-0.25, len(names) - 0.75), (0, 0), "faint", guide=True))
     joined = len(lines) > 2 or (across == "by" and len(names) > 2)

@@ -14,8 +14,11 @@ from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.rows import Rows
 
 
-class RowACase:
-    """`priced` are the actions' columns, or the baseline's and then the policies'."""
+class RowPerCase:
+    """Reads a log with a row for each case.
+
+    `priced` are the actions' columns, or the baseline's and then the policies'.
+    """
 
     def __init__(self, header: Header, settings: RecoverySettings) -> None:
         self.header, self.settings = header, settings
@@ -25,15 +28,15 @@ class RowACase:
             if settings.oracle or settings.policy:
                 message = "actions gives the policy and the oracle. Leave those out."
                 raise InputError(message, "actions")
-            self.priced = actions.listed(header, "actions", settings.actions)
-            self.chosen = actions.listed(header, "chosen", settings.chosen)
+            self.priced = actions.columns_of_flag(header, "actions", settings.actions)
+            self.chosen = actions.columns_of_flag(header, "chosen", settings.chosen)
         elif settings.chosen:
             message = "chosen needs --actions, a cost column for each; or --action, for a row each."
             raise InputError(message, "chosen")
         else:
             baseline = header.one("baseline", settings.baseline)
             self.oracle = header.optional("oracle", settings.oracle)
-            self.priced = [baseline, *actions.listed(header, "policy", settings.policy)]
+            self.priced = [baseline, *actions.columns_of_flag(header, "policy", settings.policy)]
         self.measured = self.priced if self.oracle is None else [*self.priced, self.oracle]
         self.labelled = self.chosen
 
@@ -56,16 +59,16 @@ class RowACase:
             baseline = self.settings.baseline
             costs = actions.costs_of_choices(table, names, picks, baseline, rows.row_numbers)
         else:
-            costs = self._of_policies(table, names, rows.row_numbers)
+            costs = self._costs_of_policies(table, names, rows.row_numbers)
         by_name = dict(zip(names, table, strict=True))
-        doubts = list(traces.odd_scores(by_name, costs.baseline_name, self.settings.sign))
-        named = list(traces.named_like_rewards(names, self.settings))
+        doubts = list(traces.odd_score_doubts(by_name, costs.baseline_name, self.settings.sign))
+        name_doubts = list(traces.direction_doubts(names, self.settings))
         # An oracle shows which way is better, whatever the names say.
-        if named and (self.oracle is None or not np.nansum(costs.baseline - costs.oracle)):
-            doubts += named
+        if name_doubts and (self.oracle is None or not np.nansum(costs.baseline - costs.oracle)):
+            doubts += name_doubts
         return replace(costs, warnings=doubts), np.flatnonzero(rows.kept)
 
-    def _of_policies(self, table: Floats, names: list[str], row_numbers: Integers) -> Costs:
+    def _costs_of_policies(self, table: Floats, names: list[str], row_numbers: Integers) -> Costs:
         return Costs(
             table[0],
             table.min(axis=0) if self.oracle is None else table[-1],
