@@ -173,14 +173,14 @@ FAULTS = {
     "questions/versus/reading.py": [("len(titles) > MOST_FOLDS", "False")],
     "questions/versus/ranking.py": [("TAIL / math.comb(count, 2)", "TAIL")],
     "questions/split/selection.py": [
-        ("(found.value - line) / 2", "found.value - line"),
-        ("_lasting(log) < found.value - half", "False"),
+        ("(learned.value - line) / 2", "learned.value - line"),
+        ("_lasting_gain(log) < learned.value - half", "False"),
         ("low / len(leads)", "low"),
         ("FEWEST_GATED = 3", "FEWEST_GATED = 4"),
     ],
     "questions/split/judgement.py": [
         ("self.terms.moved - self.comparison.quantity", "self.terms.moved"),
-        ("all(each.same_name for", "all(False for"),
+        ("all(today.same_name for", "all(False for"),
         ("-allowed, may_touch=True", "-math.inf, may_touch=True"),
         ("and newest.decision.held is False", "and False"),
     ],

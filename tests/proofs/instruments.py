@@ -18,7 +18,7 @@ from drift_explorer.questions.recovery import measure as recovery_measure
 from drift_explorer.questions.recovery.actions import costs_of_choices
 from drift_explorer.questions.recovery.costs import Costs
 from drift_explorer.questions.split import measure as split_measure
-from drift_explorer.questions.split.guards import gaps
+from drift_explorer.questions.split.guards import gaps_before
 from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.versus import measure as versus_measure
 from drift_explorer.questions.versus.plans import Plans, Scored
@@ -59,7 +59,7 @@ def rounds_of(table):
             reading("frozen", own),
             after_gap=gap,
         )
-        for number, own, gap in zip(numbers, rows, gaps(numbers), strict=True)
+        for number, own, gap in zip(numbers, rows, gaps_before(numbers), strict=True)
     ]
 
 

@@ -48,15 +48,16 @@ def _losses_by_age(terms: Terms, unpaired: bool) -> dict[int, list[float]]:
         if today.rescore and not today.after_gap and number - previous_born <= oldest:
             leads[number - previous_born] = over_previous
         for age, compared in leads.items():
-            losses[age].append(0.0 - _value(compared, unpaired))
+            losses[age].append(0.0 - _lead_value(compared, unpaired))
         born[today.plan] = previous_born = number
     return losses
 
 
-def _value(compared: Lead, unpaired: bool) -> float:
-    if unpaired and compared.new and compared.old:
-        return compared.new.value - compared.old.value
-    return compared.quantity.value
+def _lead_value(over_old: Lead, unpaired: bool) -> float:
+    """A lead's size: the difference of the two means if they are unpaired."""
+    if unpaired and over_old.new and over_old.old:
+        return over_old.new.value - over_old.old.value
+    return over_old.quantity.value
 
 
 def _retraining_costs(ages: list[int], losses: list[Estimate]) -> list[Estimate]:

@@ -37,7 +37,8 @@ from drift_explorer.sources.log import Log
 from drift_explorer.sources.words import normalized, quoted
 
 
-def a_row_a_reading(log: Log, settings: SplitSettings) -> RoundLog:
+def read_row_per_reading(log: Log, settings: SplitSettings) -> RoundLog:
+    """The rounds of a log with a row for each score of a plan in a period."""
     header = log.header
     when = header.several("period", settings.period, required=True)
     plan = header.several("plan", settings.plan, required=True)
@@ -75,14 +76,14 @@ def a_row_a_reading(log: Log, settings: SplitSettings) -> RoundLog:
         rows.refuse((official != 0) & (official != 1), flag, "is not true or false. Mend it.")
         keys.append(Labels((official[used] == 1).astype(int), [False, True]))
     places = combined(keys)
-    gathered = Gathering.of(rows, used, places.codes, columns, settings)
-    found = zip(places.names, gathered.readings(values, errors_in(rows, error)), strict=True)
-    readings = {ReadingKey(*place): reading for place, reading in found if reading}
-    rounds = _gridded(rows, times.names, readings, flag is not None, listed)
+    gathering = Gathering.of(rows, used, places.codes, columns, settings)
+    by_place = zip(places.names, gathering.readings(values, errors_in(rows, error)), strict=True)
+    readings = {ReadingKey(*place): reading for place, reading in by_place if reading}
+    rounds = _rounds_of_readings(rows, times.names, readings, flag is not None, listed)
     # A last period with no deployed plan is a gap only if it has a plan that no round deployed.
     last = {plan for period, plan, *_ in places.names if period == len(times.names) - 1}
     if rounds[-1].label != times.names[-1]:
-        is_unscored |= flag is not None or not last <= {each.plan for each in rounds}
+        is_unscored |= flag is not None or not last <= {today.plan for today in rounds}
     doubt_the_newest(
         rows, is_unscored, lambda: int(periods(rows, when, stated=settings.order).codes.argmax())
     )
@@ -97,7 +98,8 @@ def _lists_plans(header: Header, deployed: str | None) -> bool:
     return not header.has(deployed) and not header.is_condition(deployed)
 
 
-def matrix(log: Log, settings: SplitSettings) -> RoundLog:
+def read_matrix(log: Log, settings: SplitSettings) -> RoundLog:
+    """The rounds of a log with plans down and periods across."""
     names = log.header.names[: len(log.table.parts[0].columns)]
     places = _places_of_columns(names[1:], settings)
     rows = log.rows(range(len(names)))
@@ -116,7 +118,7 @@ def matrix(log: Log, settings: SplitSettings) -> RoundLog:
             if not math.isnan(value):
                 readings[ReadingKey(period, plan, "")] = Reading(value)
     labels = [spelled(places[column], names[column + 1]) for column in columns]
-    rounds = _gridded(rows, labels, readings, flagged=False, listed=settings.deployed)
+    rounds = _rounds_of_readings(rows, labels, readings, flagged=False, listed=settings.deployed)
     # The last column may be a period in which only older plans were scored.
     newest = plan_names[-1]
     if rounds[-1].label != labels[-1] and newest != rounds[-1].plan:
@@ -125,6 +127,7 @@ def matrix(log: Log, settings: SplitSettings) -> RoundLog:
 
 
 def _places_of_columns(names: list[str], settings: SplitSettings) -> list[Any]:
+    """A sort key for each column of periods."""
     if settings.order and normalized(settings.order) == AS_IN_FILE:
         return [(place,) for place in range(len(names))]
     if settings.order:
@@ -138,22 +141,25 @@ def _places_of_columns(names: list[str], settings: SplitSettings) -> list[Any]:
         raise InputError(f"{start}, but {quoted(error.culprit)} {error}", "matrix") from None
 
 
-def _gridded(
+def _rounds_of_readings(
     rows: Rows,
     labels: list[Any],
     readings: dict[ReadingKey, Reading],
     flagged: bool,
     listed: str | None,
 ) -> list[LoggedRound]:
-    """Either a column has `flagged` the deployed plans, or they are `listed`, or inferred."""
-    read: list[set[str]] = [set() for _ in labels]
+    """The rounds, one for each period that has a deployed plan.
+
+    Either a column has `flagged` the deployed plans, or they are `listed`, or inferred.
+    """
+    plans_read: list[set[str]] = [set() for _ in labels]
     for place in readings:
-        read[place.period].add(place.plan)
+        plans_read[place.period].add(place.plan)
     plans: dict[int, set[str]] = {}
     if listed and "," in listed:
-        plans = deployment.as_listed(rows, labels, read, listed)
+        plans = deployment.listed_plans(rows, labels, plans_read, listed)
     elif not flagged:
-        plans = deployment.inferred(rows, labels, read)
+        plans = deployment.inferred_plans(rows, labels, plans_read)
     deployed = defaultdict(list)
     for place in readings:
         if place.official or place.plan in plans.get(place.period, ()):

@@ -11,7 +11,12 @@ from drift_explorer.questions.gathering import (
     errors_in,
     logged_metric,
 )
-from drift_explorer.questions.split.guards import check_size, doubt_the_newest, gaps, refuse_twins
+from drift_explorer.questions.split.guards import (
+    check_size,
+    doubt_the_newest,
+    gaps_before,
+    refuse_twins,
+)
 from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.split.settings import SplitSettings
 from drift_explorer.sources.columns.labels import Labels
@@ -24,7 +29,8 @@ from drift_explorer.sources.words import MISSING, normalized, quoted
 READINGS = ("score", "rescore", "frozen", "bridge")
 
 
-def a_row_a_round(log: Log, settings: SplitSettings) -> RoundLog:
+def read_row_per_round(log: Log, settings: SplitSettings) -> RoundLog:
+    """The rounds of a log whose rows each have a score, and perhaps a re-score."""
     header = log.header
     in_file_order = normalized(settings.order or "") == AS_IN_FILE
     when = header.several("round", settings.round, required=not in_file_order)
@@ -77,8 +83,8 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> RoundLog:
         refuse_twins(rows, times.codes[rows.kept], "round", remedy)
     elif (rows_in_round > 1).any():
         columns.require(rows, settings)
-    plans, plan_names = _named(rows, plan)
-    rulers = _named(rows, evaluator).codes
+    plans, plan_names = _known_names(rows, plan)
+    rulers = _known_names(rows, evaluator).codes
 
     present, places = np.unique(times.codes[rows.kept], return_inverse=True)
     gathering = Gathering.of(rows, rows.kept, places, columns, settings)
@@ -101,8 +107,8 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> RoundLog:
     bridges = gathering.readings(values["bridge"], old_errors)
 
     labels = [times.names[code] for code in present.tolist()]
-    after_gap = gaps(labels)
-    rulers = _carried_on(times.codes, rulers)[present]
+    after_gap = gaps_before(labels)
+    rulers = _evaluator_by_round(times.codes, rulers)[present]
     stayed = stayed[first_rows]
     plans = np.where(stayed, -1, plans[first_rows])
     commits = _commits(rows, commit, first_rows)
@@ -139,7 +145,7 @@ def a_row_a_round(log: Log, settings: SplitSettings) -> RoundLog:
 
 
 def _look_for_rescores(rows: Rows, settings: SplitSettings, has_repeats: bool) -> None:
-    """A log with no column of re-scores may have them under another name, or in other rows."""
+    """Warn or refuse, if a log with no column of re-scores seems to have them elsewhere."""
     header = rows.header
     free = [header.names[column] for column in header.free(header.names)]
     guesses = in_layout(SplitSettings, settings.layouts[1], free, {}, {}).settings
@@ -169,8 +175,8 @@ def _not_deployed(rows: Rows, column: int | None, rescores: Floats) -> Flags:
     return stayed
 
 
-def _named(rows: Rows, columns: list[int]) -> Labels:
-    """−1 where a name is missing. Two plans called NA are not the same plan."""
+def _known_names(rows: Rows, columns: list[int]) -> Labels:
+    """Each row's name, with −1 where it is missing: two plans called NA are not one plan."""
     if not columns:
         return Labels(np.full(len(rows.kept), -1), [])
     labels = rows.labels(columns, warn=False)
@@ -179,7 +185,7 @@ def _named(rows: Rows, columns: list[int]) -> Labels:
     return Labels(np.where(unknown | ~rows.kept, -1, labels.codes), labels.names)
 
 
-def _carried_on(rounds: Integers, rulers: Integers) -> Integers:
+def _evaluator_by_round(rounds: Integers, rulers: Integers) -> Integers:
     """Each round's evaluator, from each row's. An empty cell means "as before"."""
     named = (rounds >= 0) & (rulers >= 0)
     by_round = np.full(rounds.max() + 1, -1)
@@ -194,7 +200,7 @@ def _refuse_mixed(
     first_rows: Integers,
     names: list[tuple[list[int], Integers]],
 ) -> None:
-    """The rows of a round are repeats only if they are of one plan, by one evaluator."""
+    """Refuse a round whose rows differ in a name: repeats are of one plan, by one evaluator."""
     for columns, codes in names:
         own, first = codes[gathering.order], codes[first_rows][gathering.places]
         if odd := gathering.order[(own != first) & (own >= 0) & (first >= 0)].tolist():

@@ -17,35 +17,38 @@ REMEDY = "List the plans in order with --deployed a,b,c, or name a true/false co
 PlansRead = Sequence[set[str]]  # for each period
 
 
-def as_listed(
-    rows: Rows, labels: Sequence[Any], read: PlansRead, given: str
+def listed_plans(
+    rows: Rows, labels: Sequence[Any], plans_read: PlansRead, given: str
 ) -> dict[int, set[str]]:
-    plans = labels_listed(sorted(set().union(*read)), given, "deployed", rows.settings.keep_case)
+    """Each period's deployed plan, from the list that --deployed gives."""
+    plans = labels_listed(
+        sorted(set().union(*plans_read)), given, "deployed", rows.settings.keep_case
+    )
     if len(plans) != len(labels):
         raise InputError(
             f"--deployed lists {plural(len(plans), 'plan')} for {plural(len(labels), 'period')} "
             f"({few(labels)}). Give one for each, and repeat a plan that stayed.",
             "deployed",
         )
-    for label, plan, present in zip(labels, plans, read, strict=True):
+    for label, plan, present in zip(labels, plans, plans_read, strict=True):
         if plan not in present:
             message = f"{quoted(plan)} was not scored in {label}. Check the order of --deployed."
             raise InputError(message, "deployed")
     return {period: {plan} for period, plan in enumerate(plans)}
 
 
-def inferred(rows: Rows, labels: Sequence[Any], read: PlansRead) -> dict[int, set[str]]:
-    """The plans labelled like the periods. Or else each period's only plan, or only new one."""
-    own_period = _namesakes(labels, set().union(*read), rows.settings.dates)
+def inferred_plans(rows: Rows, labels: Sequence[Any], plans_read: PlansRead) -> dict[int, set[str]]:
+    """Each period's deployed plan: the one labelled like it, or else its only or only new one."""
+    own_period = _namesakes(labels, set().union(*plans_read), rows.settings.dates)
     named = {}
-    for period, present in enumerate(read):
+    for period, present in enumerate(plans_read):
         if plans := {plan for plan in present if own_period[plan] == period}:
             named[period] = plans
     if named:
         return named
-    found = {}
+    by_period = {}
     seen: set[str] = set()
-    for period, present in enumerate(read):
+    for period, present in enumerate(plans_read):
         candidates = present if len(present) == 1 else present - seen
         if len(candidates) != 1:
             raise InputError(
@@ -54,12 +57,12 @@ def inferred(rows: Rows, labels: Sequence[Any], read: PlansRead) -> dict[int, se
                 f"{REMEDY}",
                 "deployed",
             )
-        found[period] = candidates
+        by_period[period] = candidates
         seen |= present
-    rule = "only plan" if all(len(each) == 1 for each in read) else "only new plan"
-    plans_in_order = few(quoted(min(each)) for each in found.values())
+    rule = "only plan" if all(len(present) == 1 for present in plans_read) else "only new plan"
+    plans_in_order = few(quoted(min(deployed)) for deployed in by_period.values())
     rows.warnings.append(cautions.DEPLOYED_INFERRED.said(rule=rule, plans=plans_in_order))
-    return found
+    return by_period
 
 
 def _namesakes(labels: Sequence[Any], plans: set[str], dates: str) -> Mapping[str, int | None]:
@@ -77,6 +80,9 @@ def _namesakes(labels: Sequence[Any], plans: set[str], dates: str) -> Mapping[st
 
     def period(name: str, other: Any) -> int | None:
         spellings = (words(other), words(name), words(name)[::-1])
-        return next((periods_by_name[each] for each in spellings if each in periods_by_name), None)
+        return next(
+            (periods_by_name[spelling] for spelling in spellings if spelling in periods_by_name),
+            None,
+        )
 
     return dict(zip(names, map(period, names, respelled), strict=True))

@@ -27,13 +27,13 @@ def rows(**changed: Any) -> Iterator[tuple[Any, ...]]:
 
 def rows_of_run(settings: DriftSettings, run: int) -> Iterator[tuple[Any, ...]]:
     block, index = divmod(run, block_size(settings))
-    read, numbers = model.scores(settings, block), range(1, settings.rounds + 1)
+    scores, numbers = model.scores(settings, block), range(1, settings.rounds + 1)
     errors = [settings.noise] * settings.rounds  # readings are exact, unless it is told otherwise
     columns: dict[str, Iterable[Any]] = {
         "round": numbers,
-        "score": read.deployed[:, index].tolist(),
-        "rescore": ["", *read.rescore[1:, index].tolist()],
-        "frozen": read.frozen[:, index].tolist(),
+        "score": scores.deployed[:, index].tolist(),
+        "rescore": ["", *scores.rescore[1:, index].tolist()],
+        "frozen": scores.frozen[:, index].tolist(),
         "score_error": errors,
         "rescore_error": errors,
     }
@@ -41,7 +41,7 @@ def rows_of_run(settings: DriftSettings, run: int) -> Iterator[tuple[Any, ...]]:
     if settings.ruler_shift or settings.bridge:
         columns["evaluator"] = ["old" if number < change else "new" for number in numbers]
     if settings.bridge:
-        bridge = float(read.bridge[change - 1, index])
+        bridge = float(scores.bridge[change - 1, index])
         columns["bridge"] = [bridge if number == change else "" for number in numbers]
     yield tuple(columns)
     yield from zip(*columns.values(), strict=True)

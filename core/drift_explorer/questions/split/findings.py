@@ -8,9 +8,9 @@ from drift_explorer.display.spelling import few, number, phrase, plural, scale_o
 from drift_explorer.evidence.noise import estimate_of
 from drift_explorer.evidence.quantity import Quantity
 from drift_explorer.questions import ladder
-from drift_explorer.questions.split.guards import gaps
+from drift_explorer.questions.split.guards import gaps_before
 from drift_explorer.questions.split.judgement import Judgement
-from drift_explorer.questions.split.terms import Terms, unbridged
+from drift_explorer.questions.split.terms import Terms, is_unbridged
 from drift_explorer.result import Caution, Estimate
 from drift_explorer.stats.evidence import below
 
@@ -18,21 +18,24 @@ Totals = dict[str, Estimate]
 
 
 def summary(overall: Judgement, checked: Judgement) -> Totals:
-    """The totals are of the whole log. What would settle the check is of the rounds it covers."""
+    """The figures of the Result's summary, by name.
+
+    The totals are of the whole log. What would settle the check is of the rounds it covers.
+    """
     terms, noise = overall.terms, overall.comparison.noise
     totals = terms.totals
-    found = {
+    always = {
         "naive_total": estimate_of(totals["naive"], noise),
-        "environment_total": overall.shown(totals["environment"]),
+        "environment_total": overall.estimate_to_show(totals["environment"]),
         "learning_total": overall.shown_learning,
         "ruler_total": estimate_of(totals["ruler"], noise),
         "unattributed_total": estimate_of(totals["unattributed"], noise),
     }
-    both = overall.shown(totals["learning_reversed"] + totals["learning"])
+    both = overall.estimate_to_show(totals["learning_reversed"] + totals["learning"])
     optional = {
         "first_score": estimate_of(Quantity.of(terms.rounds[0].score)),
         "frozen_end": estimate_of(terms.frozen_end, noise),
-        "lasting_gain": overall.shown(terms.lasting_gain),
+        "lasting_gain": overall.estimate_to_show(terms.lasting_gain),
         "learning_reversed": estimate_of(totals["learning_reversed"], noise),
     }
     if overall.comparison.is_complete:
@@ -43,55 +46,64 @@ def summary(overall: Judgement, checked: Judgement) -> Totals:
         optional["learning_confirmed"] = Estimate(comparison.metric.sign * comparison.confirmed.low)
     if comparison.decision.clears(comparison.plain) is None:
         optional |= ladder.sizes_needed(comparison)
-    return found | {name: each for name, each in optional.items() if each.value is not None}
+    return always | {
+        name: estimate for name, estimate in optional.items() if estimate.value is not None
+    }
 
 
 def warnings(overall: Judgement, checked: Judgement, summary: Totals) -> Iterator[Caution]:
-    yield from _of_missing(overall.terms)
-    yield from _of_rulers(overall.terms)
+    """The warnings about what the log lacks, its evaluators, its learning and its items."""
+    yield from _missing_warnings(overall.terms)
+    yield from _evaluator_warnings(overall.terms)
     selected = checked.selection or overall.selection
     if selected and (checked.held is None or not selected.answered):
         yield selected.warning
-    yield from _of_learning(overall, checked, summary)
-    yield from _of_items(overall.terms)
+    yield from _learning_warnings(overall, checked, summary)
+    yield from _item_warnings(overall.terms)
 
 
-def _of_missing(terms: Terms) -> Iterator[Caution]:
-    lacking = [each.label for each in terms.later if not each.rescore]
+def _missing_warnings(terms: Terms) -> Iterator[Caution]:
+    lacking = [today.label for today in terms.later if not today.rescore]
     if len(lacking) == len(terms.later):
         yield cautions.NO_RESCORE.said()
     elif lacking:
         yield cautions.MISSING_RESCORE.said(rounds=few(lacking))
     if terms.totals["learning"].partly_known:
         yield cautions.MISSING_ERROR.said()
-    labels = [each.label for each in terms.rounds]
-    if after := [label for label, gap in zip(labels, gaps(labels), strict=True) if gap]:
+    labels = [today.label for today in terms.rounds]
+    if after := [label for label, gap in zip(labels, gaps_before(labels), strict=True) if gap]:
         yield cautions.ROUNDS_MISSING.said(rounds=few(after))
 
 
-def _of_rulers(terms: Terms) -> Iterator[Caution]:
+def _evaluator_warnings(terms: Terms) -> Iterator[Caution]:
     later = terms.later
-    if changed := [each.label for each in later if unbridged(each)]:
+    if changed := [today.label for today in later if is_unbridged(today)]:
         yield cautions.RULER_CHANGED.said(rounds=few(changed))
-    bridged = [each for each in later if each.new_ruler and each.rescore and not unbridged(each)]
+    bridged = [
+        today for today in later if today.new_ruler and today.rescore and not is_unbridged(today)
+    ]
     by_means = {
-        "a bridge reading": [each.label for each in bridged if each.bridge],
-        "last period's outputs, judged again": [each.label for each in bridged if not each.bridge],
+        "a bridge reading": [today.label for today in bridged if today.bridge],
+        "last period's outputs, judged again": [
+            today.label for today in bridged if not today.bridge
+        ],
     }
     for means, labels in by_means.items():
         if labels:
             yield cautions.RULER_BRIDGED.said(rounds=few(labels), means=means)
 
 
-def _of_learning(overall: Judgement, checked: Judgement, summary: Totals) -> Iterator[Caution]:
+def _learning_warnings(
+    overall: Judgement, checked: Judgement, summary: Totals
+) -> Iterator[Caution]:
     terms, turned = overall.terms, overall.comparison.metric.turned
     forward = summary["learning_total"].value
     reverse = summary.get("learning_reversed", Estimate()).value
     if forward and reverse and forward * reverse < 0:
         scale = scale_of([forward, reverse])
-        forth, back = (number(each, "signed", scale) for each in (forward, reverse))
+        forth, back = (number(value, "signed", scale) for value in (forward, reverse))
         yield cautions.ORDER_MATTERS.said(forward=forth, reverse=back)
-    lasting = overall.plain(terms.lasting_gain)
+    lasting = overall.gain_of(terms.lasting_gain)
     if overall.learned and below(lasting):
         gap = turned(lasting).value
         yield cautions.NO_LASTING_GAIN.said(gap=number(gap, "signed", scale_of([gap])))
@@ -101,7 +113,7 @@ def _of_learning(overall: Judgement, checked: Judgement, summary: Totals) -> Ite
         yield cautions.LAST_ROUND_WORSE.said(round=terms.rounds[-1].label, loss=loss)
 
 
-def _of_items(terms: Terms) -> Iterator[Caution]:
+def _item_warnings(terms: Terms) -> Iterator[Caution]:
     rounds = zip(terms.later, terms.leads, strict=True)
     if narrowed := [today.label for today, lead in rounds if lead.left_out]:
         count = plural(sum(lead.left_out for lead in terms.leads), "item")

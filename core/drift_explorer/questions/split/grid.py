@@ -25,21 +25,21 @@ class ReadingGrid:
     deployed: Mapping[int, Sequence[ReadingKey]]  # by period: the readings of its deployed plan
 
     def rounds(self) -> list[LoggedRound]:
-        places = self._official()
+        places = self._official_keys()
         first = places[0]
         rounds = [LoggedRound(self.labels[first.period], self.readings[first], plan=first.plan)]
-        older = self._older(places)
+        older = self._older_readings(places)
         for before, today in pairwise(places):
             rounds.append(
                 LoggedRound(
                     self.labels[today.period],
                     self.readings[today],
-                    rescore=self._read(today.period, before.plan, today.evaluator),
-                    frozen=self._read(today.period, first.plan, today.evaluator),
+                    rescore=self._reading(today.period, before.plan, today.evaluator),
+                    frozen=self._reading(today.period, first.plan, today.evaluator),
                     new_ruler=today.evaluator != before.evaluator,
-                    bridge=self._read(today.period, before.plan, before.evaluator),
-                    rejudged=self._read(before.period, before.plan, today.evaluator),
-                    early=self._read(before.period, today.plan, before.evaluator),
+                    bridge=self._reading(today.period, before.plan, before.evaluator),
+                    rejudged=self._reading(before.period, before.plan, today.evaluator),
+                    early=self._reading(before.period, today.plan, before.evaluator),
                     plan=today.plan,
                     same_name=today.plan == before.plan,
                     older=older[today.period],
@@ -47,7 +47,7 @@ class ReadingGrid:
             )
         return rounds
 
-    def _older(self, official: Sequence[ReadingKey]) -> dict[int, dict[int, Reading]]:
+    def _older_readings(self, official: Sequence[ReadingKey]) -> dict[int, dict[int, Reading]]:
         """By period and age, the readings of plans that were deployed before last round's."""
         round_of = {place.period: number for number, place in enumerate(official)}
         born = {place.plan: round_of[place.period] for place in reversed(official)}
@@ -60,12 +60,15 @@ class ReadingGrid:
                 older[place.period][age] = reading
         return older
 
-    def _read(self, period: int, plan: str, evaluator: str) -> Reading | None:
+    def _reading(self, period: int, plan: str, evaluator: str) -> Reading | None:
         place = ReadingKey(period, plan, evaluator)
         return self.readings.get(place) or self.readings.get(place._replace(official=True))
 
-    def _official(self) -> list[ReadingKey]:
-        """Where two evaluators read a plan, the one that is still in office is official."""
+    def _official_keys(self) -> list[ReadingKey]:
+        """The key of each round's official reading.
+
+        Where two evaluators read a plan, the one that is still in office is official.
+        """
         periods = sorted(self.deployed)
         chosen: list[ReadingKey] = []
         for index, period in enumerate(periods):
@@ -75,11 +78,11 @@ class ReadingGrid:
                 message = f"{self.labels[period]} has several deployed plans: {plans}. Mark one."
                 raise InputError(message, "deployed")
             if len(places) > 1 and chosen:
-                places = [each for each in places if each.evaluator == chosen[-1].evaluator]
+                places = [place for place in places if place.evaluator == chosen[-1].evaluator]
             elif len(places) > 1:
-                later = (self.deployed[each] for each in periods[index + 1 :])
-                coming = next((each[0].evaluator for each in later if len(each) == 1), None)
-                places = [each for each in places if each.evaluator != coming]
+                later = (self.deployed[after] for after in periods[index + 1 :])
+                coming = next((keys[0].evaluator for keys in later if len(keys) == 1), None)
+                places = [place for place in places if place.evaluator != coming]
             if len(places) != 1:
                 raise InputError(
                     f"In {self.labels[period]} several evaluators scored the deployed plan. Mark "

@@ -28,7 +28,7 @@ def check_size(labels: Sequence[Any]) -> None:
 
 
 def refuse_twins(rows: "Rows", keys: Integers, what: str, remedy: str) -> None:
-    """The keys of the kept rows must all differ."""
+    """Refuse a log in which two of the kept rows have one key."""
     by_key = np.argsort(keys, kind="stable")
     twins = np.flatnonzero(np.diff(keys[by_key]) == 0)
     if twins.size:
@@ -54,7 +54,7 @@ def doubt_the_newest(rows: "Rows", is_unscored: bool, newest_of_all: Callable[[]
         rows.warnings.append(cautions.NEWEST_MISSING.said())
 
 
-def gaps(labels: Sequence[Any]) -> list[bool]:
+def gaps_before(labels: Sequence[Any]) -> list[bool]:
     """For each round, whether one is missing before it. Only evenly numbered rounds can show it."""
     none = [False] * len(labels)
     are_whole = all(isinstance(label, int) and abs(label) < 2**62 for label in labels)

@@ -81,13 +81,13 @@ class ScoreHistory:
 
     def _steps(self, levels: Levels) -> Iterator[LevelMove]:
         for before, after, size, earliest, latest, is_sudden in levels.steps:
-            found = levels.estimate(self.with_item_error(size, before, after))
-            if not (above(found) or below(found)):
+            estimate = levels.estimate(self.with_item_error(size, before, after))
+            if not (above(estimate) or below(estimate)):
                 continue
             usual = range(before.start + 1, earliest)
             spells = [range(earliest, latest + 1), range(latest + 1, after.end)]
             paces = pace_changes(self.terms, usual, spells, size.value, self._reading_noise)
-            yield LevelMove(after, True, found, earliest, latest, is_sudden, paces)
+            yield LevelMove(after, True, estimate, earliest, latest, is_sudden, paces)
 
     def _slopes(self, levels: Levels) -> Iterator[LevelMove]:
         for before, stretch in pairwise([Stretch(0, 0), *levels.stretches]):
@@ -95,14 +95,16 @@ class ScoreHistory:
                 slope, start = levels.slope(stretch), stretch.start
                 usual, spells = range(before.start + 1, start), [range(start + 1, stretch.end)]
                 paces = pace_changes(self.terms, usual, spells, slope.value, self._reading_noise)
-                found = levels.estimate(slope)
-                if not (above(found) or below(found)):  # it is a curve, with no one slope to bound
-                    found = Estimate(slope.value)
-                yield LevelMove(stretch, False, found, start, start, False, paces)
+                estimate = levels.estimate(slope)
+                if not (
+                    above(estimate) or below(estimate)
+                ):  # it is a curve, with no one slope to bound
+                    estimate = Estimate(slope.value)
+                yield LevelMove(stretch, False, estimate, start, start, False, paces)
 
     @cached_property
     def _reading_noise(self) -> Variance:
-        """Where learning shows no noise, the scores' own wobble stands in."""
+        """The noise of a reading. Where learning shows none, the scores' own wobble stands in."""
         assert self.levels
         return self.noise or Variance(float(np.median(self.levels.noise)) ** 2, self.levels.degrees)
 
@@ -119,9 +121,9 @@ class ScoreHistory:
         world, rounds = self.terms.totals["environment"], len(self.terms.later)
         slope = levels.estimate(levels.slope(levels.stretches[0]))
         slip = rounds * max(abs(slope.low or 0), abs(slope.high or 0))
-        if not below(overall.plain(world)) or slip > TREADMILL_SLIP * abs(world.value):
+        if not below(overall.gain_of(world)) or slip > TREADMILL_SLIP * abs(world.value):
             return None
-        taken = negated(metric.turned(overall.shown(world)))
+        taken = negated(metric.turned(overall.estimate_to_show(world)))
         parts = taken.value, taken.low, taken.high
         return Estimate(*(None if part is None else part / rounds for part in parts))
 
@@ -129,18 +131,18 @@ class ScoreHistory:
         if self.levels is None:
             return {}
         steps = sum(move.is_step for move in self.moves)
-        found = {
+        figures = {
             "steps": Estimate(float(steps)),
             "slopes": Estimate(float(len(self.moves) - steps)),
             "first_level": Estimate(float(self.levels.fitted[0])),
         }
-        return found | ({"treadmill": treadmill} if treadmill else {})
+        return figures | ({"treadmill": treadmill} if treadmill else {})
 
     def with_levels(self, cells: Sequence[Cell]) -> list[Cell]:
         """The cells of the rounds from the second, each with its level and what begins there."""
         if self.levels is None:
             return list(cells)
-        found = [
+        with_level = [
             replace(cell, metrics=cell.metrics | {"level": Estimate(level)})
             for cell, level in zip(cells, self.levels.fitted[1:].tolist(), strict=True)
         ]
@@ -151,10 +153,10 @@ class ScoreHistory:
             notes: dict[str, str] = {"cause": move.paces.cause}
             if not move.is_step:
                 notes["until"] = str(self.terms.rounds[move.stretch.end - 1].label)
-            found[place] = replace(
-                found[place], metrics=found[place].metrics | metrics, notes=notes
+            with_level[place] = replace(
+                with_level[place], metrics=with_level[place].metrics | metrics, notes=notes
             )
-        return found
+        return with_level
 
 
 def _stated_noise(changes: Sequence[Quantity]) -> float:

@@ -18,9 +18,6 @@ opens as it is.
 A **step** is a clear change in the score's level, and a **slope** a steady one. They are \
 looked for in any log of eight rounds, even one with scores alone.
 
-A **step** is a clear change in the score's level, and a **slope** a steady one. They are \
-looked for in any log of eight rounds, even one with scores alone.
-
 A claim holds only if its whole 95% interval bears it out. The noise comes from the **items**, \
 paired; from repeats, standard errors or a stated **noise**; or else from the spread of the \
 rounds' terms, which a single change does not have. Scores that were **chosen** as winners are \

@@ -11,7 +11,7 @@ from drift_explorer.evidence.decision import Decision
 from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.evidence.noise import estimate_of, noise_of, variance_of
 from drift_explorer.evidence.quantity import Quantity
-from drift_explorer.questions.split.selection import Learning, SelectionEffect, selection
+from drift_explorer.questions.split.selection import Learning, SelectionEffect, selection_effect
 from drift_explorer.questions.split.settings import SplitSettings
 from drift_explorer.questions.split.terms import Terms
 from drift_explorer.result import Caution, Estimate
@@ -23,7 +23,10 @@ from drift_explorer.stats.variances import Variance, anytime_tail
 
 @dataclass(frozen=True)
 class Judgement:
-    """Gains are turned so that higher is better. Estimates for show are not."""
+    """Learning over some rounds, with the allowance for selection that it needs.
+
+    Gains are turned so that higher is better. Estimates for show are not.
+    """
 
     terms: Terms
     comparison: Comparison
@@ -37,22 +40,24 @@ class Judgement:
         metric: ScoreMetric,
         warnings: Sequence[Caution] = (),
     ) -> tuple["Judgement", "Judgement"]:
-        """On the whole log, and on the rounds that the check covers."""
+        """The judgements on the whole log, and on the rounds that the check covers."""
         window = whole_log.last(settings.last)
-        if all(each.same_name for each in window.later):
+        if all(today.same_name for today in window.later):
             warnings = [*warnings, cautions.ONLY_ITSELF.said(plan=quoted(window.later[-1].plan))]
         everything = _learning(whole_log, settings, metric)
         recent = everything if window is whole_log else _learning(window, settings, metric)
-        checked = cls._allowing(recent, everything, recent.comparison.decision.line, warnings)
+        checked = cls._allowing_for_selection(
+            recent, everything, recent.comparison.decision.line, warnings
+        )
         if window is whole_log:
             return checked, checked
-        return cls._allowing(everything, everything, 0.0, ()), checked
+        return cls._allowing_for_selection(everything, everything, 0.0, ()), checked
 
     @classmethod
-    def _allowing(
+    def _allowing_for_selection(
         cls, learning: Learning, whole_log: Learning, line: float, warnings: Sequence[Caution]
     ) -> "Judgement":
-        effect = selection(learning, whole_log, line)
+        effect = selection_effect(learning, whole_log, line)
         floor = effect.floor if effect else math.inf
         return cls(
             learning.terms, replace(learning.comparison, floor=floor, warnings=warnings), effect
@@ -67,33 +72,33 @@ class Judgement:
     def learned(self) -> bool | None:
         return above(self.comparison.bounds)
 
-    def shown(self, quantity: Quantity) -> Estimate:
-        """Any other sum of these rounds' readings. Selection voids its interval."""
-        found = estimate_of(quantity, self.comparison.noise)
-        return Estimate(found.value) if self.selection else found
+    def estimate_to_show(self, quantity: Quantity) -> Estimate:
+        """The estimate of a sum of these rounds' readings. Selection voids its interval."""
+        estimate = estimate_of(quantity, self.comparison.noise)
+        return Estimate(estimate.value) if self.selection else estimate
 
     @cached_property
     def shown_learning(self) -> Estimate:
-        found = self.comparison.metric.turned(self.comparison.plain)
-        return Estimate(found.value) if self.selection else found
+        estimate = self.comparison.metric.turned(self.comparison.plain)
+        return Estimate(estimate.value) if self.selection else estimate
 
-    def plain(self, quantity: Quantity) -> Estimate:
+    def gain_of(self, quantity: Quantity) -> Estimate:
         """A sum of readings, turned so that higher is better, with no allowance for selection."""
         return self.comparison.metric.turned(estimate_of(quantity, self.comparison.noise))
 
     @property
     def false_rise(self) -> bool:
         """The score clearly rose, and the world clearly did more than the system."""
-        if not self.comparison.is_complete or any(each.after_gap for each in self.terms.later):
+        if not self.comparison.is_complete or any(today.after_gap for today in self.terms.later):
             return False
-        rose = above(self.plain(self.terms.totals["naive"]))
-        return bool(rose and above(self.plain(self.terms.moved - self.comparison.quantity)))
+        rose = above(self.gain_of(self.terms.totals["naive"]))
+        return bool(rose and above(self.gain_of(self.terms.moved - self.comparison.quantity)))
 
     @property
     def false_fall(self) -> bool:
         """The score fell, as the world clearly pulled it down, while the system clearly learned."""
         fell = self.comparison.metric.sign * self.terms.totals["naive"].value < 0
-        return bool(fell and self.learned and below(self.plain(self.terms.moved)))
+        return bool(fell and self.learned and below(self.gain_of(self.terms.moved)))
 
     @cached_property
     def newest(self) -> Comparison | None:
@@ -119,22 +124,26 @@ class Judgement:
             return False
         metric = self.comparison.metric
         allowed = metric.allowed_loss(frozen.value) or max(0.0, -metric.min_effect)
-        return Decision(self.plain(self.terms.lasting_gain), -allowed, may_touch=True).held is False
+        return (
+            Decision(self.gain_of(self.terms.lasting_gain), -allowed, may_touch=True).held is False
+        )
 
 
 def _learning(terms: Terms, settings: SplitSettings, metric: ScoreMetric) -> Learning:
-    changes = [each for each in terms.changes["learning"] if each.weights and not each.missing]
+    changes = [
+        change for change in terms.changes["learning"] if change.weights and not change.missing
+    ]
     noise = noise_of(changes)
     tail = TAIL
     if settings.interval == "sequential":
         tail = _sequential_tail(terms.totals["learning"], changes, noise)
-    old = next((each.rescore for each in terms.later if each.rescore), terms.rounds[0].score)
+    old = next((today.rescore for today in terms.later if today.rescore), terms.rounds[0].score)
     return Learning(terms, Comparison(terms.leads, metric, old.value, noise, tail))
 
 
 def _sequential_tail(learning: Quantity, changes: list[Quantity], noise: Variance | None) -> float:
-    variances = [variance_of(each, noise) for each in changes]
-    steps = [each.value for each in variances if each and each.value]
+    variances = [variance_of(change, noise) for change in changes]
+    steps = [variance.value for variance in variances if variance and variance.value]
     whole = variance_of(learning, noise)
     if not steps or whole is None:
         return TAIL

@@ -58,29 +58,29 @@ class KeepingUp:
         warnings: Sequence[Caution],
     ) -> "KeepingUp":
         history = _under_todays_evaluator(whole)
-        found = cls(whole, history, metric, settings.keep_up, warnings=warnings)
+        level = cls(whole, history, metric, settings.keep_up, warnings=warnings)
         levels = history.levels
         if levels is None:
-            return found
+            return level
         change = _change_from_best(history, levels, metric.sign)
         limit = metric.allowed_loss(change.old_level)
         if limit is None:
             limit = UNSEEN_FALL * abs(change.old_level)
-        found = replace(found, change=change, limit=limit)
+        level = replace(level, change=change, limit=limit)
         if not settings.keep_up or not (levels.noise.any() or history.is_noise_stated):
-            return found
+            return level
         recent = min(settings.last or 1, levels.stretches[-1].length - 1)
         deepest, is_dropping = _deepest_fall(history, levels, change, metric.sign, recent)
-        flattery, doubts = _of_missing_items(history, change, metric, recent)
+        flattery, doubts = _gain_by_missing_items(history, change, metric, recent)
         return replace(
-            found,
+            level,
             deepest=deepest + flattery,
             is_dropping=is_dropping and metric.tolerance is None,
             warnings=[*warnings, *ladder.unsettled(doubts, settings.trust)],
         )
 
     @property
-    def shown(self) -> Estimate:
+    def logged_change(self) -> Estimate:
         """The change of level, as logged. Its interval allows for picking the best old level."""
         if not (self.change and self.history.levels):
             return Estimate()
@@ -89,14 +89,14 @@ class KeepingUp:
 
     @property
     def decision(self) -> Decision:
-        found = self.metric.turned(self.shown)
+        change = self.metric.turned(self.logged_change)
         allowed = 0.0 if self.metric.tolerance is None else self.limit
         # An exact fall of just the tolerance may differ from it in its last digits.
-        if self._falls and below(found, -allowed - self._rounding):
-            return Decision(found, -allowed, True, self.warnings)
+        if self._falls and below(change, -allowed - self._rounding):
+            return Decision(change, -allowed, True, self.warnings)
         low = None if self.deepest is None or self.is_dropping else -self.deepest
         return Decision(
-            Estimate(found.value, low), -self.limit - self._rounding, True, self.warnings
+            Estimate(change.value, low), -self.limit - self._rounding, True, self.warnings
         )
 
     @property
@@ -131,7 +131,7 @@ class KeepingUp:
 
 
 def _under_todays_evaluator(whole: ScoreHistory) -> ScoreHistory:
-    """Scores by different evaluators are not on one scale."""
+    """The history since the evaluator last changed, as others' scores are on another scale."""
     later = whole.terms.later
     changes = [len(later) - 1 - at for at, today in enumerate(later) if today.new_ruler]
     if not changes:
@@ -141,7 +141,7 @@ def _under_todays_evaluator(whole: ScoreHistory) -> ScoreHistory:
     return ScoreHistory.of(whole.terms.last(changes[-1]), whole.noise)
 
 
-def _along_line(levels: Levels, stretch: Stretch, sign: int) -> WithError:
+def _change_along_line(levels: Levels, stretch: Stretch, sign: int) -> WithError:
     """The change from a stretch's first round to its last, along a straight line."""
     slope, rounds = levels.slope(stretch), stretch.length - 1
     return WithError(sign * slope.value * rounds, slope.error * rounds)
@@ -153,7 +153,9 @@ def _change_from_best(history: ScoreHistory, levels: Levels, sign: int) -> Level
     today, changes = levels.height(last, last.end - 1), []
     if last.slopes or not earlier:
         start = float(levels.fitted[last.start])
-        changes.append(LevelChange(_along_line(levels, last, sign), last.start, start, rivals))
+        changes.append(
+            LevelChange(_change_along_line(levels, last, sign), last.start, start, rivals)
+        )
     if earlier:
         ends = [(stretch, at) for stretch in earlier for at in (stretch.end - 1, stretch.start)]
         best, at = max(ends, key=lambda end: sign * float(levels.fitted[end[1]]))
@@ -174,7 +176,7 @@ def _deepest_fall(
     last, quantile = levels.stretches[-1], student(levels.degrees)
     known = [change.size]
     if last.length >= SHORTEST_SLOPE:
-        known.append(_along_line(levels, last, sign))
+        known.append(_change_along_line(levels, last, sign))
     deepest = max(quantile * size.error - size.value for size in known)
 
     # These run backwards from today. No bad score among the newest is taken for a spike.
@@ -200,7 +202,7 @@ def _deepest_fall(
     return (deepest if deepest > rounding else 0.0), is_dropping
 
 
-def _of_missing_items(
+def _gain_by_missing_items(
     history: ScoreHistory, change: LevelChange, metric: ScoreMetric, recent: int
 ) -> tuple[float, list[Caution]]:
     """How much the newest scores gain by items that they lack, and the doubts that this raises."""

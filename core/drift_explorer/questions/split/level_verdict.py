@@ -39,7 +39,7 @@ def with_level(
     if level.is_required and not asks_learning:
         checks, learned = [replace(check, required=False) for check in checks], True
     if level.is_required or level.decision.held is False:
-        check = ladder.check("keeping_up", level.decision, _detail(level))
+        check = ladder.check("keeping_up", level.decision, _check_detail(level))
         checks = [*checks, replace(check, required=level.is_required)]
     verdict = _with_moves(verdict, level, learned is True)
     if level.is_required:
@@ -48,7 +48,7 @@ def with_level(
 
 
 def _with_moves(verdict: Verdict, level: KeepingUp, has_learned: bool) -> Verdict:
-    """It tells of the worst move if the level has fallen, and else of the last."""
+    """The verdict, with the worst move if the level has fallen, and else with the last."""
     history, move = level.history, level.worst_move
     is_bare = not level.whole.terms.has_rescores
     if move is None:
@@ -63,13 +63,13 @@ def _with_moves(verdict: Verdict, level: KeepingUp, has_learned: bool) -> Verdic
                 verdict, text=f"{verdict.text} No step or slope is clear in its {count}."
             )
         return verdict
-    told = _move_in_words(history, move, "most lasting" if level.worst_move else "last")
+    move_phrase = _move_in_words(history, move, "most lasting" if level.worst_move else "last")
     if is_bare and verdict.code == "cannot_tell" and move.paces.cause == "unknown":
         advice = _track_command(history, move, level.metric.sign) or verdict.next
-        return Verdict(verdict.code, f"It {told}; this log cannot say why.", advice)
-    text = f"{verdict.text} Its level {told}.{_cause_in_words(move)}"
+        return Verdict(verdict.code, f"It {move_phrase}; this log cannot say why.", advice)
+    text = f"{verdict.text} Its level {move_phrase}.{_cause_in_words(move)}"
     if level.decision.held is False and has_learned:
-        when = _when(history.terms.rounds[move.stretch.start].label)
+        when = _when_phrase(history.terms.rounds[move.stretch.start].label)
         return Verdict(verdict.code, text, _ADVICE[move.paces.cause].format(when=when))
     return replace(verdict, text=text)
 
@@ -87,39 +87,42 @@ def _as_gate(
     if not asks_learning and not level.whole.moves:
         text = ""  # it would only say that learning is unknown
     if decision.held:
-        text = f"It is keeping up: the log rules out {_limit(level)}. {text}"
+        text = f"It is keeping up: the log rules out {_limit_phrase(level)}. {text}"
         return Verdict("no_worse", text.rstrip(), verdict.next)
     doubt = decision.doubt
     reason = doubt.message if doubt else _why_unknown(level)
     text = f"This log cannot tell whether it is keeping up. {reason} {text}"
-    return Verdict("cannot_tell", text.rstrip(), doubt.remedy if doubt else _to_settle(level))
+    return Verdict(
+        "cannot_tell", text.rstrip(), doubt.remedy if doubt else _advice_to_settle(level)
+    )
 
 
-def _when(label: Any, is_sure: bool = True) -> str:
+def _when_phrase(label: Any, is_sure: bool = True) -> str:
     about = "" if is_sure else "about "
     return f"on {about}{label}" if _DATE.match(str(label)) else f"at {about}round {label}"
 
 
-def _amount(size: Estimate) -> str:
-    """Without its sign."""
+def _unsigned_phrase(size: Estimate) -> str:
+    """A size and its interval, without its sign."""
     return phrase(size if (size.value or 0) > 0 else negated(size), scale=scale_of([size.value]))
 
 
 def _move_in_words(history: ScoreHistory, move: LevelMove, rank: str) -> str:
-    """As in "fell by 0.057 on 2026-10-08". `rank` says which of several moves it is."""
+    """A move, as in "fell by 0.057 on 2026-10-08". `rank` says which of several it is."""
     rounds, rises = history.terms.rounds, move.direction > 0
     first, last = rounds[move.stretch.start].label, rounds[move.stretch.end - 1].label
+    amount = _unsigned_phrase(move.size)
     if move.is_step:
-        when = _when(first, move.earliest == move.latest)
-        told = f"{'rose' if rises else 'fell'} by {_amount(move.size)} {when}"
+        when = _when_phrase(first, move.earliest == move.latest)
+        words = f"{'rose' if rises else 'fell'} by {amount} {when}"
         if not move.is_sudden:
-            told += ", perhaps gradually"
+            words += ", perhaps gradually"
     else:
         span = f"{first} to {last}" if _DATE.match(str(first)) else f"round {first} to {last}"
-        told = f"slopes {'up' if rises else 'down'} by {_amount(move.size)} a round from {span}"
+        words = f"slopes {'up' if rises else 'down'} by {amount} a round from {span}"
     if len(history.moves) > 1:
-        told += f" (the {rank} of {len(history.moves):,} moves)"
-    return told
+        words += f" (the {rank} of {len(history.moves):,} moves)"
+    return words
 
 
 def _cause_in_words(move: LevelMove) -> str:
@@ -159,21 +162,21 @@ def _track_command(history: ScoreHistory, move: LevelMove, sign: int) -> str | N
     )
 
 
-def _fall(level: KeepingUp) -> str:
+def _word_for_fall(level: KeepingUp) -> str:
     return "fall" if level.metric.sign > 0 else "rise"
 
 
-def _size(amount: float) -> str:
+def _spell_amount(amount: float) -> str:
     return number(amount, scale=scale_of([amount]))
 
 
-def _limit(level: KeepingUp) -> str:
+def _limit_phrase(level: KeepingUp) -> str:
     """What the check must rule out, as in "a fall of over 0.04 (5%)"."""
     if not level.limit:
-        return f"any {_fall(level)}"
+        return f"any {_word_for_fall(level)}"
     percent = 100 * UNSEEN_FALL if level.metric.tolerance is None else level.metric.percent
     share = "" if percent is None else f" ({percent:g}%)"
-    return f"a {_fall(level)} of over {_size(level.limit)}{share}"
+    return f"a {_word_for_fall(level)} of over {_spell_amount(level.limit)}{share}"
 
 
 def _why_unknown(level: KeepingUp) -> str:
@@ -186,10 +189,11 @@ def _why_unknown(level: KeepingUp) -> str:
         return "The scores repeat exactly, which shows no noise."
     if level.is_dropping:
         return "The newest scores are far worse than the level before them."
-    return f"It must rule out {_limit(level)}, and one of {_size(level.deepest)} is possible."
+    deepest = _spell_amount(level.deepest)
+    return f"It must rule out {_limit_phrase(level)}, and one of {deepest} is possible."
 
 
-def _to_settle(level: KeepingUp) -> str:
+def _advice_to_settle(level: KeepingUp) -> str:
     if level.change is None:
         return "Log more rounds."
     if level.deepest is None:
@@ -202,17 +206,19 @@ def _to_settle(level: KeepingUp) -> str:
     )
 
 
-def _detail(level: KeepingUp) -> str:
+def _check_detail(level: KeepingUp) -> str:
     if level.change and level.has_fallen:
-        shown, since = level.shown, level.history.terms.rounds[level.change.since].label
-        told = phrase(shown, "signed", scale_of([shown.value]))
-        detail = f"Today's level is clearly worse than it was {_when(since)}: {told}."
+        change, since = level.logged_change, level.history.terms.rounds[level.change.since].label
+        change_phrase = phrase(change, "signed", scale_of([change.value]))
+        detail = (
+            f"Today's level is clearly worse than it was {_when_phrase(since)}: {change_phrase}."
+        )
         if level.metric.tolerance is not None:
-            detail += f" The check must rule out {_limit(level)}."
+            detail += f" The check must rule out {_limit_phrase(level)}."
     elif level.decision.clears(level.decision.bounds):
         detail = (
-            f"The level's {_fall(level)} is at most {_size(level.deepest or 0)}; the check must "
-            f"rule out {_limit(level)}."
+            f"The level's {_word_for_fall(level)} is at most {_spell_amount(level.deepest or 0)}; "
+            f"the check must rule out {_limit_phrase(level)}."
         )
     else:
         detail = f"The level may not have held. {_why_unknown(level)}"

@@ -17,16 +17,19 @@ from drift_explorer.settings.request import Request
 
 def measure(request: Request[SplitSettings]) -> Result:
     (settings,) = request.cells
-    return result_of(request, _read(settings))
+    return result_of(request, _read_log_or_ledger(settings))
 
 
 def result_of(
     request: Request[SplitSettings], log: RoundLog, noise_advice: str | None = None
 ) -> Result:
-    """`noise_advice` is for a caller that has its own way to measure the noise."""
+    """The Result for the rounds of a log.
+
+    `noise_advice` is for a caller that has its own way to measure the noise.
+    """
     (settings,) = request.cells
     metric, warnings = stated.metric_of(settings, log.metric)
-    rounds, of_noise = _restated(log.rounds, settings)
+    rounds, of_noise = _apply_stated_flags(log.rounds, settings)
     warnings += [*log.warnings, *of_noise]
     account = log.account | {"lower_is_better": metric.sign < 0}
     if len(rounds) < 2:
@@ -60,36 +63,40 @@ def result_of(
         summary=summary,
         checks=checks,
         warnings=[*findings.warnings(overall, checked, summary), *checked.comparison.warnings],
-        input=account | {"first_round": rounds[0].label, "plans": [each.plan for each in rounds]},
+        input=account | {"first_round": rounds[0].label, "plans": [today.plan for today in rounds]},
     )
 
 
-def _restated(
+def _apply_stated_flags(
     rounds: list[LoggedRound], settings: SplitSettings
 ) -> tuple[list[LoggedRound], list[Caution]]:
-    """A reading that serves in two roles stays one reading."""
-    by_role = [each.readings() for each in rounds]
-    new, warnings = stated.restated((each for own in by_role for each in own.values()), settings)
-    if any(old is not each for old, each in new.items()):
-        rounds = [each.with_readings(new) for each in rounds]
+    """The rounds with what the flags state of their scores, and the warnings that this gives.
+
+    A reading that serves in two roles stays one reading.
+    """
+    by_role = [today.readings() for today in rounds]
+    readings = (reading for own in by_role for reading in own.values())
+    restated, warnings = stated.restated(readings, settings)
+    if any(old is not new for old, new in restated.items()):
+        rounds = [today.with_readings(restated) for today in rounds]
     if settings.fresh:
-        rounds = [each._replace(fresh=True) for each in rounds]
+        rounds = [today._replace(fresh=True) for today in rounds]
     return rounds, warnings
 
 
 def _doubts(window: Terms, metric: ScoreMetric) -> list[Caution]:
     compared = [
-        reading for each in window.later for reading in (each.score, each.rescore) if reading
+        reading for today in window.later for reading in (today.score, today.rescore) if reading
     ]
-    found = list(stated.doubts_of_scores(compared, metric))
+    of_scores = list(stated.doubts_of_scores(compared, metric))
     by_wording = {}  # one of each kind is enough
     for today, lead in zip(window.later, window.leads, strict=True):
         for doubt in stated.doubts_of_lead(lead, f"The two plans of round {today.label}", metric):
             by_wording[doubt.code] = doubt
-    return [*found, *by_wording.values()]
+    return [*of_scores, *by_wording.values()]
 
 
-def _read(settings: SplitSettings) -> RoundLog:
+def _read_log_or_ledger(settings: SplitSettings) -> RoundLog:
     # A ledger that `track` has just written needs no table library.
     from drift_explorer.questions.split import layouts
     from drift_explorer.sources import log
@@ -102,4 +109,4 @@ def _read(settings: SplitSettings) -> RoundLog:
             with path.open("rb") as file:
                 return from_ledger.read(str(settings.file), file, settings.score)
         with unpacked.opened() as opened:
-            return layouts.read(opened, settings)
+            return layouts.read_rounds(opened, settings)

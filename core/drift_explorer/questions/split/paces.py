@@ -51,10 +51,10 @@ def pace_changes(
     if any(rounds[at].new_ruler for at in spells[0]):
         return PaceChanges("evaluator")
 
-    def usable(spell: range) -> list[int]:
+    def usable_rounds(spell: range) -> list[int]:
         return [at for at in spell if rounds[at].rescore and not rounds[at].new_ruler]
 
-    before, later = usable(usual), [own for spell in spells if (own := usable(spell))]
+    before, later = usable_rounds(usual), [own for spell in spells if (own := usable_rounds(spell))]
     if len(before) < FEWEST_USUAL or not all(rounds[at].rescore for at in spells[0]):
         return PaceChanges("unknown")
 

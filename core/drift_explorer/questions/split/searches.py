@@ -13,7 +13,7 @@ SAME_NUMBER = 1e-3  # of the gain
 
 
 class Searches:
-    """Once a round has its plan, only the search's readings of that plan are held."""
+    """The readings of each round's search. Once it has its plan, only those of that plan."""
 
     def __init__(self) -> None:
         self.tried = Counter[int]()
@@ -26,16 +26,20 @@ class Searches:
             self.close(score)
 
     def close(self, score: LedgerEntry) -> None:
+        """Let go of the round's readings of plans other than the one that was chosen."""
         plan = identity(score.plan)
         held = self._held[score.round]
-        self._held[score.round] = [each for each in held if identity(each.plan) == plan]
+        self._held[score.round] = [search for search in held if identity(search.plan) == plan]
 
     def repeated(self, finished: list[dict[str, LedgerEntry]]) -> list[bool]:
-        """For each round, given as its readings by their role."""
+        """Whether each round's score repeats a reading of its search.
+
+        A round is given as its readings, by their role.
+        """
         repeats = []
         for by_role in finished:
             held = self._held[by_role["score"].round]
-            repeats.append(any(_repeats(search, by_role) for search in held))
+            repeats.append(any(_score_repeats(search, by_role) for search in held))
         searched = sum(1 for by_role in finished if self.tried[by_role["score"].round])
         # One number can repeat by chance, and so can items that all pass, but not in most rounds.
         usual = 2 * repeats.count(True) > searched
@@ -49,7 +53,7 @@ def _items_differ(entry: LedgerEntry) -> bool:
     return len(set(items(entry.score).values())) > 1
 
 
-def _repeats(search: LedgerEntry, by_role: dict[str, LedgerEntry]) -> bool:
+def _score_repeats(search: LedgerEntry, by_role: dict[str, LedgerEntry]) -> bool:
     """Whether the round's score repeats this reading of the search.
 
     A judge may waver, so it is enough that the two agree far better than score and re-score do.
@@ -59,7 +63,7 @@ def _repeats(search: LedgerEntry, by_role: dict[str, LedgerEntry]) -> bool:
         return True
     if rescore is None:
         return False
-    own, searched, other = (items(each.score) for each in (score, search, rescore))
+    own, searched, other = (items(entry.score) for entry in (score, search, rescore))
     shared = [name for name in own if name in searched and name in other]
     if len(shared) < 2:
         return abs(search.mean - score.mean) < SAME_NUMBER * abs(score.mean - rescore.mean)
@@ -69,7 +73,10 @@ def _repeats(search: LedgerEntry, by_role: dict[str, LedgerEntry]) -> bool:
 
 
 def _clearly_smaller(near: Floats, far: Floats) -> bool:
-    """By their variances. If all three readings were fresh, the log ratio's would be 3 / n."""
+    """Whether `near` clearly varies less than `far`.
+
+    If all three readings were fresh, the log of that ratio would have a variance of 3 / n.
+    """
     moved = np.count_nonzero((near != 0) | (far != 0))
     if moved < 2:
         return False

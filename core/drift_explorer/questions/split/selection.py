@@ -41,7 +41,7 @@ class Learning:
     def gains(self) -> list[Quantity]:
         """The terms in which the new plan read differently from the old."""
         terms = self.terms.changes["learning"]
-        return [each for each in terms if not each.missing and each.value]
+        return [term for term in terms if not term.missing and term.value]
 
 
 class SelectionEffect(NamedTuple):
@@ -50,78 +50,82 @@ class SelectionEffect(NamedTuple):
     answered: bool = False  # a reading outside the choice shows that it is not all luck
 
 
-def selection(learning: Learning, whole_log: Learning, line: float) -> SelectionEffect | None:
-    """None where the interval can be taken as it stands. `line` is what the check asks for."""
+def selection_effect(
+    learning: Learning, whole_log: Learning, line: float
+) -> SelectionEffect | None:
+    """What selection does to the learning, or None if its interval can be taken as it stands.
+
+    `line` is what the check asks for.
+    """
     later = learning.terms.later
     if learning.comparison.plain.low is None or learning.comparison.quantity.exact:
         return None
-    if any(each.repeats_search for each in later):
-        return _repeated_search(learning)
-    if all(each.fresh for each in later):
+    if any(today.repeats_search for today in later):
+        return _repeated_search_effect(learning)
+    if all(today.fresh for today in later):
         return None
     for log, passed in ((whole_log, 0.0), (learning, line)):
-        if _taken_back(log, passed) and not _only_drift(log, passed):
-            return _curse(learning, whole_log)
-    return _gate(learning, line)
+        if _is_taken_back(log, passed) and not _is_only_drift(log, passed):
+            return _curse_effect(learning, whole_log)
+    return _gate_effect(learning, line)
 
 
-def _repeated_search(learning: Learning) -> SelectionEffect:
+def _repeated_search_effect(learning: Learning) -> SelectionEffect:
     # To keep the old plan is one more choice in each round.
-    log_choices = sum(math.log(each.tried + 1) for each in learning.terms.later)
-    return SelectionEffect(cautions.SEARCH_REPEATED.said(), _beyond_luck(learning, log_choices))
+    log_choices = sum(math.log(today.tried + 1) for today in learning.terms.later)
+    floor = _floor_beyond_luck(learning, log_choices)
+    return SelectionEffect(cautions.SEARCH_REPEATED.said(), floor)
 
 
-def _beyond_luck(learning: Learning, log_choices: float) -> float:
-    found, variance = (
-        learning.comparison.plain,
-        variance_of(learning.comparison.quantity, learning.comparison.noise),
-    )
+def _floor_beyond_luck(learning: Learning, log_choices: float) -> float:
+    """The least learning that stands after the luck of e^`log_choices` ways to choose."""
+    estimate = learning.comparison.plain
+    variance = variance_of(learning.comparison.quantity, learning.comparison.noise)
     assert variance
-    assert found.value is not None
-    assert found.low is not None
+    assert estimate.value is not None
+    assert estimate.low is not None
     quantile = student(variance.degrees, learning.comparison.tail)
-    return found.value - (found.value - found.low) * search_reach(quantile, log_choices) / quantile
+    reach = (estimate.value - estimate.low) * search_reach(quantile, log_choices) / quantile
+    return estimate.value - reach
 
 
-def _taken_back(log: Learning, line: float) -> bool:
+def _is_taken_back(log: Learning, line: float) -> bool:
     """Whether learning clearly passes the line, by a margin of which over half does not last."""
-    found = log.comparison.plain
-    if len(log.gains) < 2 or found.value is None or not above(found, line):
+    learned = log.comparison.plain
+    if len(log.gains) < 2 or learned.value is None or not above(learned, line):
         return False
-    half = (found.value - line) / 2
+    half = (learned.value - line) / 2
     environment = log.comparison.metric.sign * log.terms.totals["environment"].value
-    return environment < -half or _lasting(log) < found.value - half
+    return environment < -half or _lasting_gain(log) < learned.value - half
 
 
-def _only_drift(log: Learning, line: float) -> bool:
+def _is_only_drift(log: Learning, line: float) -> bool:
     """Whether the gains are too large for luck, or the frozen plan shows that they lasted."""
     if _floor_by_size(log) > line:
         return True
     low = log.comparison.plain.low
     assert low is not None
-    return _floor_by_frozen(log) > line and _lasting(log) >= low
+    return _floor_by_frozen(log) > line and _lasting_gain(log) >= low
 
 
-def _lasting(log: Learning) -> float:
+def _lasting_gain(log: Learning) -> float:
     """The lasting gain. NaN without a frozen plan, or where that is older than these rounds."""
-    return (
-        log.comparison.metric.sign * log.terms.lasting_gain.value
-        if log.terms.from_start
-        else math.nan
-    )
+    if not log.terms.from_start:
+        return math.nan
+    return log.comparison.metric.sign * log.terms.lasting_gain.value
 
 
 def _floor_by_size(learning: Learning) -> float:
     """What stands after a wide search's luck. It takes known noise: winners spread too little."""
     if learning.comparison.quantity.noise_unknown:
         return -math.inf
-    return _beyond_luck(learning, len(learning.gains) * math.log(WIDE_SEARCH))
+    return _floor_beyond_luck(learning, len(learning.gains) * math.log(WIDE_SEARCH))
 
 
-def _curse(learning: Learning, whole_log: Learning) -> SelectionEffect:
+def _curse_effect(learning: Learning, whole_log: Learning) -> SelectionEffect:
     floor = max(_floor_by_frozen(learning), _floor_by_size(learning))
     if (
-        any(each.frozen for each in whole_log.terms.later)
+        any(today.frozen for today in whole_log.terms.later)
         or not learning.comparison.quantity.noise_unknown
     ):
         return SelectionEffect(cautions.TAKEN_BACK.said(), floor, answered=floor > 0)
@@ -129,18 +133,18 @@ def _curse(learning: Learning, whole_log: Learning) -> SelectionEffect:
 
 
 def _floor_by_frozen(learning: Learning) -> float:
-    """From the re-scores' mean lead over the frozen plan, as neither took part in any choice.
+    """The least learning that the re-scores' mean lead over the frozen plan confirms.
 
-    That lead is the learning up to the round before, so its mean is about half of the total:
-    a gain is taken as it stands, and a loss is doubled.
+    Neither took part in any choice. That lead is the learning up to the round before, so its mean
+    is about half of the total: a gain is taken as it stands, and a loss is doubled.
     """
-    first, *others = (lead(each.rescore, each.frozen).quantity for each in learning.terms.later)
+    first, *others = (lead(today.rescore, today.frozen).quantity for today in learning.terms.later)
     # In the log's second round, the plan that is re-scored is the frozen one.
     start = Quantity() if learning.terms.from_start else first
-    leads = [each for each in others if not each.missing]
+    leads = [quantity for quantity in others if not quantity.missing]
     if not leads or start.missing:
         return -math.inf
-    growth = total(each - start for each in leads)
+    growth = total(quantity - start for quantity in leads)
     low = learning.comparison.metric.turned(
         estimate_of(growth, noise_of(leads), learning.comparison.tail)
     ).low
@@ -150,27 +154,28 @@ def _floor_by_frozen(learning: Learning) -> float:
     return mean if mean > 0 else 2 * mean
 
 
-def _gate(learning: Learning, line: float) -> SelectionEffect | None:
+def _gate_effect(learning: Learning, line: float) -> SelectionEffect | None:
+    """What a gate does to the learning, if the changes never lose. Else None."""
     changes = learning.gains
-    gains = learning.comparison.metric.sign * np.array([each.value for each in changes])
-    tries = [each for each in learning.terms.changes["learning"] if not each.missing]
+    gains = learning.comparison.metric.sign * np.array([change.value for change in changes])
+    tries = [term for term in learning.terms.changes["learning"] if not term.missing]
     some_kept = any(map(_was_kept, tries))
     if not changes or (gains < 0).any() or (len(changes) < FEWEST_GATED and not some_kept):
         return None
     errors = _gate_errors(learning, gains, some_kept)
     if errors is None:
         return None
-    least = np.minimum([_least_gain(each) for each in changes], gains) / 2
+    least = np.minimum([_least_gain(change) for change in changes], gains) / 2
     floor = max(
         gate_floor(gains, errors, least, len(tries), learning.comparison.tail),
         _floor_by_frozen(learning),
     )
     if not learning.comparison.quantity.noise_unknown:
         # On one test set the gains' errors cancel, and a gate has two choices in each round.
-        floor = max(floor, _beyond_luck(learning, len(tries) * math.log(2)))
+        floor = max(floor, _floor_beyond_luck(learning, len(tries) * math.log(2)))
     plain_gate = some_kept and len(changes) >= FEWEST_GATED
     changes_answer = any(
-        above(learning.comparison.plain, each) and floor <= each for each in (0.0, line)
+        above(learning.comparison.plain, bar) and floor <= bar for bar in (0.0, line)
     )
     if not (plain_gate or changes_answer):
         return None
@@ -186,8 +191,8 @@ def _was_kept(term: Quantity) -> bool:
 def _gate_errors(learning: Learning, gains: Floats, some_kept: bool) -> Floats | None:
     """Each gain's standard error. None where the noise is unknown and nothing hints at a gate."""
     if not learning.comparison.quantity.noise_unknown:
-        return np.array([_error_of_gain(each, learning.comparison.tail) for each in learning.gains])
-    world = [each.value for each in learning.terms.changes["environment"] if not each.missing]
+        return np.array([_error_of_gain(gain, learning.comparison.tail) for gain in learning.gains])
+    world = [term.value for term in learning.terms.changes["environment"] if not term.missing]
     if any(world):
         # Yesterday's score against its re-score is two readings of one plan, as a gain is of two.
         error = math.sqrt(np.mean(np.square(world)))
@@ -198,14 +203,14 @@ def _gate_errors(learning: Learning, gains: Floats, some_kept: bool) -> Floats |
 
 def _error_of_gain(gain: Quantity, tail: float) -> float:
     """The error at which a normal would be as wide as the gain's own interval."""
-    found = estimate_of(gain, tail=tail)
-    assert found.low is not None
-    assert found.high is not None
-    error = (found.high - found.low) / 2 / student(math.inf, tail)
+    estimate = estimate_of(gain, tail=tail)
+    assert estimate.low is not None
+    assert estimate.high is not None
+    error = (estimate.high - estimate.low) / 2 / student(math.inf, tail)
     return max(error, 1e-9 * abs(gain.value))
 
 
 def _least_gain(gain: Quantity) -> float:
     """The smallest win that its items allow, which is 0 unless they are marks."""
     marks = grades_in(gain)
-    return step_of(marks) / max(each.rows for each in gain.samples) if marks else 0.0
+    return step_of(marks) / max(sample.rows for sample in gain.samples) if marks else 0.0

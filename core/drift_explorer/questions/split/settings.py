@@ -16,7 +16,7 @@ TIMES = (
 GATE = ("keep_up", "tolerance")
 
 
-def _periods_across(columns: Sequence[str]) -> bool:
+def _has_periods_across(columns: Sequence[str]) -> bool:
     return len(columns) > 2 and all(any(map(str.isdigit, name)) for name in columns[1:])
 
 
@@ -35,7 +35,7 @@ class SplitSettings(TableSettings):
             ("noise", "lower_is_better"),
             GATE,
             switch="matrix",
-            fits=_periods_across,
+            fits=_has_periods_across,
         ),
         Layout(
             "row per round",

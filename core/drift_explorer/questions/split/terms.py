@@ -17,7 +17,10 @@ from drift_explorer.stats.split import split_change
 
 @dataclass(frozen=True)
 class Terms:
-    """`changes` has, by name, a term for each round from the second. So has `leads`."""
+    """The terms into which each round's change splits.
+
+    `changes` has, by name, a term for each round from the second. So has `leads`.
+    """
 
     rounds: Sequence[LoggedRound]
     changes: dict[str, list[Quantity]]
@@ -27,16 +30,16 @@ class Terms:
     @classmethod
     def of(cls, rounds: Sequence[LoggedRound]) -> "Terms":
         later = rounds[1:]
-        scores = [Quantity.of(each.score) for each in rounds]
-        rescores = [Quantity.of(each.rescore) for each in later]
+        scores = [Quantity.of(today.score) for today in rounds]
+        rescores = [Quantity.of(today.rescore) for today in later]
         bridges = list(map(_bridge, rounds, later))
-        terms = split_change(*(np.array(each, object) for each in (scores, rescores, bridges)))
-        leads = [lead(each.score, each.rescore) for each in later]
+        terms = split_change(*(np.array(column, object) for column in (scores, rescores, bridges)))
+        leads = [lead(today.score, today.rescore) for today in later]
         changes = {name: list(values) for name, values in terms._asdict().items()}
-        changes["learning"] = [each.quantity for each in leads]
+        changes["learning"] = [over_previous.quantity for over_previous in leads]
         changes["ruler"] = [
-            MISSING if unbridged(each) else ruler
-            for each, ruler in zip(later, terms.ruler, strict=True)
+            MISSING if is_unbridged(today) else ruler
+            for today, ruler in zip(later, terms.ruler, strict=True)
         ]
         changes["unattributed"] = list(map(_unattributed, terms.naive, terms.learning, leads))
         changes["learning_reversed"] = [
@@ -63,11 +66,16 @@ class Terms:
 
     @cached_property
     def totals(self) -> dict[str, Quantity]:
-        """Over the rounds that have a re-score, but for the change and what is unattributed."""
+        """Each term's sum, by name.
+
+        The world, the learning and the evaluator count only in the rounds that have a re-score.
+        """
         totals = {}
         for name, terms in self.changes.items():
             if name in ("environment", "learning", "ruler"):
-                terms = [term for term, each in zip(terms, self.later, strict=True) if each.rescore]
+                terms = [
+                    term for term, today in zip(terms, self.later, strict=True) if today.rescore
+                ]
             totals[name] = total(terms) if terms else MISSING
         return totals
 
@@ -105,14 +113,15 @@ class Terms:
         return cells
 
 
-def unbridged(today: LoggedRound) -> bool:
+def is_unbridged(today: LoggedRound) -> bool:
+    """Whether the evaluator changed in this round, with no reading that links the two."""
     return today.new_ruler and not (today.bridge or today.rejudged)
 
 
 def _bridge(before: LoggedRound, today: LoggedRound) -> Quantity:
     """Last round's plan today, as the old evaluator would have read it."""
     rescore = Quantity.of(today.rescore)
-    if not today.new_ruler or unbridged(today) or not today.rescore:
+    if not today.new_ruler or is_unbridged(today) or not today.rescore:
         return rescore
     if today.bridge:
         return Quantity.of(today.bridge)

@@ -96,12 +96,12 @@ def sheet(view: View[SplitSettings]) -> Sheet:
     panels: dict[str, Callable[[Result], Panel]] = {}
     is_split = _is_split(result)
     if is_split:
-        panels |= {"waterfall": _waterfall, "scores": _scores}
+        panels |= {"waterfall": _waterfall, "scores": _scores_plot}
     if "first_level" in result.summary or not is_split:
         panels["level"] = level_views.level_plot
     if level_views.moved_cells(result):
         panels["moves"] = level_views.moves_table
-    panels |= {"rounds": _rounds, "totals": _totals}
+    panels |= {"rounds": _rounds_table, "totals": _totals_table}
     if result.cells and result.cells[-1].series:
         panels |= {"ageing": level_views.age_plot, "ages": level_views.age_table}
     if not is_split:
@@ -117,9 +117,9 @@ def sheet(view: View[SplitSettings]) -> Sheet:
 
 
 def _is_split(result: Result) -> bool:
-    """False for a log that has rounds, and nothing but its own score in each."""
+    """Whether the log has re-scores or a frozen plan, or else no rounds at all."""
     others = (cell.estimate(name) for cell in result.cells for name in ("rescore", "frozen"))
-    return not result.cells or any(found.value is not None for found in others)
+    return not result.cells or any(estimate.value is not None for estimate in others)
 
 
 def _in_use(result: Result, name: str) -> bool:
@@ -128,13 +128,13 @@ def _in_use(result: Result, name: str) -> bool:
     )
 
 
-def _plans(result: Result) -> list[str]:
-    """Each round's, from the first. A name is empty where the log has none."""
+def _plan_names(result: Result) -> list[str]:
+    """Each round's plan, from the first. A name is empty where the log has none."""
     return (result.input or {}).get("plans") or [""] * (len(result.cells) + 1)
 
 
 def _waterfall(result: Result) -> BarChart:
-    """From the first score, at the line, through each term to the last."""
+    """The bars from the first score, at the line, through each term to the last."""
     scores = result.summary["first_score"].value, result.cells[-1].estimate("score").value
     totals = {
         name: result.summary[f"{name}_total"]
@@ -142,14 +142,14 @@ def _waterfall(result: Result) -> BarChart:
         if _in_use(result, name) and f"{name}_total" in result.summary
     }
     change = result.summary["naive_total"]
-    scale = scale_of(each.value for each in (change, *totals.values()))
+    scale = scale_of(total.value for total in (change, *totals.values()))
     bars, level = [], 0.0
-    for name, found in totals.items():
-        value = entry(found, "signed", scale, TONES[name])
-        bars.append(Bar(LABELS.get(name, name), value, level, found, TONES[name]))
-        level += found.value or 0
+    for name, term in totals.items():
+        value = entry(term, "signed", scale, TONES[name])
+        bars.append(Bar(LABELS.get(name, name), value, level, term, TONES[name]))
+        level += term.value or 0
     bars.append(Bar("change", entry(change, "signed", scale), 0, change, "plain"))
-    plans = _plans(result)[0], _plans(result)[-1]
+    plans = _plan_names(result)[0], _plan_names(result)[-1]
     ends = [
         f"{plan} at {number(score, scale=scale)}" if plan else number(score, scale=scale)
         for plan, score in zip(plans, scores, strict=True)
@@ -158,30 +158,30 @@ def _waterfall(result: Result) -> BarChart:
     return BarChart(title, bars, "signed", ("down", "up"), (0, 0))
 
 
-def _totals(result: Result) -> Table:
+def _totals_table(result: Result) -> Table:
     unused = [f"{name}_total" for name in TONES if not _in_use(result, name)]
     shown = [term for term in TERMS if term.name in result.summary and term.name not in unused]
     amounts = [term for term in shown if term.style != "count"]
     scale = scale_of(result.summary[term.name].value for term in amounts)
     rows = []
     for term in shown:
-        found = result.summary[term.name]
+        total = result.summary[term.name]
         tone = TONES.get(term.name.removesuffix("_total"), "plain")
-        value = barred(found, scale, tone, scale) if term in amounts else entry(found, "count")
+        value = barred(total, scale, tone, scale) if term in amounts else entry(total, "count")
         rows.append(Row([text(term.label), value]))
     return Table(
         "Where the change came from", [Column("", words=True), Column("total", bars=True)], rows
     )
 
 
-def _rounds(result: Result) -> Table:
+def _rounds_table(result: Result) -> Table:
     is_split = _is_split(result)
     names = [name for name in TONES if is_split and _in_use(result, name)]
     readings = READINGS if is_split else READINGS[:1]
     scale = scale_of(
         cell.estimate(name).value for cell in result.cells for name in ("naive", *names)
     )
-    has_plans = any(_plans(result))
+    has_plans = any(_plan_names(result))
     columns = [Column("round", words=True)]
     if has_plans:
         columns.append(Column("plan", words=True))
@@ -191,7 +191,7 @@ def _rounds(result: Result) -> Table:
     columns.append(Column("change", spare=1))
     columns += [Column(LABELS.get(name, name), bars=True) for name in names]
     rows = []
-    for cell, plan in zip(result.cells, _plans(result)[1:], strict=True):
+    for cell, plan in zip(result.cells, _plan_names(result)[1:], strict=True):
         entries = [text(cell.key["round"])]
         if has_plans:
             entries.append(text(plan))
@@ -203,7 +203,7 @@ def _rounds(result: Result) -> Table:
     return Table("Round by round", columns, rows, note)
 
 
-def _scores(result: Result) -> Plot:
+def _scores_plot(result: Result) -> Plot:
     first, cells = result.summary["first_score"].value, result.cells
     names = level_views.round_names(result)
     arms: tuple[tuple[str, str, Tone], ...] = (
