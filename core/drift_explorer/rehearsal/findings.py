@@ -14,21 +14,23 @@ FEW_UNITS = 0.01  # of all
 PREMISE = "The rates are taken to stay as they are."
 
 
-def gain_range(read: MetricReader) -> Estimate:
+def gain_range(estimate_of: MetricReader) -> Estimate:
     """The mean gain, between the percentiles that hold 95% of the runs."""
-    return Estimate(*(read(name).value for name in ("gain_over_current", "gain_q025", "gain_q975")))
+    return Estimate(
+        *(estimate_of(name).value for name in ("gain_over_current", "gain_q025", "gain_q975"))
+    )
 
 
 def verdict(
-    settings: RehearsalSettings, read: MetricReader, period: float | None = None
+    settings: RehearsalSettings, estimate_of: MetricReader, period: float | None = None
 ) -> Verdict:
     """One sentence on one rule."""
     ahead = f"the next {plural(int(period or settings.days), 'period')}"
     if settings.rule == "current":
-        found = f"{read('found_total').value or 0:,.0f}"
-        text = f"Today's allocation makes about {found} finds in {ahead}. {PREMISE}"
+        finds = f"{estimate_of('found_total').value or 0:,.0f}"
+        text = f"Today's allocation makes about {finds} finds in {ahead}. {PREMISE}"
         return Verdict("current", text)
-    gain = gain_range(read)
+    gain = gain_range(estimate_of)
     mean, low, high = (_more_or_fewer(part) for part in (gain.value, gain.low, gain.high))
     text = (
         f"On average, the rule {settings.rule} makes {mean} finds in {ahead} than today's "
@@ -36,16 +38,16 @@ def verdict(
     )
     gains = above(gain)
     code = {True: "finds_more", False: "finds_no_more", None: "cannot_tell"}[gains]
-    return Verdict(code, text, _advice(settings, gains, read("unvisited").value or 0))
+    return Verdict(code, text, _advice(settings, gains, estimate_of("unvisited").value or 0))
 
 
-def given_doubts(found: Verdict, warnings: Sequence[Caution]) -> Verdict:
+def verdict_given_doubts(plain: Verdict, warnings: Sequence[Caution]) -> Verdict:
     """The verdict; or "cannot tell", where the log's rates may mislead."""
     doubt = next((warning for warning in warnings if warning.doubts), None)
-    if doubt is None or found == WAITING:
-        return found
-    text = f"{found.text} But they are in doubt ({doubt.code})."
-    return Verdict("cannot_tell", text, "Audit this log, and settle its doubt first.", found.cell)
+    if doubt is None or plain == WAITING:
+        return plain
+    text = f"{plain.text} But they are in doubt ({doubt.code})."
+    return Verdict("cannot_tell", text, "Audit this log, and settle its doubt first.", plain.cell)
 
 
 def _more_or_fewer(gain: float | None) -> str:
@@ -77,9 +79,9 @@ def judge(evidence: Evidence[RehearsalSettings]) -> Findings:
         return settings.rule != "current", bool(above(gain)), gain.value or 0
 
     best = max(evidence.cells, key=promise)
-    found, warnings = verdict(best, evidence.cells[best].estimate), []
+    on_best, warnings = verdict(best, evidence.cells[best].estimate), []
     if best.runs < ENOUGH_RUNS:
         message = f"With fewer than {ENOUGH_RUNS} runs, the range of a gain is too narrow."
         warnings.append(Caution("narrow_range", message))
-        found = Verdict("cannot_tell", found.text, f"Give --runs {ENOUGH_RUNS} or more.")
-    return Findings(evidence.request.placed(found, best, leave_out=("rule",)), warnings=warnings)
+        on_best = Verdict("cannot_tell", on_best.text, f"Give --runs {ENOUGH_RUNS} or more.")
+    return Findings(evidence.request.placed(on_best, best, leave_out=("rule",)), warnings=warnings)

@@ -6,20 +6,21 @@ from drift_explorer.arrays import Floats
 from drift_explorer.engine.metrics import Metric
 
 
-def packed(gains: Floats) -> Floats:
+def pack_gains(gains: Floats) -> Floats:
     """Gains of any size as numbers from 0 to 1, in the same order, so that they can be tallied."""
     places: Floats = (1 + gains / (1 + np.abs(gains))) / 2
     return places
 
 
-def unpacked(places: Floats) -> Floats:
+def unpack_gains(places: Floats) -> Floats:
+    """The gains that `pack_gains` turned into these numbers."""
     signed = (2 * places - 1).clip(-1 + 1e-4, 1 - 1e-4)
     gains: Floats = signed / (1 - np.abs(signed))
     return gains
 
 
 def _percentile(name: str, label: str, help: str, level: float) -> Metric:
-    return Metric(name, label, help, "percent", "percentile", "gain", level, unpacked=unpacked)
+    return Metric(name, label, help, "percent", "percentile", "gain", level, unpacked=unpack_gains)
 
 
 METRICS = (

@@ -13,7 +13,7 @@ from drift_explorer.arrays import Flags, Floats, Integers
 from drift_explorer.engine.metrics import Metric, Readings
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.questions.audit.prospects import Prospects, visits_by_kind
-from drift_explorer.rehearsal.metrics import METRICS, packed
+from drift_explorer.rehearsal.metrics import METRICS, pack_gains
 from drift_explorer.rehearsal.outset import Outset
 from drift_explorer.rehearsal.settings import RehearsalSettings
 from drift_explorer.settings.code import Code
@@ -33,7 +33,7 @@ class Period(NamedTuple):
     believed: Floats  # the rates by the record, with this period in it
 
 
-class Played(NamedTuple):
+class KindOutcome(NamedTuple):
     """How one kind of case went under one rule."""
 
     found: Floats  # (periods, runs)
@@ -46,10 +46,11 @@ class Played(NamedTuple):
 
 
 def simulate(outset: Outset, settings: RehearsalSettings, block: int) -> Readings:
+    """The readings of one block of runs, under one rule."""
     visits = visits_by_kind(outset.kinds, settings.next_visits)
     runs = block_size(outset, settings)
     kinds = [
-        _played(prospects, own_visits, settings, block, runs)
+        _play_kind(prospects, own_visits, settings, block, runs)
         for prospects, own_visits in zip(outset.kinds, visits, strict=True)
     ]
     at = np.array(times(settings))
@@ -60,7 +61,7 @@ def simulate(outset: Outset, settings: RehearsalSettings, block: int) -> Reading
     one_find = min(kind.dispersion for kind in outset.kinds)
     readings: Readings = {
         "gain_over_current": (found - today) / usual,
-        "gain": packed((found - today) / today.clip(one_find)),
+        "gain": pack_gains((found - today) / today.clip(one_find)),
         "ahead": found > today,
         "found_total": found,
         "missed": np.sum([kind.findable for kind in kinds], axis=0) - found[-1],
@@ -73,9 +74,9 @@ def simulate(outset: Outset, settings: RehearsalSettings, block: int) -> Reading
     return readings
 
 
-def _played(
+def _play_kind(
     prospects: Prospects, visits: int, settings: RehearsalSettings, block: int, runs: int
-) -> Played:
+) -> KindOutcome:
     def stream(name: str) -> np.random.Generator:
         return random_stream(settings.seed, f"{name} {prospects.kind}", block)
 
@@ -83,13 +84,15 @@ def _played(
     found: list[Floats] = []
     made: Floats = np.zeros_like(rates)
     unvisited = np.ones(rates.shape, bool)
-    for period in _periods(prospects, rates, visits, settings, stream("visits"), stream("rule")):
+    for period in _play_periods(
+        prospects, rates, visits, settings, stream("visits"), stream("rule")
+    ):
         found.append(period.found.sum(axis=0))
         made += period.made
         if len(found) > settings.days // 2:
             unvisited &= period.made == 0
     today = _found_today(prospects, rates, (settings.days, runs), visits, stream("today"))
-    return Played(
+    return KindOutcome(
         today if settings.rule == "current" else np.array(found),
         today,
         settings.days * visits * rates.max(axis=0),
@@ -111,10 +114,10 @@ def _found_today(
     rate: Floats = prospects.recent @ rates
     if routed := prospects.routed:
         rate = routed._replace(a=np.full(len(rate), routed.a)).draw_rates(random)
-    return _finds(prospects, np.full(shape, visits), rate, random)
+    return _draw_finds(prospects, np.full(shape, visits), rate, random)
 
 
-def _periods(
+def _play_periods(
     prospects: Prospects,
     rates: Floats,
     visits: int,
@@ -126,7 +129,7 @@ def _periods(
     for period in range(1, settings.days + 1):
         shares = rule.shares(period)
         made = _whole_visits(shares, visits, luck)
-        found = _finds(prospects, made, rates, luck)
+        found = _draw_finds(prospects, made, rates, luck)
         rule.learn(shares, made, found)
         yield Period(shares, made, found, rule.believed)
 
@@ -139,7 +142,7 @@ def _whole_visits(shares: Floats, visits: int, random: np.random.Generator) -> I
     return made
 
 
-def _finds(
+def _draw_finds(
     prospects: Prospects, made: Integers, rates: Floats, random: np.random.Generator
 ) -> Floats:
     if prospects.counts:  # they vary as much as the log's do
@@ -184,7 +187,10 @@ class _Rule:
         return (self._own or RULES[name])(self._record(period))
 
     def _record(self, period: int) -> Record:
-        """As in the study, each unit opens with one visit and one find, or else a usual reward."""
+        """The record as the study's rules take it.
+
+        As in the study, each unit opens with one visit and one find, or else a usual reward.
+        """
         prospects = self._prospects
         opening = float(prospects.posterior.prior.mean) if prospects.counts else 1.0
         found, made = (prospects.dispersion * part for part in (self._found, self._made))

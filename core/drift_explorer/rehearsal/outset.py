@@ -12,7 +12,7 @@ MOST_UNITS = 10_000
 MOST_SHOWN = 200
 
 
-class Shown(NamedTuple):
+class ShownUnit(NamedTuple):
     """A unit that has figures of its own in the Result."""
 
     label: str
@@ -22,7 +22,7 @@ class Shown(NamedTuple):
 
 class Outset(NamedTuple):
     kinds: list[Prospects]  # one, unless --by makes several
-    shown: list[Shown]
+    shown: list[ShownUnit]
     summary: dict[str, Estimate]
     warnings: list[Caution]
     account: dict[str, Any]
@@ -57,7 +57,7 @@ class Outset(NamedTuple):
         return any(kind.counts for kind in self.kinds)
 
 
-def _summary(kinds: list[Prospects], shown: list[Shown]) -> dict[str, Estimate]:
+def _summary(kinds: list[Prospects], shown: list[ShownUnit]) -> dict[str, Estimate]:
     """Today's yield, and what the log says of each shown unit's rate."""
     visits = np.array([kind.usual_visits for kind in kinds])
     now = mean_yield([kind.yield_now for kind in kinds], visits)
@@ -69,13 +69,13 @@ def _summary(kinds: list[Prospects], shown: list[Shown]) -> dict[str, Estimate]:
     return summary
 
 
-def _most_visited(kinds: list[Prospects]) -> list[Shown]:
+def _most_visited(kinds: list[Prospects]) -> list[ShownUnit]:
     """The units with the largest shares, today or under Thompson sampling."""
     ranked = []
     for place, kind in enumerate(kinds):
         shares = np.maximum(kind.recent, kind.planned_shares("find", floor=0, visits=1))
         for unit, name in enumerate(kind.names):
             label = name if kind.kind is None else f"{kind.kind} / {name}"
-            ranked.append((shares[unit] * kind.usual_visits, Shown(label, place, unit)))
+            ranked.append((shares[unit] * kind.usual_visits, ShownUnit(label, place, unit)))
     ranked.sort(key=lambda entry: -entry[0])
     return sorted((shown for _, shown in ranked[:MOST_SHOWN]), key=lambda shown: shown.kind)

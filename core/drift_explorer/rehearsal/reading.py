@@ -17,6 +17,7 @@ STILL_PLAYED = "{units} had no visits lately, and is played as open. If not, say
 
 
 def read_outset(settings: AuditSettings) -> Outset:
+    """What a rehearsal starts from. Its errors name the rehearsal's flags, and not audit's."""
     try:
         return outset_of(read_kinds(settings))
     except MissingColumnError as error:
@@ -38,13 +39,13 @@ def outset_of(kinds: list[Units]) -> Outset:
             with_open_units.append(prospects)
         own = [_as_warning(units, caution) for caution in cautions(units, basis.first)]
         warnings += label_with_kind(
-            units, [said for said in own if said.code not in NOT_OF_THE_WORLD]
+            units, [warning for warning in own if warning.code not in NOT_OF_THE_WORLD]
         )
     return Outset.of(with_open_units, list(dict.fromkeys(warnings)), kinds[0].log.account)
 
 
 def _as_warning(units: Units, caution: Caution) -> Caution:
-    """Without audit's remedy. It stays a doubt only if it is one about the rates."""
+    """An audit's caution without its remedy. It stays a doubt only if it is about the rates."""
     if caution.code == "turnover" and units.lock_in:
         return Caution(
             "turnover", STILL_PLAYED.format(units=units.quoted_names(units.lock_in.closed))

@@ -25,7 +25,7 @@ DESCRIPTIONS = {
 
 @dataclass(frozen=True)
 class _Ahead(StudySettings):
-    """A class of their own puts these first in the form."""
+    """The settings of the periods ahead. A class of their own puts them first in the form."""
 
     from_log: Input | None = setting(
         None,
@@ -80,7 +80,7 @@ class RehearsalSettings(VisitSettings, _Ahead):
             return replace(self, with_=None)
         return self
 
-    def to_read(self) -> AuditSettings:
+    def audit_settings(self) -> AuditSettings:
         """The settings with which `audit` would read this log."""
         shared = {field.name: getattr(self, field.name) for field in fields(VisitSettings)}
         return replace(AuditSettings(**shared), file=self.from_log)

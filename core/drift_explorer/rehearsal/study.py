@@ -66,30 +66,30 @@ def _work(request: Request[RehearsalSettings], first: RehearsalSettings | None) 
         raise InputError("Name a log to rehearse with --from.", "from_log")
     return Prepared(
         request,
-        partial(_read, settings.to_read()),
-        partial(_blocks, request),
-        _amended,
+        partial(_read_outset, settings.audit_settings()),
+        partial(_block_work, request),
+        _with_log_facts,
         "reading",
         here=any(given.is_piped or given.frames for given in inputs_in(settings)),
     )
 
 
-def _read(settings: AuditSettings) -> Outset:
+def _read_outset(settings: AuditSettings) -> Outset:
     from drift_explorer.rehearsal.reading import read_outset
 
     return read_outset(settings)
 
 
-def _blocks(request: Request[RehearsalSettings], outset: Outset) -> Work:
+def _block_work(request: Request[RehearsalSettings], outset: Outset) -> Work:
     if request.values["next_visits"] == (None,) and not sum(visits_by_kind(outset.kinds, None)):
         message = "The log has under one visit in an average period. Give --next-visits."
         raise InputError(message, "next_visits")
     return BlockWork(simulation(outset), request, None)  # no head start: the rules are compared
 
 
-def _amended(outset: Outset, result: Result) -> Result:
+def _with_log_facts(outset: Outset, result: Result) -> Result:
     """The Result, with all that its page shows of the log."""
-    read = {
+    facts = {
         "counts": outset.counts,
         "open_units": outset.units,
         "shown_units": [shown.label for shown in outset.shown],
@@ -97,10 +97,10 @@ def _amended(outset: Outset, result: Result) -> Result:
     }
     return msgspec.structs.replace(
         result,
-        verdict=findings.given_doubts(result.verdict, outset.warnings),
+        verdict=findings.verdict_given_doubts(result.verdict, outset.warnings),
         summary=outset.summary,
         warnings=[*outset.warnings, *result.warnings],
-        input=outset.account | read,
+        input=outset.account | facts,
     )
 
 
@@ -109,7 +109,7 @@ class Rehearsal(Study[RehearsalSettings]):
     def request(
         self, given: Mapping[str, Any], preset: str | None = None
     ) -> Request[RehearsalSettings]:
-        """The given rules come on top of the three that are always compared."""
+        """The request, with the given rules on top of the three that are always compared."""
         added = declared(RehearsalSettings)["rule"].parse(given.get("rule", ALWAYS))
         return super().request({**given, "rule": [*ALWAYS, *added]}, preset)
 

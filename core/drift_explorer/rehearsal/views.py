@@ -21,7 +21,7 @@ from drift_explorer.display.panels import (
 from drift_explorer.display.spelling import BLANK, entry, number, percent, plural, scale_of
 from drift_explorer.display.view import View, checks_panel, line
 from drift_explorer.questions.views import account_panel, rate_scale
-from drift_explorer.rehearsal.findings import gain_range, given_doubts, verdict
+from drift_explorer.rehearsal.findings import gain_range, verdict, verdict_given_doubts
 from drift_explorer.rehearsal.settings import DESCRIPTIONS, RehearsalSettings
 from drift_explorer.result import WAITING, Estimate
 from drift_explorer.terms import Style
@@ -30,17 +30,17 @@ RehearsalView = View[RehearsalSettings]
 
 
 def sheet(view: RehearsalView) -> Sheet:
-    panels: dict[str, Callable[[], Panel]] = {"gains": partial(_gains, view)}
+    panels: dict[str, Callable[[], Panel]] = {"gains": partial(_gains_chart, view)}
     if view.times or not view.cell().n:  # a large sweep keeps no series
-        panels["course"] = partial(_course, view)
-    panels |= {"rules": partial(_rules, view), "checks": checks_panel(view.result, "Notes")}
-    if read := view.result.input:
-        panels |= {"rates": partial(_rates, view), "units": partial(_units, view)}
-        panels["input"] = partial(account_panel, read)
+        panels["course"] = partial(_course_plot, view)
+    panels |= {"rules": partial(_rules_table, view), "checks": checks_panel(view.result, "Notes")}
+    if account := view.result.input:
+        panels |= {"rates": partial(_rates_plot, view), "units": partial(_units_table, view)}
+        panels["input"] = partial(account_panel, account)
     shared = {"Units": "rates / units", "Notes": "checks / input"}
     sentence = WAITING.text
     if view.cell().n:
-        sentence = given_doubts(
+        sentence = verdict_given_doubts(
             verdict(view.chosen, view.now, view.moment), view.result.warnings
         ).text
     return Sheet(
@@ -56,23 +56,21 @@ def sheet(view: RehearsalView) -> Sheet:
 
 
 def _premise(view: RehearsalView) -> str:
-    read = view.result.input
-    if not read:
+    account = view.result.input
+    if not account:
         return "Each run draws true rates from what your log leaves possible."
-    visits = plural(view.chosen.next_visits or read["usual_visits"], "visit")
-    return (
-        f"Each run draws rates that your log allows, for {plural(read['open_units'], 'unit')} and "
-        f"{visits} a period."
-    )
+    visits = plural(view.chosen.next_visits or account["usual_visits"], "visit")
+    units = plural(account["open_units"], "unit")
+    return f"Each run draws rates that your log allows, for {units} and {visits} a period."
 
 
-def _alongside(view: RehearsalView) -> list[RehearsalSettings]:
+def _cells_by_rule(view: RehearsalView) -> list[RehearsalSettings]:
     """A cell for each rule, with the other settings as they are chosen."""
     rules = view.request.values["rule"]
     return [view.request.cell({**view.choice, "rule": rule}) for rule in rules]
 
 
-def _signed(gain: float | None) -> str:
+def _signed_percent(gain: float | None) -> str:
     if gain is None:
         return BLANK
     spelled = f"{100 * gain:+z,.1f}" if abs(gain) < 0.1 else f"{100 * gain:+,.0f}"
@@ -82,8 +80,8 @@ def _signed(gain: float | None) -> str:
 def _gain_entry(gain: Estimate) -> Entry:
     if gain.value is None:
         return text(BLANK)
-    bare = f"{_signed(gain.value)}%"
-    whole = f"{bare} [{_signed(gain.low)}, {_signed(gain.high)}]"
+    bare = f"{_signed_percent(gain.value)}%"
+    whole = f"{bare} [{_signed_percent(gain.low)}, {_signed_percent(gain.high)}]"
     return Entry((whole, whole, bare), _tone(gain, "plain"))
 
 
@@ -93,9 +91,9 @@ def _tone(gain: Estimate, in_doubt: Tone) -> Tone:
     return "red" if (gain.high or 0) < 0 else in_doubt
 
 
-def _gains(view: RehearsalView) -> BarChart:
+def _gains_chart(view: RehearsalView) -> BarChart:
     bars = []
-    for cell in _alongside(view):
+    for cell in _cells_by_rule(view):
         if cell.rule != "current":
             gain = gain_range(partial(view.now, settings=cell))
             bars.append(Bar(cell.rule, _gain_entry(gain), size=gain, tone=_tone(gain, "blue")))
@@ -110,9 +108,9 @@ def _gains(view: RehearsalView) -> BarChart:
     )
 
 
-def _course(view: RehearsalView) -> Plot:
+def _course_plot(view: RehearsalView) -> Plot:
     """Each rule's gain so far, with the range of the chosen one's."""
-    rivals = [cell for cell in _alongside(view) if cell.rule != "current"]
+    rivals = [cell for cell in _cells_by_rule(view) if cell.rule != "current"]
     lines = []
     for place, cell in enumerate(rivals):
         tone = LINE_TONES[place % len(LINE_TONES)]
@@ -126,21 +124,21 @@ def _course(view: RehearsalView) -> Plot:
     return Plot("The gain so far", "period", lines, style="percent", until=view.moment, note=note)
 
 
-def _rules(view: RehearsalView) -> Table:
-    cells = _alongside(view)
+def _rules_table(view: RehearsalView) -> Table:
+    cells = _cells_by_rule(view)
     scale = scale_of(view.cell(cell).estimate("rate_error").value for cell in cells)
     rows = []
     for cell in cells:
-        read, is_today = view.cell(cell).estimate, cell.rule == "current"
-        found = read("found_total").value
+        estimate_of, is_today = view.cell(cell).estimate, cell.rule == "current"
+        found = estimate_of("found_total").value
         entries = [
             text(cell.rule),
-            text(BLANK, "faint") if is_today else _gain_entry(gain_range(read)),
-            text(BLANK if is_today else percent(read("ahead").value)),
+            text(BLANK, "faint") if is_today else _gain_entry(gain_range(estimate_of)),
+            text(BLANK if is_today else percent(estimate_of("ahead").value)),
             text(number(found, "plain", max(1, found or 1))),
-            text(number(read("rate_error").value, "plain", scale)),
-            text(percent(read("unvisited").value)),
-            text(percent(read("mostly_worse").value)),
+            text(number(estimate_of("rate_error").value, "plain", scale)),
+            text(percent(estimate_of("unvisited").value)),
+            text(percent(estimate_of("mostly_worse").value)),
         ]
         rows.append(view.row(cell, entries))
     columns = [
@@ -158,7 +156,7 @@ def _rules(view: RehearsalView) -> Table:
     return Table(title, columns, rows, note)
 
 
-def _labels(view: RehearsalView) -> list[str]:
+def _unit_labels(view: RehearsalView) -> list[str]:
     labels: list[str] = (view.result.input or {})["shown_units"]
     return labels
 
@@ -167,8 +165,8 @@ def _rate_style(view: RehearsalView) -> Style:
     return "plain" if (view.result.input or {})["counts"] else "percent"
 
 
-def _rates(view: RehearsalView) -> Plot:
-    labels = _labels(view)
+def _rates_plot(view: RehearsalView) -> Plot:
+    labels = _unit_labels(view)
     rates = [view.result.summary[f"rate_of_{label}"] for label in labels]
     places, now = range(len(labels)), view.result.summary["yield_now"].value
     lows, highs = [rate.low for rate in rates], [rate.high for rate in rates]
@@ -187,8 +185,8 @@ def _rates(view: RehearsalView) -> Plot:
     )
 
 
-def _units(view: RehearsalView) -> Table:
-    cells, labels, style = _alongside(view), _labels(view), _rate_style(view)
+def _units_table(view: RehearsalView) -> Table:
+    cells, labels, style = _cells_by_rule(view), _unit_labels(view), _rate_style(view)
     scale = rate_scale(view.result.summary["yield_now"], style)
     rows = []
     for label in labels:
