@@ -32,13 +32,14 @@ class CompareSettings(Settings):
 
 
 def compared(a: Result, b: Result, command: str) -> Result:
+    """The Result that sets each figure of one Result beside the same figure of another."""
     if a.study != b.study:
         raise InputError(f"One result is of {a.study} and one of {b.study}. Give two of a kind.")
     subject = catalog.subject(a.study, a.settings)
     changed = [name for name in a.settings if a.settings[name] != b.settings.get(name)]
     cells = [
-        _row(key, term, first, second)
-        for key, first, second in _matched(a, b, changed)
+        _difference_cell(key, term, first, second)
+        for key, first, second in _matching_cells(a, b, changed)
         for term in subject.terms
         if first.estimate(term.name).value is not None
         and second.estimate(term.name).value is not None
@@ -49,7 +50,9 @@ def compared(a: Result, b: Result, command: str) -> Result:
     sides = {
         side: {
             "command": result.command,
-            "settings": few(f"{name} {_spelled(result.settings.get(name))}" for name in changed),
+            "settings": few(
+                f"{name} {_spell_value(result.settings.get(name))}" for name in changed
+            ),
         }
         for side, result in (("a", a), ("b", b))
     }
@@ -80,46 +83,49 @@ def pinned(a: Request[Any], b: Request[Any]) -> Gather:
         return compared(first, second, f"{saves} && drift-explorer open a.json b.json")
 
     jobs = [
-        partial(catalog.computed, a.settings_class.subject, with_samples(each).settings())
-        for each in (a, b)
+        partial(catalog.computed, a.settings_class.subject, with_samples(request).settings())
+        for request in (a, b)
     ]
     return Gather(Request(CompareSettings, {}), jobs, combine)
 
 
 def _only_cell(result: Result, key: Key) -> Result:
-    """A rehearsal runs its usual rules beside the chosen one: each would be matched with itself."""
+    """The Result with only the cell of this key, if it has one.
+
+    A rehearsal runs its usual rules beside the chosen one: each would be matched with itself.
+    """
     own = [cell for cell in result.cells if cell.key == key]
     return msgspec.structs.replace(result, cells=own) if own else result
 
 
-def _matched(a: Result, b: Result, changed: list[str]) -> Iterator[tuple[Key, Cell, Cell]]:
-    """Cells pair off by their keys, leaving aside a setting that was changed as a whole."""
+def _matching_cells(a: Result, b: Result, changed: list[str]) -> Iterator[tuple[Key, Cell, Cell]]:
+    """The pairs of cells that have one key, leaving aside a setting changed as a whole."""
     if a.summary and b.summary:
         yield {}, Cell({}, 0, a.summary), Cell({}, 0, b.summary)
 
-    def fixed(result: Result, name: str) -> bool:
+    def is_fixed(result: Result, name: str) -> bool:
         return len({json.dumps(cell.key.get(name)) for cell in result.cells}) == 1
 
     names = {name for cell in (*a.cells, *b.cells) for name in cell.key}
-    aside = {name for name in names if fixed(a, name) and fixed(b, name)}
+    aside = {name for name in names if is_fixed(a, name) and is_fixed(b, name)}
     if a.study in catalog.INSTRUMENTS:  # there a key names the user's data, not a setting
         aside &= set(changed)
 
-    def rest(cell: Cell) -> Key:
+    def shared_key(cell: Cell) -> Key:
         key = {name: value for name, value in cell.key.items() if name not in aside}
         if "horizon" in changed and key.get("horizon", 1) > 1:
             key["horizon"] = "whole"
         return key
 
-    others = {json.dumps(rest(cell), sort_keys=True): cell for cell in b.cells}
+    others = {json.dumps(shared_key(cell), sort_keys=True): cell for cell in b.cells}
     for cell in a.cells:
-        if other := others.get(json.dumps(rest(cell), sort_keys=True)):
-            yield rest(cell), cell, other
+        if other := others.get(json.dumps(shared_key(cell), sort_keys=True)):
+            yield shared_key(cell), cell, other
 
 
-def _row(key: Key, term: Term, a: Cell, b: Cell) -> Cell:
+def _difference_cell(key: Key, term: Term, a: Cell, b: Cell) -> Cell:
     first, second = a.metrics[term.name], b.metrics[term.name]
-    paired = _paired(term, a, b)
+    paired = _paired_difference(term, a, b)
     series = None
     if a.series and b.series and a.series.at == b.series.at:
         lines = {"a": a.series.metrics.get(term.name), "b": b.series.metrics.get(term.name)}
@@ -139,7 +145,8 @@ def _row(key: Key, term: Term, a: Cell, b: Cell) -> Cell:
     )
 
 
-def _paired(term: Term, a: Cell, b: Cell) -> Estimate | None:
+def _paired_difference(term: Term, a: Cell, b: Cell) -> Estimate | None:
+    """B minus A, run by run. None unless both kept as many samples."""
     names = ["gain", "oracle_gain"] if term.name == "recovery" else [term.name]
     columns = [cell.samples.get(name, []) for name in names for cell in (a, b)]
     if len({len(column) for column in columns}) > 1 or len(columns[0]) < 2:
@@ -156,27 +163,27 @@ def _paired(term: Term, a: Cell, b: Cell) -> Estimate | None:
 
 
 def clearly_differs(cell: Cell) -> bool:
-    found = cell.estimate("difference")
-    return found.low is not None and found.high is not None and not found.low <= 0 <= found.high
+    gap = cell.estimate("difference")
+    return gap.low is not None and gap.high is not None and not gap.low <= 0 <= gap.high
 
 
-def leading(cells: list[Cell]) -> Cell:
+def leading_cell(cells: list[Cell]) -> Cell:
     """The first figure that clearly differs: a study lists its headline figures first."""
     return next(filter(clearly_differs, cells), cells[0])
 
 
 def cell_name(cell: Cell) -> str:
-    return " ".join(_spelled(value) for name, value in cell.key.items() if name != "measure")
+    return " ".join(_spell_value(value) for name, value in cell.key.items() if name != "measure")
 
 
-def _spelled(value: Any) -> str:
-    return ",".join(map(_spelled, value)) if isinstance(value, list) else str(value)
+def _spell_value(value: Any) -> str:
+    return ",".join(map(_spell_value, value)) if isinstance(value, list) else str(value)
 
 
 def verdict(cells: list[Cell], names: tuple[str, str] = LETTERS) -> Verdict:
     paired = any(cell.notes["method"] == "paired" for cell in cells)
     how = "Paired run by run" if paired else "Unpaired, for lack of matching samples"
-    lead, clear = leading(cells), sum(map(clearly_differs, cells))
+    lead, clear = leading_cell(cells), sum(map(clearly_differs, cells))
     gap = phrase(lead.estimate("difference"), cast(Style, lead.notes["style"]))
     named = lead.notes["label"]
     if cell_name(lead):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
-from drift_explorer.compare.differences import LETTERS, cell_name, clearly_differs, leading
+from drift_explorer.compare.differences import LETTERS, cell_name, clearly_differs, leading_cell
 from drift_explorer.display.panels import (
     Column,
     Note,
@@ -71,7 +71,7 @@ def _plot(cell: Cell, names: tuple[str, str]) -> Plot:
     return Plot(title, cell.series.axis, lines, style=style, note="shaded: 95% interval")
 
 
-def _sides(result: Result, names: tuple[str, str]) -> Notes:
+def _settings_notes(result: Result, names: tuple[str, str]) -> Notes:
     sides = result.input or {}
     notes = [
         Note(f"{name}: {sides[side]['settings'] or 'the same settings'}", tone=TONES[side])
@@ -81,16 +81,16 @@ def _sides(result: Result, names: tuple[str, str]) -> Notes:
 
 
 def page(result: Result | None, names: tuple[str, str] = LETTERS) -> Sheet:
-    """None stands for a comparison that is still being computed."""
+    """The sheet of a comparison, which is None while it is still being computed."""
     panels: dict[str, Callable[[], Panel]] = {
         "sides": lambda: Notes(_title(names), [Note("Running…")])
     }
     if result:
         panels = {
-            "sides": partial(_sides, result, names),
+            "sides": partial(_settings_notes, result, names),
             "differences": partial(_table, result.cells, names),
         }
         if timed := [cell for cell in result.cells if cell.series]:
-            panels["both"] = partial(_plot, leading(timed), names)
+            panels["both"] = partial(_plot, leading_cell(timed), names)
     wide, narrow = {"Compare": "sides / differences / both"}, {"Compare": "sides / differences"}
     return Sheet(result.verdict.text if result else "", panels, wide, narrow)
