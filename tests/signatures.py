@@ -23,7 +23,7 @@ INSTRUMENTS = f'''"""A function for each instrument.
 
 from collections.abc import Sequence
 
-from drift_explorer.api.calls import LogSource, measured
+from drift_explorer.api.calls import LogSource, measure_log
 from drift_explorer.result import Result
 '''
 INSTRUMENT = '''
@@ -43,7 +43,7 @@ def {name}(log: LogSource, /, *, {parameters}) -> Result:
     Raises:
         InputError: A setting or the log cannot be used. It names the cause and the remedy.
     """
-    return measured("{name}", locals())
+    return measure_log("{name}", locals())
 '''
 STUDIES = f'''"""The functions that run a study, and each study's keywords.
 
@@ -54,7 +54,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any, Literal, TypedDict, Unpack, overload
 
-from drift_explorer.api.calls import LogSource, finished, streamed
+from drift_explorer.api.calls import LogSource, run_study, stream_study
 from drift_explorer.result import Result
 '''
 HEAD = """
@@ -80,11 +80,11 @@ BODY = '''
     return {call}(study, preset, workers, settings)
 '''
 STUDY_FUNCTIONS = (
-    ("run", "Result", "finished", "Run a study to its end, and give the Result."),
+    ("run", "Result", "run_study", "Run a study to its end, and give the Result."),
     (
         "stream",
         "Iterator[Result]",
-        "streamed",
+        "stream_study",
         "Yield ever more precise Results of a study. The last is complete; stop early to cancel.",
     ),
 )

@@ -25,7 +25,8 @@ def joined(batches: Sequence[Batch]) -> Batch:
     """The rows of several such tuples, one after another."""
     columns = zip(*batches, strict=True)
     parts = (
-        joined(each) if isinstance(each[0], tuple) else np.concatenate(each) for each in columns
+        joined(column) if isinstance(column[0], tuple) else np.concatenate(column)
+        for column in columns
     )
     return type(batches[0])(*parts)
 

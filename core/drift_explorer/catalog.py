@@ -50,7 +50,7 @@ GAME_STUDY = "inspection"  # the one in which the user may take a turn
 
 def subject(name: str, settings: Mapping[str, Any] | None = None) -> Subject[Any]:
     """The subject of that name that takes these settings: itself, or its variant."""
-    plain = _named(name)
+    plain = _load_by_name(name)
     if name not in VARIANTS or set(settings or ()) <= declared(plain.settings_class).keys():
         return plain
     switch, other = VARIANTS[name].switch, variant(name)
@@ -66,27 +66,28 @@ def subject(name: str, settings: Mapping[str, Any] | None = None) -> Subject[Any
 
 
 @cache
-def _named(name: str) -> Subject[Any]:
+def _load_by_name(name: str) -> Subject[Any]:
     entries = [(modules[name], kind) for modules, kind in _KINDS if name in modules]
     if not entries:
         raise InputError(f"There is no study {name!r}. There are {', '.join(STUDIES)}.")
     if len(entries) > 1:
         raise DeclarationError(f"{name} is in the catalog twice. Give one of them a new name.")
-    return _checked(name, *entries[0])
+    return _load_and_check(name, *entries[0])
 
 
 @cache
 def variant(name: str) -> Study[Any]:
-    found = _checked(name, VARIANTS[name].module, Study)
-    assert isinstance(found, Study)
-    return found
+    """The second study that shares this one's command."""
+    loaded = _load_and_check(name, VARIANTS[name].module, Study)
+    assert isinstance(loaded, Study)
+    return loaded
 
 
-def _checked(name: str, module: str, kind: type[Subject[Any]]) -> Subject[Any]:
-    found: Any = getattr(import_module(module), "SUBJECT", None)
-    registration.check(name, found, kind)
-    assert isinstance(found, Subject)
-    return found
+def _load_and_check(name: str, module: str, kind: type[Subject[Any]]) -> Subject[Any]:
+    loaded: Any = getattr(import_module(module), "SUBJECT", None)
+    registration.check(name, loaded, kind)
+    assert isinstance(loaded, Subject)
+    return loaded
 
 
 def all_settings(name: str) -> dict[str, Setting]:
@@ -99,15 +100,15 @@ def all_settings(name: str) -> dict[str, Setting]:
 
 
 def study(name: str) -> Study[Any]:
-    found = subject(name)
-    assert isinstance(found, Study)
-    return found
+    loaded = subject(name)
+    assert isinstance(loaded, Study)
+    return loaded
 
 
 def instrument(name: str) -> Instrument[Any]:
-    found = subject(name)
-    assert isinstance(found, Instrument)
-    return found
+    loaded = subject(name)
+    assert isinstance(loaded, Instrument)
+    return loaded
 
 
 def preload(name: str) -> None:
@@ -117,5 +118,5 @@ def preload(name: str) -> None:
 
 def computed(name: str, settings: Mapping[str, Any]) -> Result:
     """A whole Result in this process: a job for a worker."""
-    found = subject(name, settings)
-    return finish(found.work(found.request(settings), None), InProcess())
+    chosen = subject(name, settings)
+    return finish(chosen.work(chosen.request(settings), None), InProcess())

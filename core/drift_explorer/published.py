@@ -28,7 +28,10 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Published:
-    """`reproduce` runs the study with `settings`, and hands it and its terms to `figures`."""
+    """How a study is held against its article.
+
+    `reproduce` runs the study with `settings`, and hands it and its terms to `figures`.
+    """
 
     about: str  # Markdown: how the figures are judged
     settings: Mapping[str, Any]
@@ -41,11 +44,14 @@ class Published:
 
 
 def exactly(about: str, settings: Mapping[str, Any], tolerance: float) -> Published:
-    """For a study that replays the source's own runs. The figures are in each `Cell.published`."""
+    """The check that our figures equal the published ones, to within `tolerance`.
+
+    For a study that replays the source's own runs. The figures are in each `Cell.published`.
+    """
     return Published(
         about=about,
         settings=settings,
-        figures=partial(_within, tolerance),
+        figures=partial(_figures_within, tolerance),
         agrees="exact",
         tally="figures match exactly",
     )
@@ -54,11 +60,14 @@ def exactly(about: str, settings: Mapping[str, Any], tolerance: float) -> Publis
 def within_sampling_error(
     about: str, settings: Mapping[str, Any], their_runs: float = math.inf
 ) -> Published:
-    """For a study with runs of its own. Leave out `their_runs` if the figures come by formula."""
+    """The check that our figures differ from the published ones by no more than luck.
+
+    For a study with runs of its own. Leave out `their_runs` if the figures come by formula.
+    """
     return Published(
         about=about,
         settings=settings,
-        figures=partial(_within_sampling_error, their_runs),
+        figures=partial(_figures_within_sampling_error, their_runs),
         agrees="within sampling error",
         tally="figures are within sampling error",
     )
@@ -75,14 +84,14 @@ def sampling_tolerance(figure: float, ours: Estimate, figures: int, runs_ratio: 
     return NormalDist().inv_cdf(1 - TAIL / figures) * error_of_both + rounding
 
 
-def _within(tolerance: float, view: View[Any], terms: Sequence[Term]) -> list[Figure]:
-    return [_figure(cell, term, tolerance) for cell, term in _tabled(view, terms)]
+def _figures_within(tolerance: float, view: View[Any], terms: Sequence[Term]) -> list[Figure]:
+    return [_figure(cell, term, tolerance) for cell, term in _published_terms(view, terms)]
 
 
-def _within_sampling_error(
+def _figures_within_sampling_error(
     their_runs: float, view: View[Any], terms: Sequence[Term]
 ) -> list[Figure]:
-    tabled = list(_tabled(view, terms))
+    tabled = list(_published_terms(view, terms))
     figures = []
     for cell, term in tabled:
         theirs, ours = cell.published[term.name], cell.metrics[term.name]
@@ -91,7 +100,7 @@ def _within_sampling_error(
     return figures
 
 
-def _tabled(view: View[Any], terms: Sequence[Term]) -> Iterator[tuple[Cell, Term]]:
+def _published_terms(view: View[Any], terms: Sequence[Term]) -> Iterator[tuple[Cell, Term]]:
     by_name = {term.name: term for term in terms}
     for cell in view.result.cells:
         for name in cell.published:

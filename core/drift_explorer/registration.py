@@ -38,37 +38,38 @@ def _faults(name: str, subject: object, kind: type[Subject[Any]]) -> Iterator[st
     if not isinstance(subject, kind):
         yield f"its module needs SUBJECT = {kind.__name__}(…)."
         return
-    yield from _of_settings_class(name, subject.settings_class)
-    yield from _of_settings(subject)
+    yield from _settings_class_faults(name, subject.settings_class)
+    yield from _settings_faults(subject)
     if isinstance(subject, Study):
-        yield from _of_study(subject)
+        yield from _study_faults(subject)
     if isinstance(subject, Instrument):
-        yield from _of_instrument(subject)
+        yield from _instrument_faults(subject)
     if isinstance(subject, Study | Instrument):
         for needed in ("title", "about", "terms", "examples"):
             if not getattr(subject, needed):
                 yield f"`{needed}` is empty. Its help and its reports need it."
-        yield from _of_terms(subject.terms)
-        yield from _of_first_sheet(subject)
+        yield from _term_faults(subject.terms)
+        yield from _first_sheet_faults(subject)
 
 
-def _of_settings_class(name: str, settings_class: type[Settings]) -> Iterator[str]:
-    called = settings_class.__name__
+def _settings_class_faults(name: str, settings_class: type[Settings]) -> Iterator[str]:
+    class_name = settings_class.__name__
     if getattr(settings_class, "subject", None) != name:
-        yield f'{called} needs subject = "{name}", its name in the catalog.'
+        yield f'{class_name} needs subject = "{name}", its name in the catalog.'
     if "__dataclass_fields__" not in vars(settings_class):
-        yield f"{called} needs the decorator @dataclass(frozen=True)."
+        yield f"{class_name} needs the decorator @dataclass(frozen=True)."
     for field in dataclasses.fields(settings_class):
+        full_name = f"{class_name}.{field.name}"
         if "setting" not in field.metadata:
-            yield f"{called}.{field.name} needs to be declared with setting(default, kind, help)."
+            yield f"{full_name} needs to be declared with setting(default, kind, help)."
         if field.name in TAKEN_FLAGS:
-            yield f"every command has a flag --{field.name}. Give {called}.{field.name} a new name."
+            yield f"every command has a flag --{field.name}. Give {full_name} a new name."
 
 
-def _of_settings(subject: Subject[Any]) -> Iterator[str]:
+def _settings_faults(subject: Subject[Any]) -> Iterator[str]:
     settings = declared(subject.settings_class)
     for name, spec in settings.items():
-        yield from _of_kind(spec)
+        yield from _kind_faults(spec)
         for default in spec.defaults:
             try:
                 spec.parse([default] if spec.sweeps and default is not None else default)
@@ -80,7 +81,7 @@ def _of_settings(subject: Subject[Any]) -> Iterator[str]:
                 yield f"the preset {preset} sets {name}, which is no setting."
 
 
-def _of_kind(spec: Setting) -> Iterator[str]:
+def _kind_faults(spec: Setting) -> Iterator[str]:
     if not isinstance(spec.kind, Kind):
         yield f"{spec.name} needs a kind, such as Number(0, 1), OneOf((…)) or Switch()."
     if isinstance(spec.kind, Switch) and spec.default is not False:
@@ -94,7 +95,7 @@ def _of_kind(spec: Setting) -> Iterator[str]:
                 )
 
 
-def _of_terms(terms: Sequence[Term]) -> Iterator[str]:
+def _term_faults(terms: Sequence[Term]) -> Iterator[str]:
     for term in terms:
         if term.style not in STYLES:
             yield f"the style of {term.name} is {term.style!r}. Give one of {', '.join(STYLES)}."
@@ -103,17 +104,17 @@ def _of_terms(terms: Sequence[Term]) -> Iterator[str]:
             yield f"the statistic of {term.name} is {term.statistic!r}. Give one of {known}."
 
 
-def _of_study(study: Study[Any]) -> Iterator[str]:
-    called = study.settings_class.__name__
+def _study_faults(study: Study[Any]) -> Iterator[str]:
+    class_name = study.settings_class.__name__
     if not issubclass(study.settings_class, StudySettings):
-        yield f"{called} needs to derive from StudySettings."
+        yield f"{class_name} needs to derive from StudySettings."
     if not study.sweeps:
         return
     metric = declared(study.settings_class).get("metric")
     if metric is None or not isinstance(metric.kind, OneOf):
         yield (
             "a sweep needs to know which metric to draw. Add `metric: str = "
-            f"metric_setting(METRICS)` to {called}, or declare sweeps=False."
+            f"metric_setting(METRICS)` to {class_name}, or declare sweeps=False."
         )
         return
     terms = {term.name for term in study.terms}
@@ -122,12 +123,12 @@ def _of_study(study: Study[Any]) -> Iterator[str]:
             yield f"a sweep can draw {option}, but `terms` lacks it."
 
 
-def _of_instrument(instrument: Instrument[Any]) -> Iterator[str]:
-    settings_class, called = instrument.settings_class, instrument.settings_class.__name__
+def _instrument_faults(instrument: Instrument[Any]) -> Iterator[str]:
+    settings_class, class_name = instrument.settings_class, instrument.settings_class.__name__
     if not issubclass(settings_class, LogSettings):
-        yield f"{called} needs to derive from LogSettings."
+        yield f"{class_name} needs to derive from LogSettings."
     if not getattr(settings_class, "layouts", None):
-        yield f"{called} needs `layouts`, which say what columns a log must have."
+        yield f"{class_name} needs `layouts`, which say what columns a log must have."
     settings = declared(settings_class)
     for layout in settings_class.layouts:
         for name in sorted(layout.settings - settings.keys()):
@@ -139,8 +140,8 @@ def _of_instrument(instrument: Instrument[Any]) -> Iterator[str]:
         yield f"there is no module {instrument.example} for its example. Add it, or give None."
 
 
-def _of_first_sheet(subject: Subject[Any]) -> Iterator[str]:
-    """The app draws a sheet before there are any numbers."""
+def _first_sheet_faults(subject: Subject[Any]) -> Iterator[str]:
+    """The faults of the sheet that the app draws before there are any numbers."""
     view = blank(subject.request({}))
     try:
         sheet = subject.panels(view)
@@ -151,10 +152,10 @@ def _of_first_sheet(subject: Subject[Any]) -> Iterator[str]:
             "view.cell().n is 0, and every estimate is None."
         )
     else:
-        yield from _of_panels(sheet, panels)
+        yield from _panel_faults(sheet, panels)
 
 
-def _of_panels(sheet: Sheet, panels: Mapping[str, Panel]) -> Iterator[str]:
+def _panel_faults(sheet: Sheet, panels: Mapping[str, Panel]) -> Iterator[str]:
     pages = [*sheet.layout(sheet.wide).values(), *sheet.layout(sheet.narrow).values()]
     on_a_page = {name for page in pages for name in panel_names(page)}
     for name, panel in panels.items():

@@ -58,8 +58,8 @@ def _figures(name: str) -> list[Figure]:
     return figures
 
 
-def judged(request: Request[ReproduceSettings], *answers: list[Figure]) -> Result:
-    """`answers` has the figures of each study in turn."""
+def result_of(request: Request[ReproduceSettings], *answers: list[Figure]) -> Result:
+    """The Result that sets ours beside the published figures. `answers` has each study's."""
     studies = request.cells[0].studies
     cells, checks = [], []
     for study, figures in zip(studies, answers, strict=True):
@@ -118,7 +118,7 @@ def _table(study: str, result: Result) -> Table:
 
 
 def _sheet(view: View[ReproduceSettings]) -> Sheet:
-    # Those of the result: "all" meant fewer studies to an earlier version.
+    # Those of the result: a saved one may lack some of the catalog's.
     studies = dict.fromkeys(cell.key["study"] for cell in view.result.cells)
     panels: dict[str, Callable[[], Panel]] = {
         study: partial(_table, study, view.result) for study in studies
@@ -131,13 +131,13 @@ def _sheet(view: View[ReproduceSettings]) -> Sheet:
 
 def _work(request: Request[ReproduceSettings], first: Any) -> Gather:
     jobs = [partial(_figures, study) for study in request.cells[0].studies]
-    return Gather(request, jobs, partial(judged, request))
+    return Gather(request, jobs, partial(result_of, request))
 
 
 SUBJECT = Subject[ReproduceSettings](
     settings_class=ReproduceSettings,
     title="The published figures beside ours",
-    about="\n\n".join(each.about for each in PUBLISHED.values()) + "\n",
+    about="\n\n".join(published.about for published in PUBLISHED.values()) + "\n",
     terms=(),
     examples=("reproduce drift", "reproduce controller --export markdown"),
     work=_work,

@@ -71,7 +71,7 @@ class Cell(Struct, frozen=True):
     samples: dict[str, list[int | float | None]] = {}
     published: dict[str, float] = {}
     notes: dict[str, str] = {}
-    # Left out where there are none, so that an earlier version's file is written back as it was.
+    # Left out where there are none, so that a saved file without them is written back as it was.
     specimens: list[Specimen] | UnsetType = UNSET
 
     @property
@@ -82,8 +82,8 @@ class Cell(Struct, frozen=True):
         """A metric at the end, or at a position in the series. Blank where there is none."""
         if position is None or self.series is None or metric not in self.series.metrics:
             return self.metrics.get(metric, Estimate())
-        found = self.series.metrics[metric]
-        return Estimate(found.value[position], found.low[position], found.high[position])
+        series = self.series.metrics[metric]
+        return Estimate(series.value[position], series.low[position], series.high[position])
 
 
 class Contrast(Struct, frozen=True):
@@ -179,16 +179,16 @@ class Result(Struct, frozen=True, kw_only=True):
             KeyError: No cell matches, or several do.
         """
         wanted = msgspec.json.decode(msgspec.json.encode(key))  # tuples become lists
-        found = [cell for cell in self.cells if wanted.items() <= cell.key.items()]
-        if len(found) != 1:
-            raise KeyError(f"{len(found)} cells match {key}")
-        return found[0]
+        matches = [cell for cell in self.cells if wanted.items() <= cell.key.items()]
+        if len(matches) != 1:
+            raise KeyError(f"{len(matches)} cells match {key}")
+        return matches[0]
 
     def to_json(self) -> str:
         """The text that `--export json` writes."""
         text = msgspec.json.encode(self).decode()
         # JSON allows these control characters bare, but a terminal would obey them.
-        return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
+        return re.sub("[\x7f-\x9f]", lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
 
     def to_frame(self) -> "pandas.DataFrame":
         """The rows of `--export csv` as a pandas data frame."""

@@ -101,13 +101,14 @@ class Subject(Generic[S]):
         return Request(self.settings_class, {**self.preset(preset), **given})
 
     def files_read(self, request: Request[S]) -> list[Input]:
-        return list(dict.fromkeys(each for cell in request.cells for each in self.reads(cell)))
+        return list(dict.fromkeys(source for cell in request.cells for source in self.reads(cell)))
 
     def view(self, result: Result, choice: Choice | None = None) -> View[S]:
         return View.of(result, self.request(result.settings), choice)
 
     def shown(self, view: View[S]) -> Result:
-        # A result that an earlier version saved lacks the newer settings.
+        """The view's Result, restated if a setting has changed that needs no new run."""
+        # A saved result may lack some settings, so both go through a Request.
         same = view.request.settings() == self.request(view.result.settings).settings()
         return view.result if same else self.restated(view)
 

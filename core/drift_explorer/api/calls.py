@@ -15,17 +15,19 @@ STREAM_SECONDS = 0.05
 LogSource = str | os.PathLike[str] | Any
 
 
-def finished(
+def run_study(
     study: str, preset: str | None, workers: int | Executor, settings: Mapping[str, Any]
 ) -> Result:
+    """The Result of a study, once all its runs are in."""
     work = _work(study, preset, settings)
     with executor_for(workers) as executor:
         return finish(work, executor)
 
 
-def streamed(
+def stream_study(
     study: str, preset: str | None, workers: int | Executor, settings: Mapping[str, Any]
 ) -> Iterator[Result]:
+    """Ever more precise Results of a study, as its runs come in."""
     work = _work(study, preset, settings)  # bad settings raise now, not at the first `next`
 
     def results() -> Iterator[Result]:
@@ -35,8 +37,8 @@ def streamed(
     return results()
 
 
-def measured(instrument: str, arguments: Mapping[str, Any]) -> Result:
-    """`arguments` are those of the instrument's function, by name."""
+def measure_log(instrument: str, arguments: Mapping[str, Any]) -> Result:
+    """An instrument's Result. `arguments` are those of its public function, by name."""
     settings = dict(arguments)
     return catalog.computed(instrument, {"file": settings.pop("log"), **settings})
 

@@ -5,7 +5,7 @@
 
 from collections.abc import Sequence
 
-from drift_explorer.api.calls import LogSource, measured
+from drift_explorer.api.calls import LogSource, measure_log
 from drift_explorer.result import Result
 
 
@@ -109,7 +109,7 @@ def split(
     Raises:
         InputError: A setting or the log cannot be used. It names the cause and the remedy.
     """
-    return measured("split", locals())
+    return measure_log("split", locals())
 
 
 def audit(
@@ -185,7 +185,7 @@ def audit(
     Raises:
         InputError: A setting or the log cannot be used. It names the cause and the remedy.
     """
-    return measured("audit", locals())
+    return measure_log("audit", locals())
 
 
 def recovery(
@@ -258,7 +258,7 @@ def recovery(
     Raises:
         InputError: A setting or the log cannot be used. It names the cause and the remedy.
     """
-    return measured("recovery", locals())
+    return measure_log("recovery", locals())
 
 
 def versus(
@@ -331,4 +331,4 @@ def versus(
     Raises:
         InputError: A setting or the log cannot be used. It names the cause and the remedy.
     """
-    return measured("versus", locals())
+    return measure_log("versus", locals())

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any
 
-from drift_explorer.api.calls import finished
+from drift_explorer.api.calls import run_study
 from drift_explorer.errors import InputError
 from drift_explorer.result import Result
 
@@ -67,4 +67,4 @@ def go_online(
         "with_": with_,
         "samples": samples,
     }
-    return finished("controller", None, workers, settings)
+    return run_study("controller", None, workers, settings)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any, Literal, TypedDict, Unpack, overload
 
-from drift_explorer.api.calls import LogSource, finished, streamed
+from drift_explorer.api.calls import LogSource, run_study, stream_study
 from drift_explorer.result import Result
 
 
@@ -283,7 +283,7 @@ def run(
             or bootstrap. Default: bootstrap.
         samples: Keep every run's metrics in the export.
     """
-    return finished(study, preset, workers, settings)
+    return run_study(study, preset, workers, settings)
 
 
 @overload
@@ -463,4 +463,4 @@ def stream(
             or bootstrap. Default: bootstrap.
         samples: Keep every run's metrics in the export.
     """
-    return streamed(study, preset, workers, settings)
+    return stream_study(study, preset, workers, settings)

@@ -6,7 +6,7 @@ from drift_explorer.result import Caution
 
 
 class Wording(NamedTuple):
-    """`text` and `remedy` have {names} for the facts.
+    """The words of one warning or doubt. `text` and `remedy` have {names} for the facts.
 
     With `doubts`, it keeps a check from passing, or from giving any answer, until it is settled.
     """
@@ -17,5 +17,6 @@ class Wording(NamedTuple):
     remedy: str = ""
 
     def said(self, **facts: object) -> Caution:
+        """The Caution, with the facts filled in."""
         text, remedy = self.text.format(**facts), self.remedy.format(**facts)
         return Caution(self.code, text, self.doubts, remedy)

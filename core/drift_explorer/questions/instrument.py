@@ -41,7 +41,7 @@ def _measure(module: str, request: Request[Any]) -> Result:
 
 
 def _refuse_unused_columns(request: Request[Any], used: Collection[str]) -> None:
-    """No flag is ignored, whatever the instrument and the layout."""
+    """Refuse a flag that names a column which was not used, so that none is ignored."""
     for name, spec in request.declared.items():
         (given,) = request.values[name]
         if isinstance(spec.kind, ColumnName) and given not in (None, "none") and name not in used:

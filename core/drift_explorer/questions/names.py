@@ -30,6 +30,7 @@ OLDER = {"old", "baseline", "main", "master", "control", "before", "champion", "
 
 
 def words_of(name: str) -> list[str]:
+    """The words in a name, in lower case: latencyMs and latency_ms are both latency and ms."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return re.findall(r"f1|r2|[a-z]+", spaced)
 
@@ -86,13 +87,13 @@ def shortened(plans: Sequence[str]) -> dict[str, str]:
     """Each plan's name. A long one loses the words that all have, and keeps those that differ."""
     pieces = {plan: re.findall(r"[^\W_]+(?:\.\d+)?|[\W_]+", plan) for plan in plans}
     shared = set.intersection(*map(set, pieces.values()))
-    found = {}
+    short_names = {}
     for plan, own in pieces.items():
         name = plan
         if len(plan) > LONGEST:
             kept = "".join(
-                each if each[0].isalnum() and each not in shared else "…" for each in own
+                piece if piece[0].isalnum() and piece not in shared else "…" for piece in own
             )
             name = re.sub("…+", "…", kept)
-        found[plan] = name if len(name) <= LONGEST else f"{name[: LONGEST - 1]}…"
-    return found
+        short_names[plan] = name if len(name) <= LONGEST else f"{name[: LONGEST - 1]}…"
+    return short_names

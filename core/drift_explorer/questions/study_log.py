@@ -7,7 +7,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class StudyLog:
-    """An example's module may have one as STUDY_LOG. Then `example` takes the study's flags."""
+    """How a study writes an instrument's example log.
+
+    An example's module may have one as STUDY_LOG. Then `example` takes the study's flags.
+    """
 
     study: str
     rows: Callable[[Any, int], Iterator[tuple[Any, ...]]]  # of a cell's settings and a run, from 0

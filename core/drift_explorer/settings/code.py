@@ -33,13 +33,16 @@ class Code(str):
     packed: bytes | None = None
 
     @classmethod
-    def named(cls, text: str) -> Self | None:
+    def from_text(cls, text: str) -> Self | None:
         """The code that a text names, if it names any."""
         return cls(text) if _IN_FILE.fullmatch(text) or _DESCRIBED.fullmatch(text) else None
 
     @classmethod
     def of(cls, given: object, description: str = "") -> Self:
-        """A function or an object, as it is now. Raises ValueError if it cannot be copied."""
+        """The Code for a function or an object, as it is now.
+
+        Raises ValueError if it cannot be copied.
+        """
         import cloudpickle  # type: ignore[import-untyped, unused-ignore]
 
         code = cls(f"<{description or _description(given)}>")
@@ -55,8 +58,8 @@ class Code(str):
     @property
     def place(self) -> tuple[str, str] | None:
         """The file and the name in it, unless it is a Python object."""
-        found = _IN_FILE.fullmatch(self)
-        return (found[1], found[2]) if found else None
+        match = _IN_FILE.fullmatch(self)
+        return (match[1], match[2]) if match else None
 
 
 def _description(given: object) -> str:
@@ -78,7 +81,7 @@ def is_object(given: object) -> bool:
     return callable(given) or is_model or not (is_value or hasattr(given, "__fspath__"))
 
 
-def told_apart(parts: Iterable[Any]) -> list[Any]:
+def objects_as_code(parts: Iterable[Any]) -> list[Any]:
     """The parts, with each Python object as Code. Those of one name are numbered."""
     seen: Counter[str] = Counter()
     codes = []
@@ -101,7 +104,7 @@ class NameOrCode(OneOf):
         return f"{', '.join(self.options)}, or your own as FILE.py:NAME"
 
     def split(self, given: Any) -> list[Any]:
-        return told_apart(self._parts(given))
+        return objects_as_code(self._parts(given))
 
     def _parts(self, given: Any) -> list[Any]:
         if isinstance(given, Code) or is_object(given):
@@ -115,7 +118,7 @@ class NameOrCode(OneOf):
             return given
         if is_object(given):
             return Code.of(given)
-        return Code.named(Text().parse(given).strip()) or super().parse(given)
+        return Code.from_text(Text().parse(given).strip()) or super().parse(given)
 
 
 @dataclass(frozen=True)
@@ -128,15 +131,15 @@ class VectorOrCode(Vector):
 
     def split(self, given: Any) -> list[Any]:
         if isinstance(given, Code) or is_object(given):
-            return told_apart([given])
+            return objects_as_code([given])
         if isinstance(given, list | tuple) and any(map(callable, given)):
-            return [part for item in told_apart(given) for part in self.split(item)]
+            return [part for item in objects_as_code(given) for part in self.split(item)]
         return super().split(given)
 
     def parse(self, given: Any) -> Any:
         if isinstance(given, Code):
             return given
-        code = Code.named(given.strip()) if isinstance(given, str) else None
+        code = Code.from_text(given.strip()) if isinstance(given, str) else None
         return code or super().parse(given)
 
     def spell(self, value: Any) -> str:
@@ -217,7 +220,7 @@ def keywords_setting(noun: str) -> Any:
 
 
 def refuse_idle_keywords(given: Values, name: str) -> None:
-    """For `imply`: raises InputError if --with is given, and the setting `name` has no Code."""
+    """Raise InputError if --with is given, and the setting `name` has no Code."""
     has_code = any(isinstance(value, Code) for value in given.get(name, ()))
     if given.get("with_", (None,)) != (None,) and not has_code:
         raise InputError(

@@ -34,9 +34,8 @@ class Setting:
 
     @property
     def flag(self) -> str:
-        return "--" + (self.typed_as or self.name).removesuffix("_").replace(
-            "_", "-"
-        )  # `with_` is --with
+        name = (self.typed_as or self.name).removesuffix("_")  # `with_` is --with
+        return "--" + name.replace("_", "-")
 
     @property
     def names_file(self) -> bool:
@@ -109,7 +108,7 @@ class Settings:
 
 
 def declared(settings_class: type[Settings]) -> dict[str, Setting]:
-    """Its settings by name: its own first, then those that every study has."""
+    """A class's settings by name: its own first, then those that every study has."""
     return _declared(cast(Hashable, settings_class))
 
 

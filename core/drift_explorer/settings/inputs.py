@@ -24,7 +24,7 @@ _ENDING = re.compile(
 
 @dataclass(frozen=True)
 class Input:
-    """`names` are as the user gave them. A data frame has the name FRAME."""
+    """What one setting names to read. `names` are as typed, and a data frame's is FRAME."""
 
     names: tuple[str, ...]
     frames: tuple[Any, ...] = field(default=(), compare=False)
@@ -43,18 +43,18 @@ class Input:
 
         They are in the order typed, and by name within a folder or a pattern.
         """
-        found: dict[str, tuple[int, Path]] = {}
+        logs: dict[str, tuple[int, Path]] = {}
         others = []
         for place, path, was_named in self._walk():
             if was_named or has_log_ending(path.name):
-                found.setdefault(os.path.realpath(path), (place, path))
+                logs.setdefault(os.path.realpath(path), (place, path))
             else:
                 others.append(path)
-            if len(found) > MOST_FILES or len(others) > 10 * MOST_FILES:
+            if len(logs) > MOST_FILES or len(others) > 10 * MOST_FILES:
                 message = f"{self} has over {MOST_FILES:,} files, the limit. Name a part of them."
                 raise InputError(message, "file")
-        in_order = sorted(found, key=lambda key: (found[key][0], natural(key)))
-        return [found[key][1] for key in in_order], others
+        in_order = sorted(logs, key=lambda key: (logs[key][0], natural(key)))
+        return [logs[key][1] for key in in_order], others
 
     def _walk(self) -> Iterator[tuple[int, Path, bool]]:
         for place, name in enumerate(self.names):
@@ -67,17 +67,19 @@ class Input:
                     raise InputError(f"No file matches {name}. Check the pattern.", "file")
             for match in matches:
                 if match.is_dir():
-                    yield from ((place, path, False) for path in _inside(match))
+                    yield from ((place, path, False) for path in _files_inside(match))
                 else:
                     yield place, match, True
 
     def stamp(self) -> list[tuple[str, int, int]]:
-        """Differs after a file has changed, come or gone."""
+        """Each file's name, size and time. It differs after one has changed, come or gone."""
         try:
             statuses = {path: path.stat() for path in self.listing()[0]}
         except (OSError, InputError):
             return []
-        return [(str(path), each.st_size, each.st_mtime_ns) for path, each in statuses.items()]
+        return [
+            (str(path), status.st_size, status.st_mtime_ns) for path, status in statuses.items()
+        ]
 
     def holds(self, path: Path) -> bool:
         """Whether this file is one of those that are read."""
@@ -97,7 +99,7 @@ def _is_pattern(name: str) -> bool:
     return bool(re.search(r"[*?[]", name)) and not os.path.lexists(_path(name))
 
 
-def _inside(folder: Path) -> Iterator[Path]:
+def _files_inside(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise error
 
@@ -107,7 +109,7 @@ def _inside(folder: Path) -> Iterator[Path]:
 
 
 def is_hidden(name: str) -> bool:
-    """Such as .git, __MACOSX, a workbook's lock file, and the marks that Spark leaves."""
+    """Whether a name is such as .git, __MACOSX, a workbook's lock file or a mark of Spark's."""
     return name.startswith((".", "__", "~$")) or name in ("_SUCCESS", "_temporary", "_delta_log")
 
 
@@ -137,14 +139,14 @@ class Inputs(Kind):
         if isinstance(given, Input):
             return given
         names, frames = [], []
-        for each in given if isinstance(given, list | tuple) else [given]:
-            if isinstance(each, str | os.PathLike):
-                names.append(Text().parse(each))
-            elif isinstance(each, Mapping) or any(
-                hasattr(type(each), name) for name in ("columns", "__arrow_c_stream__", "scanner")
+        for source in given if isinstance(given, list | tuple) else [given]:
+            if isinstance(source, str | os.PathLike):
+                names.append(Text().parse(source))
+            elif isinstance(source, Mapping) or any(
+                hasattr(type(source), name) for name in ("columns", "__arrow_c_stream__", "scanner")
             ):
                 names.append(FRAME)
-                frames.append(each)
+                frames.append(source)
             else:
                 raise ValueError
         if not names:
@@ -156,5 +158,5 @@ class Inputs(Kind):
 
 
 def inputs_in(settings: object) -> list[Input]:
-    """Those that one cell's settings name."""
+    """The inputs that one cell's settings name."""
     return [value for value in vars(settings).values() if isinstance(value, Input)]

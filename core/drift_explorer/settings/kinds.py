@@ -146,7 +146,7 @@ class Switch(Kind):
 class Vector(Kind):
     """Several numbers that make one value. In a list, semicolons part the vectors."""
 
-    each: Number
+    element: Number
     shortest: int
     longest: int
 
@@ -154,10 +154,11 @@ class Vector(Kind):
     def accepts(self) -> str:
         count = self.shortest
         lengths = f"{count}" if count == self.longest else f"{count} to {self.longest}"
-        return f"{lengths} numbers from {self.each.low:g} to {self.each.high:g}, parted by commas"
+        limits = f"from {self.element.low:g} to {self.element.high:g}"
+        return f"{lengths} numbers {limits}, parted by commas"
 
     def parse(self, given: Any) -> tuple[float, ...]:
-        numbers = tuple(self.each.parse(part) for part in Kind.split(self.each, given))
+        numbers = tuple(self.element.parse(part) for part in Kind.split(self.element, given))
         if not self.shortest <= len(numbers) <= self.longest:
             raise ValueError
         return numbers
@@ -171,7 +172,7 @@ class Vector(Kind):
         return [items]
 
     def spell(self, value: tuple[float, ...]) -> str:
-        return ",".join(self.each.spell(number) for number in value)
+        return ",".join(self.element.spell(number) for number in value)
 
     def spell_all(self, values: tuple[tuple[float, ...], ...]) -> str:
         return ";".join(self.spell(value) for value in values)

@@ -23,7 +23,7 @@ S = TypeVar("S", bound=Settings)
 
 
 class Request(Generic[S]):
-    """Valid by construction: anything else raises InputError."""
+    """The values of every setting, and their cells. What is not valid raises InputError."""
 
     def __init__(self, settings_class: type[S], given: Mapping[str, Any]) -> None:
         self.settings_class = settings_class
@@ -58,7 +58,7 @@ class Request(Generic[S]):
         names = list(reversed(self.values))  # the first setting varies fastest
         combinations = itertools.product(*(self.values[name] for name in names))
         cells = (
-            self.settings_class(**dict(zip(names, each, strict=True))) for each in combinations
+            self.settings_class(**dict(zip(names, values, strict=True))) for values in combinations
         )
         return tuple(dict.fromkeys(cell.settle() for cell in cells))
 
@@ -66,13 +66,13 @@ class Request(Generic[S]):
     def axes(self) -> list[str]:
         """The swept settings. The published grid, with one value of one's own, is no sweep."""
 
-        def swept(spec: Setting) -> bool:
+        def is_swept(spec: Setting) -> bool:
             values, grid = set(self.values[spec.name]), set(spec.grid)
             if not grid:
                 return True
             return isinstance(spec.kind, Number) and not (grid <= values and len(values - grid) < 2)
 
-        return [name for name in self.varying if swept(self.declared[name])]
+        return [name for name in self.varying if is_swept(self.declared[name])]
 
     def coarse_first(self) -> list[S]:
         """The cells, with those of a sweep on ever finer lattices."""
@@ -131,7 +131,7 @@ class Request(Generic[S]):
         return ", ".join(parts)
 
     def placed(self, verdict: Verdict, cell: S, leave_out: Sequence[str] = ()) -> Verdict:
-        """A verdict on one cell of several says which."""
+        """The verdict, saying which cell it speaks of if there are several."""
         where = self.name(cell, leave_out)
         text = verdict.text
         if where:
