@@ -1,10 +1,13 @@
+import ast
 import subprocess
 import sys
 from graphlib import TopologicalSorter
+from pathlib import Path
 
 import grimp
 
 import drift_explorer
+from drift_explorer import catalog
 
 HEAVY = {
     "duckdb",
@@ -72,3 +75,13 @@ def test_no_module_leads_back_to_itself():
     graph = grimp.build_graph("drift_explorer", "drift_explorer_tui", cache_dir=None)
     imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
     assert len(list(TopologicalSorter(imports).static_order())) == len(imports) > 200
+
+
+def test_the_front_end_names_no_subject():
+    """The contracts keep it from importing one. This keeps it from asking for one by name."""
+    subjects = {*catalog.COMMANDS, "compare"}
+    paths = sorted((Path(__file__).parents[2] / "tui").rglob("*.py"))
+    assert paths
+    for path in paths:
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        assert not subjects & {node.value for node in nodes if isinstance(node, ast.Constant)}, path

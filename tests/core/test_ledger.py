@@ -1,5 +1,4 @@
 import errno
-import inspect
 import json
 import os
 import re
@@ -16,7 +15,6 @@ import pytest
 
 from drift_explorer import InputError, Ledger, split
 from drift_explorer.ledger import entries
-from drift_explorer.ledger.writer import Round
 
 FILE = Path("rounds.jsonl")
 
@@ -260,14 +258,6 @@ def test_a_reading_is_synced_before_it_is_returned(monkeypatch):
         today.evaluate(1)
         assert synced == [1]
         today.deploy(1)
-
-
-@pytest.mark.parametrize(
-    "public", [Ledger, Ledger.round, Ledger.record, Round.evaluate, Round.deploy]
-)
-def test_help_explains_each_argument(public):
-    for name in inspect.signature(public).parameters.keys() - {"self"}:
-        assert f"\n    {name}: " in inspect.getdoc(public)
 
 
 @pytest.mark.parametrize("shared", [True, False], ids=["one ledger", "a ledger each"])

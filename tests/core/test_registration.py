@@ -208,3 +208,9 @@ def test_a_mean_that_is_shown_in_percent_is_not_compared_as_a_rate(monkeypatch):
     terms = [replace(term, style="percent") for term in DRIFT.terms]
     monkeypatch.setattr(catalog, "subject", lambda *named: replace(DRIFT, terms=terms))
     assert compared(a, b, "").cell(measure="learning_total").metrics["difference"] == plain
+
+
+@pytest.mark.parametrize("name", catalog.COMMANDS)
+def test_no_help_or_report_says_a_paragraph_twice(name):
+    paragraphs = catalog.subject(name).about.strip().split("\n\n")
+    assert paragraphs == list(dict.fromkeys(paragraphs))

@@ -94,9 +94,9 @@ def lock_in_rate(rule, trials):
 
 COVERS = {
     "split, learning, 30 scored items": partial(split_cover, "learning", "scores"),
-    "split, environment, 30 scored items": partial(split_cover, "environment", "scores"),
+    "split, world, 30 scored items": partial(split_cover, "environment", "scores"),
     "split, learning, 200 pass/fail items": partial(split_cover, "learning", "passes"),
-    "split, environment, standard errors": partial(split_cover, "environment", "errors"),
+    "split, world, standard errors": partial(split_cover, "environment", "errors"),
     "audit, rate, 300 visits": partial(rate_cover, False),
     "audit, counts, 300 visits": partial(rate_cover, True),
     "audit, uniform_rate, 5,000 visits": uniform_rate_cover,
