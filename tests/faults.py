@@ -179,7 +179,7 @@ FAULTS = {
         ("FEWEST_GATED = 3", "FEWEST_GATED = 4"),
     ],
     "questions/split/judgement.py": [
-        ("self.terms.moved - self.comparison.quantity", "self.terms.moved"),
+        ("self.terms.outside_change - self.comparison.quantity", "self.terms.outside_change"),
         ("all(today.same_name for", "all(False for"),
         ("-allowed, may_touch=True", "-math.inf, may_touch=True"),
         ("and newest.decision.held is False", "and False"),

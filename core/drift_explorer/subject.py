@@ -49,7 +49,7 @@ def _own_cell(view: View[S], settings: S, metric: str) -> Estimate:
     return view.now(metric, settings)
 
 
-def _restated(view: View[S]) -> Result:
+def _with_views_settings(view: View[S]) -> Result:
     request = view.request
     return msgspec.structs.replace(
         view.result, settings=request.settings(), command=request.command()
@@ -78,7 +78,7 @@ class Subject(Generic[S]):
     # Whether a cell's metric is worth a row in a comparison.
     compares: Callable[[Cell, str], bool] = _every_figure
     # The Result as the view's request would give it, after a setting that needs no new run.
-    restated: Callable[[View[S]], Result] = _restated
+    restated: Callable[[View[S]], Result] = _with_views_settings
     always_checked: bool = False  # its checks set the exit code, even without --check
 
     @property

@@ -30,7 +30,7 @@ class Period(NamedTuple):
     shares: Floats
     made: Integers
     found: Floats
-    believed: Floats  # the rates by the record, with this period in it
+    believed_rates: Floats  # the rates by the record, with this period in it
 
 
 class KindOutcome(NamedTuple):
@@ -97,7 +97,7 @@ def _play_kind(
         today,
         settings.days * visits * rates.max(axis=0),
         made / max(1, settings.days * visits),
-        np.abs(period.believed - rates),
+        np.abs(period.believed_rates - rates),
         unvisited,
         misled(period.shares, rates),
     )
@@ -131,7 +131,7 @@ def _play_periods(
         made = _whole_visits(shares, visits, luck)
         found = _draw_finds(prospects, made, rates, luck)
         rule.learn(shares, made, found)
-        yield Period(shares, made, found, rule.believed)
+        yield Period(shares, made, found, rule.believed_rates)
 
 
 def _whole_visits(shares: Floats, visits: int, random: np.random.Generator) -> Integers:
@@ -167,13 +167,13 @@ class _Rule:
         self._made = posterior.visits[:, None].repeat(runs, axis=1)
         self._skipped = prospects.skipped[:, None].repeat(runs, axis=1)
         # Each find, divided by the share under which it was made.
-        self._weighted = self.believed * posterior.visits.sum() * prospects.dispersion
+        self._weighted = self.believed_rates * posterior.visits.sum() * prospects.dispersion
         self._own = (
             OwnRule(settings.rule, settings.with_) if isinstance(settings.rule, Code) else None
         )
 
     @property
-    def believed(self) -> Floats:
+    def believed_rates(self) -> Floats:
         return self._prospects.posterior.prior.after(self._found, self._made).mean
 
     def shares(self, period: int) -> Floats:

@@ -93,10 +93,10 @@ class Request(Generic[S]):
 
     def key(self, cell: S) -> Key:
         """What tells a cell from the others."""
-        return {spec.key: _as_json(getattr(cell, spec.name)) for spec in self._keyed}
+        return {spec.key: _as_json(getattr(cell, spec.name)) for spec in self._key_settings}
 
     @cached_property
-    def _keyed(self) -> list[Setting]:
+    def _key_settings(self) -> list[Setting]:
         return [spec for spec in self.declared.values() if spec.grid or spec.name in self.varying]
 
     def choice(self, wanted: Mapping[str, Any]) -> dict[str, Any]:

@@ -92,13 +92,15 @@ class Judgement:
         if not self.comparison.is_complete or any(today.after_gap for today in self.terms.later):
             return False
         rose = above(self.gain_of(self.terms.totals["naive"]))
-        return bool(rose and above(self.gain_of(self.terms.moved - self.comparison.quantity)))
+        return bool(
+            rose and above(self.gain_of(self.terms.outside_change - self.comparison.quantity))
+        )
 
     @property
     def false_fall(self) -> bool:
         """The score fell, as the world clearly pulled it down, while the system clearly learned."""
         fell = self.comparison.metric.sign * self.terms.totals["naive"].value < 0
-        return bool(fell and self.learned and below(self.gain_of(self.terms.moved)))
+        return bool(fell and self.learned and below(self.gain_of(self.terms.outside_change)))
 
     @cached_property
     def newest(self) -> Comparison | None:

@@ -80,7 +80,7 @@ class Terms:
         return totals
 
     @property
-    def moved(self) -> Quantity:
+    def outside_change(self) -> Quantity:
         """What the world and the evaluator did."""
         totals = self.totals
         return totals["naive"] - totals["learning"] - totals["unattributed"]
