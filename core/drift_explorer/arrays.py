@@ -21,11 +21,11 @@ def taken(batch: Batch, rows: Array | slice) -> Batch:
     return type(batch)(*parts)
 
 
-def joined(batches: Sequence[Batch]) -> Batch:
+def join_rows(batches: Sequence[Batch]) -> Batch:
     """The rows of several such tuples, one after another."""
     columns = zip(*batches, strict=True)
     parts = (
-        joined(column) if isinstance(column[0], tuple) else np.concatenate(column)
+        join_rows(column) if isinstance(column[0], tuple) else np.concatenate(column)
         for column in columns
     )
     return type(batches[0])(*parts)

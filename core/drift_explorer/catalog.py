@@ -116,7 +116,7 @@ def preload(name: str) -> None:
     subject(name)
 
 
-def computed(name: str, settings: Mapping[str, Any]) -> Result:
+def compute_result(name: str, settings: Mapping[str, Any]) -> Result:
     """A whole Result in this process: a job for a worker."""
     chosen = subject(name, settings)
     return finish(chosen.work(chosen.request(settings), None), InProcess())

@@ -82,13 +82,13 @@ def _is_saved_result(path: Path) -> bool:
 
 
 def _saved(names: Sequence[str]) -> Result:
-    from drift_explorer.compare.differences import compared
+    from drift_explorer.compare.differences import compare_results
     from drift_explorer.export.saved import read
 
     first, *others = (read(Path(name).expanduser()) for name in names)
     if not others:
         return first
-    return compared(first, others[0], shlex.join(["drift-explorer", "open", *names]))
+    return compare_results(first, others[0], shlex.join(["drift-explorer", "open", *names]))
 
 
 def offers_for(shape: "Shape") -> Iterator[Offer]:

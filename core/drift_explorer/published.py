@@ -43,7 +43,7 @@ class Published:
     warnings: Sequence[Caution] = ()
 
 
-def exactly(about: str, settings: Mapping[str, Any], tolerance: float) -> Published:
+def exact_match(about: str, settings: Mapping[str, Any], tolerance: float) -> Published:
     """The check that our figures equal the published ones, to within `tolerance`.
 
     For a study that replays the source's own runs. The figures are in each `Cell.published`.

@@ -48,7 +48,7 @@ class ReproduceSettings(Settings):
 
 def _figures(name: str) -> list[Figure]:
     study, published = catalog.study(name), PUBLISHED[name]
-    result = catalog.computed(name, published.settings)
+    result = catalog.compute_result(name, published.settings)
     figures = published.figures(study.view(result), study.terms)
     if not figures:  # or none of none would pass
         raise DeclarationError(

@@ -106,7 +106,7 @@ class Subject(Generic[S]):
     def view(self, result: Result, choice: Choice | None = None) -> View[S]:
         return View.of(result, self.request(result.settings), choice)
 
-    def shown(self, view: View[S]) -> Result:
+    def result_in_view(self, view: View[S]) -> Result:
         """The view's Result, restated if a setting has changed that needs no new run."""
         # A saved result may lack some settings, so both go through a Request.
         same = view.request.settings() == self.request(view.result.settings).settings()

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from drift_explorer import InputError, run
-from drift_explorer.compare.differences import compared
+from drift_explorer.compare.differences import compare_results
 
 
 def pair(samples):
@@ -15,7 +15,7 @@ def pair(samples):
 
 def test_samples_pair_the_runs():
     a, b = pair(samples=True)
-    result = compared(a, b, "")
+    result = compare_results(a, b, "")
     found = result.cell(measure="learning_total").metrics["difference"]
     theirs = stats.ttest_rel(*(each.cells[0].samples["learning_total"] for each in (b, a)))
     assert (found.low, found.high) == pytest.approx(tuple(theirs.confidence_interval()))
@@ -24,7 +24,7 @@ def test_samples_pair_the_runs():
 
 
 def test_without_samples_it_says_so_and_is_wider():
-    paired, unpaired = (compared(*pair(samples), "") for samples in (True, False))
+    paired, unpaired = (compare_results(*pair(samples), "") for samples in (True, False))
     narrow, wide = (
         each.cell(measure="learning_total").metrics["difference"] for each in (paired, unpaired)
     )
@@ -36,7 +36,9 @@ def test_without_samples_it_says_so_and_is_wider():
 def test_grids_match_cell_by_cell():
     a, b = (run("inspection", runs=100, days=days) for days in (10, 20))
     found = (
-        compared(a, b, "").cell(rule="explore", rates=(0.1, 0.12), measure="found_total").metrics
+        compare_results(a, b, "")
+        .cell(rule="explore", rates=(0.1, 0.12), measure="found_total")
+        .metrics
     )
     own = [
         each.cell(rule="explore", rates=(0.1, 0.12)).metrics["found_total"].value for each in (a, b)
@@ -46,4 +48,4 @@ def test_grids_match_cell_by_cell():
 
 def test_two_kinds_are_refused():
     with pytest.raises(InputError, match="two of a kind"):
-        compared(run("drift", runs=1), run("inspection", runs=1), "")
+        compare_results(run("drift", runs=1), run("inspection", runs=1), "")

@@ -160,7 +160,7 @@ def test_a_required_check_can_fail():
 
 def test_reproduce_judges_both_studies():
     for study in ("drift", "inspection"):
-        result = catalog.computed("reproduce", {"study": study})
+        result = catalog.compute_result("reproduce", {"study": study})
         assert (result.verdict.code, result.checks[0].held) == ("reproduced", True)
 
 

@@ -54,7 +54,7 @@ def offers(file):
 def chosen(file):
     """The offer that opens unasked, and its result."""
     offer = first_look.clear_choice(offers(file))
-    return offer, catalog.computed(offer.instrument, {"file": file, **offer.settings})
+    return offer, catalog.compute_result(offer.instrument, {"file": file, **offer.settings})
 
 
 def test_a_column_or_a_row_for_each_model_is_one_paired_ranking(write):
@@ -181,7 +181,7 @@ def test_where_questions_fit_alike_none_is_chosen_and_each_can_be_answered(text,
     for phrase in words:
         assert any(phrase in offer.question for offer in found)
     for offer in found:
-        assert catalog.computed(offer.instrument, {"file": file, **offer.settings}).cells
+        assert catalog.compute_result(offer.instrument, {"file": file, **offer.settings}).cells
 
 
 @pytest.mark.parametrize("instrument", catalog.INSTRUMENTS)

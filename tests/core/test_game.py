@@ -149,7 +149,7 @@ def test_only_a_wrong_answer_is_called_fooled(truth, answer):
 def test_how_often_the_simple_rule_is_fooled_is_the_figure_of_the_study(truth, metric):
     game = played(SEEDS[truth], 0.5, truth)
     given = {"rule": "greedy", "rates": game.rates, "seed": game.seed}
-    (cell,) = catalog.computed("inspection", given).cells
+    (cell,) = catalog.compute_result("inspection", given).cells
     sentence = reveal.sheet(game, rivals(game.seed), None, "explore").sentence
     assert sentence.endswith(f"in {cell.metrics[metric].value:.0%} of 2,000 runs.")
 

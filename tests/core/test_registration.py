@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from drift_explorer import InputError, catalog, examples, load, registration, reproduce, run
-from drift_explorer.compare.differences import compared
+from drift_explorer.compare.differences import compare_results
 from drift_explorer.display.panels import Line, Plot, Sheet
 from drift_explorer.engine import readings
 from drift_explorer.engine.blocks import in_blocks
@@ -191,23 +191,23 @@ def test_what_is_not_declared_is_refused_in_words(monkeypatch):
         examples.log("audit")
     monkeypatch.delitem(reproduce.PUBLISHED, "drift")
     with pytest.raises(InputError, match=r"no published figures\. These have: inspection"):
-        catalog.computed("reproduce", {"study": "drift"})
+        catalog.compute_result("reproduce", {"study": "drift"})
 
 
 def test_no_figures_at_all_do_not_count_as_reproduced(monkeypatch):
     elsewhere = replace(reproduce.PUBLISHED["drift"], settings={"runs": 2, "delta": 0.3})
     monkeypatch.setitem(reproduce.PUBLISHED, "drift", elsewhere)
     with pytest.raises(DeclarationError, match="gives none"):
-        catalog.computed("reproduce", {"study": "drift"})
+        catalog.compute_result("reproduce", {"study": "drift"})
 
 
 def test_a_mean_that_is_shown_in_percent_is_not_compared_as_a_rate(monkeypatch):
     cell = {"runs": 200, "samples": True, "direction": "random"}
     a, b = (run("drift", delta=delta, **cell) for delta in (0.04, 0.16))
-    plain = compared(a, b, "").cell(measure="learning_total").metrics["difference"]
+    plain = compare_results(a, b, "").cell(measure="learning_total").metrics["difference"]
     terms = [replace(term, style="percent") for term in DRIFT.terms]
     monkeypatch.setattr(catalog, "subject", lambda *named: replace(DRIFT, terms=terms))
-    assert compared(a, b, "").cell(measure="learning_total").metrics["difference"] == plain
+    assert compare_results(a, b, "").cell(measure="learning_total").metrics["difference"] == plain
 
 
 @pytest.mark.parametrize("name", catalog.COMMANDS)

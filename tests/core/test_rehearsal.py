@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from drift_explorer import InputError, audit, load, run, stream
-from drift_explorer.compare.differences import compared
+from drift_explorer.compare.differences import compare_results
 from drift_explorer.questions.audit.handover import rehearsal_settings
 from drift_explorer_tui.cli import commands
 from drift_explorer_tui.formats import FORMATS, rendered
@@ -145,7 +145,7 @@ def test_a_saved_rehearsal_needs_no_log_and_its_command_repeats_it(file, write):
     assert saved == result
     assert all("learn" in rendered(saved, name) for name in FORMATS)
     assert "share_of_e" in rendered(saved, "csv")
-    assert compared(saved, result, "").cell(rule="find", measure="gain_over_current")
+    assert compare_results(saved, result, "").cell(rule="find", measure="gain_over_current")
 
 
 def test_a_piped_log(monkeypatch, capsys):

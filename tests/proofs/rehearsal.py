@@ -64,7 +64,7 @@ def only_find(visits, periods):
 
 def rehearsed(outset, visits, periods, seed):
     """The Result for the rule `find`, as `inspection --from` gives it."""
-    request = only_find(visits, periods).changed(seed=seed)
+    request = only_find(visits, periods).with_settings(seed=seed)
     return finish(BlockWork(simulation(outset), request, None), InProcess())
 
 

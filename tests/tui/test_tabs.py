@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from drift_explorer import catalog, run
-from drift_explorer.compare.differences import compared
+from drift_explorer.compare.differences import compare_results
 from drift_explorer.engine.workers import InProcess
 from drift_explorer.settings.inputs import Input
 from drift_explorer_tui import formats
@@ -81,7 +81,7 @@ def test_the_echoed_command_keeps_check_and_the_export_does_not(write, capsys):
 
 def test_two_saved_results_are_headed_by_their_comparison():
     a, b = (run("drift", runs=50, delta=delta, direction="adverse") for delta in (0.04, 0.48))
-    comparison = compared(a, b, "")
+    comparison = compare_results(a, b, "")
     tab = saved(comparison, catalog.subject("compare"), Workers(InProcess(), print))
     assert tab.sentence(tab.sheet()).text == comparison.verdict.text
 

@@ -40,7 +40,7 @@ def stream_study(
 def measure_log(instrument: str, arguments: Mapping[str, Any]) -> Result:
     """An instrument's Result. `arguments` are those of its public function, by name."""
     settings = dict(arguments)
-    return catalog.computed(instrument, {"file": settings.pop("log"), **settings})
+    return catalog.compute_result(instrument, {"file": settings.pop("log"), **settings})
 
 
 def load(path: str | os.PathLike[str], /) -> Result:

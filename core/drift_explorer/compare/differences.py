@@ -31,7 +31,7 @@ class CompareSettings(Settings):
     subject = "compare"
 
 
-def compared(a: Result, b: Result, command: str) -> Result:
+def compare_results(a: Result, b: Result, command: str) -> Result:
     """The Result that sets each figure of one Result beside the same figure of another."""
     if a.study != b.study:
         raise InputError(f"One result is of {a.study} and one of {b.study}. Give two of a kind.")
@@ -67,7 +67,7 @@ def compared(a: Result, b: Result, command: str) -> Result:
     )
 
 
-def pinned(a: Request[Any], b: Request[Any]) -> Gather:
+def comparison_work(a: Request[Any], b: Request[Any]) -> Gather:
     """The work of comparing two requests. Studies run again with their samples, to be paired."""
 
     def with_samples(request: Request[Any]) -> Request[Any]:
@@ -80,10 +80,10 @@ def pinned(a: Request[Any], b: Request[Any]) -> Gather:
         key_a, key_b = a.key(a.cells[0]), b.key(b.cells[0])
         if key_a != key_b:
             first, second = _only_cell(first, key_a), _only_cell(second, key_b)
-        return compared(first, second, f"{saves} && drift-explorer open a.json b.json")
+        return compare_results(first, second, f"{saves} && drift-explorer open a.json b.json")
 
     jobs = [
-        partial(catalog.computed, a.settings_class.subject, with_samples(request).settings())
+        partial(catalog.compute_result, a.settings_class.subject, with_samples(request).settings())
         for request in (a, b)
     ]
     return Gather(Request(CompareSettings, {}), jobs, combine)

@@ -9,7 +9,7 @@ import numpy as np
 from drift_explorer.arrays import Array
 from drift_explorer.result import Estimate, Estimates, Histogram, Series, Specimen
 from drift_explorer.stats import bootstrap
-from drift_explorer.stats.intervals import Interval, listed
+from drift_explorer.stats.intervals import Interval, finite_list
 from drift_explorer.stats.summaries import Count, Largest, Moments, Summary, Tally
 from drift_explorer.terms import Term
 
@@ -111,7 +111,7 @@ class CellSummary:
 
     def sample_lists(self, metrics: Iterable[Metric]) -> dict[str, list[float | None]]:
         return {
-            metric.name: listed(self.every_run(metric.reading) + 0)  # flags become 0 and 1
+            metric.name: finite_list(self.every_run(metric.reading) + 0)  # flags become 0 and 1
             for metric in metrics
             if metric.statistic in ("mean", "rate") and metric.reading in self.samples
         }

@@ -46,7 +46,7 @@ class Report:
         if not result.complete:
             verdict = f"Unfinished: these are the runs so far. {verdict}"
         if choice is not None:
-            flags = [*request.showing(view.choice), *flags]
+            flags = [*request.flags_for_choice(view.choice), *flags]
         return cls(
             subject.title,
             sheet.premise,

@@ -30,4 +30,4 @@ def _audit(log: str) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "visits.csv")
         path.write_text(log, "utf-8")
-        return catalog.computed("audit", {"file": str(path), **_COLUMNS})
+        return catalog.compute_result("audit", {"file": str(path), **_COLUMNS})

@@ -53,7 +53,7 @@ class Input:
             if len(logs) > MOST_FILES or len(others) > 10 * MOST_FILES:
                 message = f"{self} has over {MOST_FILES:,} files, the limit. Name a part of them."
                 raise InputError(message, "file")
-        in_order = sorted(logs, key=lambda key: (logs[key][0], natural(key)))
+        in_order = sorted(logs, key=lambda key: (logs[key][0], natural_key(key)))
         return [logs[key][1] for key in in_order], others
 
     def _walk(self) -> Iterator[tuple[int, Path, bool]]:
@@ -121,7 +121,7 @@ def without_ending(name: str) -> str:
     return _ENDING.sub("", name, count=1)
 
 
-def natural(name: str) -> tuple[Any, ...]:
+def natural_key(name: str) -> tuple[Any, ...]:
     """A sort key that puts "unit 9" before "unit 10"."""
     parts = re.split(r"(\d{1,30})", name.casefold())
     return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), name

@@ -142,7 +142,7 @@ class Request(Generic[S]):
         """The request for that one cell."""
         return Request(self.settings_class, self.settings() | self.choice(wanted) | changed)
 
-    def changed(self, **given: Any) -> "Request[S]":
+    def with_settings(self, **given: Any) -> "Request[S]":
         """The same request with these settings changed. Unlike `narrowed`, it keeps Code whole."""
         own = {
             name: values if len(values) > 1 else values[0] for name, values in self.values.items()
@@ -180,7 +180,7 @@ class Request(Generic[S]):
             for name, values in self.values.items()
         }
 
-    def showing(self, choice: Mapping[str, Any]) -> list[str]:
+    def flags_for_choice(self, choice: Mapping[str, Any]) -> list[str]:
         """The flags that choose this cell again."""
         flags = []
         for name, value in choice.items():
@@ -188,7 +188,7 @@ class Request(Generic[S]):
             flags += ["--show", f"{spec.flag.removeprefix('--')}={spec.spell((value,))}"]
         return flags
 
-    def shown_by(self, texts: Sequence[str]) -> dict[str, Any]:
+    def choice_from_flags(self, texts: Sequence[str]) -> dict[str, Any]:
         """The choice that those flags make."""
         choice = {}
         for text in texts:

@@ -26,7 +26,7 @@ class Interval(NamedTuple):
         return Estimate(*(finite(np.ravel(part)[index]) for part in self))
 
     def estimates(self) -> Estimates:
-        return Estimates(*(listed(part) for part in self))
+        return Estimates(*(finite_list(part) for part in self))
 
 
 def finite(number: float) -> float | None:
@@ -34,7 +34,7 @@ def finite(number: float) -> float | None:
     return float(number) if math.isfinite(number) else None
 
 
-def listed(numbers: Array) -> list[float | None]:
+def finite_list(numbers: Array) -> list[float | None]:
     """The numbers as a list, with None for those that strict JSON cannot hold."""
     return [number if math.isfinite(number) else None for number in numbers.tolist()]
 

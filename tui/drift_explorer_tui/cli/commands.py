@@ -115,7 +115,7 @@ def _measure(name: str, **parsed: Any) -> int:
     given = {**subject.preset(parsed.get("preset")), **typed}
     request = subject.request(given)
     subject.work(request, None)  # it may refuse the settings, before an app is opened on them
-    choice = request.shown_by(parsed.get("show", ()))
+    choice = request.choice_from_flags(parsed.get("show", ()))
     read, follow = subject.files_read(request), parsed.get("follow", False)
     is_piped = any(STANDARD_INPUT in each.names for each in read)
     if follow and (is_piped or parsed["check"]):
@@ -194,9 +194,9 @@ def _app(opening: Opening, parsed: dict[str, Any]) -> int:
 def _open(file: str, other: str | None, **parsed: Any) -> int:
     result = load(file)
     if other is not None:
-        from drift_explorer.compare.differences import compared
+        from drift_explorer.compare.differences import compare_results
 
-        result = compared(result, load(other), shlex.join([NAME, "open", file, other]))
+        result = compare_results(result, load(other), shlex.join([NAME, "open", file, other]))
     if _wants_app(parsed):
         return _app(Opening(SAVED, saved=result), parsed)
     read = [Input((name,)) for name in (file, other) if name]
@@ -278,7 +278,7 @@ def _of_example(instrument: str) -> Result:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         name = f"example-{instrument}.csv"
         Path(name).write_text(examples.log(instrument), "utf-8")
-        return catalog.computed(instrument, {"file": name})
+        return catalog.compute_result(instrument, {"file": name})
 
 
 def _completion(shell: str) -> None:

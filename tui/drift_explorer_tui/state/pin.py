@@ -42,10 +42,10 @@ class Pin:
         self._forget()
         if other.cells == self.request.cells:
             return False
-        from drift_explorer.compare.differences import pinned
+        from drift_explorer.compare.differences import comparison_work
 
         self._other = other.settings()
-        self.runner.start(pinned(self.request, other), self._updated)
+        self.runner.start(comparison_work(self.request, other), self._updated)
         return True
 
     def _updated(self, update: Update) -> None:

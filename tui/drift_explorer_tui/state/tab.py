@@ -150,12 +150,12 @@ class Tab:
         """What an export or a copied command covers, and the cell in sight."""
         if self.pin.comparison and self._shows_pin(self.sheet()):
             return self.pin.comparison, {}
-        return self.subject.shown(self.view), self.view.choice
+        return self.subject.result_in_view(self.view), self.view.choice
 
     def command(self) -> str:
         """It brings this screen back."""
         result, choice = self.shown()
-        return f"{result.command} {shlex.join(self.view.request.showing(choice))}".rstrip()
+        return f"{result.command} {shlex.join(self.view.request.flags_for_choice(choice))}".rstrip()
 
     # Looking around
 

@@ -11,7 +11,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.units import Units, gather_units
 from drift_explorer.questions.audit.visits import VisitLog, read_log, read_reference
-from drift_explorer.settings.inputs import natural
+from drift_explorer.settings.inputs import natural_key
 from drift_explorer.sources.words import label_key, quoted
 
 MOST_KINDS = 100
@@ -58,7 +58,7 @@ def _split_by_kind(log: VisitLog) -> dict[str, VisitLog]:
             "Name a coarser column.",
             "by",
         )
-    in_order = sorted(np.unique(codes[log.made > 0]), key=lambda code: natural(names[code]))
+    in_order = sorted(np.unique(codes[log.made > 0]), key=lambda code: natural_key(names[code]))
     return {names[code]: log.only(codes == code) for code in in_order}
 
 
@@ -72,7 +72,7 @@ def _doubt_untried_units(kinds: list[Units]) -> list[Units]:
         return kinds
     doubted = []
     for units in kinds:
-        untried = sorted(served.keys() - set(units.names), key=natural)
+        untried = sorted(served.keys() - set(units.names), key=natural_key)
         if untried and units.visits.sum() >= WOULD_REACH * len(served):
             doubt = NOT_TRIED.said(units=few(map(quoted, untried), 3))
             doubted.append(replace(units, warnings=[*units.warnings, doubt]))

@@ -19,7 +19,7 @@ from drift_explorer.questions.ladder import unsettled
 from drift_explorer.result import Cell, Estimate, Result, Series
 from drift_explorer.settings.request import Request
 from drift_explorer.stats import adjusted, allocation
-from drift_explorer.stats.intervals import Interval, listed
+from drift_explorer.stats.intervals import Interval, finite_list
 
 MOST_POINTS = 400
 UNITS_WITH_SERIES = 4
@@ -84,7 +84,8 @@ def _cells(units: Units, plan: Plan) -> list[Cell]:
         "rank_by_rate": _ranks(units.comparable.rate),
     }
     columns = {
-        name: list(map(Estimate, listed(values.astype(float)))) for name, values in figures.items()
+        name: list(map(Estimate, finite_list(values.astype(float))))
+        for name, values in figures.items()
     }
     intervals = {
         "rate": units.rates,
@@ -94,7 +95,9 @@ def _cells(units: Units, plan: Plan) -> list[Cell]:
     for name, interval in intervals.items():
         if interval:
             value, low, high = np.where(np.isnan(interval.value), np.nan, interval)
-            columns[name] = list(map(Estimate, listed(value), listed(low), listed(high)))
+            columns[name] = list(
+                map(Estimate, finite_list(value), finite_list(low), finite_list(high))
+            )
     series, notes = _share_series(units), _unit_notes(units)
     key = {} if units.kind is None else {"by": units.kind}
     return [

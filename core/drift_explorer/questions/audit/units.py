@@ -23,7 +23,7 @@ from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.strays import catch_all_labels, stray_labels
 from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.result import Caution
-from drift_explorer.settings.inputs import natural
+from drift_explorer.settings.inputs import natural_key
 from drift_explorer.sources.words import label_key, quoted
 from drift_explorer.stats import allocation
 from drift_explorer.stats.adjusted import EquivalentSample
@@ -225,7 +225,7 @@ def gather_units(
             f"There are {len(spellings):,} units, and the limit is {MOST_UNITS:,}. Check --unit."
         )
         raise InputError(message, "unit")
-    names = sorted(spellings.values(), key=lambda name: (natural(name), name))
+    names = sorted(spellings.values(), key=lambda name: (natural_key(name), name))
     places = {key(name): place for place, name in enumerate(names)}
 
     def unit_of(visit_log: VisitLog) -> Integers:

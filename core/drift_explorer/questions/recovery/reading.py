@@ -10,7 +10,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.questions.recovery import long, nouns, traces, wide
 from drift_explorer.questions.recovery.costs import Costs
 from drift_explorer.questions.recovery.settings import RecoverySettings
-from drift_explorer.settings.inputs import natural
+from drift_explorer.settings.inputs import natural_key
 from drift_explorer.sources import log
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.columns.labels import Labels, compact
@@ -103,5 +103,5 @@ def _labels_of_cases(labels: Labels, cases: Integers) -> Labels:
 
 
 def _in_natural_order(labels: Labels) -> Labels:
-    ordered = labels.renamed([(natural(name), name) for name in labels.names])
+    ordered = labels.renamed([(natural_key(name), name) for name in labels.names])
     return Labels(ordered.codes, [name for _, name in ordered.names])

@@ -121,7 +121,7 @@ class Unpacker:
                 yield self._counted(File(name, path))
                 return
             members = [each for each in archive.infolist() if _is_visible_file(each)]
-            members.sort(key=lambda each: inputs.natural(each.filename))
+            members.sort(key=lambda each: inputs.natural_key(each.filename))
             logs = [each for each in members if inputs.has_log_ending(each.filename)]
             if len(members) == 1:
                 logs = members

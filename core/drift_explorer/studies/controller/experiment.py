@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, Integers, joined, taken
+from drift_explorer.arrays import Floats, Integers, join_rows, taken
 from drift_explorer.studies.controller import beliefs, causes, network, rollouts
 from drift_explorer.studies.controller.actions import ACTIONS
 from drift_explorer.studies.controller.corpus import States, corpus, first_step, labelled
@@ -109,7 +109,7 @@ def train(model: str, run: Experiment) -> Outcomes:
             states += run.visited
         target = model if model in ("raw", "conditional") else run.sampler.settings.target
         random = run.sampler.random("training")  # the same for all, so only the data differs
-        run.training = Training(model, target, joined(states), validation, random)
+        run.training = Training(model, target, join_rows(states), validation, random)
     training = run.training.advance(BATCHES // TRAINING_STAGES)
     at = range(CHECK_EVERY, CHECK_EVERY * len(training.curve) + 1, CHECK_EVERY)
     if at[-1] == BATCHES:
@@ -177,7 +177,7 @@ def equal_moments(run: Experiment) -> Outcomes:
 def rotate(seed: int, fold: int, run: Experiment) -> Outcomes:
     """Each fold is tested once, by a model that the next fold validates and the rest train."""
     sampler = run.sampler
-    states = joined(list(run.splits.values()))
+    states = join_rows(list(run.splits.values()))
     folds, target = sampler.settings.folds, sampler.settings.target
     order = sampler.random("folds").permutation(states.group.max() + 1)
     role = np.minimum((order[states.group] - fold) % folds, 2)
@@ -189,7 +189,7 @@ def rotate(seed: int, fold: int, run: Experiment) -> Outcomes:
         return {}
     done = run.rotated
     run.rotated = []
-    tested = joined([test for test, _, _ in done])
+    tested = join_rows([test for test, _, _ in done])
     cost = tested.cost_of(np.concatenate([chosen for _, chosen, _ in done]))
     fixed = np.concatenate([np.full(len(chosen), action) for _, chosen, action in done])
     return {OutcomeKey("rotation", target, training_seed=seed): _scored(tested, cost[None], fixed)}
@@ -258,7 +258,7 @@ def _latency(parameters: Floats, move: rollouts.Move) -> float:
 
 def aggregate(run: Experiment) -> Outcomes:
     """DAgger, capped: no more visited states than the training set has."""
-    visited = joined(run.visited)
+    visited = join_rows(run.visited)
     order = run.sampler.random("aggregation").permutation(len(visited.group))
     run.visited = [taken(visited, order[: len(run.splits["train"].group)])]
     return {}

@@ -11,7 +11,7 @@ from drift_explorer.arrays import Floats, Integers
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.result import Cell, Estimate, Key, Series, Specimen
 from drift_explorer.stats import evidence
-from drift_explorer.stats.intervals import Interval, listed, wilson
+from drift_explorer.stats.intervals import Interval, finite_list, wilson
 from drift_explorer.stats.recovery import group_sums, ratios, worst_5
 from drift_explorer.stats.summaries import Moments
 from drift_explorer.studies.controller import causes
@@ -135,8 +135,8 @@ def cell(key: Key, runs: list[Outcome], settings: ControllerSettings, series: bo
         over_time = Series(first.axis, list(first.at), lines)
     samples = {}
     if settings.samples:
-        samples["gain"] = listed(gain[-1])
-        samples["oracle_gain"] = listed(sums["fixed_cost"][-1] - sums["oracle_cost"][-1])
+        samples["gain"] = finite_list(gain[-1])
+        samples["oracle_gain"] = finite_list(sums["fixed_cost"][-1] - sums["oracle_cost"][-1])
     notes = dict(first.notes)
     if first.fixed_action:
         notes["fixed_action"] = ", ".join(sorted({run.fixed_action for run in runs}))

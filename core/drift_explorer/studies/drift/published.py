@@ -1,11 +1,11 @@
 """The table of "Split the Score Change, Then Credit the System": 100 runs a cell."""
 
-from drift_explorer.published import exactly
+from drift_explorer.published import exact_match
 from drift_explorer.studies.drift.settings import DriftSettings
 
 RUNS = 100
 EXACT = 0.0006  # the table has three decimals
-PUBLISHED = exactly(
+PUBLISHED = exact_match(
     f"**drift** replays the article's own {RUNS} runs, so each figure must match within {EXACT}.",
     {"published": True},
     EXACT,

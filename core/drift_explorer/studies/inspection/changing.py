@@ -65,7 +65,8 @@ def _asked(functions: list[Code], days: int) -> list[DailyRates]:
 
 def _knowing(request: InspectionRequest, known: list[DailyRates]) -> InspectionRequest:
     by_name = {str(rates): rates for rates in known}
-    return request.changed(rates=[by_name.get(rates, rates) for rates in request.values["rates"]])
+    all_rates = [by_name.get(rates, rates) for rates in request.values["rates"]]
+    return request.with_settings(rates=all_rates)
 
 
 def _keeping(days: list[int], known: list[DailyRates], result: Result) -> Result:
