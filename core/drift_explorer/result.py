@@ -179,10 +179,10 @@ class Result(Struct, frozen=True, kw_only=True):
             KeyError: No cell matches, or several do.
         """
         wanted = msgspec.json.decode(msgspec.json.encode(key))  # tuples become lists
-        matches = [cell for cell in self.cells if wanted.items() <= cell.key.items()]
-        if len(matches) != 1:
-            raise KeyError(f"{len(matches)} cells match {key}")
-        return matches[0]
+        found = [cell for cell in self.cells if wanted.items() <= cell.key.items()]
+        if len(found) != 1:
+            raise KeyError(f"{len(found)} cells match {key}")
+        return found[0]
 
     def to_json(self) -> str:
         """The text that `--export json` writes."""

@@ -76,10 +76,7 @@ def _central_chance(angle: float, degrees: int) -> float:
 
 
 def _student_by_newton(degrees: float, tail: float) -> float:
-    """Student's quantile, by Newton's method.
-
-    It works on the logarithms of the value and its tail, where the curve is concave.
-    """
+    """Newton's method on the logarithms of the value and its tail, where the curve is concave."""
     log_peak = (
         math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2) - math.log(math.pi * degrees) / 2
     )

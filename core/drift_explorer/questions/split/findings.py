@@ -96,7 +96,7 @@ def _evaluator_warnings(terms: Terms) -> Iterator[Caution]:
 def _learning_warnings(
     overall: Judgement, checked: Judgement, summary: Totals
 ) -> Iterator[Caution]:
-    terms, turned = overall.terms, overall.comparison.metric.turned
+    terms, orient = overall.terms, overall.comparison.metric.turned
     forward = summary["learning_total"].value
     reverse = summary.get("learning_reversed", Estimate()).value
     if forward and reverse and forward * reverse < 0:
@@ -105,10 +105,10 @@ def _learning_warnings(
         yield cautions.ORDER_MATTERS.said(forward=forth, reverse=back)
     lasting = overall.gain_of(terms.lasting_gain)
     if overall.learned and below(lasting):
-        gap = turned(lasting).value
+        gap = orient(lasting).value
         yield cautions.NO_LASTING_GAIN.said(gap=number(gap, "signed", scale_of([gap])))
     if checked.newest and below(checked.newest.plain):
-        last = turned(checked.newest.plain)
+        last = orient(checked.newest.plain)
         loss = phrase(last, "signed", scale_of([last.value]))
         yield cautions.LAST_ROUND_WORSE.said(round=terms.rounds[-1].label, loss=loss)
 
