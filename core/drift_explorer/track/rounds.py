@@ -1,5 +1,6 @@
 """A new round in a ledger."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,18 +9,22 @@ from msgspec.structs import replace
 
 from drift_explorer.cautions import track as cautions
 from drift_explorer.ledger import entries
-from drift_explorer.ledger.entries import LedgerEntry, Role, Score, identity
+from drift_explorer.ledger.entries import LedgerEntry, OtherMetric, Role, Score, identity
 from drift_explorer.ledger.state import LedgerState
+from drift_explorer.questions.measures import Measure
 from drift_explorer.questions.split import from_ledger
 from drift_explorer.questions.split import measure as split
 from drift_explorer.questions.split.rounds import RoundLog
 from drift_explorer.result import Caution, Result
-from drift_explorer.track import gate, pairs
+from drift_explorer.track import against, card, gate, pairs
+from drift_explorer.track.advice import noise_advice
 from drift_explorer.track.folders import OwnFolder
 from drift_explorer.track.misuse import OldRulerUnusedError
 from drift_explorer.track.pairs import Side
 from drift_explorer.track.project import Project
-from drift_explorer.track.scoring import Scorer, in_repeats, noise_advice, request_for
+from drift_explorer.track.scoring import Scorer, Trial, request_for
+from drift_explorer.track.settings import TrackSettings
+from drift_explorer.track.settling import Evidence, Stop
 from drift_explorer.track.store import PENDING
 
 BASELINE = "baseline"  # the one side whose score the ledger has no role for
@@ -54,6 +59,7 @@ class NewRound:
         self._today = Side("today's plan", plan, scorer.shared.ruler)
         self._commit = project.todays_commit()
         self._warnings: list[Caution] = []
+        self._stop = Stop(Evidence([]), "counted")  # of the last trial
         is_held_back = self._last is not None and self._last.passed is False
         self._is_gated = checked or is_held_back
         self.baseline = self._earlier_baseline()
@@ -87,7 +93,8 @@ class NewRound:
             lines, result = self._marked(trial, self._is_gated), trial.result
         self._state.append_all(lines)
         self._store.clear(PENDING)
-        result = gate.with_loss_since_best(result, self._log_with(lines), self._settings)
+        if not self._settings.suite:  # whose members have no meaningful sum
+            result = gate.with_loss_since_best(result, self._log_with(lines), self._of_first_metric)
         if self._settings.accept:
             result = gate.as_accepted(result)
         elif self.baseline:
@@ -95,9 +102,8 @@ class NewRound:
             self._warnings.append(
                 cautions.EARLIER_BASELINE.said(plan=name, round=self.baseline.round)
             )
-        return in_repeats(
-            replace(result, warnings=[*self._warnings, *result.warnings]), self._settings
-        )
+        result = replace(result, warnings=[*self._warnings, *result.warnings])
+        return self._scorer.with_account(result, self._stop, self._is_gate)
 
     def _marked(self, trial: _ScoredRound, is_gated: bool) -> list[LedgerEntry]:
         """The trial's lines, where the score says whether later plans are judged against it."""
@@ -129,40 +135,84 @@ class NewRound:
         bridge = [each for each in final.lines.values() if each.role == "bridge"]
         return [*tried, *bridge, stays], final.result
 
-    def _trial(self, turn: str) -> _ScoredRound:
-        scores = self._scores(f"round {self._number} {turn}")
-        roles: tuple[Role, ...] = "bridge", "rescore", "score"
-        lines = {role: self._line(role, role, scores) for role in roles if role in scores}
-        if self.baseline is None:
-            result = self._result_of(self._log_with(lines.values()))
-        else:
-            result = self._result_against(self.baseline, lines["score"], scores)
-        return _ScoredRound(lines, result)
+    @property
+    def _of_first_metric(self) -> TrackSettings:
+        """The settings for the ledger's own score."""
+        return self._settings.card_measures[0].applied_to(self._settings)
 
-    def _scores(self, occasion: str) -> dict[str, list[Score]]:
-        sides = list(self._sides.values())
+    @property
+    def _rival(self) -> str:
+        """The key of the side that today's is judged against. It has none if that is itself."""
+        return BASELINE if self.baseline else "rescore"
+
+    @property
+    def _is_gate(self) -> bool:
+        return self._is_gated or self._settings.keep_if_better
+
+    def _trial(self, turn: str) -> _ScoredRound:
+        sides, rival = list(self._sides.values()), self._sides.get(self._rival)
+        trial = Trial(sides, self._today, rival, self._is_gate, f"round {self._number} ", turn)
         try:
-            found = self._scorer.runs(self._today, sides, occasion, self._store, PENDING)
+            runs, self._stop = self._scorer.score(trial, self._store, PENDING, self._judge)
         except OldRulerUnusedError:
             self._warnings.append(cautions.OLD_RULER_UNUSED.said())
             del self._sides["bridge"]
-            return self._scores(occasion)
-        return dict(zip(self._sides, found, strict=True))
+            return self._trial(turn)
+        scores = dict(zip(self._sides, runs, strict=True))
+        return _ScoredRound(self._lines(scores), self._judge(self._stop.evidence, scores))
+
+    def _judge(self, evidence: Evidence, fresh: dict[str, list[Score]] | None = None) -> Result:
+        """The verdict on these pairs, which may be from earlier calls too."""
+        if evidence.pairs and self._settings.asks_for_card:
+            names = self._sides[self._rival].label, self._today.label
+            return against.result_of(
+                evidence, names, self._settings, warnings=self._scorer.warnings
+            )
+        scores = dict(fresh or {})
+        if evidence.pairs:
+            scores |= {"score": evidence.new_runs, self._rival: evidence.old_runs}
+        lines = self._lines(scores)
+        if self.baseline is None:
+            return self._result_of(self._log_with(lines.values()), evidence)
+        return self._result_against(self.baseline, lines["score"], scores, evidence)
+
+    def _lines(self, scores: dict[str, list[Score]]) -> dict[Role, LedgerEntry]:
+        roles: tuple[Role, ...] = "bridge", "rescore", "score"
+        return {role: self._line(role, role, scores) for role in roles if role in scores}
 
     def _line(self, role: Role, key: str, scores: dict[str, list[Score]]) -> LedgerEntry:
         side = self._sides[key]
-        settings, runs = self._settings, scores[key]
+        settings = self._settings
+        first, *others = settings.card_measures
+        own = self._kept_of(first, scores[key])
         line = LedgerEntry(
-            entries.FORMAT, self._number, role, side.plan, pairs.mean_of(runs), side.ruler
+            entries.FORMAT,
+            self._number,
+            role,
+            side.plan,
+            own.score,
+            side.ruler,
+            runs=own.runs,
+            metric=first.name if settings.metric else settings.metric_name,
+            lower_is_better=own.lower_is_better,
+            other_metrics={other.name: self._kept_of(other, scores[key]) for other in others},
         )
-        lower = settings.stated_sign < 0 if settings.stated_sign else None
-        line = replace(line, metric=settings.metric_name, lower_is_better=lower)
-        if len(runs) > 1:
-            line = replace(line, runs=runs)
         return replace(line, fresh=True, name=self._commit) if role == "score" else line
 
+    def _kept_of(self, measure: Measure, runs: list[Any]) -> OtherMetric:
+        """What the ledger keeps of one metric."""
+        if self._settings.asks_for_card:
+            runs = [card.ledger_score(measure, run) for run in runs]
+        sign = measure.sign or self._settings.stated_sign
+        lower_is_better = sign < 0 if sign else None
+        return OtherMetric(pairs.mean_of(runs), runs if len(runs) > 1 else [], lower_is_better)
+
     def _result_against(
-        self, baseline: LedgerEntry, score: LedgerEntry, scores: dict[str, list[Score]]
+        self,
+        baseline: LedgerEntry,
+        score: LedgerEntry,
+        scores: dict[str, list[Score]],
+        evidence: Evidence,
     ) -> Result:
         """The verdict as if the rounds after the baseline's had not been."""
         earlier = entries.parsed(self._settings.ledger, self._earlier)
@@ -173,7 +223,7 @@ class NewRound:
         log = from_ledger.read(self._settings.ledger, [each.line() for each in (*lines, score)])
         if score.score == baseline.score:  # a name that is put back, and scores as it did
             log.rounds[-1] = log.rounds[-1]._replace(same_name=False)
-        result = self._result_of(log)
+        result = self._result_of(log, evidence)
         warnings = [each for each in result.warnings if each.code != "rounds_missing"]
         return replace(result, warnings=warnings)
 
@@ -182,13 +232,18 @@ class NewRound:
         whole: Sequence[bytes] = [*self._earlier, *(each.line() for each in lines)]
         return from_ledger.read(self._settings.ledger, whole)
 
-    def _result_of(self, log: RoundLog) -> Result:
-        settings = self._settings
+    def _result_of(self, log: RoundLog, evidence: Evidence) -> Result:
+        settings = self._of_first_metric
         window: dict[str, Any] = {"last": settings.last}
         if settings.interval == "sequential":  # it follows the total from the first round
             window = {"interval": settings.interval}
+        if settings.suite:  # no plan is compared with another here, so no member can hide
+            settings = dataclasses.replace(
+                settings, trust=(*(settings.trust or ()), "unlike_scales")
+            )
         request = request_for("split", settings, settings.ledger, **window)
-        log = log._replace(warnings=[*self._scorer.warnings, *log.warnings])
+        warnings = [*self._scorer.warnings, *evidence.warnings, *log.warnings]
+        log = log._replace(warnings=warnings, pairs_watched=evidence.watched)
         return split.result_of(request, log, noise_advice(settings))
 
 

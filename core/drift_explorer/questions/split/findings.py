@@ -46,9 +46,9 @@ def summary(overall: Judgement, checked: Judgement) -> Totals:
         optional["learning_confirmed"] = Estimate(comparison.metric.sign * comparison.confirmed.low)
     if comparison.decision.clears(comparison.plain) is None:
         optional |= ladder.sizes_needed(comparison)
-    return always | {
-        name: estimate for name, estimate in optional.items() if estimate.value is not None
-    }
+    optional |= ladder.standing(comparison)
+    known = {name: estimate for name, estimate in optional.items() if estimate.value is not None}
+    return always | known
 
 
 def warnings(overall: Judgement, checked: Judgement, summary: Totals) -> Iterator[Caution]:
@@ -96,7 +96,7 @@ def _evaluator_warnings(terms: Terms) -> Iterator[Caution]:
 def _learning_warnings(
     overall: Judgement, checked: Judgement, summary: Totals
 ) -> Iterator[Caution]:
-    terms, orient = overall.terms, overall.comparison.metric.turned
+    terms, orient = overall.terms, overall.comparison.metric.oriented
     forward = summary["learning_total"].value
     reverse = summary.get("learning_reversed", Estimate()).value
     if forward and reverse and forward * reverse < 0:

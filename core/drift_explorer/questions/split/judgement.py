@@ -25,7 +25,7 @@ from drift_explorer.stats.variances import Variance, anytime_tail
 class Judgement:
     """Learning over some rounds, with the allowance for selection that it needs.
 
-    Gains are turned so that higher is better. Estimates for show are not.
+    Gains are oriented so that higher is better. Estimates for show are not.
     """
 
     terms: Terms
@@ -39,13 +39,16 @@ class Judgement:
         settings: SplitSettings,
         metric: ScoreMetric,
         warnings: Sequence[Caution] = (),
+        pairs_watched: int = 0,
     ) -> tuple["Judgement", "Judgement"]:
         """The judgements on the whole log, and on the rounds that the check covers."""
         window = whole_log.last(settings.last)
         if all(today.same_name for today in window.later):
             warnings = [*warnings, cautions.ONLY_ITSELF.said(plan=quoted(window.later[-1].plan))]
-        everything = _learning(whole_log, settings, metric)
-        recent = everything if window is whole_log else _learning(window, settings, metric)
+        everything = _learning(whole_log, settings, metric, pairs_watched)
+        recent = everything
+        if window is not whole_log:
+            recent = _learning(window, settings, metric, pairs_watched)
         checked = cls._allowing_for_selection(
             recent, everything, recent.comparison.decision.line, warnings
         )
@@ -79,12 +82,12 @@ class Judgement:
 
     @cached_property
     def shown_learning(self) -> Estimate:
-        estimate = self.comparison.metric.turned(self.comparison.plain)
+        estimate = self.comparison.metric.oriented(self.comparison.plain)
         return Estimate(estimate.value) if self.selection else estimate
 
     def gain_of(self, quantity: Quantity) -> Estimate:
-        """A sum of readings, turned so that higher is better, with no allowance for selection."""
-        return self.comparison.metric.turned(estimate_of(quantity, self.comparison.noise))
+        """A sum of readings, oriented so that higher is better, with no allowance for selection."""
+        return self.comparison.metric.oriented(estimate_of(quantity, self.comparison.noise))
 
     @property
     def false_rise(self) -> bool:
@@ -126,12 +129,13 @@ class Judgement:
             return False
         metric = self.comparison.metric
         allowed = metric.allowed_loss(frozen.value) or max(0.0, -metric.min_effect)
-        return (
-            Decision(self.gain_of(self.terms.lasting_gain), -allowed, may_touch=True).held is False
-        )
+        lasting = self.gain_of(self.terms.lasting_gain)
+        return Decision(lasting, -allowed, may_touch=True).held is False
 
 
-def _learning(terms: Terms, settings: SplitSettings, metric: ScoreMetric) -> Learning:
+def _learning(
+    terms: Terms, settings: SplitSettings, metric: ScoreMetric, pairs_watched: int
+) -> Learning:
     changes = [
         change for change in terms.changes["learning"] if change.weights and not change.missing
     ]
@@ -140,7 +144,10 @@ def _learning(terms: Terms, settings: SplitSettings, metric: ScoreMetric) -> Lea
     if settings.interval == "sequential":
         tail = _sequential_tail(terms.totals["learning"], changes, noise)
     old = next((today.rescore for today in terms.later if today.rescore), terms.rounds[0].score)
-    return Learning(terms, Comparison(terms.leads, metric, old.value, noise, tail))
+    comparison = Comparison(
+        terms.leads, metric, old.value, noise, tail, pairs_watched=pairs_watched
+    )
+    return Learning(terms, comparison)
 
 
 def _sequential_tail(learning: Quantity, changes: list[Quantity], noise: Variance | None) -> float:

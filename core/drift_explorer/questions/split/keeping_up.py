@@ -1,4 +1,4 @@
-"""The check that the score's level has not fallen. Values are turned: higher is better.
+"""The check that the score's level has not fallen. Values are oriented: higher is better.
 
 It fails where today's level is clearly below an earlier one. To find no step is no evidence, so it
 passes only if the log also rules out a fall that is too slow, too small or too new to be found.
@@ -85,11 +85,11 @@ class KeepingUp:
         if not (self.change and self.history.levels):
             return Estimate()
         tail = TAIL / max(self.change.rivals, 1)
-        return self.metric.turned(self.history.levels.estimate(self.change.size, tail))
+        return self.metric.oriented(self.history.levels.estimate(self.change.size, tail))
 
     @property
     def decision(self) -> Decision:
-        change = self.metric.turned(self.logged_change)
+        change = self.metric.oriented(self.logged_change)
         allowed = 0.0 if self.metric.tolerance is None else self.limit
         # An exact fall of just the tolerance may differ from it in its last digits.
         if self._falls and below(change, -allowed - self._rounding):

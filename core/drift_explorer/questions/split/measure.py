@@ -46,7 +46,7 @@ def result_of(
     terms = Terms.of(rounds)
     warnings += _doubts(terms.last(settings.last), metric)
     warnings = ladder.unsettled(warnings, settings.trust)
-    overall, checked = Judgement.of(terms, settings, metric, warnings)
+    overall, checked = Judgement.of(terms, settings, metric, warnings, log.pairs_watched)
     history = ScoreHistory.of(terms, overall.comparison.noise)
     level = KeepingUp.of(history, settings, metric, warnings)
     treadmill = history.treadmill(overall, checked)
@@ -59,7 +59,9 @@ def result_of(
     )
     return request.result(
         answer,
-        ages.with_losses(history.with_levels(terms.cells()), overall, settings.unpaired),
+        ages.with_losses(
+            history.with_levels(terms.cells(log.pairs_watched)), overall, settings.unpaired
+        ),
         summary=summary,
         checks=checks,
         warnings=[*findings.warnings(overall, checked, summary), *checked.comparison.warnings],

@@ -2,7 +2,7 @@
 
 There are three marks: a ledger whose official readings repeat the search's; learning that the
 environment takes back, which is the winner's curse; and changes that never lose, which is a gate.
-All values here are turned so that higher is better.
+All values here are oriented so that higher is better.
 """
 
 import math
@@ -145,7 +145,7 @@ def _floor_by_frozen(learning: Learning) -> float:
     if not leads or start.missing:
         return -math.inf
     growth = total(quantity - start for quantity in leads)
-    low = learning.comparison.metric.turned(
+    low = learning.comparison.metric.oriented(
         estimate_of(growth, noise_of(leads), learning.comparison.tail)
     ).low
     if low is None:

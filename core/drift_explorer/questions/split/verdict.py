@@ -188,12 +188,12 @@ def _setbacks(overall: Judgement, checked: Judgement) -> list[Check]:
     """The losses that no sum of gains makes up for. Each is a check that has failed."""
     setbacks = []
     if overall.is_below_first:
-        gap = overall.comparison.metric.turned(overall.gain_of(overall.terms.lasting_gain))
+        gap = overall.comparison.metric.oriented(overall.gain_of(overall.terms.lasting_gain))
         amount = phrase(gap, "signed", scale_of([gap.value]))
         detail = f"Today's plan is clearly worse than the first: {amount}."
         setbacks.append(Check("lasting", True, False, detail))
     if checked.newest and checked.newest_is_beyond_tolerance:
-        loss = checked.newest.metric.turned(checked.newest.plain)
+        loss = checked.newest.metric.oriented(checked.newest.plain)
         amount = phrase(loss, "signed", scale_of([loss.value]))
         amount += ladder.in_percent(checked.newest, loss)
         detail = f"The last release is clearly beyond the tolerance: {amount}."

@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -14,7 +14,7 @@ from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import numbers
-from drift_explorer.sources.columns.labels import Labels
+from drift_explorer.sources.columns.labels import Labels, LookedUp
 from drift_explorer.sources.tables import table as tables
 from drift_explorer.sources.tables.faults import message_for
 from drift_explorer.sources.tables.table import END, LogTable, TablePart
@@ -56,19 +56,6 @@ def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
     return f"{part.is_short} AND regexp_matches({part.cells[first]}, '\\d') AND {lacks_a_number}"
 
 
-class _LookedUp:
-    """Names that are fetched when they are asked for, while the log is open."""
-
-    def __init__(self, cell_at: Callable[[int], str], rows: Integers) -> None:
-        self._cell_at, self._rows = cell_at, rows
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getitem__(self, code: int) -> str:
-        return self._cell_at(self._rows[code])
-
-
 class Cells:
     """Rows and columns are numbered from 0. Arrays have a place for each row.
 
@@ -84,6 +71,7 @@ class Cells:
         self._starts: list[int] = []  # each part's first row
         self.end_rows: list[int] = []
         self.count = 0
+        self._origins: Integers | None = None  # each row's number before lists were unfolded
         names = ", ".join(f"c{index} VARCHAR" for index in columns)
         if len(table.parts) >= MANY_PARTS:  # for small ones, to wake a thread takes the longest
             self._database.execute("SET threads = 1")
@@ -127,6 +115,18 @@ class Cells:
             self.count = self.end_rows.pop()
             self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
 
+    def follow(self, origins: Integers) -> None:
+        """Take note that rows were repeated. `origins` has the row that each is from."""
+        self._origins, self.count = origins, len(origins)
+        self._starts = np.searchsorted(origins, self._starts).tolist()
+        self.end_rows = np.searchsorted(origins, self.end_rows).tolist()
+
+    def without_repeats(self, rows: Integers) -> Integers:
+        """Of these rows, in order, the first from each row of the files."""
+        if self._origins is None:
+            return rows
+        return rows[np.diff(self._origins[rows], prepend=-1) > 0]
+
     def empty(self, column: int, rows: list[int]) -> None:
         self._row(f"UPDATE log SET c{column} = NULL WHERE rowid IN (SELECT unnest({rows}))")
         self._coded.clear()
@@ -145,9 +145,13 @@ class Cells:
     def row_numbers(self, rows: Integers) -> Integers:
         """As a spreadsheet would number them, each in its own file."""
         parts = self._table.parts
-        shifts = np.array([part.first_row for part in parts]) - self._starts
+        firsts = np.array([part.first_row for part in parts])
         own = 0 if len(parts) == 1 else np.searchsorted(self._starts, rows, "right") - 1
-        return np.asarray(rows + shifts[own])
+        if self._origins is not None:
+            return np.asarray(
+                self._origins[rows] - self._origins[np.array(self._starts)[own]] + firsts[own]
+            )
+        return np.asarray(rows + (firsts - self._starts)[own])
 
     def spans(self) -> list[range]:
         """The rows of each part."""
@@ -155,6 +159,13 @@ class Cells:
 
     def at(self, row: int, column: int) -> str:
         return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
+
+    def at_rows(self, rows: Integers, column: int) -> list[str]:
+        wanted = "SELECT unnest(string_split(?, ','))::BIGINT"
+        query = f"SELECT rowid, c{column} FROM log WHERE rowid IN ({wanted})"
+        listed = ",".join(map(str, [-1, *rows.tolist()]))
+        found = dict(self._database.execute(query, [listed]).fetchall())
+        return [found[row] or "" for row in rows.tolist()]
 
     def empty_rows(self, columns: Sequence[int]) -> list[int]:
         tests = (f"(c{at} IS NULL OR c{at} < '!' AND trim(c{at}) = '')" for at in columns)
@@ -228,7 +239,7 @@ class Cells:
         in_lower_case = f"SELECT count(DISTINCT lower({cell})) FROM log"
         if len(rows) < distinct or (has_capitals and self._row(in_lower_case)[0] < distinct):
             return None  # some share a hash, or differ only in case and must be merged
-        return Labels(codes, cast(list[Any], _LookedUp(partial(self.at, column=column), rows)))
+        return Labels(codes, cast(list[Any], LookedUp(partial(self.at_rows, column=column), rows)))
 
     def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
         """What DuckDB can read with this decimal mark, and the rows that need a closer look."""
