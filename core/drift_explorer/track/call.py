@@ -64,7 +64,7 @@ def track(
             result = compare(project, Scorer(project, command, show), settings.against, checked)
             return replace(result, command=public_command(request, command))
     except ImpliedSettings as implied:
-        again = request.changed(**implied.settings)
+        again = request.with_settings(**implied.settings)
         tell(f"The command writes a timing tool's file. Starting again as: {again.command()}")
         return track(again, command, tell, show, checked, output)
     except OSError as error:
