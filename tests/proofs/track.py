@@ -142,7 +142,7 @@ def claims_of_auto():
         size = f"{tries} calls of {'auto, up to ' if is_auto else ''}{pairs_each} pairs"
         trial = partial(tried_again, tries, pairs_each, is_auto)
         yield Claim("Tried again at the limit", size, trial, found, 1_000 if tries < 10 else 500)
-    for items, most_pairs, found in ((100, 4, 0.01), (100, 100, 0.8)):
+    for items, most_pairs, found in ((100, 4, 0.2), (100, 100, 0.8)):
         size, trial = (
             f"{items} items, up to {most_pairs} pairs",
             partial(flaky_items, items, most_pairs),
