@@ -173,17 +173,47 @@ FAULTS = {
         ("VisitLuck(self.settings, 0,", "VisitLuck(self.settings, 1,"),
     ],
     "game/reveal.py": [('samples["found_total"][0]', 'samples["found_total"][1]')],
-    "questions/versus/measure.py": [
+    "questions/versus/baseline.py": [
         ("if first != baseline:", "if False:"),
         ("elif log.first_is_chance:", "elif False:"),
         ("names.older_than(first, others)", "None"),
+        ("ours != theirs", "False"),
     ],
     "questions/versus/order.py": [
         ("is_one_call or", ""),
         (" or begun.names[0] != plans.names[0]", ""),
         ("key=places.__getitem__", "key=bool"),
     ],
-    "questions/versus/findings.py": [("own != theirs", "False")],
+    "questions/versus/moves.py": [("sign * (new_scores", "(new_scores"), ("most // 2", "most")],
+    "questions/versus/card/gate.py": [
+        ("self._at(self.rivals)", "self._at(1)"),
+        ("self._at(self.challengers)", "self._at(1)"),
+        ("self.for_pass.bounds.low,", "self.for_alarm.bounds.high,"),
+        ("members or [whole]", "[whole]"),
+        ("is_blind or self.may_hide_a_loss", "is_blind"),
+        ("lead.old or lead.new for", "lead.old for"),
+        ("all(own.is_too_small for own in self.rulings)", "False"),
+    ],
+    "questions/versus/card/sections.py": [
+        ("if lost :=", "if lost := [] and"),
+        ("if opposed :=", "if opposed := [] and"),
+        ("yield from self._doubts_of_values()", "pass"),
+    ],
+    "questions/versus/card/together.py": [("BEYOND_CHANCE = 4", "BEYOND_CHANCE = 400")],
+    "evidence/ratio.py": [
+        ("side / reading.value / len(leads)", "side / reading.value"),
+        ("if self.old_score > 0 else reversed(ends)", "if True else reversed(ends)"),
+    ],
+    "evidence/observations.py": [
+        ("Reading(value, step, sample", "Reading(value, 0.0, sample"),
+        ("new, old, -sign)", "new, old, sign)"),
+        ("or any(statistic.is_thin for statistic in statistics)", ""),
+    ],
+    "stats/formulas.py": [
+        ("2 * hits - value * marked", "2 * hits - value"),
+        ("negatives.cumsum() - negatives / 2", "negatives.cumsum()"),
+        ("(shares[2] - shares[0])", "(2 * (shares[2] - shares[0]))"),
+    ],
     "questions/versus/reading.py": [("len(titles) > MOST_FOLDS", "False")],
     "questions/versus/ranking.py": [("TAIL / math.comb(count, 2)", "TAIL")],
     "questions/split/selection.py": [

@@ -180,6 +180,16 @@ def test_a_small_benchmark_counts_as_much_as_a_large_one():
     assert versus(rows, **TIMED).verdict.code == "worse"
 
 
+def test_rows_that_rise_and_fall_together_count_as_runs():
+    rows = routes((), count=30)
+    assert codes(versus(rows, **TIMED)) == []
+    run = np.tile(range(6), 60) + 6 * (rows.plan == "new")
+    rows["ms"] *= np.random.default_rng(1).lognormal(0, 0.05, 12)[run]
+    unnamed, by_name = versus(rows, **TIMED), versus(rows.assign(run=run), **TIMED)
+    assert codes(unnamed) == ["rows_move_together"]
+    assert ends(unnamed.summary["ratio"]) == pytest.approx(ends(by_name.summary["ratio"]))
+
+
 def test_exact_scores_at_the_limit_are_within_it():
     rows = two_plans([100, 3], [110, 3], "ms", route=["a", "b"])
     assert versus(rows, **TIMED, noise=0, tolerance="10%").passed
@@ -302,6 +312,14 @@ def test_each_formula_is_its_textbook_value(pairs):
         )
     for ours, theirs in statistics:
         assert (ours.value, ours.influences.mean()) == pytest.approx((theirs, 0), abs=1e-9)
+
+
+def test_a_percentiles_error_is_that_of_the_closed_form():
+    times = np.random.default_rng(0).exponential(size=(2, 20_000))
+    gain = versus(two_plans(*times), metric="p95(score)").summary["best_gain"]
+    error = math.sqrt(2 * 0.95 * 0.05 / 20_000) / stats.expon.pdf(stats.expon.ppf(0.95))
+    assert gain.value == pytest.approx(np.diff(np.percentile(times, 95, axis=1))[0])
+    assert gain.high - gain.value == pytest.approx(1.96 * error, rel=0.15)
 
 
 def test_a_formula_takes_conditions_and_refuses_other_labels():

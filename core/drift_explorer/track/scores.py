@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from msgspec import structs
@@ -29,7 +29,7 @@ class ImpliedSettings(Exception):  # noqa: N818  (it is no error)
         self.settings = settings
 
 
-def printed(finished: Finished, settings: TrackSettings) -> Any:
+def printed(finished: Finished, settings: TrackSettings) -> Score:
     last_line = finished.output.rstrip().rpartition(b"\n")[2].rpartition(b"\r")[2]
     if (score := _of_text(last_line, settings)) is None:
         raise CommandError(
@@ -40,11 +40,16 @@ def printed(finished: Finished, settings: TrackSettings) -> Any:
     return score
 
 
-def _of_text(text: bytes, settings: TrackSettings) -> Any:
-    """A Score; for a card, what was Measured. None if the text is neither."""
+def _of_text(text: bytes, settings: TrackSettings) -> Score | None:
+    """None if the text is no score."""
     if settings.asks_for_card:
-        return measurements.of_json(text, settings)
+        return _in_place_of_a_score(measurements.of_json(text, settings))
     return _of_json(text, settings.score)
+
+
+def _in_place_of_a_score(measured: measurements.Measured | None) -> Score:
+    """Until they are judged, scores are only kept as JSON, which a card's measurements are too."""
+    return cast(Score, measured)
 
 
 def _of_json(text: bytes, key: str | None) -> Score | None:
@@ -105,7 +110,7 @@ def _begin_again_if_implied(log: "Log", settings: TrackSettings) -> None:
         raise ImpliedSettings(**implied)
 
 
-def _of_log(settings: TrackSettings) -> tuple[Any, list[Caution]]:
+def _of_log(settings: TrackSettings) -> tuple[Score, list[Caution]]:
     """A ledger has no groups, so with --group each group's mean is an item."""
     from drift_explorer.questions import of_timings
     from drift_explorer.sources import log
@@ -114,7 +119,8 @@ def _of_log(settings: TrackSettings) -> tuple[Any, list[Caution]]:
         header = opened.header
         _begin_again_if_implied(opened, settings)
         if settings.asks_for_card:
-            return measurements.of_log(opened, settings)
+            measured, warnings = measurements.of_log(opened, settings)
+            return _in_place_of_a_score(measured), warnings
         score = header.one("score", settings.score)
         by = header.several("group", settings.group) if settings.group else []
         by = by or header.several("item", settings.item)
