@@ -245,8 +245,10 @@ def test_one_saved_file_against_several_is_as_noisy_as_those():
 def test_several_benchmarks_are_a_suite_and_their_plain_mean_passes_nothing():
     old = put_pytest("old.json", {"test_a": OLD, "test_b": times(0.9)})
     new = put_pytest("new.json", {"test_a": times(0.1), "test_b": SLOWER})
-    assert usual(old, new)[0] == ["benchmark"]
-    assert not held(versus([old, new]))
+    ratios = [fmean(times(0.1)) / fmean(OLD), fmean(SLOWER) / fmean(times(0.9))]
+    assert versus([old, new]).summary["ratio"].value == pytest.approx(stats.gmean(ratios))
+    assert held(versus([old, new], tolerance="10%")) is False
+    assert doubts(versus([old, new], suite="none")) == ["unlike_scales"]
     assert held(versus([old, new], where="benchmark=test_b")) is False
 
 
@@ -327,6 +329,15 @@ def test_a_list_in_a_cell_is_repeats(kind):
     assert interval(versus(in_format(kind, records))) == welch(new, OLD)
 
 
+def test_a_long_log_of_lists_keeps_its_order():
+    count = 130_000  # DuckDB unfolds so many on several threads
+    frame = pd.DataFrame(
+        {"plan": np.arange(count) % 2, "score": [["1", "2"]] * (count - 1) + [["1", "x"]]}
+    )
+    with pytest.raises(InputError, match="row 130000: 'x'"):
+        versus(frame)
+
+
 SCORES = st.none() | st.integers(0, 9)
 
 
@@ -373,6 +384,15 @@ def test_repeats_in_a_column_for_each_plan_never_count_as_items():
     records[1]["b"].append(4)
     with pytest.raises(InputError, match="row 2 has more repeats of one score"):
         versus(in_format("lines", records), score="a,b", item="task")
+
+
+def test_a_plain_metric_beside_a_list_gains_no_repeats():
+    records = [{"plan": "a", "acc": 0.5, "ms": OLD}, {"plan": "b", "acc": 0.9, "ms": SLOWER}]
+    result = versus(in_format("lines", records), metric=["acc", "ms:lower:10%"])
+    assert [check.held for check in result.checks] == [None, False]
+    records.append({"plan": "b", "acc": 0.8, "ms": EQUAL})
+    with pytest.raises(InputError, match="row 1 has more repeats of one score"):
+        versus(in_format("lines", records), metric=["acc", "ms:lower:10%"])
 
 
 def test_repeats_count_towards_the_limit_of_rows(monkeypatch):

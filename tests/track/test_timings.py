@@ -3,7 +3,7 @@
 import pytest
 
 from tests.core.test_sources import put
-from tests.core.tool_logs import hyperfine_json, pytest_benchmark_json
+from tests.core.tool_logs import hyperfine_json, hyperfine_scan, jsonl, pytest_benchmark_json
 from tests.track.helpers import codes, gain
 
 GATE = "--plan new --against old --noise 0 --tolerance 10% --check"
@@ -34,4 +34,20 @@ def test_a_crash_passes_no_round_of_a_ledger(track):
 def test_a_slow_benchmark_does_not_hide_in_the_mean(track):
     put("old", pytest_benchmark_json({"a": [9, 9], "b": [8, 8], "c": [0.1, 0.1]}))
     put("new", pytest_benchmark_json({"a": [9, 9], "b": [8, 8], "c": [0.2, 0.2]}))
-    assert "unlike_scales" in codes(track(GATE.replace("--noise 0", "--repeats 2"), COPY, 3))
+    assert "'c' is 100.0% slower" in track(GATE, COPY, 1)["verdict"]["text"]
+    flags = GATE.replace("--noise 0", "--repeats 2 --suite none")
+    assert "unlike_scales" in codes(track(flags, COPY, 3))
+
+
+def test_two_commands_of_a_scan_are_not_averaged(track):
+    put("old", hyperfine_scan({"a {n}": lambda n: [9, 9], "b {n}": lambda n: [0.1, 0.1]}))
+    put("new", hyperfine_scan({"a {n}": lambda n: [9, 9], "b {n}": lambda n: [0.2, 0.2]}))
+    assert "unlike_scales" in codes(track(GATE, COPY, 3))
+
+
+@pytest.mark.parametrize("flags", ["", "--metric score"])
+def test_the_repeats_in_a_list_are_no_items(flags, track):
+    put("old", jsonl({"score": [at] * 5} for at in (1, 2, 3)))
+    put("new", jsonl({"score": [at - 1, at + 1]} for at in (2, 4, 3)))
+    result = track(f"--plan new --against old --check {flags}", COPY, 3)
+    assert (gain(result), result["cells"][0]["n"]) == (1, 3)

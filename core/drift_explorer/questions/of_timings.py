@@ -14,7 +14,7 @@ from drift_explorer.evidence.readings import Reading
 from drift_explorer.result import Caution
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.rows import Rows
-from drift_explorer.sources.tools import timings
+from drift_explorer.sources.tools import quirks, timings
 from drift_explorer.sources.words import quoted
 
 COMPARED = ("plan", "round", "period")  # settings whose columns say what is set against what
@@ -52,10 +52,7 @@ def remarks(rows: Rows) -> Iterator[Caution]:
     """What there is to say of the timings that count, as the flags have grouped them."""
     habits = rows.table.habits
     plans, scores = _groups_by(rows, COMPARED), _groups_by(rows, KEPT_APART)
-    for names in _values_in_groups(rows, scores, habits.timed).values():
-        if len(names) > 1:
-            yield cautions.BENCHMARKS_AVERAGED.said(names=few(map(quoted, names)))
-            break
+    yield from doubts_of_averaging(rows)
     runs = _values_in_groups(rows, scores, timings.RUN).values()
     if alone := dict.fromkeys(own[0] for own in runs if len(own) == 1):
         wording = cautions.ONE_PROCESS if habits.is_one_process else cautions.ONE_BLOCK
@@ -69,17 +66,24 @@ def remarks(rows: Rows) -> Iterator[Caution]:
             yield wording.said(column=column, values=values)
 
 
+def doubts_of_averaging(rows: Rows) -> list[Caution]:
+    """A doubt if the flags leave unlike commands or tests to be averaged as repeats."""
+    groups = _groups_by(rows, KEPT_APART)
+    for names in _values_in_groups(rows, groups, rows.table.habits.timed).values():
+        if len(names) > 1:
+            return [cautions.BENCHMARKS_AVERAGED.said(names=few(map(quoted, names)))]
+    return []
+
+
 def means_of_one_run(rows: Rows, score: int) -> tuple[float | dict[str, float], list[Caution]]:
     """The samples' mean, for `track`. Several things timed have one each, and raise a doubt."""
     values = rows.numbers(score)
-    rows.require(np.isnan(values), [score])
-    timed = rows.header.names.index(rows.table.habits.timed)
-    codes, names = rows.cells.texts(timed).of(rows.kept)
+    rows.require(np.isnan(values) | (quirks.timed_names(rows).codes < 0), [score])
+    codes, names = quirks.timed_names(rows).of(rows.kept)
     means = (np.bincount(codes, values[rows.kept]) / np.bincount(codes)).tolist()
     if len(names) == 1:
         return means[0], []
-    doubt = cautions.BENCHMARKS_AVERAGED.said(names=few(map(quoted, names)))
-    return dict(zip(names, means, strict=True)), [doubt]
+    return dict(zip(names, means, strict=True)), doubts_of_averaging(rows)
 
 
 def _groups_by(rows: Rows, settings: tuple[str, ...]) -> Integers:

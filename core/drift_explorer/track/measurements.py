@@ -105,7 +105,7 @@ def _rows_of(
 
 def of_log(log: "Log", settings: TrackSettings) -> tuple[Measured, list[Caution]]:
     """From a table that the command wrote."""
-    from drift_explorer.questions import card_columns
+    from drift_explorer.questions import card_columns, of_timings
 
     header = log.header
     parts = card_columns.of_parts(header, settings)
@@ -124,9 +124,12 @@ def of_log(log: "Log", settings: TrackSettings) -> tuple[Measured, list[Caution]
     used = rows.kept.copy()
     labels |= card_columns.part_labels(rows, used, parts)
     names = {kind: list(map(str, own.names_at(own.codes[used]))) for kind, own in labels.items()}
-    is_repeats = MEMBER in parts or log.table.habits.timed or np.count_nonzero(used) == 1
+    if log.table.habits.timed:
+        rows.warnings += of_timings.doubts_of_averaging(rows)
+    places = rows.cells.places_among(used)
+    is_repeats = MEMBER in parts or log.table.habits.timed or not places.any()
     if "item" not in names and (not is_repeats or "group" in names):
-        names["item"] = list(map(str, range(np.count_nonzero(used))))
+        names["item"] = list(map(str, places.tolist()))
     measured: Measured = {}
     for measure, own in zip(settings.card_measures, columns, strict=True):
         card_columns.refuse_all_but_0_and_1(rows, measure, own, values)

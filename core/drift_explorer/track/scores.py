@@ -123,13 +123,14 @@ def _of_log(settings: TrackSettings) -> tuple[Any, list[Caution]]:
         if opened.table.habits.timed and not by:
             means, doubts = of_timings.means_of_one_run(rows, score)
             return as_score(means), [*rows.warnings, *doubts]
-        places = rows.kept.cumsum() - 1  # a row with no score keeps its place, which pairs the rest
+        places = np.zeros(len(values), int)  # a row with no score keeps one, which pairs the rest
+        places[rows.kept] = rows.cells.places_among(rows.kept)
         rows.require(np.isnan(values), [score])
         if not by:
-            by_place = dict(
-                zip(map(str, places[rows.kept]), values[rows.kept].tolist(), strict=True)
-            )
-            return as_score(by_place if places[-1] else by_place["0"]), rows.warnings
+            scored, codes = np.unique(places[rows.kept], return_inverse=True)
+            of_places = np.bincount(codes, values[rows.kept]) / np.bincount(codes)
+            by_place = dict(zip(map(str, scored), of_places.tolist(), strict=True))
+            return as_score(by_place if places.any() else by_place["0"]), rows.warnings
         labels = rows.labels(by)
         rows.require(labels.codes < 0, by)
         codes, names = labels.of(rows.kept)

@@ -121,6 +121,12 @@ class Cells:
         self._starts = np.searchsorted(origins, self._starts).tolist()
         self.end_rows = np.searchsorted(origins, self.end_rows).tolist()
 
+    def places_among(self, rows: Flags) -> Integers:
+        """For each of these rows, its place among them. The repeats of one list share theirs."""
+        if self._origins is None:
+            return np.arange(np.count_nonzero(rows))
+        return np.unique(self._origins[rows], return_inverse=True)[1]
+
     def without_repeats(self, rows: Integers) -> Integers:
         """Of these rows, in order, the first from each row of the files."""
         if self._origins is None:

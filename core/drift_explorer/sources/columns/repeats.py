@@ -1,6 +1,6 @@
 """A list in a cell of scores is repeats: its row stands once for each number in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import duckdb
 import numpy as np
@@ -11,6 +11,7 @@ from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.tables.table import LogTable, refuse_too_many_rows
 
 SCORE_SETTINGS = ("score", "rescore", "metric")
+NAMING_SETTINGS = ("plan", "round", "item", "suite", "run")
 
 
 def unfold_lists(table: LogTable, header: Header, place: Callable[[int], str]) -> Integers | None:
@@ -18,14 +19,11 @@ def unfold_lists(table: LogTable, header: Header, place: Callable[[int], str]) -
 
     `place` says where a user finds a row.
     """
-    names = {name for setting in SCORE_SETTINGS for name in header.used.get(setting, ())}
-    database = table.database
     if not any(part.may_hold_lists for part in table.parts):
         return None
+    database = table.database
     loaded = database.table("log").columns
-    cells = [
-        f"c{at}" for at, name in enumerate(header.names) if name in names and f"c{at}" in loaded
-    ]
+    cells = _cells_of(header, SCORE_SETTINGS, loaded)
     has_a_list = " OR ".join(map(_is_list, cells))
     if not cells or _first_row(database, has_a_list) is None:
         return None
@@ -37,7 +35,15 @@ def unfold_lists(table: LogTable, header: Header, place: Callable[[int], str]) -
             "score",
         )
     lengths = ", ".join(f"len({_elements(cell)})" for cell in cells)
-    if (uneven := _first_row(database, f"greatest({lengths}) > least({lengths})")) is not None:
+    compared = lengths
+    if len(cells) > 1 and _is_each_row_its_own(
+        database, _cells_of(header, NAMING_SETTINGS, loaded)
+    ):
+        # Then a plain score may stand beside each repeat of another: its copies add nothing.
+        compared = ", ".join(
+            f"if({_is_list(cell)}, len({_elements(cell)}), NULL)" for cell in cells
+        )
+    if (uneven := _first_row(database, f"greatest({compared}) > least({compared})")) is not None:
         raise InputError(
             f"{place(uneven)} has more repeats of one score than of another. Give each as many, or "
             "a row for each repeat.",
@@ -46,9 +52,27 @@ def unfold_lists(table: LogTable, header: Header, place: Callable[[int], str]) -
     query = f"SELECT coalesce(greatest({lengths}), 1) AS size FROM log"
     sizes = database.sql(query).fetchnumpy()["size"]
     refuse_too_many_rows(table.name, int(sizes.sum()))
-    unfolded = ", ".join(f"unnest(coalesce({_elements(cell)}, [NULL])) AS {cell}" for cell in cells)
-    database.execute(f"CREATE OR REPLACE TABLE log AS SELECT * REPLACE ({unfolded}) FROM log")
+    lists = ", ".join(f"unnest(coalesce({_elements(cell)}, [NULL])) AS of_{cell}" for cell in cells)
+    kept = [
+        f"if({_is_list(cell)}, of_{cell}, {cell}) AS {cell}" if cell in cells else cell
+        for cell in loaded
+    ]
+    query = f"SELECT {', '.join(kept)} FROM (SELECT *, {lists} FROM log)"
+    database.execute(f"CREATE OR REPLACE TABLE log AS {query}")
     return np.arange(len(sizes)).repeat(sizes)
+
+
+def _cells_of(header: Header, settings: Sequence[str], loaded: Sequence[str]) -> list[str]:
+    """SQL for the loaded columns that these settings took."""
+    names = {name for setting in settings for name in header.used.get(setting, ())}
+    cells = [f"c{at}" for at, name in enumerate(header.names) if name in names]
+    return [cell for cell in cells if cell in loaded]
+
+
+def _is_each_row_its_own(database: duckdb.DuckDBPyConnection, cells: Sequence[str]) -> bool:
+    """Whether no two rows agree in all these cells."""
+    query = f"SELECT 1 FROM log GROUP BY ({', '.join(cells)}) HAVING count(*) > 1 LIMIT 1"
+    return not database.execute(query).fetchall()
 
 
 def _is_list(cell: str) -> str:

@@ -23,6 +23,7 @@ from drift_explorer.sources.tables.table import (
 
 _ZONE = re.compile(r"[A-Z][\w+-]+(?:/[\w+-]+)*|[+-]\d\d:\d\d", re.ASCII)
 ANY_COLUMN = ""
+_FIRST_CELLS = 1_000  # that show whether a column of a frame holds lists
 _SEQUENCES = (list, tuple, np.ndarray)
 _ROWS_ABOVE = "(row_number() OVER () - 1)"
 
@@ -131,8 +132,8 @@ def _plain_pandas(frame: Any) -> Any:
     frame = frame.copy(deep=False)
     for place in np.flatnonzero([kind.kind == "O" for kind in frame.dtypes]):
         column = frame.iloc[:, place]
-        if column.dtype.name != "category" and not set(map(type, column)).isdisjoint(_SEQUENCES):
-            frame.isetitem(place, column.map(_spelled_if_a_list))
+        if any(isinstance(cell, _SEQUENCES) for cell in column.iloc[:_FIRST_CELLS]):
+            frame.isetitem(place, column.astype(object).map(_spelled_if_a_list))
     # DuckDB also misplaces the missing values of a nullable column in a slice.
     special = (
         name

@@ -9,6 +9,7 @@ from drift_explorer.cautions.tools import CRASHES, DIVERGED
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns.header import Header
+from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.tables.table import LogTable
 from drift_explorer.sources.tools import timings
@@ -37,6 +38,13 @@ def timing_columns(table: LogTable, header: Header) -> set[int]:
     return {column for name in names if (column := header.place(name)) is not None}
 
 
+def timed_names(rows: Rows) -> Labels:
+    """Each row's command or test, in a timing tool's log."""
+    column = rows.header.place(rows.table.habits.timed)
+    assert column is not None
+    return rows.cells.texts(column)
+
+
 def apply(rows: Rows, status: int | None, named: set[int]) -> None:
     """`named` are the columns that flags name."""
     habits = rows.table.habits
@@ -62,8 +70,8 @@ def _leave_out_failed(rows: Rows, column: int) -> None:
         count, values = plural(int(failed.sum()), "row"), few(texts.of(failed).names)
         rows.warnings.append(FAILED_RUNS.said(rows=count, column=name, values=values))
         if rows.table.habits.timed:
-            commands = rows.cells.texts(rows.header.names.index(rows.table.habits.timed))
-            names = few(map(quoted, commands.of(failed).names))
+            commands = timed_names(rows)
+            names = few(map(quoted, commands.of(failed & (commands.codes >= 0)).names))
             rows.warnings.append(CRASHES.said(names=names, runs=plural(int(failed.sum()), "run")))
         rows.failed = failed
         rows.leave_out(failed, "of a run that did not finish")
