@@ -126,7 +126,7 @@ class Gathering:
         if columns.setup is not None and not settings.run:
             setups = rows.cells.texts(columns.setup)
             in_order = Labels(setups.codes[order], setups.names)
-            rows.warnings += of_tools.averaged_setups(in_order, places, alike)
+            rows.warnings += of_tools.warnings_of_averaged_setups(in_order, places, alike)
         sizes = None if columns.size is None else _sizes(rows, columns.size)[order]
         spreads = of_timings.spreads(rows) if unit == "rows" else None
         return cls(order, places, layout, sizes, spreads)

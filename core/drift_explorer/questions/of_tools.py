@@ -28,9 +28,9 @@ def remarks(rows: Rows, groups: Sequence[int]) -> Iterator[Caution]:
         for (task, column), meaning in part.habits.meanings.items():
             if column in used:
                 meanings[task, column][meaning] = None
-    for (task, column), found in meanings.items():
-        if len(found) > 1:
-            yield cautions.UNLIKE_MEANINGS.said(task=task, column=column, meanings=few(found))
+    for (task, column), spellings in meanings.items():
+        if len(spellings) > 1:
+            yield cautions.UNLIKE_MEANINGS.said(task=task, column=column, meanings=few(spellings))
     if rows.table.habits.timed:
         yield from of_timings.remarks(rows)
 
@@ -41,7 +41,7 @@ def direction(rows: Rows, scores: Sequence[str]) -> int | None:
     return -1 if lower.issuperset(scores) else rows.table.habits.direction
 
 
-def averaged_setups(setups: Labels, places: Integers, keys: Integers) -> list[Caution]:
+def warnings_of_averaged_setups(setups: Labels, places: Integers, keys: Integers) -> list[Caution]:
     """A warning if an item's rows in one reading are of several setups.
 
     It is a doubt unless all readings average as many, as when each prompt ran on each model.

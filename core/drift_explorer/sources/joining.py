@@ -28,7 +28,9 @@ from drift_explorer.sources.words import column_key
 
 def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
     csv.field_size_limit(max(csv.field_size_limit(), delimited.LONGEST_ROW))
-    of_tools, files = ({}, files) if context.settings.rows else tools.read(given, files, context)
+    of_tools, files = (
+        ({}, files) if context.settings.rows else tools.read_tool_logs(given, files, context)
+    )
     if context.settings.sheet and not any(file.kind == "archive" for file in files):
         raise InputError(f"--sheet names a sheet of a workbook, and {given} is none.", "sheet")
     parts = [of_tools.get(file.name) or _part(file, context) for file in files]
@@ -60,7 +62,7 @@ def _part(file: File, context: Context) -> TablePart:
     if path := context.settings.rows:
         return records.read(file.name, json_document.named_rows(file, path), context)
     if (document := file.take_document()) is not None:
-        inside = json_document.records(file.name, document, context.wanted)
+        inside = json_document.rows_inside(file.name, document, context.wanted)
         return records.read(file.name, inside, context)
     if file.is_json:
         return json_lines.read(file, context)

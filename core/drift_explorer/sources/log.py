@@ -42,9 +42,8 @@ class Log:
         named |= {condition.column for condition in where}
         status = quirks.status_column(self.table, header, named)
         loaded = named | {0, status or 0}  # notes below a table stand in the first column
-        looked_at = {at for at in hints if at is not None} | quirks.timing_columns(
-            self.table, header
-        )
+        looked_at = {at for at in hints if at is not None}
+        looked_at |= quirks.timing_columns(self.table, header)
         rows = Rows(self.table, header, self.settings, loaded, looked_at)
         furniture.leave_out(rows)
         if any(part.description.startswith("xlsx") for part in self.table.parts):
@@ -53,7 +52,7 @@ class Log:
                 rows.refuse(rows.cells.rows_with({at: UNCALCULATED}), at, fault)
         # Text is tested first, so that a number is read only in the rows that are wanted.
         matching.keep(rows, [test for test in where if test.operator not in COMPARISONS])
-        quirks.apply(rows, status, named)
+        quirks.apply_habits(rows, status, named)
         matching.keep(rows, [test for test in where if test.operator in COMPARISONS])
         rows.wanted = rows.kept.copy()
         for column in header.tests.keys() & set(columns):

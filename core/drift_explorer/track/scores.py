@@ -127,8 +127,8 @@ def _of_log(settings: TrackSettings) -> tuple[Any, list[Caution]]:
         places[rows.kept] = rows.cells.places_among(rows.kept)
         rows.require(np.isnan(values), [score])
         if not by:
-            scored, codes = np.unique(places[rows.kept], return_inverse=True)
-            of_places = np.bincount(codes, values[rows.kept]) / np.bincount(codes)
+            scored, of_row = np.unique(places[rows.kept], return_inverse=True)
+            of_places = np.bincount(of_row, values[rows.kept]) / np.bincount(of_row)
             by_place = dict(zip(map(str, scored), of_places.tolist(), strict=True))
             return as_score(by_place if places.any() else by_place["0"]), rows.warnings
         labels = rows.labels(by)

@@ -10,14 +10,14 @@ from drift_explorer.sources.tables.records import JsonObject, Records, leaves
 from drift_explorer.sources.words import column_key
 
 
-def records(name: str, document: JsonObject, wanted: set[str]) -> Records:
-    """Without a flag: the only list of records, or the only one with the wanted columns."""
-    if rows := _of_pandas(document, wanted):
+def rows_inside(name: str, document: JsonObject, wanted: set[str]) -> Records:
+    """The document's only list of records, or the only one with the wanted columns."""
+    if rows := _rows_of_pandas(document, wanted):
         return Records("JSON by pandas", rows)
-    lists = _lists(document)
-    fits = {path: _fit(rows, wanted) for path, rows in lists.items()}
-    best = [path for path, fit in fits.items() if fit == max(fits.values())]
-    if not lists or _fit([document], wanted) > max(fits.values()):
+    lists = _lists_of_records(document)
+    counts = {path: _count_wanted(rows, wanted) for path, rows in lists.items()}
+    best = [path for path, count in counts.items() if count == max(counts.values())]
+    if not lists or _count_wanted([document], wanted) > max(counts.values()):
         return Records("JSON", [document])
     if len(best) > 1:
         message = f"{name} has several lists of records: {few(best, 8)}. Name one with --rows."
@@ -26,12 +26,13 @@ def records(name: str, document: JsonObject, wanted: set[str]) -> Records:
 
 
 def named_rows(file: File, path: str) -> Records:
+    """The records in the list that --rows names, from each object in the file."""
     if not file.is_json:
         raise InputError(f"--rows names a list in JSON, and {file.name} is none.", "rows")
     rows: list[JsonObject] = []
     seen: dict[str, list[JsonObject]] = {}
     for document in json_objects(file.path.read_text(file.encoding).removeprefix("\ufeff")):
-        lists = _lists(document)
+        lists = _lists_of_records(document)
         seen |= lists
         rows += next((lists[key] for key in lists if column_key(key) == column_key(path)), [])
     if not rows:
@@ -40,47 +41,48 @@ def named_rows(file: File, path: str) -> Records:
     return Records(f"JSON, rows from {path}", rows)
 
 
-def _lists(document: Mapping[str, Any]) -> dict[str, list[JsonObject]]:
+def _lists_of_records(document: Mapping[str, Any]) -> dict[str, list[JsonObject]]:
+    """The document's lists of objects, by their paths."""
     return {
         ".".join(keys): value
         for keys, value in leaves(document)
-        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value)
+        if isinstance(value, list) and value and all(isinstance(row, dict) for row in value)
     }
 
 
-def _fit(rows: list[JsonObject], wanted: set[str]) -> int:
+def _count_wanted(rows: list[JsonObject], wanted: set[str]) -> int:
     """How many of the wanted columns the first rows have."""
     names = {column_key(".".join(keys)) for row in rows[:200] for keys, _ in leaves(row)}
     return len(names & wanted)
 
 
-def _of_pandas(document: JsonObject, wanted: set[str]) -> list[JsonObject]:
-    """By column, by index, split, or as lists of equal length."""
+def _rows_of_pandas(document: JsonObject, wanted: set[str]) -> list[JsonObject]:
+    """The rows of a table by column, by index, split, or as lists of equal length; or none."""
     values = list(document.values())
     if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:
-        if not all(isinstance(each, list) for each in (*values, *document["data"])):
+        if not all(isinstance(part, list) for part in (*values, *document["data"])):
             return []
         names = list(map(str, document["columns"]))
         rows = [dict(zip(names, row, strict=False)) for row in document["data"]]
-        return _indexed(document.get("index", range(len(rows))), rows)
-    if values and all(isinstance(each, list) and len(each) == len(values[0]) for each in values):
-        if any(isinstance(cell, dict) for each in values for cell in each[:1]):
+        return _with_index(document.get("index", range(len(rows))), rows)
+    if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        if any(isinstance(cell, dict) for value in values for cell in value[:1]):
             return []
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    if len(values) < 2 or not all(isinstance(each, dict) for each in values):
+    if len(values) < 2 or not all(isinstance(value, dict) for value in values):
         return []
     labels = list(values[0])
-    if not labels or any(each.keys() != values[0].keys() for each in values):
+    if not labels or any(value.keys() != values[0].keys() for value in values):
         return []
     outer = set(map(column_key, document)) & wanted
     inner = set(map(column_key, labels)) & wanted
     if len(inner) > len(outer) or all(key.isdecimal() for key in document):
-        return _indexed(document, values)
-    return _indexed(labels, [{name: document[name][at] for name in document} for at in labels])
+        return _with_index(document, values)
+    return _with_index(labels, [{name: document[name][at] for name in document} for at in labels])
 
 
-def _indexed(labels: Iterable[Any], rows: list[JsonObject]) -> list[JsonObject]:
-    """With the index as a first column, unless it only counts the rows."""
+def _with_index(labels: Iterable[Any], rows: list[JsonObject]) -> list[JsonObject]:
+    """The rows with the index as a first column, unless it only counts them."""
     labels = list(labels)
     if list(map(str, labels)) == list(map(str, range(len(rows)))):
         return rows

@@ -25,6 +25,7 @@ Keys = tuple[str, ...]
 
 
 def read(file: File, context: Context) -> TablePart:
+    """The file as a table, with a column for each path of keys."""
     body = context.unpacker.new_path()
     text.copy_body(file, 0, body, mend=_without_half_letters)
     cut_short = file.head.lstrip().startswith("{") and _drop_unfinished_line(body)
@@ -47,7 +48,7 @@ def read(file: File, context: Context) -> TablePart:
         spelling = ".".join(keys)
         name = first_spelling.setdefault(column_key(spelling), without_invisibles(spelling))
         sources.setdefault(name, []).append(f"json_extract_string(json, {_pointer(keys)})")
-    cells = {name: f"coalesce({', '.join(each)})" for name, each in sources.items()}
+    cells = {name: f"coalesce({', '.join(extracts)})" for name, extracts in sources.items()}
     names = records.within_limit(list(cells), context.wanted)
     in_use = [cells[name] for name in names]
     return TablePart(
@@ -78,11 +79,15 @@ def refuse_text_above(file: File) -> None:
 
 
 def _without_half_letters(lines: str) -> str:
-    """DuckDB refuses a whole file for one. One at the very end belongs to an unfinished line."""
+    """The lines with a stand-in for each half of a letter.
+
+    DuckDB refuses a whole file for one. One at the very end belongs to an unfinished line.
+    """
     return _HALF_PAIR.sub(r"\\ufffd", lines).rstrip(text.NO_LETTER)
 
 
 def _pointer(keys: Keys) -> str:
+    """SQL for the JSON pointer to these keys."""
     return spelled_out("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
 
 
@@ -100,7 +105,10 @@ def _late_keys(relation: str, above: Keys, parents: set[Keys], context: Context)
 
 
 def _drop_unfinished_line(path: Path) -> bool:
-    """A writer that was killed, or is still at work, leaves half a line at the end."""
+    """Cut off an unfinished last line, and give whether there was one.
+
+    A writer that was killed, or is still at work, leaves half a line at the end.
+    """
     with path.open("r+b") as file:
         start = file.seek(max(0, path.stat().st_size - HEAD))
         before, newline, last = file.read().rpartition(b"\n")

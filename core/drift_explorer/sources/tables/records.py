@@ -42,6 +42,7 @@ def within_limit(names: Sequence[str], wanted: set[str]) -> list[str]:
 
 
 def read(name: str, records: Records, context: Context) -> TablePart:
+    """The records as a table, by way of a scratch CSV file."""
     description, nested, habits = records
     rows = [{".".join(keys): value for keys, value in leaves(row)} for row in nested]
     if not any(rows):
@@ -49,7 +50,7 @@ def read(name: str, records: Records, context: Context) -> TablePart:
     keys = within_limit(list(dict.fromkeys(key for row in rows for key in row)), context.wanted)
     path = context.unpacker.new_path()
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        lines = ([_text(row.get(key)) for key in keys] for row in rows)
+        lines = ([_cell_text(row.get(key)) for key in keys] for row in rows)
         csv.writer(file, lineterminator="\n").writerows(lines)
     aliases = [f"c{index}" for index in range(len(keys))]
     relation = delimited.relation(path, aliases, ",", '"', parallel=False)
@@ -67,7 +68,7 @@ def read(name: str, records: Records, context: Context) -> TablePart:
     )
 
 
-def _text(value: Any) -> str:
+def _cell_text(value: Any) -> str:
     if value is None:
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -29,14 +29,14 @@ from drift_explorer.sources.tools.setups import SETUP, Setup
 from drift_explorer.sources.tools.timings import TimedFile
 
 
-def read(
+def read_tool_logs(
     given: Input, files: Sequence[File], context: Context
 ) -> tuple[dict[str, TablePart], Sequence[File]]:
     """The part of each file that is a tool's log, by name; and all the files that count."""
     parts: dict[str, TablePart] = {}
-    found: dict[str, Sequence[Setup]] = {}
+    setups_in: dict[str, Sequence[Setup]] = {}
     why_unscored = []
-    covered = trainer.superseded(files)
+    covered = trainer.superseded_states(files)
     timed_files = []
     for file in files:
         log = None if file.name in covered else _log_in(file, files, context)
@@ -44,18 +44,18 @@ def read(
             timed_files.append(log)
         elif log:
             parts[file.name] = records.read(file.name, log.records, context)
-            found[file.name] = log.setups
+            setups_in[file.name] = log.setups
             covered.update(log.covers)
             why_unscored.append(log.why_unscored)
     if timed_files:
         plan_flag = getattr(context.settings, "plan", None)
-        for name, table in timing_tables.tables(timed_files, given, plan_flag).items():
+        for name, table in timing_tables.records_by_file(timed_files, given, plan_flag).items():
             parts[name] = records.read(name, table, context)
     if why_unscored and all(why_unscored):
         raise InputError(why_unscored[0], "file")
-    names = setups.names([setup for own in found.values() for setup in own])
+    names = setups.distinct_names([setup for own in setups_in.values() for setup in own])
     are_plain = all(name == setup.name for setup, name in names.items())
-    for name, own in found.items():
+    for name, own in setups_in.items():
         if own:
             parts[name] = _with_names(parts[name], [names[setup] for setup in own], are_plain)
     files = [file for file in files if file.name not in covered]
@@ -69,12 +69,13 @@ def read(
 
 
 def _log_in(file: File, files: Sequence[File], context: Context) -> ToolLog | TimedFile | None:
+    """What the first adapter that knows the file makes of it, or None."""
     try:
         log = (
-            inspect_ai.read(file, context)
-            or promptfoo.read(file)
-            or lm_eval.read(file, files)
-            or trainer.read(file, context.wanted)
+            inspect_ai.tool_log(file, context)
+            or promptfoo.tool_log(file)
+            or lm_eval.tool_log(file, files)
+            or trainer.tool_log(file, context.wanted)
             or hyperfine.timed_file(file)
             or pytest_benchmark.timed_file(file)
         )
@@ -100,11 +101,11 @@ def _with_names(part: TablePart, names: Sequence[str], are_plain: bool) -> Table
 
 def habits_of(parts: Sequence[TablePart], columns: Sequence[str]) -> Habits:
     """What is known of the tools that wrote these files, merged."""
-    every = [part.habits for part in parts if part.habits != Habits()]
-    if not every:
+    known = [part.habits for part in parts if part.habits != Habits()]
+    if not known:
         return trackers.habits(columns) or scikit_learn.habits(columns) or Habits()
     usual = {}
-    for setting in {name for habits in every for name in habits.usual}:
-        listed = [habits.usual[setting] for habits in every if setting in habits.usual]
+    for setting in {name for habits in known for name in habits.usual}:
+        listed = [habits.usual[setting] for habits in known if setting in habits.usual]
         usual[setting] = list(dict.fromkeys(name for names in listed for name in names))
-    return max(every, key=lambda habits: habits.keep_apart)._replace(usual=usual)
+    return max(known, key=lambda habits: habits.keep_apart)._replace(usual=usual)

@@ -50,7 +50,7 @@ def mean_of_items(rows: Iterable[JsonObject], column: str) -> float | None:
     return fmean(map(fmean, scores.values())) if scores else None
 
 
-def unmatched(mean: float | None, totals: Mapping[str, Any]) -> dict[str, Any] | None:
+def gap_to_totals(mean: float | None, totals: Mapping[str, Any]) -> dict[str, Any] | None:
     """The facts for a doubt, if the tool has totals for a score and none of them is our mean."""
     numbers = {name: total for name, total in totals.items() if is_score(total)}
     if mean is None or not numbers:

@@ -6,7 +6,7 @@ from msgspec import Struct, convert
 
 from drift_explorer.errors import InputError
 from drift_explorer.sources.files.file import File
-from drift_explorer.sources.tools.timings import Seconds, TimedFile, Timing, numbered
+from drift_explorer.sources.tools.timings import Seconds, TimedFile, Timing, with_twins_numbered
 
 TOOL = "hyperfine"
 SUMMARIES = ("mean", "median", "min", "max", "stddev", "user", "system")
@@ -30,7 +30,7 @@ def timed_file(file: File) -> TimedFile | None:
     if not {"command", "mean", "user", "system"} <= written[0].keys():
         return None
     results = convert(written, list[HyperfineResult])
-    commands = numbered([result.command for result in results])
+    commands = with_twins_numbered([result.command for result in results])
     timings = [
         Timing(
             name=command,

@@ -13,7 +13,7 @@ from drift_explorer.sources.files.file import File
 from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.records import JsonObject, Records
 from drift_explorer.sources.tables.table import Context
-from drift_explorer.sources.tools.adapting import ToolLog, mean_of_items, unmatched
+from drift_explorer.sources.tools.adapting import ToolLog, gap_to_totals, mean_of_items
 from drift_explorer.sources.tools.inspect_format import (
     InspectLog,
     InspectReduction,
@@ -35,7 +35,8 @@ LIMITS = ("message_limit", "token_limit", "time_limit", "working_limit")
 SPREADS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
 
 
-def read(file: File, context: Context) -> ToolLog | None:
+def tool_log(file: File, context: Context) -> ToolLog | None:
+    """The file's rows, or None if Inspect did not write it."""
     log = log_in(file, context)
     if log is None:
         return None
@@ -55,7 +56,7 @@ def read(file: File, context: Context) -> ToolLog | None:
         for sample in samples
     ]
     scores = list(dict.fromkeys(key for row in rows for key in row if key.startswith("scores.")))
-    reducers = _reduce(rows, log)
+    reducers = _apply_reductions(rows, log)
     remarks = _remarks(rows, log, reducers)
     _blank_invalidated(rows, log, reducers, remarks)
     cluster = _declared_cluster(log)
@@ -86,6 +87,7 @@ def read(file: File, context: Context) -> ToolLog | None:
 
 
 def _shared_cells(log: InspectLog) -> JsonObject:
+    """The cells that all of the log's rows have alike."""
     spec = log.eval
     config = (spec.model_generate_config or {}) | log.plan.config
     shared = {
@@ -131,13 +133,16 @@ def _settings(log: InspectLog, shared: JsonObject) -> JsonObject:
 
 
 def _scores(sample: InspectSample) -> JsonObject:
+    """The sample's scores, by column."""
     by_scorer = sample.scores or {}
     if sample.score:
         by_scorer = {"score": sample.score} | by_scorer
-    return dict(cell for scorer, score in by_scorer.items() for cell in _cells(scorer, score.value))
+    return dict(
+        cell for scorer, score in by_scorer.items() for cell in _score_cells(scorer, score.value)
+    )
 
 
-def _cells(scorer: str, value: Any) -> Iterator[tuple[str, Any]]:
+def _score_cells(scorer: str, value: Any) -> Iterator[tuple[str, Any]]:
     """The column and number of a score, or of each of its keys. Unknown words stay words."""
     parts = value if isinstance(value, dict) else {"": value}
     for key, part in parts.items():
@@ -153,7 +158,7 @@ def _reductions(log: InspectLog) -> list[InspectReduction]:
     return log.reductions or (log.results.sample_reductions if log.results else None) or []
 
 
-def _suffixes(log: InspectLog) -> dict[tuple[str, str | None], str]:
+def _column_suffixes(log: InspectLog) -> dict[tuple[str, str | None], str]:
     """By scorer and reducer, how its columns end. A scorer's first reducer has the plain ones."""
     first: dict[str, str | None] = {}
     suffixes = {}
@@ -163,7 +168,7 @@ def _suffixes(log: InspectLog) -> dict[tuple[str, str | None], str]:
     return suffixes
 
 
-def _reduce(rows: list[JsonObject], log: InspectLog) -> dict[str, str]:
+def _apply_reductions(rows: list[JsonObject], log: InspectLog) -> dict[str, str]:
     """Give each epoch its sample's reduced score. Returns the reducer of each such column.
 
     Inspect's own reductions are taken, since a reducer may be any function of the user's.
@@ -172,7 +177,7 @@ def _reduce(rows: list[JsonObject], log: InspectLog) -> dict[str, str]:
     for row in rows:
         of_item[row["item"]].append(row)
     epochs = max(map(len, of_item.values()), default=1)
-    suffixes, reducers = _suffixes(log), {}
+    suffixes, reducers = _column_suffixes(log), {}
     for reduction in _reductions(log):
         reducer, suffix = reduction.reducer or "mean", suffixes[reduction.scorer, reduction.reducer]
         if reducer == "mean" and not suffix:
@@ -180,7 +185,7 @@ def _reduce(rows: list[JsonObject], log: InspectLog) -> dict[str, str]:
         if reducer != "mean" and not reducer.startswith("pass_"):  # those hold for any number
             reducer += f" of {plural(epochs, 'epoch')}"
         for score in reduction.samples:
-            for column, number in _cells(reduction.scorer, score.value):
+            for column, number in _score_cells(reduction.scorer, score.value):
                 reducers[column + suffix] = reducer
                 for row in of_item[str(score.sample_id)]:
                     row.setdefault(f"epoch_{column}", row.get(column))
@@ -197,7 +202,7 @@ def _remarks(
         if any(f"epoch_{column}" in row for row in rows):
             facts = {"column": column, "reducer": reducer, "unreduced": f"epoch_{column}"}
             remarks[column].append(cautions.REDUCED.said(**facts))
-    suffixes, columns = _suffixes(log), {column for row in rows for column in row}
+    suffixes, columns = _column_suffixes(log), {column for row in rows for column in row}
     stated = defaultdict[str, JsonObject](dict)
     for totals in log.results.scores if log.results else ():
         column = _column_of(totals, columns) + suffixes.get((totals.scorer, totals.reducer), "")
@@ -205,7 +210,7 @@ def _remarks(
             if (metric.name or name).rpartition("/")[2] not in SPREADS:
                 stated[column].setdefault(name, metric.value)
     for column, values in stated.items():
-        if gap := unmatched(mean_of_items(rows, column), values):
+        if gap := gap_to_totals(mean_of_items(rows, column), values):
             doubt = cautions.NOT_THE_MEAN.said(
                 tool="Inspect", name=_title(log), column=column, **gap
             )
@@ -214,6 +219,7 @@ def _remarks(
 
 
 def _column_of(totals: InspectTotals, columns: set[str]) -> str:
+    """The column of the scores that these totals sum up."""
     of_key = f"scores.{totals.scorer}.{totals.name}"
     return of_key if of_key in columns else f"scores.{totals.name}"
 

@@ -110,7 +110,7 @@ def _of_archive(file: File, context: Context) -> JsonObject | None:
     with zipfile.ZipFile(file.path) as archive:
         names = list(dict.fromkeys(archive.namelist()))
 
-        def parsed(name: str) -> Any:
+        def parse_member(name: str) -> Any:
             context.unpacker.spend(archive.getinfo(name).file_size)
             try:
                 return json.loads(archive.read(name))
@@ -121,17 +121,17 @@ def _of_archive(file: File, context: Context) -> JsonObject | None:
         headers = [name for name in ("header.json", f"{JOURNAL}start.json") if name in names]
         if not headers:
             return None
-        log = convert(parsed(headers[0]), JsonObject)
+        log = convert(parse_member(headers[0]), JsonObject)
         if "reductions.json" in names:
-            log["reductions"] = parsed("reductions.json")
+            log["reductions"] = parse_member("reductions.json")
         summaries = [name for name in names if name.startswith(f"{JOURNAL}summaries/")]
         if "summaries.json" in names:
             summaries = ["summaries.json"]
         if log.get("invalidated"):  # a summary does not say whether its sample was
             whole = (name for name in names if name.startswith("samples/") and name[-1] != "/")
-            samples = [convert(parsed(name), InspectSample) for name in whole]
+            samples = [convert(parse_member(name), InspectSample) for name in whole]
         else:
-            lists = (convert(parsed(name), list[InspectSample]) for name in summaries)
+            lists = (convert(parse_member(name), list[InspectSample]) for name in summaries)
             samples = [sample for listed in lists for sample in listed]
         # A sample that was tried again has its last summary count.
         latest = {(sample.id, sample.epoch): sample for sample in samples}

@@ -17,7 +17,7 @@ from drift_explorer.settings.inputs import without_ending
 from drift_explorer.sources.files.file import File
 from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.records import JsonObject, Records
-from drift_explorer.sources.tools.adapting import ToolLog, json_lines, mean_of_items, unmatched
+from drift_explorer.sources.tools.adapting import ToolLog, gap_to_totals, json_lines, mean_of_items
 from drift_explorer.sources.tools.setups import SETUP, Setup, shown_settings
 from drift_explorer.sources.words import quoted
 
@@ -64,7 +64,8 @@ class HarnessResults(Struct):
     higher_is_better: dict[str, JsonObject] = {}
 
 
-def read(file: File, files: Sequence[File]) -> ToolLog | None:
+def tool_log(file: File, files: Sequence[File]) -> ToolLog | None:
+    """The file's rows, or None if it holds no samples of the harness."""
     keys = file.first_record.keys()
     if not {"doc_id", "doc"} <= keys or not {"metrics", "filtered_resps"} & keys:
         return None
@@ -134,9 +135,9 @@ def _settings(results: HarnessResults, task: str, beside: File | None) -> JsonOb
     config, of_task = results.config, results.configs.get(task, {})
     output = PurePath(beside.name).name.rpartition("_")[0] if beside else "results"
     return {
-        "model_args": shown_settings(_arguments(config.model_args), NO_SETTINGS),
+        "model_args": shown_settings(_parsed_arguments(config.model_args), NO_SETTINGS),
         "num_fewshot": of_task.get("num_fewshot"),
-        "gen_kwargs": _arguments(config.gen_kwargs),
+        "gen_kwargs": _parsed_arguments(config.gen_kwargs),
         "backend": config.model,
         "system_instruction": results.system_instruction,
         "chat_template": results.chat_template_sha,
@@ -146,8 +147,8 @@ def _settings(results: HarnessResults, task: str, beside: File | None) -> JsonOb
     }
 
 
-def _arguments(given: str | JsonObject | None) -> JsonObject:
-    """The harness takes them as "a=1,b=2" too."""
+def _parsed_arguments(given: str | JsonObject | None) -> JsonObject:
+    """The arguments by name. The harness takes them as "a=1,b=2" too."""
     if not isinstance(given, str):
         return given or {}
     pairs = (pair.partition("=") for pair in given.split(",") if pair.strip())
@@ -185,7 +186,11 @@ def _remarks(rows: list[JsonObject], column: str, totals: JsonObject) -> list[Ca
     return [
         cautions.NOT_THE_MEAN.said(tool="The harness", name=title, column=column, **gap)
         for name, own in by_filter.items()
-        if (gap := unmatched(mean_of_items(own, column), {column: totals.get(f"{column},{name}")}))
+        if (
+            gap := gap_to_totals(
+                mean_of_items(own, column), {column: totals.get(f"{column},{name}")}
+            )
+        )
     ]
 
 

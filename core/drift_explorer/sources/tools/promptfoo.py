@@ -73,10 +73,11 @@ class _Answer(NamedTuple):
     cells: JsonObject
 
 
-def read(file: File) -> ToolLog | None:
+def tool_log(file: File) -> ToolLog | None:
+    """The file's rows, or None if promptfoo did not write it."""
     if file.kind != "text":
         return None
-    answers = list(_of_json(file) if file.is_json else _of_csv(file))
+    answers = list(_answers_in_json(file) if file.is_json else _answers_in_csv(file))
     if not answers:
         return None
     # JSON has them in the order in which they ended.
@@ -106,6 +107,7 @@ def read(file: File) -> ToolLog | None:
 def _remarks(
     file: File, answers: list[_Answer], repeats: Iterable[Counter[str]]
 ) -> Iterator[Caution]:
+    """The warnings and doubts about errors and repeats."""
     if errors := sum(answer.is_error for answer in answers):
         yield cautions.PROVIDER_ERRORS.said(results=plural(errors, "result"), file=file.name)
     if any(len(set(counts.values())) > 1 for counts in repeats):
@@ -150,7 +152,8 @@ def _item_names(answers: list[_Answer]) -> list[str]:
     return names
 
 
-def _of_json(file: File) -> Iterator[_Answer]:
+def _answers_in_json(file: File) -> Iterator[_Answer]:
+    """The answers in JSON or JSON Lines; none if the file is not promptfoo's."""
     whole = file.document or {}
     summary = whole["results"] if isinstance(whole.get("results"), dict) else whole
     if {"promptIdx", "testIdx", "testCase"} <= file.first_record.keys():
@@ -164,10 +167,10 @@ def _of_json(file: File) -> Iterator[_Answer]:
     config = convert(whole.get("config") or {}, JsonObject)
     shared = {"description": config.get("description"), "created": summary.get("timestamp")}
     for place, result in enumerate(results):
-        yield _of_result(convert(result, PromptfooResult), place, shared)
+        yield _answer_of(convert(result, PromptfooResult), place, shared)
 
 
-def _of_result(result: PromptfooResult, place: int, shared: JsonObject) -> _Answer:
+def _answer_of(result: PromptfooResult, place: int, shared: JsonObject) -> _Answer:
     prompt, provider, test = result.prompt, result.provider, result.test_case or PromptfooTest()
     is_error = result.failure_reason == ERROR or bool(result.error and not result.grading_result)
     if result.test_idx is not None:
@@ -196,8 +199,11 @@ def _of_result(result: PromptfooResult, place: int, shared: JsonObject) -> _Answ
     )
 
 
-def _of_csv(file: File) -> Iterator[_Answer]:
-    """After the variables, each prompt has a column, and in later versions several."""
+def _answers_in_csv(file: File) -> Iterator[_Answer]:
+    """The answers in a CSV file; none if it is not promptfoo's.
+
+    After the variables, each prompt has a column, and in later versions several.
+    """
     if not re.search(r'(^|[,;\t] ?)"?\[[^\]\n]+\] ', file.head[:100_000]):
         return
     resaved = re.search(r'(?i)([;\t])"?Status"?\1"?Score', file.head[:100_000])
@@ -208,7 +214,7 @@ def _of_csv(file: File) -> Iterator[_Answer]:
         prompts = _prompt_columns(names)
         is_promptfoos = False
         for place, cells in enumerate(table if prompts else ()):
-            grades = {at: _grade(names[at:], cells[at:]) for at in prompts}
+            grades = {at: _status_and_score(names[at:], cells[at:]) for at in prompts}
             is_promptfoos |= any(status in STATUSES for status, _ in grades.values())
             if not is_promptfoos:
                 return
@@ -268,7 +274,7 @@ def _has_own_columns(names: list[str]) -> bool:
     return [name.lower() for name in names[1:3]] == ["status", "score"]
 
 
-def _grade(names: list[str], cells: list[str]) -> tuple[str, str]:
+def _status_and_score(names: list[str], cells: list[str]) -> tuple[str, str]:
     """The status and score in the cells from a prompt's own column on, or else empty ones."""
     if _has_own_columns(names) and len(cells) > 2:
         return cells[1].strip().upper(), cells[2]

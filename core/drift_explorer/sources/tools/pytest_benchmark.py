@@ -7,7 +7,13 @@ from msgspec import Struct, convert, field
 from drift_explorer.errors import InputError
 from drift_explorer.sources.files.file import File
 from drift_explorer.sources.tables.records import JsonObject
-from drift_explorer.sources.tools.timings import BENCHMARK, Seconds, TimedFile, Timing, numbered
+from drift_explorer.sources.tools.timings import (
+    BENCHMARK,
+    Seconds,
+    TimedFile,
+    Timing,
+    with_twins_numbered,
+)
 
 TOOL = "pytest-benchmark"
 STATISTICS = ("mean", "median", "min", "max", "stddev")
@@ -57,7 +63,7 @@ def timed_file(file: File) -> TimedFile | None:
         message = f"{file.name} has no benchmarks: none ran, or each raised an error. Run it again."
         raise InputError(message, "file")
     shared = _shared_cells(session)
-    names = numbered([benchmark.fullname for benchmark in session.benchmarks])
+    names = with_twins_numbered([benchmark.fullname for benchmark in session.benchmarks])
     timings = []
     for name, benchmark, fields in zip(
         names, session.benchmarks, file.document["benchmarks"], strict=True

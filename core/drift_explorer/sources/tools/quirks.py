@@ -45,8 +45,11 @@ def timed_names(rows: Rows) -> Labels:
     return rows.cells.texts(column)
 
 
-def apply(rows: Rows, status: int | None, named: set[int]) -> None:
-    """`named` are the columns that flags name."""
+def apply_habits(rows: Rows, status: int | None, named: set[int]) -> None:
+    """Refuse mixed filters, leave out failed runs, and empty the scores that diverged.
+
+    `named` are the columns that flags name.
+    """
     habits = rows.table.habits
     apart = habits.keep_apart
     if apart and rows.header.place(apart) not in (*named, None):

@@ -9,7 +9,7 @@ FOLD = re.compile(r"split\d+_test_(.+)")
 
 
 def habits(columns: Sequence[str]) -> Habits | None:
-    """Its scorers are all made so that higher is better."""
+    """The habits of a search, or None for other columns. In all its scorers higher is better."""
     folds = [found for name in columns if (found := FOLD.fullmatch(name))]
     if not folds or "params" not in columns:
         return None

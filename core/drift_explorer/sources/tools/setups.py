@@ -25,13 +25,16 @@ class _SettingKey(NamedTuple):
 
 
 class Setup:
-    """`name` is the model's or the prompt's. `items` are those that it was scored on."""
+    """A model or a prompt, with its settings.
+
+    `name` is the model's or the prompt's. `items` are those that it was scored on.
+    """
 
     def __init__(self, name: str, settings: JsonObject, items: Iterable[Hashable]) -> None:
         self.name = name
         self.items = set(map(hash, items))  # a tenth of the memory, in a folder of large logs
         self.settings = {
-            _SettingKey(place, ".".join(keys)): _spelled(value)
+            _SettingKey(place, ".".join(keys)): _short_text(value)
             for place, (section, content) in enumerate(settings.items())
             for keys, value in leaves({section: content})
             if value is not None
@@ -49,23 +52,23 @@ def shown_settings(settings: Mapping[str, Any], without: Collection[str]) -> Jso
     return shown
 
 
-def names(setups: Sequence[Setup]) -> dict[Setup, str]:
+def distinct_names(setups: Sequence[Setup]) -> dict[Setup, str]:
     """Each setup's name, with the settings that set it apart from others of that name."""
     by_name = defaultdict(list)
     for setup in setups:
         by_name[setup.name].append(setup)
-    found: dict[Setup, str] = {}
+    names: dict[Setup, str] = {}
     for namesakes in by_name.values():
         keys = sorted(
             dict.fromkeys(key for setup in namesakes for key in setup.settings),
             key=lambda key: key.section,
         )
         no_seeds = [key for key in keys if not key.path.endswith("seed")]  # seeds make runs
-        telling = _telling(no_seeds, _rivals(namesakes))
-        if not telling and len(by_name) == 1:  # then any difference is what is being compared
-            telling = _telling(keys, [namesakes])
-        found |= {setup: _name(setup, telling) for setup in namesakes}
-    return found
+        distinguishing = _distinguishing_keys(no_seeds, _rivals(namesakes))
+        if not distinguishing and len(by_name) == 1:  # then any difference is being compared
+            distinguishing = _distinguishing_keys(keys, [namesakes])
+        names |= {setup: _name_with_settings(setup, distinguishing) for setup in namesakes}
+    return names
 
 
 def _rivals(setups: Sequence[Setup]) -> list[list[Setup]]:
@@ -77,21 +80,23 @@ def _rivals(setups: Sequence[Setup]) -> list[list[Setup]]:
     return [list(rivals) for rivals in set(map(tuple, by_item.values()))]
 
 
-def _telling(keys: Sequence[_SettingKey], groups: list[list[Setup]]) -> list[_SettingKey]:
+def _distinguishing_keys(
+    keys: Sequence[_SettingKey], groups: list[list[Setup]]
+) -> list[_SettingKey]:
     """Those keys that tell apart two setups of one group, where the earlier keys do not."""
-    telling = []
+    distinguishing = []
     for key in keys:
         parted = defaultdict(list)
         for place, group in enumerate(groups):
             for setup in group:
                 parted[place, setup.settings.get(key)].append(setup)
         if len(parted) > len(groups):
-            telling.append(key)
+            distinguishing.append(key)
             groups = list(parted.values())
-    return telling
+    return distinguishing
 
 
-def _name(setup: Setup, keys: Sequence[_SettingKey]) -> str:
+def _name_with_settings(setup: Setup, keys: Sequence[_SettingKey]) -> str:
     endings = {key: key.path.rpartition(".")[2] for key in keys}
     uses = Counter(endings.values())
     settings = [
@@ -102,7 +107,7 @@ def _name(setup: Setup, keys: Sequence[_SettingKey]) -> str:
     return f"{setup.name} ({' '.join(settings)})" if settings else setup.name
 
 
-def _spelled(value: Any) -> str:
+def _short_text(value: Any) -> str:
     """A value in few letters. A long one keeps its start, and a checksum of the whole."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)

@@ -14,7 +14,7 @@ from drift_explorer.settings.inputs import Input, without_ending
 from drift_explorer.sources.tables.habits import Habits
 from drift_explorer.sources.tables.records import JsonObject, Records
 from drift_explorer.sources.tools import timings as columns
-from drift_explorer.sources.tools.timings import TimedFile, Timing, numbered
+from drift_explorer.sources.tools.timings import TimedFile, Timing, with_twins_numbered
 from drift_explorer.sources.words import column_key, label_key, quoted
 
 LONGEST_LIST = 10_000  # samples in one cell, which keeps a row within its limit of size
@@ -28,7 +28,9 @@ class _Place(NamedTuple):
     benchmark: str
 
 
-def tables(files: Sequence[TimedFile], given: Input, plan_flag: str | None) -> dict[str, Records]:
+def records_by_file(
+    files: Sequence[TimedFile], given: Input, plan_flag: str | None
+) -> dict[str, Records]:
     """Each file's rows, by its name. A row's `seconds` is a list of repeats."""
     is_plan_timed = column_key(plan_flag or "") in _NAMING_COLUMNS
     is_file_a_plan = len(files) > 1 or files[0].is_one_process
@@ -44,7 +46,7 @@ def tables(files: Sequence[TimedFile], given: Input, plan_flag: str | None) -> d
         usual["suite"] = [columns.BENCHMARK]
     # hyperfine writes no date, so the order of its files in one folder is left to chance.
     started = ("created",) if len(files) > 1 and not is_plan_timed else ()
-    habits = Habits(usual, started=started, status=columns.EXIT_CODE, failed=_failures(files))
+    habits = Habits(usual, started=started, status=columns.EXIT_CODE, failed=_failing_codes(files))
     gaps = _doubts_of_gaps(files, places)
     records = {}
     for file, own in zip(files, places, strict=True):
@@ -109,7 +111,7 @@ def _short_names(paths: Sequence[str]) -> list[str]:
     for names in (lasts, [path.parent.name for path in whole]):
         if len(set(map(label_key, names))) == len(paths) and all(name.strip("*") for name in names):
             return names
-    return numbered(paths)
+    return with_twins_numbered(paths)
 
 
 def _places_by_file(files: Sequence[TimedFile], plans: Sequence[str]) -> list[list[_Place]]:
@@ -134,13 +136,13 @@ def _member_names(files: Sequence[TimedFile], plans: Sequence[str]) -> list[list
             full_names[plan, label_key(timing.short_name)].add(timing.name)
     if all(short_name and len(own) == 1 for (_, short_name), own in full_names.items()):
         return [[timing.short_name for timing in file.timings] for file in files]
-    points = [[_point(timing) for timing in file.timings] for file in files]
+    points = [[_scan_point(timing) for timing in file.timings] for file in files]
     if all(len(set(own)) == len(own) > 1 and all(own) for own in points):
-        return [numbered(own) for own in points]
+        return [with_twins_numbered(own) for own in points]
     return [[timing.name for timing in file.timings] for file in files]
 
 
-def _point(timing: Timing) -> str:
+def _scan_point(timing: Timing) -> str:
     """Its place in a scan, such as "size=10 threads=2". It is empty outside of one."""
     return " ".join(f"{name}={value}" for name, value in sorted(timing.parameters.items()))
 
@@ -149,17 +151,17 @@ def _places_by_command(timings: Sequence[Timing]) -> list[_Place]:
     """Each command is a plan. In a scan of several commands, its points are a suite."""
     at_point = defaultdict[str, list[Timing]](list)
     for timing in timings:
-        at_point[_point(timing)].append(timing)
+        at_point[_scan_point(timing)].append(timing)
     sizes = {len(own) for own in at_point.values()}
     if len(at_point) == 1 or len(sizes) > 1 or sizes == {1}:
         return [_Place(timing.name, timing.name) for timing in timings]
     scans = list(zip(*at_point.values(), strict=True))
-    plans = numbered([_template(scan) for scan in scans])
+    plans = with_twins_numbered([_template(scan) for scan in scans])
     plan_of = {
         timing.name: plan for plan, scan in zip(plans, scans, strict=True) for timing in scan
     }
-    members = dict(zip(at_point, numbered(list(at_point)), strict=True))
-    return [_Place(plan_of[timing.name], members[_point(timing)]) for timing in timings]
+    members = dict(zip(at_point, with_twins_numbered(list(at_point)), strict=True))
+    return [_Place(plan_of[timing.name], members[_scan_point(timing)]) for timing in timings]
 
 
 def _template(scan: Sequence[Timing]) -> str:
@@ -198,7 +200,7 @@ def _require_shared_members(members: dict[str, set[str]]) -> None:
             )
 
 
-def _failures(files: Sequence[TimedFile]) -> list[str]:
+def _failing_codes(files: Sequence[TimedFile]) -> list[str]:
     """The exit codes in these files, but for 0."""
     codes = {code for file in files for timing in file.timings for code in timing.samples if code}
     return [str(code) for code in sorted(codes)]

@@ -39,7 +39,7 @@ class TimedFile(NamedTuple):
     is_one_process: bool = False
 
 
-def numbered(names: Sequence[str]) -> list[str]:
+def with_twins_numbered(names: Sequence[str]) -> list[str]:
     """The names, with a number after each that would be taken for an earlier one, as `ls -R`."""
     seen = Counter[str]()
     distinct = []

@@ -36,12 +36,12 @@ def habits(columns: Sequence[str]) -> Habits | None:
         return WANDB
     objectives = [name for name in columns if _OBJECTIVE.fullmatch(name.lower())]
     if has("number", "state") and (objectives or has("datetime_start")):
-        return _of_optuna(objectives)
+        return _optunas_habits(objectives)
     return None
 
 
-def _of_optuna(objectives: list[str]) -> Habits:
-    """Of `trials_dataframe`. Early versions wrote a state with the name of its class."""
+def _optunas_habits(objectives: list[str]) -> Habits:
+    """The habits of `trials_dataframe`. Early versions wrote a state with its class's name."""
     return Habits(
         usual={"score": objectives, "plan": ["number"], "round": ["number"]},
         status="state",

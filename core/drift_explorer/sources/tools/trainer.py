@@ -28,7 +28,7 @@ class TrainerState(Struct):
     best_model_checkpoint: str | None = None
 
 
-class _Saved(NamedTuple):
+class _SavedState(NamedTuple):
     """One of a run's states, in an order in which the last has the longest history."""
 
     step: int
@@ -37,8 +37,11 @@ class _Saved(NamedTuple):
     first_loss: str
 
 
-def read(file: File, wanted: set[str]) -> ToolLog | None:
-    """`wanted` has the `column_key` of each column that a flag names."""
+def tool_log(file: File, wanted: set[str]) -> ToolLog | None:
+    """The file's rows, or None if it is no Trainer's state.
+
+    `wanted` has the `column_key` of each column that a flag names.
+    """
     state = _state_in(file)
     if state is None:
         return None
@@ -58,7 +61,7 @@ def read(file: File, wanted: set[str]) -> ToolLog | None:
             row.update({key: value for key, value in entry.items() if key not in unsure})
         if SUMMARY in entry:
             last_step = step
-    rows = _measured(list(by_step.values()), wanted)
+    rows = _measured_steps(list(by_step.values()), wanted)
     names = dict.fromkeys(name for row in rows for name in row)
     scores = [name for name in names if name.startswith("eval_") and not _NO_SCORE.fullmatch(name)]
     warning = cautions.AFTER_TRAINING.said(file=file.name, step=last_step)
@@ -70,7 +73,7 @@ def read(file: File, wanted: set[str]) -> ToolLog | None:
     return ToolLog(Records("a Trainer's state", rows, habits))
 
 
-def _measured(steps: list[JsonObject], wanted: set[str]) -> list[JsonObject]:
+def _measured_steps(steps: list[JsonObject], wanted: set[str]) -> list[JsonObject]:
     """The steps with an evaluation, or with a wanted value such as the training loss.
 
     The others lack no score: none was due.
@@ -80,7 +83,7 @@ def _measured(steps: list[JsonObject], wanted: set[str]) -> list[JsonObject]:
     return [step for step in steps if measures & step.keys()] or steps
 
 
-def superseded(files: Sequence[File]) -> set[str]:
+def superseded_states(files: Sequence[File]) -> set[str]:
     """The names of those states whose history another state of the same run repeats.
 
     That may be the run's own state: a resumed run leaves it behind its newest checkpoint.
@@ -93,11 +96,11 @@ def superseded(files: Sequence[File]) -> set[str]:
             run = folder.parent if re.fullmatch(r"checkpoint-\d+", folder.name) else folder
             losses = (repr(entry["loss"]) for entry in state.log_history if "loss" in entry)
             entries = len(state.log_history)
-            by_run[run].append(_Saved(state.global_step, entries, file.name, next(losses, "")))
+            by_run[run].append(_SavedState(state.global_step, entries, file.name, next(losses, "")))
         file.take_document()
     names = set()
-    for saved in by_run.values():
-        *earlier, last = sorted(saved)
+    for states_of_run in by_run.values():
+        *earlier, last = sorted(states_of_run)
         for other in earlier:
             if other.first_loss and other.first_loss != last.first_loss:
                 raise InputError(
