@@ -138,7 +138,7 @@ FAULTS = {
         ("if scores != {timings.SECONDS}:", "if False:"),
         ("if len(names) > 1:", "if False:"),
     ],
-    "questions/of_tools.py": [("if len(found) > 1:", "if False:")],
+    "questions/of_tools.py": [("if len(spellings) > 1:", "if False:")],
     "studies/controller/trial.py": [
         ("world.behaviour, horizon, luck)", "world.oracle, horizon, luck)"),
         ('lambda step: self._random(f"{name} step {step}")', "lambda step: self._random(name)"),
