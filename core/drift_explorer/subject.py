@@ -49,7 +49,7 @@ def _own_cell(view: View[S], settings: S, metric: str) -> Estimate:
     return view.now(metric, settings)
 
 
-def _restated(view: View[S]) -> Result:
+def _with_views_settings(view: View[S]) -> Result:
     request = view.request
     return msgspec.structs.replace(
         view.result, settings=request.settings(), command=request.command()
@@ -78,7 +78,7 @@ class Subject(Generic[S]):
     # Whether a cell's metric is worth a row in a comparison.
     compares: Callable[[Cell, str], bool] = _every_figure
     # The Result as the view's request would give it, after a setting that needs no new run.
-    restated: Callable[[View[S]], Result] = _restated
+    restated: Callable[[View[S]], Result] = _with_views_settings
     always_checked: bool = False  # its checks set the exit code, even without --check
 
     @property
@@ -101,13 +101,14 @@ class Subject(Generic[S]):
         return Request(self.settings_class, {**self.preset(preset), **given})
 
     def files_read(self, request: Request[S]) -> list[Input]:
-        return list(dict.fromkeys(each for cell in request.cells for each in self.reads(cell)))
+        return list(dict.fromkeys(source for cell in request.cells for source in self.reads(cell)))
 
     def view(self, result: Result, choice: Choice | None = None) -> View[S]:
         return View.of(result, self.request(result.settings), choice)
 
-    def shown(self, view: View[S]) -> Result:
-        # A result that an earlier version saved lacks the newer settings.
+    def result_in_view(self, view: View[S]) -> Result:
+        """The view's Result, restated if a setting has changed that needs no new run."""
+        # A saved result may lack some settings, so both go through a Request.
         same = view.request.settings() == self.request(view.result.settings).settings()
         return view.result if same else self.restated(view)
 

@@ -49,7 +49,7 @@ class Report:
         if not result.complete:
             verdict = f"Unfinished: these are the runs so far. {verdict}"
         if choice is not None:
-            flags = [*request.showing(view.choice), *flags]
+            flags = [*request.flags_for_choice(view.choice), *flags]
         panels = {name: build() for name, build in sheet.panels.items()}
         is_folded = {name: bool(sheet.leading) and name not in sheet.leading for name in panels}
         return cls(
