@@ -34,32 +34,38 @@ def unfold_lists(table: LogTable, header: Header, place: Callable[[int], str]) -
             "--item, or give each plan a row of its own.",
             "score",
         )
-    lengths = ", ".join(f"len({_elements(cell)})" for cell in cells)
-    compared = lengths
-    if len(cells) > 1 and _is_each_row_its_own(
-        database, _cells_of(header, NAMING_SETTINGS, loaded)
-    ):
-        # Then a plain score may stand beside each repeat of another: its copies add nothing.
-        compared = ", ".join(
-            f"if({_is_list(cell)}, len({_elements(cell)}), NULL)" for cell in cells
-        )
-    if (uneven := _first_row(database, f"greatest({compared}) > least({compared})")) is not None:
-        raise InputError(
-            f"{place(uneven)} has more repeats of one score than of another. Give each as many, or "
-            "a row for each repeat.",
-            "score",
-        )
-    query = f"SELECT coalesce(greatest({lengths}), 1) AS size FROM log"
+    if len(cells) > 1:
+        _refuse_uneven_lists(database, cells, _cells_of(header, NAMING_SETTINGS, loaded), place)
+    query = f"SELECT coalesce(greatest({', '.join(map(_length, cells))}), 1) AS size FROM log"
     sizes = database.sql(query).fetchnumpy()["size"]
     refuse_too_many_rows(table.name, int(sizes.sum()))
-    lists = ", ".join(f"unnest(coalesce({_elements(cell)}, [NULL])) AS of_{cell}" for cell in cells)
+    lists = ", ".join(f"unnest({_elements(cell)}) AS of_{cell}" for cell in cells)
     kept = [
-        f"if({_is_list(cell)}, of_{cell}, {cell}) AS {cell}" if cell in cells else cell
+        f"if({_is_list(cell)}, ltrim(of_{cell}), {cell}) AS {cell}" if cell in cells else cell
         for cell in loaded
     ]
     query = f"SELECT {', '.join(kept)} FROM (SELECT *, {lists} FROM log)"
     database.execute(f"CREATE OR REPLACE TABLE log AS {query}")
     return np.arange(len(sizes)).repeat(sizes)
+
+
+def _refuse_uneven_lists(
+    database: duckdb.DuckDBPyConnection,
+    cells: Sequence[str],
+    naming: Sequence[str],
+    place: Callable[[int], str],
+) -> None:
+    """Raise where a row's scores have unlike numbers of repeats. `naming` cells tell rows apart."""
+    lengths = ", ".join(map(_length, cells))
+    if _is_each_row_its_own(database, naming):
+        # Then a plain score may stand beside each repeat of another: its copies add nothing.
+        lengths = ", ".join(f"if({_is_list(cell)}, {_length(cell)}, NULL)" for cell in cells)
+    if (uneven := _first_row(database, f"greatest({lengths}) > least({lengths})")) is not None:
+        raise InputError(
+            f"{place(uneven)} has more repeats of one score than of another. Give each as many, or "
+            "a row for each repeat.",
+            "score",
+        )
 
 
 def _cells_of(header: Header, settings: Sequence[str], loaded: Sequence[str]) -> list[str]:
@@ -79,14 +85,18 @@ def _is_list(cell: str) -> str:
     return f"(prefix({cell}, '[') AND suffix({cell}, ']'))"
 
 
+def _length(cell: str) -> str:
+    """SQL for the number of a cell's `_elements`, or NULL for an empty cell."""
+    commas = f"strlen({cell}) - strlen(replace({cell}, ',', ''))"
+    return f"CASE WHEN {_is_list(cell)} THEN {commas} + 1 WHEN {cell} IS NOT NULL THEN 1 END"
+
+
 def _elements(cell: str) -> str:
-    """SQL for a cell as a list of texts. A plain cell or an empty list gives one, and NULL none.
+    """SQL for the texts in a list. An empty list, or any other cell, gives one empty text.
 
     A list of anything but numbers leaves brackets or quotes in the texts, which are then refused.
     """
-    inside = f"replace({cell}[2:-2], ', ', ',')"
-    return f"""CASE WHEN {_is_list(cell)} THEN string_split({inside}, ',')
-        WHEN {cell} IS NOT NULL THEN [{cell}] END"""
+    return f"string_split(if({_is_list(cell)}, {cell}[2:-2], ''), ',')"
 
 
 def _first_row(database: duckdb.DuckDBPyConnection, test: str) -> int | None:
