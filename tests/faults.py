@@ -350,6 +350,7 @@ FAULTS = {
     ],
     "questions/recovery/long.py": [("-self.settings.sign * scores", "scores")],
 }
+OF_THE_CARD = ["card", "card_laws"]
 TESTS = {
     "stats": [
         "stats",
@@ -364,6 +365,11 @@ TESTS = {
         "split_evidence",
     ],
     "evidence": ["doubts", "versus", "split", "split_evidence", "laws"],
+    "questions/versus/card": OF_THE_CARD,
+    "questions/versus/moves.py": OF_THE_CARD,
+    "evidence/ratio.py": OF_THE_CARD,
+    "evidence/observations.py": OF_THE_CARD,
+    "stats/formulas.py": OF_THE_CARD,
     "studies/controller": ["online"],
     "studies/drift": ["own_searcher"],
     "sources/tools": ["tool_meanings", "tools", "timings"],
@@ -383,7 +389,8 @@ def caught(fault):
         copy = shutil.copytree(ROOT / "core/drift_explorer", Path(folder, "drift_explorer"))
         source = (copy / file).read_text("utf-8")
         (copy / file).write_text(source.replace(right, wrong, 1), "utf-8")
-        tests = [f"tests/core/test_{name}.py" for name in TESTS[file.rpartition("/")[0]]]
+        names = TESTS.get(file) or TESTS[file.rpartition("/")[0]]
+        tests = [f"tests/core/test_{name}.py" for name in names]
         command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *tests]
         environment = os.environ | {"PYTHONPATH": folder}
         return (

@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.benchmarks import app, game, logs, rehearsal, studies
+from tests.benchmarks import app, card, game, logs, rehearsal, studies
 
 PARTS = [
     studies.speed,
@@ -16,6 +16,7 @@ PARTS = [
     logs.cells,
     logs.files,
     logs.versus,
+    card.card,
     logs.steps,
     logs.track,
     app.app,

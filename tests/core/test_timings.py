@@ -57,6 +57,21 @@ def put_pytest(name, samples, **more):
     return put(name, pytest_benchmark_json(of_tests, **more))
 
 
+@pytest.mark.parametrize("names", [["test_a"], ["test_a", "test_b"]])
+def test_a_small_change_between_single_processes_is_no_verdict(names):
+    def compared(level, **flags):
+        old = put_pytest("old.json", dict.fromkeys(names, times(1, 0, 200)))
+        new = put_pytest("new.json", dict.fromkeys(names, times(level, 1, 200)))
+        return versus([old, new], **flags)
+
+    for level in (0.95, 1.05):
+        assert (held(compared(level)), doubts(compared(level))) == (None, ["process_noise"])
+    assert (held(compared(0.8)), held(compared(1.2))) == (True, False)
+    assert compared(0.95, trust="process_noise").passed
+    assert compared(1.05, tolerance="10%").passed
+    assert "in turns" in compared(1.05, tolerance="5%").verdict.next
+
+
 # hyperfine
 @pytest.mark.parametrize(("new", "verdict"), [(SLOWER, False), (FASTER, True), (EQUAL, None)])
 def test_each_command_is_a_plan_and_its_runs_are_unpaired_repeats(new, verdict):

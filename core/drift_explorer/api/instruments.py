@@ -333,7 +333,7 @@ def versus(
         baseline: The plan to beat; else the log's first.
         evaluator: The judge or the version of the test set.
         trust: I have checked this doubt, and the log is sound: odd_scores or unlike_metrics or
-            unlike_scales or scores_missing or tool_disagrees or evaluators_differ.
+            unlike_scales or scores_missing or tool_disagrees or evaluators_differ or process_noise.
         items_of: List the items that moved in a row of the card, or in all, with the log's other
             columns.
 

@@ -66,6 +66,16 @@ ONE_PROCESS = Wording(
     "equal code often seems to differ. Run each plan five times or more, in turns, and name a "
     "folder or a quoted pattern for each.",
 )
+OF_ONE_RUN = ("one_process", "one_block")
+IN_TURNS = "Time each plan five times or more, in turns, and name a folder of files for each"
+WITHIN_PROCESS_NOISE = Wording(
+    "process_noise",
+    "The change may be under {share}, and between single runs of a timing tool, equal code often "
+    "differs by so much.",
+    "answer",
+    f"{IN_TURNS}; or give the --tolerance that matters to you. On a quiet machine, give --trust "
+    "process_noise.",
+)
 ONE_BLOCK = Wording(
     "one_block",
     "In {names} each command's runs came in one block, so a change in the machine's load looks "

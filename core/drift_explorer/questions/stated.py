@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from drift_explorer.cautions import comparing as cautions
+from drift_explorer.cautions import tools
 from drift_explorer.display.spelling import number
 from drift_explorer.errors import InputError
+from drift_explorer.evidence.comparison import Comparison
 from drift_explorer.evidence.lead import Lead
 from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.evidence.oddities import looks_like_a_code, odd_code, spread_of_scales
@@ -18,9 +20,11 @@ from drift_explorer.questions import names
 from drift_explorer.questions.comparing import ComparingSettings
 from drift_explorer.result import Caution
 from drift_explorer.sources.words import quoted
+from drift_explorer.stats.evidence import above, below
 from drift_explorer.stats.variances import of_pass_rate
 
 UNLIKE_SCALES = 1_000  # times
+PROCESS_NOISE = 0.1  # of a time
 FEW_ITEMS = 100  # as in a suite of benchmarks; among more, a wide range of costs is usual
 
 
@@ -135,3 +139,17 @@ def doubts_of_lead(lead: Lead, plans: str, metric: ScoreMetric) -> Iterator[Caut
         yield cautions.FEW_SHARED.said(plans=plans)
     if lead.errs_more(metric.sign):
         yield cautions.SCORES_MISSING.said()
+
+
+def doubts_of_one_process(comparison: Comparison, warnings: Iterable[Caution]) -> list[Caution]:
+    """A doubt of a small change that a timing tool saw in one run of each plan.
+
+    A tolerance is the user's own allowance for such noise.
+    """
+    has_margin = comparison.metric.tolerance is not None
+    if has_margin or not any(warning.code in tools.OF_ONE_RUN for warning in warnings):
+        return []
+    noise, gain = PROCESS_NOISE * abs(comparison.old_score), comparison.plain
+    if comparison.decision.held is None or above(gain, noise) or below(gain, -noise):
+        return []
+    return [tools.WITHIN_PROCESS_NOISE.said(share=f"{PROCESS_NOISE:.0%}")]

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
+from drift_explorer.cautions import tools
 from drift_explorer.errors import InputError
 from drift_explorer.evidence.noise import estimate_of
 from drift_explorer.evidence.quantity import Quantity
@@ -32,7 +35,15 @@ def measure(request: Request[VersusSettings]) -> Result:
     from drift_explorer.sources import log
 
     with log.opened(settings) as opened:
-        return result_of(request, reading.read(opened, settings))
+        return _with_advice_on_timings(result_of(request, reading.read(opened, settings)))
+
+
+def _with_advice_on_timings(result: Result) -> Result:
+    """More samples from the same process would settle nothing."""
+    is_one_run = any(warning.code in tools.OF_ONE_RUN for warning in result.warnings)
+    if not is_one_run or not result.verdict.next or any(own.doubts for own in result.warnings):
+        return result
+    return replace(result, verdict=replace(result.verdict, next=f"{tools.IN_TURNS}."))
 
 
 def result_of(
@@ -52,6 +63,7 @@ def result_of(
     warnings += [*of_baseline, *log.warnings]
     warnings += stated.doubts_of_scores(list(readings.values()), metric)
     warnings += findings.of_the_pair(contest, log)
+    warnings += stated.doubts_of_one_process(contest.comparison(()), log.warnings)
     warnings = ladder.unsettled([*warnings, *of_noise], settings.trust)
     comparison = contest.comparison(warnings)
     order = contest.order

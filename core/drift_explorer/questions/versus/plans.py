@@ -45,6 +45,8 @@ class PlanRows:
     @property
     def size(self) -> int:
         """How many items or repeats have a score."""
+        if self.spreads and len(self.places) == 1 and (reading := self.reading()):
+            return reading.size or 1
         scores = self.observed.scores
         scored = scores.items[~scores.erred] if scores.errors else scores.items
         return int(np.count_nonzero(scored[1:] != scored[:-1])) + bool(len(scored))

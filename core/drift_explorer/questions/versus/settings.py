@@ -38,7 +38,7 @@ class VersusSettings(CardSettings, TableSettings):
     )
     baseline: str | None = option(None, Text("NAME"), "The plan to beat; else the log's first.")
     evaluator: str | None = column("The judge or the version of the test set.", joins=True)
-    trust: tuple[str, ...] | None = trust_option(*TRUSTED, "evaluators_differ")
+    trust: tuple[str, ...] | None = trust_option(*TRUSTED, "evaluators_differ", "process_noise")
     items_of: str | None = option(
         None,
         Text("ROW|all"),

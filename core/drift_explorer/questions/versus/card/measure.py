@@ -48,6 +48,8 @@ def result_of(
     plans = f"{voice.new} and {voice.old}"
     warnings += [*log.warnings, *baseline.doubts_of_evaluators(log, new, old, plans)]
     of_sections = [_warnings_of(section, plans) for section in sections]
+    for section, own in zip(sections, of_sections, strict=True):
+        own += stated.doubts_of_one_process(section.whole.comparison, log.warnings)
     warnings += _of_idle_noise(settings, sections)
     unsettled = [ladder.unsettled([*warnings, *own], settings.trust) for own in of_sections]
     card = Card(sections, len(order), unsettled)

@@ -59,6 +59,8 @@ def table(result: Result, chosen: int | None) -> Table:
         *(Column(name, 2) for name in MOVES if has_items),
     ]
     note = "│ the line to clear · ━ 95% interval · ─ allowing for the number of rows"
+    if chosen is not None and has_items:
+        note = f"⏎ the row's items · {note}"
     title = f"{read['winner']} against {read['baseline']}"
     return Table(title, columns, rows, note, leading=_leading(cells))
 
