@@ -10,7 +10,7 @@ from drift_explorer.export.report import Report, in_words, is_chosen_cell
 from drift_explorer.stats.evidence import all_of
 
 MOST_FOLDED_ROWS = 150  # a comment on a pull request holds 65,536 characters
-SIGNS = {True: "✅ ", False: "❌ ", None: "❔ "}
+ANSWERS = {True: "✅ Passes", False: "❌ Fails", None: "❔ Cannot tell"}
 
 # Forges turn these into links and mentions even when escaped, but not inside a code span.
 _LINK = re.compile(r"(?<![^\s`|])([^\s`|]*?(?:://|www\.|@\w|#\d)[^\s`|]*)")
@@ -18,7 +18,7 @@ _MARKUP = re.compile(r"[\\`*_<>|~&$#]|(?<=\])[(\[]|(?<=\[)\^")
 
 
 def text(report: Report) -> str:
-    blocks = [f"## {_sign(report)}{report.title}", f"**Verdict.** {_escaped(report.verdict)}"]
+    blocks = [f"## {_heading(report)}", f"**Verdict.** {_escaped(report.verdict)}"]
     if report.premise:
         blocks.insert(1, report.premise)
     folded_ids = set(map(id, report.folded))
@@ -39,11 +39,11 @@ def text(report: Report) -> str:
     return "\n\n".join([*blocks, *_folded("Checks and details", [*details, *ending])]) + "\n"
 
 
-def _sign(report: Report) -> str:
-    """For a short report: whether its checks held."""
+def _heading(report: Report) -> str:
+    """A short report is headed by whether its checks held."""
     if not report.folded or not report.checks:
-        return ""
-    return SIGNS[all_of(check.held for check in report.checks)]
+        return report.title
+    return ANSWERS[all_of(check.held for check in report.checks)]
 
 
 def _section(panel: Table | Notes) -> list[str]:

@@ -221,6 +221,7 @@ def _rows_cells(card: Card, plan: str, names_metrics: bool) -> Iterator[Cell]:
             "outcome": ruling.outcome,
             "part": row.kind,
             "better": "higher" if metric.sign > 0 else "lower",
+            "tolerance": "" if metric.tolerance is None else str(metric.tolerance),
             "judged_on": "ratio" if row.is_ratio else "gain",
             "check": _CHECKS[required.get(ruling, "none")],
         }

@@ -53,7 +53,7 @@ def table(result: Result, chosen: int | None) -> Table:
         Column("before", 3),
         Column("after", 3),
         Column("change"),
-        Column(f"{'worse◂':>{REACH}}│{'▸better':<{REACH}}", words=True, drawn=True),
+        Column(f"{'fails◂':>{REACH}}│{'▸clears':<{REACH}}", words=True, drawn=True),
         Column("outcome", 2, words=True),
         Column("n", 4),
         *(Column(name, 2) for name in MOVES if has_items),
@@ -93,6 +93,8 @@ def _outcome(cell: Cell) -> tuple[str, Tone]:
         return "too small", "faint"
     if cell.notes["check"] == "open" and cell.notes["outcome"] == "cannot_tell":
         return "cannot tell", "orange"
+    if cell.notes["outcome"] == "no_worse" and cell.notes["tolerance"]:
+        return "within", "green"
     return OUTCOMES[cell.notes["outcome"]]
 
 
