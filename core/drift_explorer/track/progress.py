@@ -1,11 +1,11 @@
 """How far `--repeats auto` has come, for whoever shows it."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 from drift_explorer.display.spelling import number, phrase, plural, scale_of
 from drift_explorer.result import Estimate, Result
-from drift_explorer.track.settings import spelled_seconds
 
 
 class Progress(NamedTuple):
@@ -37,6 +37,12 @@ class Progress(NamedTuple):
         )
         return shown._replace(gain=Estimate(*parts), line=factor * line, is_percent=True)
 
+    def shares_axis_with(self, other: "Progress") -> bool:
+        """Whether both are in one unit and against one line, as a card's rows need not be."""
+        if (self.lower_is_better, self.is_percent) != (other.lower_is_better, other.is_percent):
+            return False
+        return math.isclose(self.line, other.line) and (self.is_percent or self.row == other.row)
+
     @property
     def _scale(self) -> float:
         return 10.0 if self.is_percent else scale_of([self.gain.value, self.gain.high, self.line])
@@ -53,7 +59,8 @@ class Progress(NamedTuple):
         return f"must be {side} {line}{'%' if self.is_percent else ''}"
 
     def time_in_words(self) -> str:
-        return f"at most {spelled_seconds(max(self.seconds_left, 0))} left"
+        minutes, seconds = divmod(round(max(self.seconds_left, 0)), 60)
+        return f"at most {f'{minutes} min ' if minutes else ''}{seconds} s left"
 
     def sentence(self) -> str:
         """One line for a log."""

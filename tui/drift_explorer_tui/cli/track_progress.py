@@ -31,7 +31,8 @@ class LogDisplay:
     """A line now and then, for a file or a CI job."""
 
     def __init__(self) -> None:
-        self._shown_at = -math.inf
+        self._shown_at = time.monotonic()
+        self._has_shown_interval = False
 
     def tell(self, line: str) -> None:
         click.echo(printable(line), err=True)
@@ -39,9 +40,12 @@ class LogDisplay:
     def show(self, progress: Progress) -> None:
         if not progress.pairs:
             self.tell(f"Running pairs until it is settled; {progress.time_in_words()}.")
-        elif time.monotonic() - self._shown_at >= LOG_SECONDS:
+            return
+        is_first_interval = progress.gain.low is not None and not self._has_shown_interval
+        if is_first_interval or time.monotonic() - self._shown_at >= LOG_SECONDS:
             self.tell(progress.sentence())
             self._shown_at = time.monotonic()
+            self._has_shown_interval |= is_first_interval
 
     def close(self) -> None:
         """A log has nothing to tidy."""
@@ -52,6 +56,7 @@ class TerminalDisplay(LogDisplay):
 
     def __init__(self) -> None:
         super().__init__()
+        self._shown_at = -math.inf
         self._live: Live | None = None
         self._earlier: list[Progress] = []
         self._latest = Progress(0, 0)
@@ -66,8 +71,10 @@ class TerminalDisplay(LogDisplay):
         latest, earlier = self._latest, self._earlier
         if progress.gain.value is None:  # a new trial begins
             earlier.clear()
-        elif latest.gain.low is not None and (
-            not earlier or latest.pairs >= ROW_GROWTH * earlier[-1].pairs
+        elif (
+            latest.gain.low is not None
+            and latest.pairs < progress.pairs
+            and (not earlier or latest.pairs >= ROW_GROWTH * earlier[-1].pairs)
         ):
             self._earlier = [*earlier, latest][1 - MOST_ROWS :]
         self._latest = progress
@@ -112,8 +119,8 @@ def funnel(rows: Sequence[Progress], width: int) -> list["Text"]:
     from rich.text import Text
 
     latest = rows[-1]
-    rows = [row for row in rows if row.gain.low is not None and row.gain.high is not None]
-    words = [row.gain_in_words() for row in rows]
+    rows = [row for row in rows if row.gain.low is not None and row.shares_axis_with(latest)]
+    words = [printable(row.gain_in_words()) for row in rows]
     room = width - PAIRS_WIDTH - max(map(len, words), default=0) - 3
     half = max(min(room, WIDEST_TRACK), 11) // 2
     ends = [end for end in (latest.gain.low, latest.gain.high) if end is not None]
@@ -129,13 +136,18 @@ def funnel(rows: Sequence[Progress], width: int) -> list["Text"]:
     lines = [Text(heading + latest.requirement(), "dim")]
     for row, gain in zip(rows, words, strict=True):
         low, value, high = map(column, (row.gain.low, row.gain.value, row.gain.high))
+        marks = {value: "●"}
+        if low < 0:
+            marks[0] = "◀"
+        if high > 2 * half:
+            marks[2 * half] = "▶"
         line = Text(f"{plural(row.pairs, 'pair')}  ".rjust(PAIRS_WIDTH))
         for place in range(2 * half + 1):
             if place == half:
                 line.append("┿" if low <= place <= high else "│")
             elif low <= place <= high:
                 passes = (place < half) == latest.lower_is_better
-                line.append("●" if place == value else "━", "green" if passes else "red")
+                line.append(marks.get(place, "━"), "green" if passes else "red")
             else:
                 line.append(" ")
         line.append(f"  {gain}")
