@@ -13,15 +13,12 @@ def blocks(language):
     return re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
 
 
-def followed(folder):
-    """Gives the PYTHONPATH under which that copy runs."""
+def copy_with_examples(folder):
+    """Gives the PYTHONPATH of a copy of the core that has the examples built in."""
     shutil.copytree(ROOT / "core", folder / "core")
-    for block in blocks("py"):
-        heading, _, code = block.partition("\n")
-        path = folder / heading.removeprefix("# ")
-        path.parent.mkdir(exist_ok=True)
-        (path.parent / "__init__.py").touch()
-        path.write_text(code, "utf-8")
+    for block in blocks("sh"):
+        for example, place in re.findall(r"^cp -r (\S+) (\S+)$", block, re.MULTILINE):
+            shutil.copytree(ROOT / example, folder / place)
     for block in blocks("diff"):
         old, new = (line[1:] for line in block.splitlines(keepends=True))
         catalog = (folder / CATALOG).read_text("utf-8")

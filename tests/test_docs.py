@@ -19,7 +19,8 @@ from tests.manual import PAGES, ROOT
 from tests.terminal import Terminal
 
 # These install or build, or need a cluster: .ci/run and test_cluster.py run their like.
-ELSEWHERE = re.compile(r"(make|pip|pipx|uv|git|cd|dask) |.*--scheduler|.*--follow")
+# test_guide.py copies the examples.
+ELSEWHERE = re.compile(r"(make|pip|pipx|uv|git|cd|dask) |cp -r examples/|.*--scheduler|.*--follow")
 SMALLER = {
     "controller": "--runs 1 --corpus 0.11 --horizon 1 --workers 1",
     "drift": "--runs 100 --workers 1",

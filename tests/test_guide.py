@@ -1,4 +1,4 @@
-"""The study and the instrument of docs/extending.md, built from its text and put to every use."""
+"""The study and the instrument of examples/, built in as docs/extending.md says and put to use."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ for line in sys.argv[1:]:
 
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
-    return guide.followed(tmp_path_factory.mktemp("guide"))
+    return guide.copy_with_examples(tmp_path_factory.mktemp("guide"))
 
 
 def ran(path, *lines):
@@ -58,7 +58,7 @@ def test_the_page_shows_what_its_commands_print(path):
 
 
 def test_the_page_shows_what_a_missing_metric_prints(tmp_path):
-    path = guide.followed(tmp_path)
+    path = guide.copy_with_examples(tmp_path)
     settings = Path(path, "drift_explorer/studies/fishing/settings.py")
     text = settings.read_text("utf-8")
     settings.write_text(text.replace("metric: str = metric_setting(METRICS)", ""), "utf-8")
