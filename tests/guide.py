@@ -18,7 +18,7 @@ def copy_with_examples(folder):
     shutil.copytree(ROOT / "core", folder / "core")
     for block in blocks("sh"):
         for example, place in re.findall(r"^cp -r (\S+) (\S+)$", block, re.MULTILINE):
-            shutil.copytree(ROOT / example, folder / place)
+            shutil.copytree(ROOT / example, folder / place, dirs_exist_ok=True)
     for block in blocks("diff"):
         old, new = (line[1:] for line in block.splitlines(keepends=True))
         catalog = (folder / CATALOG).read_text("utf-8")

@@ -21,6 +21,7 @@ from tests.terminal import Terminal
 # These install or build, or need a cluster: .ci/run and test_cluster.py run their like.
 # test_guide.py copies the examples.
 ELSEWHERE = re.compile(r"(make|pip|pipx|uv|git|cd|dask) |cp -r examples/|.*--scheduler|.*--follow")
+FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 SMALLER = {
     "controller": "--runs 1 --corpus 0.11 --horizon 1 --workers 1",
     "drift": "--runs 100 --workers 1",
@@ -71,7 +72,7 @@ def prose(page):
 def anchors(page):
     """As GitHub makes them from the headings."""
     headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
-    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -102,7 +103,8 @@ def test_the_links_of_a_page(page):
 
 
 def test_the_glossary_has_each_term_once_and_in_order():
-    terms = anchors(ROOT / "docs" / "glossary.md")[1:]
+    terms = re.findall(r"^- \[(.*?)\]", prose(ROOT / "docs" / "glossary.md").lower(), re.MULTILINE)
+    assert terms
     assert terms == sorted(set(terms))
 
 
@@ -128,9 +130,16 @@ def test_the_examples_in_help(name, capsys):
 
 @pytest.mark.parametrize("name", [*catalog.STUDIES, *catalog.INSTRUMENTS])
 def test_the_manual_has_every_flag(name):
-    shared = "".join(
-        (ROOT / "docs" / f"{page}.md").read_text("utf-8")
-        for page in (name, "command-line", "logs", "verdicts")
-    )
+    pages = (name, "command-line", "logs", "verdicts", "report-card")
+    shared = "".join(page.read_text("utf-8") for page in PAGES if page.stem in pages)
     for spec in catalog.subject(name).request({}).declared.values():
         assert spec.positional or re.search(f"{spec.flag}(?![\\w-])", shared), spec.flag
+
+
+def test_every_flag_in_the_manuals_prose_exists(capsys):
+    for name in commands._GROUP.list_commands(None):
+        commands.run([name, "--help"])
+    commands.run(["--help"])
+    known = {*FLAG.findall(capsys.readouterr().out), "--log_samples"}  # lm-evaluation-harness's
+    for page in PAGES:
+        assert set(FLAG.findall(prose(page))) <= known, page.name
