@@ -227,7 +227,7 @@ FAULTS = {
         ("if self.old_score > 0 else reversed(ends)", "if True else reversed(ends)"),
     ],
     "evidence/observations.py": [
-        ("Reading(value, step, sample", "Reading(value, 0.0, sample"),
+        ("Reading(value, step, sample", "Reading(value, 1e-9, sample"),
         ("new, old, -sign)", "new, old, sign)"),
         ("or any(statistic.is_thin for statistic in statistics)", ""),
     ],

@@ -10,7 +10,7 @@ import numpy as np
 from drift_explorer.evidence.quantity import Quantity
 from drift_explorer.evidence.readings import Sample
 from drift_explorer.result import Estimate
-from drift_explorer.stats.intervals import paired_rates, wilson
+from drift_explorer.stats.intervals import paired_rates, share_margins, wilson
 from drift_explorer.stats.quantiles import TAIL, student
 from drift_explorer.stats.variances import Variance, grain, summed
 
@@ -57,6 +57,8 @@ def estimate_of(quantity: Quantity, noise: Variance | None = None, tail: float =
     if counted := _of_passes(quantity) or _of_flips(quantity, tail):
         return counted
     reach = student(variance.degrees, tail) * variance.error
+    if all(reading.is_share for reading in quantity.weights) and reach:
+        return _of_shares(quantity, variance, reach / variance.error)
     low, high = value - reach, value + reach
     if least := _narrowest(quantity, variance, tail):
         low, high = min(low, least[0]), max(high, least[1])
@@ -122,6 +124,26 @@ def _of_flips(quantity: Quantity, tail: float) -> Estimate | None:
         min(quantity.value, step * float(low)),
         max(quantity.value, step * float(high)),
     )
+
+
+def _of_shares(quantity: Quantity, variance: Variance, quantile: float) -> Estimate:
+    """One share, or one minus another, from each one's lopsided interval (Zou and Donner, 2008)."""
+    errors, falls, rises = [], [], []
+    for reading, weight in quantity.weights.items():
+        own = variance_of(Quantity.of(reading))
+        assert own
+        below, above = share_margins(reading.value, own.error, quantile)
+        errors.append(own.error)
+        falls.append(below if weight > 0 else above)
+        rises.append(above if weight > 0 else below)
+    if len(errors) == 1:
+        return Estimate(quantity.value, quantity.value - falls[0], quantity.value + rises[0])
+    correlation = (errors[0] ** 2 + errors[1] ** 2 - variance.value) / (2 * errors[0] * errors[1])
+    fall, rise = (
+        math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0.0))
+        for one, other in (falls, rises)
+    )
+    return Estimate(quantity.value, quantity.value - fall, quantity.value + rise)
 
 
 def _narrowest(quantity: Quantity, variance: Variance, tail: float) -> tuple[float, float] | None:

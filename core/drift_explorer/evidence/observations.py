@@ -58,7 +58,8 @@ def reading_of(formula: Formula, observed: Observations) -> Reading | None:
     if not (reading and reading.sample) or any(statistic.is_thin for statistic in statistics):
         return Reading(value)
     step = max(statistic.step for statistic in statistics)
-    return Reading(value, step, sample=replace(reading.sample, marks=None))
+    sample = replace(reading.sample, marks=None)
+    return Reading(value, step, sample=sample, is_share=formula.is_share)
 
 
 def _without_copies(observed: Observations) -> Observations:

@@ -94,6 +94,7 @@ class Reading:
     sample: Sample | None = None
     scores: Scores | None = None
     stated_size: int | None = None  # of a pass rate, or of runs, that no sample shows
+    is_share: bool = False  # a statistic from 0 to 1, whose error is lopsided near those ends
 
     @classmethod
     def of(cls, scores: Scores) -> "Reading | None":

@@ -14,7 +14,7 @@ FEWEST_OF_A_CLASS = 10  # with fewer, or with fewer rows beyond a percentile, no
 FEWEST_BEYOND = 5
 # A few badly ranked rows carry most of an AUC's error, and a small sample often has none of them.
 # This over (rows of the rarer class)^1.5 stands in for them. It was set by the cover in simulation.
-UNSEEN_RANKS = 1.4
+UNSEEN_RANKS = 0.8
 
 
 class Linearised(NamedTuple):
@@ -107,11 +107,11 @@ class Formula(NamedTuple):
     # From the first column: the last column that would raise it most (1), or lower it most (−1).
     extremes: Callable[[Floats, int], Floats]
     binary: tuple[bool, ...]  # for each column, whether it must hold 0 or 1
-    direction: int = 0  # 1 if higher is better whatever the columns hold
+    is_share: bool = False  # it runs from 0 to 1, and higher is better, whatever the columns hold
 
 
-F1 = Formula(f1, _is_right, _guess_for, (True, True), 1)
-AUC = Formula(auc, _placements, _rank_for, (True, False), 1)
+F1 = Formula(f1, _is_right, _guess_for, (True, True), is_share=True)
+AUC = Formula(auc, _placements, _rank_for, (True, False), is_share=True)
 
 
 def percentile_at(share: float) -> Formula:

@@ -50,6 +50,18 @@ def wilson(successes: ArrayLike, trials: ArrayLike) -> Interval:
     return Interval(rate, np.clip(centre - half, 0, rate), np.where(rate == 1, 1, centre + half))
 
 
+def share_margins(share: float, error: float, quantile: float) -> tuple[float, float]:
+    """How far a share may lie below and above its value, given its standard error.
+
+    That is Wilson's interval, on as many trials as would give this error.
+    """
+    trials = max(share * (1 - share), error) / error**2  # at 0 or 1, the error is one trial's
+    spread = quantile**2 / trials
+    centre = (share + spread / 2) / (1 + spread)
+    half = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
+    return max(share - centre + half, 0.0), max(centre + half - share, 0.0)
+
+
 def around(
     value: ArrayLike, error: ArrayLike, degrees: float = math.inf, tail: float = TAIL
 ) -> Interval:

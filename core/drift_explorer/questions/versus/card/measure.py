@@ -94,8 +94,8 @@ def _section(
 ) -> Section:
     measure, logged = measures[at], log.metrics[at]
     own = settings.of_measure(measure, is_first=at == 0)
-    if measure.formula and measure.formula.direction:
-        logged = logged._replace(direction=measure.formula.direction)
+    if measure.formula and measure.formula.is_share:
+        logged = logged._replace(direction=1)
     metric, warnings = stated.metric_of(own, logged)
     if settings.metric:
         remedy = f"Give --metric {measure.name}:lower, or {measure.name}:higher."

@@ -163,7 +163,7 @@ class Section:
             yield from self._doubts_of_suite()
 
     def _doubts_of_values(self) -> Iterator[Caution]:
-        if self.measure.formula and self.measure.formula.direction:
+        if self.measure.formula and self.measure.formula.is_share:
             return  # a guess or a rank has no size
         sides = _parts(MEMBER, self.new, self.old) if self.is_suite else [("", self.new, self.old)]
         for _, *plans in sides:
