@@ -22,6 +22,7 @@ from tests.terminal import Terminal
 # test_guide.py copies the examples.
 ELSEWHERE = re.compile(r"(make|pip|pipx|uv|git|cd|dask) |cp -r examples/|.*--scheduler|.*--follow")
 FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
+FLAGS_OF_OTHER_TOOLS = ("--export-json", "--log_samples")
 SMALLER = {
     "controller": "--runs 1 --corpus 0.11 --horizon 1 --workers 1",
     "drift": "--runs 100 --workers 1",
@@ -140,6 +141,6 @@ def test_every_flag_in_the_manuals_prose_exists(capsys):
     for name in commands._GROUP.list_commands(None):
         commands.run([name, "--help"])
     commands.run(["--help"])
-    known = {*FLAG.findall(capsys.readouterr().out), "--log_samples"}  # lm-evaluation-harness's
+    known = {*FLAG.findall(capsys.readouterr().out), *FLAGS_OF_OTHER_TOOLS}
     for page in PAGES:
         assert set(FLAG.findall(prose(page))) <= known, page.name
