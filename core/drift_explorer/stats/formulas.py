@@ -13,8 +13,9 @@ from drift_explorer.stats.quantiles import Z
 FEWEST_OF_A_CLASS = 10  # with fewer, or with fewer rows beyond a percentile, no interval covers
 FEWEST_BEYOND = 5
 # A few badly ranked rows carry most of an AUC's error, and a small sample often has none of them.
-# This over (rows of the rarer class)^1.5 stands in for them. It was set by the cover in simulation.
-UNSEEN_RANKS = 0.8
+# A row of the rarer class stands in for them, which moves through this much of the other class; or
+# through more, where the rarer class has few rows. Both are set by the cover in simulation.
+RANK_SHIFT, FEW_ROWS = 0.1, 64
 
 
 class Linearised(NamedTuple):
@@ -45,7 +46,8 @@ def auc(truth: Floats, score: Floats) -> Linearised:
     value = float(placements @ truth / positives)
     influences = (placements - value) * len(truth) / np.where(truth == 1, positives, negatives)
     rarer = min(positives, negatives)
-    return Linearised(value, influences, UNSEEN_RANKS / rarer**1.5, rarer < FEWEST_OF_A_CLASS)
+    shift = RANK_SHIFT * max(1, math.sqrt(FEW_ROWS / rarer))
+    return Linearised(value, influences, shift / rarer, rarer < FEWEST_OF_A_CLASS)
 
 
 def _placements(truth: Floats, score: Floats) -> Floats:
