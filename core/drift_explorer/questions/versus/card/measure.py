@@ -48,6 +48,8 @@ def result_of(
     plans = f"{voice.new} and {voice.old}"
     warnings += [*log.warnings, *baseline.doubts_of_evaluators(log, new, old, plans)]
     of_sections = [_warnings_of(section, plans) for section in sections]
+    for section, own in zip(sections, of_sections, strict=True):
+        own += stated.doubts_of_one_process(section.whole.comparison, log.warnings)
     warnings += _of_idle_noise(settings, sections)
     unsettled = [ladder.unsettled([*warnings, *own], settings.trust) for own in of_sections]
     card = Card(sections, len(order), unsettled)
@@ -92,8 +94,8 @@ def _section(
 ) -> Section:
     measure, logged = measures[at], log.metrics[at]
     own = settings.of_measure(measure, is_first=at == 0)
-    if measure.formula and measure.formula.direction:
-        logged = logged._replace(direction=measure.formula.direction)
+    if measure.formula and measure.formula.is_share:
+        logged = logged._replace(direction=1)
     metric, warnings = stated.metric_of(own, logged)
     if settings.metric:
         remedy = f"Give --metric {measure.name}:lower, or {measure.name}:higher."
@@ -219,6 +221,7 @@ def _rows_cells(card: Card, plan: str, names_metrics: bool) -> Iterator[Cell]:
             "outcome": ruling.outcome,
             "part": row.kind,
             "better": "higher" if metric.sign > 0 else "lower",
+            "tolerance": "" if metric.tolerance is None else str(metric.tolerance),
             "judged_on": "ratio" if row.is_ratio else "gain",
             "check": _CHECKS[required.get(ruling, "none")],
         }
