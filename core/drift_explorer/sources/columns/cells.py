@@ -2,9 +2,8 @@
 
 import bisect
 import itertools
-import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, cast
 
 import duckdb
@@ -13,8 +12,8 @@ import numpy as np
 from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
-from drift_explorer.sources.columns import numbers
-from drift_explorer.sources.columns.labels import Labels
+from drift_explorer.sources.columns import number_sql, numbers
+from drift_explorer.sources.columns.labels import Labels, compact, ranks_of
 from drift_explorer.sources.tables import table as tables
 from drift_explorer.sources.tables.faults import message_for
 from drift_explorer.sources.tables.table import END, LogTable, TablePart
@@ -35,9 +34,6 @@ _TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|[A-Z]{3,4}|[+-][\
 _DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN left({0}, 10)
     WHEN {0} LIKE '__/__/____ %' OR {0} LIKE '__.__.____ %' THEN left({0}, 10)
     WHEN contains({0}, ':') THEN regexp_replace({0}, '{1}', '') ELSE {0} END"""
-# Money, percentages and groups of thousands, as most files write them. The rest is read in Python.
-_DRESSED = r"-?[$€£]?(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d+)?( ?[%€])?"
-_THOUSANDS_WITH_UNDERSCORES = r"\s*[+-]?[1-9]\d{0,2}(_\d{3})+([.,]\d+)?\s*"
 
 
 def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
@@ -59,11 +55,18 @@ def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
 class _LookedUp:
     """Names that are fetched when they are asked for, while the log is open."""
 
-    def __init__(self, cell_at: Callable[[int], str], rows: Integers) -> None:
-        self._cell_at, self._rows = cell_at, rows
+    def __init__(self, cell_at: Callable[[int], str], codes: Integers) -> None:
+        self._cell_at, self._codes, self._count = cell_at, codes, int(codes.max()) + 1
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return self._count
+
+    @cached_property
+    def _rows(self) -> Integers:
+        """A row of each name."""
+        rows = np.empty(self._count, np.int32)
+        rows[self._codes] = np.arange(len(self._codes), dtype=np.int32)
+        return rows
 
     def __getitem__(self, code: int) -> str:
         return self._cell_at(self._rows[code])
@@ -78,7 +81,7 @@ class Cells:
     def __init__(self, table: LogTable, columns: Sequence[int]) -> None:
         self._table, self._database, self._columns = table, table.database, columns
         self._types = itertools.count()
-        self._coded: dict[str, Labels] = {}
+        self._coded: dict[tuple[int, bool], Labels] = {}
         self._numbers: dict[tuple[int, str], tuple[Floats, Flags]] = {}
         self._identities: dict[int, Labels | None] = {}
         self._starts: list[int] = []  # each part's first row
@@ -157,7 +160,10 @@ class Cells:
         return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
 
     def empty_rows(self, columns: Sequence[int]) -> list[int]:
-        tests = (f"(c{at} IS NULL OR c{at} < '!' AND trim(c{at}) = '')" for at in columns)
+        # The first test adds nothing, but lets DuckDB skip whole blocks of rows.
+        tests = (
+            f"(c{at} IS NULL OR c{at} < '!') AND coalesce(trim(c{at}), '') = ''" for at in columns
+        )
         return self._rows_where(" AND ".join(tests))
 
     def rows_with(self, texts: Mapping[int, str]) -> list[int]:
@@ -176,27 +182,46 @@ class Cells:
             AND regexp_matches(c{column}, '{_TOTAL}') ORDER BY length(c{column}) LIMIT {SAMPLE}"""
         return sorted(text for (text,) in self._database.execute(query).fetchall())
 
+    def has_sign(self, column: int, sign: str) -> bool:
+        """Whether any cell of the column has this sign."""
+        query = f"SELECT 1 FROM log WHERE contains(c{column}, '{sign}') LIMIT 1"
+        return self._may_have(column, sign) and bool(self._row(query))
+
     def containing(self, column: int, sign: str) -> Flags | None:
         """The rows whose cell has this sign. None if there are none, which is quick to tell."""
-        test = f"contains(c{column}, '{sign}')"
-        is_absent = all(sign in part.in_no_cell for part in self._table.parts)
-        if is_absent or not self._row(f"SELECT 1 FROM log WHERE {test} LIMIT 1"):
+        if not self.has_sign(column, sign):
             return None
-        return self._array(f"coalesce({test}, false)")
+        return self._array(f"coalesce(contains(c{column}, '{sign}'), false)")
+
+    def _may_have(self, column: int, sign: str) -> bool:
+        """False if the files have shown that the column lacks this sign. A path may give it one."""
+        return any(
+            sign in source
+            if isinstance(source := sources[column], str)
+            else sign not in part.in_no_cell
+            for part, sources in zip(self._table.parts, self._table.sources, strict=True)
+        )
 
     def texts(self, column: int, *, day_only: bool = False) -> Labels:
         """A column's cells, without invisible characters. An empty one has no label."""
-        cell = _DAY.format(f"c{column}", _TIME) if day_only else f"c{column}"
-        if cell not in self._coded:
-            kind = f"texts{next(self._types)}"
-            self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT coalesce({cell}, '') FROM log)")
-            listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
-            names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
-            codes = self._array(f"enum_code(coalesce({cell}, '')::{kind})")
-            self._coded[cell] = Labels(codes, names).renamed(
-                [without_invisibles(name) or None for name in names]
-            )
-        return self._coded[cell]
+        cell = f"c{column}"
+        if (column, day_only) not in self._coded:
+            if day_only:  # to cut off the time is slow, so it is done once
+                self._row(f"CREATE TABLE days AS SELECT {_DAY.format(cell, _TIME)} AS day FROM log")
+                self._coded[column, day_only] = self._read_labels("day", "days")
+                self._row("DROP TABLE days")
+            else:
+                self._coded[column, day_only] = self._read_labels(cell, "log")
+        return self._coded[column, day_only]
+
+    def _read_labels(self, column: str, table: str) -> Labels:
+        cell, kind = f"coalesce({column}, '')", f"texts{next(self._types)}"
+        # Most names are as they should be. In their final order, their codes need not change.
+        self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT {cell} FROM {table} ORDER BY 1)")
+        listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
+        names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
+        codes = self._array(f"enum_code({cell}::{kind})", table)
+        return Labels(codes, names).renamed([without_invisibles(name) or None for name in names])
 
     def identities(self, column: int) -> Labels | None:
         """The labels of a column of very many plain ids, in no order. None for any other column.
@@ -204,31 +229,56 @@ class Cells:
         It spares Python a look at each of them, so it is only for ids that none would change.
         """
         if column not in self._identities:
-            self._identities[column] = self._read_identities(f"c{column}", column)
+            self._identities[column] = self._read_identities(column)
         return self._identities[column]
 
-    def _read_identities(self, cell: str, column: int) -> Labels | None:
-        if self.count < MANY_IDS:
+    def _read_identities(self, column: int) -> Labels | None:
+        first = f"SELECT count(DISTINCT c{column}) FROM log WHERE rowid < {4 * MANY_IDS}"
+        if self.count < MANY_IDS or self._row(first)[0] < MANY_IDS:
             return None
-        first = f"(SELECT {cell} FROM log LIMIT {4 * MANY_IDS})"
-        if self._row(f"SELECT count(DISTINCT {cell}) FROM {first}")[0] < MANY_IDS:
+        codes = self._codes_of_whole_numbers(column)
+        if codes is None:
+            codes = self._codes_of_words(column)
+        if codes is None:
             return None
+        return Labels(codes, cast(list[Any], _LookedUp(partial(self.at, column=column), codes)))
+
+    def _codes_of_whole_numbers(self, column: int) -> Integers | None:
+        """As `_codes_of_words` gives them, but quicker, if every id is written like 0 or 123."""
+        if not self.at(0, column).isdecimal():
+            return None
+        cell, number = f"c{column}", f"TRY_CAST(c{column} AS INTEGER)"
+        query = f"""SELECT CASE WHEN number::VARCHAR = {cell} THEN number ELSE -1 END AS number,
+            hash({cell}) AS hash FROM (SELECT {cell}, {number} AS number FROM log)"""
+        ids, hashes = map(np.asarray, self._database.sql(query).fetchnumpy().values())
+        if ids.min() < 0:
+            return None
+        distinct, codes = compact(ids, int(ids.max()) + 1)
+        hash_of_id = np.empty(len(distinct), hashes.dtype)
+        hash_of_id[codes] = hashes
+        ranks = ranks_of(hash_of_id)
+        return ranks.take(codes) if ranks.max() + 1 == len(distinct) else None
+
+    def _codes_of_words(self, column: int) -> Integers | None:
+        """Each row's id as the rank of its hash. None unless all ids are plain."""
+        cell = f"c{column}"
         is_id = f"regexp_full_match({cell}, '{_PLAIN_ID}')"
         is_plain = f"{is_id} AND NOT regexp_matches({cell}, '{_TOTAL}')"
         hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
         if not hashes.all():
             return None
-        _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
+        codes = ranks_of(hashes)
         (distinct,) = self._row(f"SELECT count(DISTINCT {cell}) FROM log")
-        if len(rows) < distinct:
+        if codes.max() + 1 < distinct:
             # Ids that differ in a few digits often share DuckDB's quick hash, but not their MD5.
-            hashes = self._array(f"md5_number_lower({cell})")
-            _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
+            codes = ranks_of(self._array(f"md5_number_lower({cell})"))
+        if codes.max() + 1 < distinct:
+            return None
         has_capitals = self._row(f"SELECT 1 FROM log WHERE {cell} <> lower({cell}) LIMIT 1")
         in_lower_case = f"SELECT count(DISTINCT lower({cell})) FROM log"
-        if len(rows) < distinct or (has_capitals and self._row(in_lower_case)[0] < distinct):
-            return None  # some share a hash, or differ only in case and must be merged
-        return Labels(codes, cast(list[Any], _LookedUp(partial(self.at, column=column), rows)))
+        if has_capitals and self._row(in_lower_case)[0] < distinct:
+            return None  # some differ only in case, and must be merged
+        return codes
 
     def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
         """What DuckDB can read with this decimal mark, and the rows that need a closer look."""
@@ -238,28 +288,10 @@ class Cells:
 
     def _read_numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
         cell = f"c{column}"
-        spelled = cell if mark == "." else f"replace(replace({cell}, '.', '_._'), ',', '.')"
-        group = "," if mark == "." else "."
-        dressed = _DRESSED.format(group=re.escape(group), mark=re.escape(mark))
-        undressed = cell
-        for sign in (group, "$", "€", "£", "%"):  # this is much quicker than trim
-            undressed = f"replace({undressed}, '{sign}', '')"
-        if mark == ",":
-            undressed = f"replace({undressed}, ',', '.')"
-        of_dressed = f"""CASE WHEN regexp_full_match({cell}, '{dressed}')
-            THEN TRY_CAST({undressed} AS DOUBLE) / if(suffix({cell}, '%'), 100, 1) END"""
-        # DuckDB skips an underscore between any two digits, and so would read 0_5 as 5.
-        of_plain = f"""CASE WHEN contains({cell}, '_')
-            AND NOT regexp_full_match({cell}, '{_THOUSANDS_WITH_UNDERSCORES}')
-            THEN NULL ELSE TRY_CAST({spelled} AS DOUBLE) END"""
-        # A cast that fails is slow, so the way that suits the first cells is tried first.
-        ways = [of_plain, of_dressed]
-        first_cells = f"(SELECT {cell} FROM log LIMIT {SAMPLE})"
-        if self._row(f"SELECT count({ways[0]}) < count({cell}) / 2 FROM {first_cells}")[0]:
-            ways.reverse()
-        values = self._array(
-            f"coalesce({', '.join(ways)}, if({cell} IS NULL, 'nan', '-inf')::DOUBLE)"
-        )
+        query = f"SELECT {cell} FROM log WHERE rowid < {SAMPLE} AND {cell} IS NOT NULL"
+        first_cells = [text for (text,) in self._database.execute(query).fetchall()]
+        number = number_sql.number_in(cell, mark, first_cells, self._may_have(column, "_"))
+        values = self._array(f"coalesce({number}, if({cell} IS NULL, 'nan', '-inf')::DOUBLE)")
         failed = values == -np.inf
         values[failed] = np.nan
         return values, failed
@@ -271,6 +303,6 @@ class Cells:
     def _row(self, query: str) -> tuple[Any, ...]:
         return next(iter(self._database.execute(query).fetchall()), ())
 
-    def _array(self, expression: str) -> Array:
-        found = self._database.sql(f"SELECT {expression} AS cells FROM log")
+    def _array(self, expression: str, table: str = "log") -> Array:
+        found = self._database.sql(f"SELECT {expression} AS cells FROM {table}")
         return np.asarray(found.fetchnumpy()["cells"])

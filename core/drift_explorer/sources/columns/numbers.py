@@ -44,7 +44,12 @@ def is_number(text: str, marks: str = ".,") -> bool:
     return bool(re.search(r"\d", text)) and any(parse(text, mark) is not None for mark in marks)
 
 
+def mark_shown(text: str) -> str | None:
+    """The decimal mark that a cell proves: 0,5 proves the comma, and 1,234 nothing."""
+    possible = [mark for mark in ".," if parse(text, mark) is not None]
+    return possible[0] if len(possible) == 1 else None
+
+
 def marks_shown(texts: Iterable[str]) -> set[str]:
-    """The decimal marks that these cells prove: 0,5 proves the comma, and 1,234 nothing."""
-    possible = ([mark for mark in ".," if parse(text, mark) is not None] for text in texts)
-    return {marks[0] for marks in possible if len(marks) == 1}
+    """The decimal marks that any of these cells proves."""
+    return set(filter(None, map(mark_shown, texts)))

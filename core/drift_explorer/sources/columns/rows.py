@@ -120,7 +120,7 @@ class Rows:
             head = (text for text in self.table.head_cells(self.loaded) if "," in text)
             in_doubt |= "," in numbers.marks_shown(head)
         mark = "."
-        if in_doubt or (failed & self.kept).any() or self.cells.containing(column, ",") is not None:
+        if in_doubt or (failed & self.kept).any() or self.cells.has_sign(column, ","):
             mark = self._decimal_mark(column, whole)
         if mark == ",":
             values, failed = self.cells.numbers(column, ",")
@@ -138,11 +138,12 @@ class Rows:
                 words = texts.where([normalized(name) in numbers.TRUTHS for name in texts.names])
                 self.refuse(words, column, "is a yes or no among other numbers. Mend or empty it.")
         if (percents := self.cells.containing(column, "%")) is not None:
-            plain = ~percents & (np.abs(values) > 0) & np.isfinite(values)
+            plain = ~percents & (values != 0) & np.isfinite(values)
             fewer = min(plain & self.kept, percents & self.kept, key=np.count_nonzero)
             self.refuse(fewer, column, "is unlike the rest. Give all of them a %, or none.")
         number = "a number with a decimal comma" if mark == "," else "a number"
-        self.refuse(np.abs(values) > LARGEST, column, f"is not {number}. Mend or empty it.")
+        is_too_large = (values > LARGEST) | (values < -LARGEST)
+        self.refuse(is_too_large, column, f"is not {number}. Mend or empty it.")
         return values
 
     def _decimal_mark(self, column: int, whole: bool) -> str:
@@ -153,9 +154,10 @@ class Rows:
             for row, text in self.cells.marked(column).items()
             if self.kept[row] and re.search(r"\d[.,]\d|^[.,]\d", text)
         }
-        shown = numbers.marks_shown(marked.values())
-        if shown or not marked:
-            return "," if shown == {","} else "."
+        if not marked or any(numbers.mark_shown(text) == "." for text in marked.values()):
+            return "."
+        if any(map(numbers.mark_shown, marked.values())):
+            return ","
         comma = any("," in text for text in marked.values())
         if whole and not all(text.endswith(".000") for text in marked.values()):
             return "." if comma else ","

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,20 +12,29 @@ from drift_explorer.errors import InputError
 from drift_explorer.sources.files.file import File
 
 CHUNK = 1 << 18  # stays in the cache
+SIGNS = '"%_'  # a log that lacks one is spared the search for it
 NO_LETTER = "\udcff"  # stands for bytes that spell none
 codecs.register_error("no_letter", lambda error: (NO_LETTER, getattr(error, "end", 0)))
 _BYTES_IN_UTF_16 = re.compile("\u0a0d|[\u0a00-\u0a7e]\\Z")  # what an 8-bit line's end turns into
 
 
+class Body(NamedTuple):
+    """What the copying of a file's rows has shown."""
+
+    most_lines: int
+    longest_line: int  # at most so many bytes
+    signs: set[str]  # those of `SIGNS` that it has
+    has_broken_cells: bool  # a line ends within quotes
+
+
 def copy_body(
     file: File, skipped: int, target: Path, last_line: str = "", mend: Callable[[str], str] = str
-) -> tuple[int, set[str], bool]:
+) -> Body:
     """Copy all but the first lines, and then `last_line`.
 
-    Gives at most how many there are, which of " and % they have, and whether one ends in quotes.
     An empty line gets a space, so that it still counts when a message names a row.
     """
-    lines, signs, has_broken_cells = 0, set(), False
+    lines, longest, signs, has_broken_cells = 0, len(last_line) + 1, set(), False
     ends_in_newline = True
     with (
         file.path.open(encoding=file.encoding, errors="no_letter") as source,
@@ -40,15 +50,15 @@ def copy_body(
                 chunk = re.sub(rb"(?m)^\n", b" \n", chunk)
             lines += int(np.count_nonzero(breaks)) - 1
             ends_in_newline = bool(breaks[-1])
-            signs |= {sign for sign in '"%' if sign in text}
+            signs |= {sign for sign in SIGNS if sign in text}
             if '"' in text and not has_broken_cells:
                 has_broken_cells = _ends_a_line_in_quotes(chunk)
-            copy.write(chunk)
+            longest = max(longest, copy.write(chunk))
         if last_line:
             if not ends_in_newline:
                 copy.write(b"\n")
             copy.write(f"{last_line}\n".encode())
-    return lines + 1, signs, has_broken_cells
+    return Body(lines + 1, longest, signs, has_broken_cells)
 
 
 def _refuse_other_encodings(file: File, text: str, lines_above: int) -> None:

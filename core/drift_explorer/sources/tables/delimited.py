@@ -12,6 +12,8 @@ from drift_explorer.sources.words import without_invisibles
 
 SPARE_COLUMNS = 3
 LONGEST_ROW = 8_000_000  # bytes
+# DuckDB hands its threads pieces as long as the longest row may be. Short ones are shared evenly.
+SHORT_ROW = 3_000_000
 # A cell that is wholly in quotes, where quotes are otherwise plain text.
 _UNQUOTED = """CASE WHEN {0} LIKE '"%"' THEN replace({0}[2:-2], '""', '"') ELSE {0} END"""
 
@@ -29,7 +31,9 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
         raise InputError(message, "file")
     body = context.unpacker.new_path()
     end_row = found.separator * width + END
-    lines, signs, has_broken_cells = text.copy_body(file, found.lines, body, end_row)
+    lines, longest_line, signs, has_broken_cells = text.copy_body(file, found.lines, body, end_row)
+    has_short_rows = '"' not in signs and longest_line < SHORT_ROW
+    longest = SHORT_ROW if has_short_rows else LONGEST_ROW
     widest = max([width, *map(len, found.rows)])
     names = [f"c{index}" for index in range(widest + SPARE_COLUMNS)]
     cells, quote = [f"nullif({name}, '')" for name in names], '"'
@@ -44,24 +48,31 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
     return TablePart(
         file.name,
         description,
-        relation(body, names, found.separator, quote, parallel=not has_broken_cells),
+        relation(body, names, found.separator, quote, not has_broken_cells, longest),
         [without_invisibles(cell) for cell in found.header],
         cells[:width],
         first_row=found.first_row,
         separator=found.separator,
         beyond=f"coalesce({', '.join(cells[width:])})",
         is_short=is_short,
-        in_no_cell=({"%"} if '"' in signs else {"%", found.separator}) - signs,
+        in_no_cell={*text.SIGNS, *("" if '"' in signs else found.separator)} - signs,
         head=found.rows,
         most_rows=lines,
     )
 
 
-def relation(path: Path, names: list[str], separator: str, quote: str, parallel: bool) -> str:
+def relation(
+    path: Path,
+    names: list[str],
+    separator: str,
+    quote: str,
+    parallel: bool,
+    longest: int = LONGEST_ROW,
+) -> str:
     """The file's rows in SQL. An empty cell is '', and one that its row stops short of is NULL."""
     # DuckDB sets up its buffers anew for each file, so a small file gets small ones.
     # With Hive's partitions, a folder called c0=x in the path would overwrite column c0.
-    longest = min(LONGEST_ROW, path.stat().st_size + 100)
+    longest = min(longest, path.stat().st_size + 100)
     return f"""read_csv(
         {spelled_out(str(path))}, sep = '{separator}', quote = '{quote}', escape = '{quote}',
         header = false, auto_detect = false, null_padding = true, parallel = {parallel},
