@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drift_explorer.arrays import Flags, Floats, Integers
 from drift_explorer.cautions import comparing as cautions
@@ -107,12 +108,10 @@ class Gathering:
         keys *= int(items.max()) + 1
         keys += items
         if (keys[1:] < keys[:-1]).any():  # most logs are in order already
-            by_key = _stable_order(keys)
-            order, places, keys, items = (
-                array.take(by_key) for array in (order, places, keys, items)
-            )
-            groups = None if groups is None else groups.take(by_key)
-            runs = None if runs is None else runs.take(by_key)
+            by_key = _sort_in_place(keys)
+            order, places, items = order[by_key], places[by_key], items[by_key]
+            groups = None if groups is None else groups[by_key]
+            runs = None if runs is None else runs[by_key]
         no_values = np.broadcast_to(np.nan, len(order))
         layout = Scores(no_values, items, groups, runs, unit, settings.folds)
         alike = places if unit == "rows" else keys
@@ -129,7 +128,7 @@ class Gathering:
 
     def readings(self, values: Floats, errors: Floats | None = None) -> list[Reading | None]:
         """One for each place, from arrays with a value for each row of the table."""
-        scores = replace(self.layout, values=values.take(self.order))
+        scores = replace(self.layout, values=values[self.order])
         ends = np.searchsorted(self.places, np.arange(self.places[-1] + 1), "right").tolist()
         found = []
         for start, end in zip([0, *ends], ends, strict=False):
@@ -146,16 +145,21 @@ class Gathering:
         return found
 
 
-def _stable_order(keys: Integers) -> Integers:
-    """As `argsort(kind="stable")`, but ten times as quick: each key carries its place through a sort."""
+def _sort_in_place(keys: NDArray[np.int64]) -> Integers:
+    """Sort keys that are not negative, and give the place that each came from. Ties keep their order."""
     bits = len(keys).bit_length()
-    if keys.min() < 0 or int(keys.max()).bit_length() + bits > 63:
-        return keys.argsort(kind="stable")
-    packed = keys << bits
-    packed |= np.arange(len(keys), dtype=np.int32)
-    packed.sort()
-    packed &= (1 << bits) - 1
-    return packed
+    if int(keys.max()).bit_length() + bits > 63:
+        places = keys.argsort(kind="stable")
+        keys.sort()
+        return places
+    # Each key carries its place in its last bits. That is ten times as quick as a stable argsort.
+    places = np.arange(len(keys))
+    keys <<= bits
+    keys |= places
+    keys.sort()
+    np.bitwise_and(keys, (1 << bits) - 1, out=places)
+    keys >>= bits
+    return places
 
 
 def _groups(

@@ -23,7 +23,7 @@ class Labels(NamedTuple):
             return Labels(self.codes.astype(np.int32, copy=False), distinct)
         places = {name: place for place, name in enumerate(distinct)}
         lookup = np.array([*(places.get(name, -1) for name in names), -1], np.int32)
-        return Labels(lookup.take(self.codes), distinct)
+        return Labels(lookup[self.codes], distinct)
 
     def of(self, rows: Flags) -> "Labels":
         """Only these rows, which all have a label, and only their labels."""
@@ -51,7 +51,7 @@ def compact(codes: Integers, size: int) -> tuple[Integers, Integers]:
     seen = np.zeros(size, bool)
     seen[codes] = True
     present = np.flatnonzero(seen)
-    return present, codes if len(present) == size else (seen.cumsum() - 1).take(codes)
+    return present, codes if len(present) == size else (seen.cumsum() - 1)[codes]
 
 
 def ranks_of(values: Integers) -> Integers:

@@ -15,6 +15,7 @@ CHUNK = 1 << 18  # stays in the cache
 SIGNS = '"%_'  # a log that lacks one is spared the search for it
 NO_LETTER = "\udcff"  # stands for bytes that spell none
 codecs.register_error("no_letter", lambda error: (NO_LETTER, getattr(error, "end", 0)))
+_ALL_BUT_QUOTES_AND_BREAKS = bytes(set(range(256)) - set(b'"\n'))
 _BYTES_IN_UTF_16 = re.compile("\u0a0d|[\u0a00-\u0a7e]\\Z")  # what an 8-bit line's end turns into
 
 
@@ -76,8 +77,5 @@ def _refuse_other_encodings(file: File, text: str, lines_above: int) -> None:
 
 
 def _ends_a_line_in_quotes(chunk: bytes) -> bool:
-    characters = np.frombuffer(chunk + b"\n", np.uint8)
-    quotes = np.flatnonzero(characters == ord('"'))
-    line_ends = np.flatnonzero(characters == ord("\n"))
-    quotes_before = np.searchsorted(quotes, line_ends)
-    return bool((quotes_before % 2).any())
+    quotes_and_breaks = chunk.translate(None, _ALL_BUT_QUOTES_AND_BREAKS)
+    return quotes_and_breaks.count(b'"') > 2 * quotes_and_breaks.count(b'""')
