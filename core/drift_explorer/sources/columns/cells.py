@@ -12,7 +12,7 @@ import numpy as np
 from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
-from drift_explorer.sources.columns import number_sql, numbers
+from drift_explorer.sources.columns import number_sql, numbers, totals
 from drift_explorer.sources.columns.labels import Labels, compact, ranks_of
 from drift_explorer.sources.tables import table as tables
 from drift_explorer.sources.tables.faults import message_for
@@ -23,7 +23,7 @@ SAMPLE = 2_000
 MANY_PARTS, MANY_IDS = 100, 20_000
 # It has a digit, so it is no word for a missing value; and no point, so it is no 3.0.
 _PLAIN_ID = r"([\w:/#-]+ )*[\w:/#-]*\d[\w:/#-]*"
-_TOTAL = r"(?i)^\s*(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
+_LIKE_A_TOTAL = rf"(?i)^\s*({totals.STEMS})"
 _TOO_FEW = "fewer cells than there are names, and any may be the missing one. Give it an empty one."
 _TOO_MANY = (
     "more cells than there are names. Put cells that hold the separator in quotes, or name the "
@@ -160,11 +160,11 @@ class Cells:
         return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
 
     def empty_rows(self, columns: Sequence[int]) -> list[int]:
-        # The first test adds nothing, but lets DuckDB skip whole blocks of rows.
-        tests = (
-            f"(c{at} IS NULL OR c{at} < '!') AND coalesce(trim(c{at}), '') = ''" for at in columns
-        )
-        return self._rows_where(" AND ".join(tests))
+        """The rows that have nothing but spaces in these columns, in order."""
+        are_blank = " AND ".join(f"coalesce(trim(c{at}), '') = ''" for at in columns)
+        # For either of these tests DuckDB skips whole blocks of rows, but not for the two with OR.
+        tests = (f"c{columns[0]} IS NULL", f"c{columns[0]} < '!'")
+        return sorted(row for test in tests for row in self._rows_where(f"{test} AND {are_blank}"))
 
     def rows_with(self, texts: Mapping[int, str]) -> list[int]:
         tests = (f"c{at} = {tables.spelled_out(text)}" for at, text in texts.items())
@@ -179,7 +179,7 @@ class Cells:
     def like_totals(self, column: int) -> list[str]:
         """The texts that start like the label of a total. Numbers are spared the slow pattern."""
         query = f"""SELECT DISTINCT c{column} FROM log WHERE c{column} NOT BETWEEN '!' AND ':'
-            AND regexp_matches(c{column}, '{_TOTAL}') ORDER BY length(c{column}) LIMIT {SAMPLE}"""
+            AND regexp_matches(c{column}, '{_LIKE_A_TOTAL}') ORDER BY length(c{column}) LIMIT {SAMPLE}"""
         return sorted(text for (text,) in self._database.execute(query).fetchall())
 
     def has_sign(self, column: int, sign: str) -> bool:
@@ -257,13 +257,13 @@ class Cells:
         hash_of_id = np.empty(len(distinct), hashes.dtype)
         hash_of_id[codes] = hashes
         ranks = ranks_of(hash_of_id)
-        return ranks.take(codes) if ranks.max() + 1 == len(distinct) else None
+        return ranks[codes] if ranks.max() + 1 == len(distinct) else None
 
     def _codes_of_words(self, column: int) -> Integers | None:
         """Each row's id as the rank of its hash. None unless all ids are plain."""
         cell = f"c{column}"
         is_id = f"regexp_full_match({cell}, '{_PLAIN_ID}')"
-        is_plain = f"{is_id} AND NOT regexp_matches({cell}, '{_TOTAL}')"
+        is_plain = f"{is_id} AND NOT regexp_matches({cell}, '{_LIKE_A_TOTAL}')"
         hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
         if not hashes.all():
             return None

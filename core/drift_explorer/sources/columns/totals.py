@@ -11,10 +11,16 @@ from drift_explorer.arrays import Flags, Floats, sums_by
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.words import normalized
 
-_SUM = r"(grand |sub-?)?totals?|sum|summe|gesamt|insgesamt|all|overall"
-_MEAN = r"average|avg|mean|overall|mittelwert"
-_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b.*|(?P<of>.*) (sub-?)?total", re.DOTALL)
-_ONLY_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b:?( ?\(.*\))?")
+_SUMS = (
+    *("total", "totals", "grand total", "grand totals", "subtotal", "subtotals"),
+    *("sub-total", "sub-totals", "sum", "summe", "gesamt", "insgesamt", "all", "overall"),
+)
+_MEANS = ("average", "avg", "mean", "overall", "mittelwert")
+_WORD = "|".join(_SUMS + _MEANS)
+_TOTAL = re.compile(rf"({_WORD})\b.*|(?P<of>.*) (sub-?)?total", re.DOTALL)
+_ONLY_TOTAL = re.compile(rf"({_WORD})\b:?( ?\(.*\))?")
+# How the words start, for a quick first look at very many cells. DuckDB reads this pattern too.
+STEMS = "|".join(dict.fromkeys(word[:4] for word in _SUMS + _MEANS))
 MOST_SUSPECTS = 500  # each takes a pass over the rows; the rest are kept, with a warning
 MOST_DECIMALS = 6
 _close = partial(math.isclose, rel_tol=0.005)  # as a total may be rounded for print
@@ -26,8 +32,8 @@ def says_only_total(label: str) -> bool:
 
 def suspects(labels: Labels) -> list[int]:
     """The places of the labels that are like a total's."""
-    quick = re.compile(r"tot|sum|samt|all|av|me|mitt", re.IGNORECASE)  # there may be a million
-    likely = ((place, name) for place, name in enumerate(labels.names) if quick.search(name))
+    has_stem = re.compile(STEMS).search
+    likely = ((place, name) for place, name in enumerate(labels.names) if has_stem(name.casefold()))
     return [place for place, name in likely if _TOTAL.fullmatch(normalized(name))]
 
 
@@ -64,7 +70,7 @@ def adds_up(
     ]
     # Beside a sum may stand the mean of a rate. But means alone need a label that says so.
     # A plan may well be called mean or all, and score between the others.
-    says_mean = bool(re.match(_MEAN, label)) or says_only_total(label)
+    says_mean = label.startswith(_MEANS) or says_only_total(label)
     may_be_mean = any(is_sum) or (says_mean and (not are_plans or "total" in label))
     pairs = zip(is_sum, is_mean, strict=True)
     return all(as_sum or (as_mean and may_be_mean) for as_sum, as_mean in pairs)
