@@ -91,12 +91,12 @@ class Gathering:
         rows_are_items: bool = False,
     ) -> "Gathering":
         """`used` may have rows with no score. `places` numbers their readings from 0."""
-        order = np.flatnonzero(used)
+        count = int(np.count_nonzero(used))
         unit: Unit = "items" if columns.item or rows_are_items else "rows"
         if columns.item:
             items = rows.labels(columns.item, warn=False).codes[used]
         else:
-            items = np.arange(len(order))  # each row is a repeat of its own
+            items = np.arange(count)  # each row is a repeat of its own
         groups = _groups(rows, used, columns, items, settings)
         if groups is not None:
             span = int(items.max()) + 1
@@ -107,13 +107,15 @@ class Gathering:
         keys = places.astype(np.int64)  # in place from here on: a log may have millions of rows
         keys *= int(items.max()) + 1
         keys += items
-        if (keys[1:] < keys[:-1]).any():  # most logs are in order already
+        if (keys[1:] >= keys[:-1]).all():  # most logs are in order already
+            order = np.flatnonzero(used)
+        else:
             by_key = _sort_in_place(keys)
-            order, places, items = order[by_key], places[by_key], items[by_key]
+            order = by_key if used.all() else np.flatnonzero(used)[by_key]
+            places, items = places[by_key], items[by_key]
             groups = None if groups is None else groups[by_key]
             runs = None if runs is None else runs[by_key]
-        no_values = np.broadcast_to(np.nan, len(order))
-        layout = Scores(no_values, items, groups, runs, unit, settings.folds)
+        layout = Scores(np.broadcast_to(np.nan, count), items, groups, runs, unit, settings.folds)
         alike = places if unit == "rows" else keys
         repeats = int(np.count_nonzero(alike[1:] == alike[:-1]))
         if repeats and unit != "runs" and runs is None:
@@ -153,7 +155,7 @@ def _sort_in_place(keys: NDArray[np.int64]) -> Integers:
         keys.sort()
         return places
     # Each key carries its place in its last bits. That is ten times as quick as a stable argsort.
-    places = np.arange(len(keys))
+    places = np.arange(len(keys), dtype=np.int32)
     keys <<= bits
     keys |= places
     keys.sort()

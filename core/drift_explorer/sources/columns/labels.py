@@ -51,7 +51,9 @@ def compact(codes: Integers, size: int) -> tuple[Integers, Integers]:
     seen = np.zeros(size, bool)
     seen[codes] = True
     present = np.flatnonzero(seen)
-    return present, codes if len(present) == size else (seen.cumsum() - 1)[codes]
+    if len(present) == size:
+        return present, codes
+    return present, (seen.cumsum(dtype=codes.dtype) - 1)[codes]
 
 
 def ranks_of(values: Integers) -> Integers:
@@ -71,7 +73,8 @@ def combined(parts: Sequence[Labels]) -> Labels:
         if size == 1 and whole.all():  # it tells no rows apart
             names = [(*name, part.names[0]) for name in names]
             continue
-        pairs = codes * np.int64(size)
+        pairs = codes.astype(np.int32 if len(names) * size < 1 << 31 else np.int64)
+        pairs *= size
         pairs += part.codes
         if whole.all():
             present, codes = compact(pairs, len(names) * size)
