@@ -64,7 +64,9 @@ def a_row_a_reading(log: Log, settings: SplitSettings) -> RoundLog:
     rows.require(np.isnan(values), [score])
     doubt_failed_rows(rows, columns.status, values, settings.stated_sign or 1)
     is_unscored = times.codes[attempted].max() > times.codes[rows.kept].max()
-    used = attempted & np.isin(times.codes, times.codes[rows.kept])
+    used = attempted
+    if (attempted != rows.kept).any():  # a period with no score at all is no period
+        used = attempted & np.isin(times.codes, times.codes[rows.kept])
     times = times.of(used)
     check_size(times.names)
 
