@@ -12,8 +12,9 @@ from drift_explorer.sources.words import without_invisibles
 
 SPARE_COLUMNS = 3
 LONGEST_ROW = 8_000_000  # bytes
-# DuckDB hands its threads pieces as long as the longest row may be. Short ones are shared evenly.
-SHORT_ROW = 3_000_000
+# DuckDB's threads read pieces as long as the longest row may be. Small pieces are shared more
+# evenly, but those of under 122,880 rows are copied once more.
+ROWS_A_PIECE = 130_000
 # A cell that is wholly in quotes, where quotes are otherwise plain text.
 _UNQUOTED = """CASE WHEN {0} LIKE '"%"' THEN replace({0}[2:-2], '""', '"') ELSE {0} END"""
 
@@ -32,8 +33,9 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
     body = context.unpacker.new_path()
     end_row = found.separator * width + END
     lines, longest_line, signs, has_broken_cells = text.copy_body(file, found.lines, body, end_row)
-    has_short_rows = '"' not in signs and longest_line < SHORT_ROW
-    longest = SHORT_ROW if has_short_rows else LONGEST_ROW
+    longest = LONGEST_ROW
+    if '"' not in signs:  # then each line is a row
+        longest = min(longest, max(longest_line, ROWS_A_PIECE * body.stat().st_size // lines))
     widest = max([width, *map(len, found.rows)])
     names = [f"c{index}" for index in range(widest + SPARE_COLUMNS)]
     cells, quote = [f"nullif({name}, '')" for name in names], '"'
