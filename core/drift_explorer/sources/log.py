@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,17 +76,27 @@ class Unpacked:
     @contextmanager
     def opened(self) -> Iterator[Log]:
         settings = self.settings
-        config: dict[str, str | bool | int | float | list[str]] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "temp_directory": str(self.unpacker.new_path()),
-            "threads": usable_cores(),  # DuckDB would not heed taskset
-        }
-        with duckdb.connect(config=config) as database:
-            database.execute("SET enable_progress_bar = false")
-            context = Context(database, self.unpacker, settings, _wanted(settings))
-            table = joining.table(self.given, self.files, context)
-            yield Log(table, Header(table.name, table.columns, table.habits.usual), settings)
+        with ThreadPoolExecutor(1) as thread:
+            connecting = thread.submit(_connect, self.unpacker.new_path())
+            try:
+                context = Context(connecting, self.unpacker, settings, _wanted(settings))
+                table = joining.table(self.given, self.files, context)
+                yield Log(table, Header(table.name, table.columns, table.habits.usual), settings)
+            finally:
+                connecting.result().close()
+
+
+def _connect(scratch: Path) -> duckdb.DuckDBPyConnection:
+    """A new database in memory, which spills into this folder."""
+    config: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "temp_directory": str(scratch),
+        "threads": usable_cores(),  # DuckDB would not heed taskset
+    }
+    database = duckdb.connect(config=config)
+    database.execute("SET enable_progress_bar = false")
+    return database
 
 
 @contextmanager

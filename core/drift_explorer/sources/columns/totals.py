@@ -33,6 +33,8 @@ def says_only_total(label: str) -> bool:
 def suspects(labels: Labels) -> list[int]:
     """The places of the labels that are like a total's."""
     has_stem = re.compile(STEMS).search
+    if not has_stem("\n".join(labels.names).casefold()):  # one search is quicker than a million
+        return []
     likely = ((place, name) for place, name in enumerate(labels.names) if has_stem(name.casefold()))
     return [place for place, name in likely if _TOTAL.fullmatch(normalized(name))]
 

@@ -1,6 +1,7 @@
 """A log as named columns of text that DuckDB can select. No text of the user's is part of SQL."""
 
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,10 +23,14 @@ END = "the end of the file"
 class Context(NamedTuple):
     """What the reader of any kind of file needs."""
 
-    database: duckdb.DuckDBPyConnection
+    connecting: Future[duckdb.DuckDBPyConnection]  # DuckDB starts while the text is copied
     unpacker: Unpacker  # for scratch paths, and the limit of size
     settings: LogSettings
     wanted: set[str]  # the `column_key` of each column that is looked for
+
+    @property
+    def database(self) -> duckdb.DuckDBPyConnection:
+        return self.connecting.result()
 
 
 @dataclass(frozen=True)
