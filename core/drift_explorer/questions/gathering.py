@@ -148,7 +148,7 @@ class Gathering:
 
 
 def _sort_in_place(keys: NDArray[np.int64]) -> Integers:
-    """Sort keys that are not negative, and give the place that each came from. Ties keep their order."""
+    """Sort keys from 0 up, and give the place that each came from. Ties keep their order."""
     bits = len(keys).bit_length()
     if int(keys.max()).bit_length() + bits > 63:
         places = keys.argsort(kind="stable")

@@ -179,7 +179,8 @@ class Cells:
     def like_totals(self, column: int) -> list[str]:
         """The texts that start like the label of a total. Numbers are spared the slow pattern."""
         query = f"""SELECT DISTINCT c{column} FROM log WHERE c{column} NOT BETWEEN '!' AND ':'
-            AND regexp_matches(c{column}, '{_LIKE_A_TOTAL}') ORDER BY length(c{column}) LIMIT {SAMPLE}"""
+            AND regexp_matches(c{column}, '{_LIKE_A_TOTAL}')
+            ORDER BY length(c{column}) LIMIT {SAMPLE}"""
         return sorted(text for (text,) in self._database.execute(query).fetchall())
 
     def has_sign(self, column: int, sign: str) -> bool:
