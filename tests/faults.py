@@ -297,8 +297,8 @@ FAULTS = {
         ("name == baseline and is_best", "False"),
         ("if failed.any()", "if failed.all()"),
         ("int(wanted.sum() - rows.kept.sum())", "0"),
-        ('entry["reason"] in UNFINISHED or ', ""),
-        (" or is_blank_case", ""),
+        ('entry["reason"] in UNFINISHED', "False"),
+        (" + rows.doubtful_notes", ""),
     ],
     "questions/recovery/measure.py": [
         ("[*on_gain, *on_oracle])", "on_oracle)"),

@@ -63,6 +63,7 @@ SAME = {
     "the header again": table([*ROWS[:3], HEADER, *ROWS[3:]]),
     "newest first": table(ROWS[::-1]),
     "NA": table().replace(",,", ",NA,"),
+    "a row of units": table([["", "ms", "(ms)", "-"], *ROWS]),
     "names in another case": table(header=[" Round", "SCORE", "Re-score ", "note"]),
     "an unused name twice": table([[*row, "x"] for row in ROWS], [*HEADER, "note"]),
     "cells over several lines": table(changed((3,), lambda note: 'one,\n\n"two"')),

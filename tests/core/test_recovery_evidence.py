@@ -5,7 +5,7 @@ import pandas
 import pytest
 from scipy import stats
 
-from drift_explorer import InputError, recovery
+from drift_explorer import InputError, recovery, versus
 from drift_explorer.result import Caution
 from drift_explorer.sources.columns import furniture
 from drift_explorer_tui.cli import commands
@@ -266,12 +266,36 @@ def test_a_last_slice_with_no_numbers_is_no_note(write):
     assert doubts(write(f"{text}online,,,\nonline,,,\n")) == {"rows_left_out"}
 
 
+@pytest.mark.parametrize("label", ["the new region", "llama3:8b", "#61", "Acme Inc.", "\nonline"])
+def test_what_may_be_a_label_is_told_from_a_note_as_for_plans(label, write):
+    text = costs(0.9).assign(by="offline").set_index("by").to_csv()
+    assert doubts(write(f"{text}{label},,,\n")) == {"rows_left_out"}
+    plans = versus(write(f"plan,score\na,0.4\nb,0.5\n{label},\n"), noise=0.001)
+    assert plans.input["rows_left_out"][-1]["reason"] == "no 'score'"
+
+
+@pytest.mark.parametrize("units", [",-,-,-", ",ms,ms,ms", "-,[s],[s],[s]", ",$/h,$/h,(USD)"])
+def test_a_row_of_units_hides_nothing(units, write):
+    names, body = costs(0.9).rename_axis("task").to_csv().split("\n", 1)
+    result = recovery(write(f"{names}\n{units}\n{body}"))
+    assert result.input["rows_left_out"] == [{"reason": "a row of units", "rows": 1, "first": [2]}]
+    assert result.cells[0].metrics == recovery(write(f"{names}\n{body}")).cells[0].metrics
+    assert result.checks[0].held is True
+
+
+@pytest.mark.parametrize("first", ["t0,-,-,-", "s,-,-,-", ",n/a,n/a,n/a", "t0,1,1,1\n,-,-,-"])
+def test_a_case_with_no_numbers_is_no_row_of_units(first, write):
+    names, body = costs(0.9).rename("t{}".format).rename_axis("task").to_csv().split("\n", 1)
+    assert "rows_left_out" in doubts(write(f"{names}\n{first}\n{body}"))
+
+
 def test_notes_and_totals_hide_nothing(write):
     log = costs(0.9).assign(group=np.arange(60) // 2)
     text = log.to_csv(index=False)
     total = ",".join(map(str, log.sum()[:3]))
     assert held(write(f"{text}{total},\n")) is True
     assert held(write(f"{text}\nSource: the router's log,,,\n")) is True
+    assert held(write(f"{text}Made by the router,,,\n")) is True
     assert held(write(f"```csv\n{text}```\n")) is True
 
 

@@ -20,8 +20,6 @@ from drift_explorer.sources.words import normalized, quoted
 FAILED = {"failed", "fail", "failure", "error", "errored", "crash", "crashed", "killed", "aborted"}
 # The reader's reasons for leaving out a row that was meant to count.
 UNFINISHED = ("an unfinished last line", "of a run that did not finish")
-NOTE = "a note below the table"
-MOST_WORDS_IN_A_LABEL = 2
 
 
 def _unused(header: Header) -> dict[int, str]:
@@ -90,10 +88,9 @@ def hidden_harm(rows: Rows, wanted: Flags, slices: Labels | None) -> Iterator[Ca
 
     One is enough, since a policy that crashed may have cost any amount.
     """
-    lost = int(wanted.sum() - rows.kept.sum())
+    lost = int(wanted.sum() - rows.kept.sum()) + rows.doubtful_notes
     for entry in rows.account()["rows_left_out"]:
-        is_blank_case = entry["reason"] == NOTE and _has_a_label(rows, entry["first"])
-        if entry["reason"] in UNFINISHED or is_blank_case:
+        if entry["reason"] in UNFINISHED:
             lost += entry["rows"]
     if not lost:
         return
@@ -104,12 +101,3 @@ def hidden_harm(rows: Rows, wanted: Flags, slices: Labels | None) -> Iterator[Ca
         if gone := [quoted(name) for name in names if name not in left]:
             whole = f", among them all of {few(gone)}"
     yield cautions.MAY_HIDE_HARM.said(rows=plural(lost, "row"), slices=whole)
-
-
-def _has_a_label(rows: Rows, row_numbers: list[int]) -> bool:
-    """Whether a supposed note is rather a case with a label and no numbers."""
-    dropped = np.flatnonzero(~rows.kept)
-    notes = dropped[np.isin(rows.cells.row_numbers(dropped), row_numbers)]
-    texts = (rows.cells.at(row, 0) for row in notes.tolist())
-    labels = (text for text in texts if ":" not in text and any(map(str.isalnum, text)))
-    return any(len(text.split()) <= MOST_WORDS_IN_A_LABEL for text in labels)

@@ -1,6 +1,7 @@
-"""What stands in a table without being data: empty rows, the names again, notes and totals."""
+"""What stands in a table without being data: empty rows, names, units, notes and totals."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,14 +11,21 @@ from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import numbers, totals
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.rows import Rows
-from drift_explorer.sources.words import quoted
+from drift_explorer.sources.words import MISSING, normalized, quoted
 
 # The settings whose columns hold times, and other labels.
 TIMES = ("round", "period")
 LABELS = ("unit", "plan", "item", "group", "by")
 MOST_NOTES = 40
 NO_LABELS = Labels(np.empty(0, int), [])
-_PROSE = re.compile(r"^[#*©]|: |\.$")
+MOST_WORDS_IN_A_LABEL = 2
+_MARK_OF_A_NOTE = re.compile(r"^[#*©](?!\d)|:( |$)|^\W*$")
+_ONE_UNIT = (
+    r"[nuμm]?s|m?secs?|(milli|micro|nano)?seconds|mins?|minutes|h|hrs?|hours|days"
+    r"|[kmgt]i?b|bytes|[mck]?m|[mk]?g|[km]?wh?|k?j|°[cf]|%|percent|[$€£¥]|usd|eur|gbp|jpy"
+    r"|count|points|tokens"
+)
+_UNIT = re.compile(rf"[(\[]?(({_ONE_UNIT})(/\w+)?|[-–—])[)\]]?")
 
 
 def leave_out(rows: Rows) -> None:
@@ -31,6 +39,8 @@ def leave_out(rows: Rows) -> None:
         rows.leave_out(rows.cells.rows_with(names), "the names again")
     if table.separators != {""} and len(own) > 1:
         _leave_out_notes(rows, set(alone))
+    if not rows.settings.no_header:
+        _leave_out_units(rows)
     for column in _used_as(rows, TIMES):
         rows.leave_out(_captions(rows, column).codes >= 0, "a total")
     _leave_out_totals(rows)
@@ -41,8 +51,30 @@ def _used_as(rows: Rows, settings: tuple[str, ...]) -> list[int]:
     return [column for column in rows.loaded if rows.header.names[column] in names]
 
 
+def _leave_out_units(rows: Rows) -> None:
+    spans = zip(rows.table.parts, rows.cells.spans(), strict=True)
+    firsts = [span.start for part, span in spans if span and _starts_with_units(part.head)]
+    rows.leave_out(firsts, "a row of units")
+
+
+def _starts_with_units(head: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row has only dashes and known units, and the units stand above numbers."""
+    if len(head) < 2:
+        return False
+    for column, cell in enumerate(map(normalized, head[0])):
+        if cell and not _UNIT.fullmatch(cell):
+            return False
+        below = (row[column] for row in head[1:] if column < len(row))
+        if cell not in MISSING and not any(map(numbers.is_number, below)):
+            return False
+    return True
+
+
 def _leave_out_notes(rows: Rows, alone: set[int]) -> None:
-    """A note is `alone` in the first column, below the table. So may be a plan with no score."""
+    """Leave out the texts that stand `alone` in the first column, below the table.
+
+    One that may be a label stays if it would be a plan, and else counts in `rows.doubtful_notes`.
+    """
     holds_plans, notes = "plan" in rows.header.uses_of(0), []
     for span in rows.cells.spans() if alone else ():
         last_rows = span[-MOST_NOTES:]
@@ -50,10 +82,20 @@ def _leave_out_notes(rows: Rows, alone: set[int]) -> None:
             text = rows.cells.at(row, 0).strip() if row in alone else ""
             if numbers.parse(text, ".") is not None:  # as is an empty text
                 break
-            is_set_apart = not rows.kept[last_rows.start : row].all() or _PROSE.search(text)
-            if is_set_apart or not holds_plans:
+            follows_a_gap = not rows.kept[last_rows.start : row].all()
+            is_among_numbers = not holds_plans and numbers.is_number(rows.cells.at(span.start, 0))
+            if _is_a_note(text, is_set_apart=follows_a_gap or is_among_numbers):
                 notes.append(row)
+            elif not holds_plans:
+                notes.append(row)
+                rows.doubtful_notes += 1
     rows.leave_out(sorted(notes), "a note below the table")
+
+
+def _is_a_note(text: str, is_set_apart: bool) -> bool:
+    """Whether a text is surely a note, and not the label of a row that has no values."""
+    is_long = len(text.split()) > MOST_WORDS_IN_A_LABEL
+    return bool(_MARK_OF_A_NOTE.search(text)) or (is_long and (is_set_apart or text.endswith(".")))
 
 
 def _captions(rows: Rows, column: int) -> Labels:

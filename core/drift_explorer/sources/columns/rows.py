@@ -45,6 +45,7 @@ class Rows:
         self.kept[self.cells.end_rows] = False
         self.wanted = self.kept  # by --where, whether or not they have a value in each column
         self.failed: Flags | None = None  # the rows that were left out for their status
+        self.doubtful_notes = 0  # rows left out as notes, which may be labels with no values
         self.worked_out: dict[int, Floats] = {}  # by column, numbers that are not as written
         self._labels: dict[int, Labels] = {}
         self._left_out: list[dict[str, Any]] = []
