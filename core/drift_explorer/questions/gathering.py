@@ -129,7 +129,7 @@ class Gathering:
         return cls(order, places, layout, sizes)
 
     def readings(self, values: Floats, errors: Floats | None = None) -> list[Reading | None]:
-        """One for each place, from arrays with a value for each row of the table."""
+        """Each place's reading, from arrays with a value for each row of the table."""
         scores = replace(self.layout, values=values[self.order])
         ends = np.searchsorted(self.places, np.arange(self.places[-1] + 1), "right").tolist()
         found = []

@@ -26,24 +26,24 @@ from drift_explorer.sources.tables.table import Context, LogTable, TablePart
 from drift_explorer.sources.words import column_key
 
 
-def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
+def joined_table(given: Input, files: Sequence[File], context: Context) -> LogTable:
     csv.field_size_limit(max(csv.field_size_limit(), delimited.LONGEST_ROW))
     of_tools, files = ({}, files) if context.settings.rows else tools.read(given, files, context)
     if context.settings.sheet and not any(file.kind == "archive" for file in files):
         raise InputError(f"--sheet names a sheet of a workbook, and {given} is none.", "sheet")
-    parts = [of_tools.get(file.name) or _part(file, context) for file in files]
+    parts = [of_tools.get(file.name) or _read_part(file, context) for file in files]
     parts += [typed.read_frame(FRAME, frame, context) for frame in given.frames]
     if context.settings.no_header and not all(part.separator for part in parts):
         raise InputError(f"{given} names its own columns. Leave out --no-header.", "no_header")
 
     is_several = given.is_several or len(parts) > 1
-    columns, sources = _joined(parts, is_several)
+    columns, sources = _joined_columns(parts, is_several)
     description = parts[0].description
     if is_several:
         kinds = few(dict.fromkeys(part.description for part in parts), 2)
         description = f"{plural(len(parts), 'file')}: {kinds}"
     habits = tools.habits_of(parts, columns)
-    warnings = _of_encodings(files)
+    warnings = _encoding_warnings(files)
     if skipped := context.unpacker.skipped:
         names = few(sorted({PurePath(name).name for name in skipped}))
         warnings.append(cautions.FILES_SKIPPED.said(names=names))
@@ -52,23 +52,28 @@ def table(given: Input, files: Sequence[File], context: Context) -> LogTable:
     )
 
 
-def _part(file: File, context: Context) -> TablePart:
+def _read_part(file: File, context: Context) -> TablePart:
     if file.kind == "parquet":
         return typed.read_parquet(file, context)
     if file.kind == "archive":
-        return workbook.read(file, context)
+        return workbook.read_sheet(file, context)
     if path := context.settings.rows:
         return records.read(file.name, json_document.named_rows(file, path), context)
     if (document := file.take_document()) is not None:
         inside = json_document.records(file.name, document, context.wanted)
         return records.read(file.name, inside, context)
-    return json_lines.read(file, context) if file.is_json else delimited.read(file, context)
+    return (
+        json_lines.read(file, context) if file.is_json else delimited.read_delimited(file, context)
+    )
 
 
-def _joined(
+def _joined_columns(
     parts: Sequence[TablePart], is_several: bool
 ) -> tuple[list[str], list[list[int | str | None]]]:
-    """Names match whatever their case and spacing. Two of one name match in their order."""
+    """The names of all columns, and the `LogTable.sources` of each part.
+
+    Names match whatever their case and spacing. Two of one name match in their order.
+    """
     names: dict[tuple[str, int], str] = {}
     by_part = []
     for part in parts:
@@ -81,13 +86,13 @@ def _joined(
             names.setdefault((key, seen[key]), name)
         by_part.append(own)
     for part, own in zip(parts, by_part, strict=True):
-        for name, value in _of_path(part.name, is_several).items():
+        for name, value in _columns_of_path(part.name, is_several).items():
             own.setdefault((column_key(name), 1), value)
             names.setdefault((column_key(name), 1), name)
     return list(names.values()), [[own.get(key) for key in names] for own in by_part]
 
 
-def _of_path(name: str, is_several: bool) -> dict[str, str]:
+def _columns_of_path(name: str, is_several: bool) -> dict[str, str]:
     """The columns that a file's place gives: its name, its folder's, and each key=value folder."""
     if not is_several or name == FRAME:
         return {}
@@ -99,7 +104,7 @@ def _of_path(name: str, is_several: bool) -> dict[str, str]:
     return columns | {"file": without_ending(path.name), "folder": path.parent.name}
 
 
-def _of_encodings(files: Sequence[File]) -> list[Caution]:
+def _encoding_warnings(files: Sequence[File]) -> list[Caution]:
     guessed = [
         f"{file.name} as {file.encoding}"
         for file in files

@@ -36,7 +36,10 @@ class Log:
     settings: LogSettings
 
     def rows(self, columns: Collection[int | None], hints: Collection[int | None] = ()) -> Rows:
-        """`hints` are columns that are only looked at, and decide nothing about a row."""
+        """The rows of these columns, without those that are no data or not wanted.
+
+        `hints` are columns that are only looked at, and decide nothing about a row.
+        """
         header = self.header
         where = [header.condition("where", text) for text in self.settings.where or ()]
         named = {header.source_of(at) for at in columns if at is not None}
@@ -79,8 +82,8 @@ class Unpacked:
         with ThreadPoolExecutor(1) as thread:
             connecting = thread.submit(_connect, self.unpacker.new_path())
             try:
-                context = Context(connecting, self.unpacker, settings, _wanted(settings))
-                table = joining.table(self.given, self.files, context)
+                context = Context(connecting, self.unpacker, settings, _wanted_keys(settings))
+                table = joining.joined_table(self.given, self.files, context)
                 yield Log(table, Header(table.name, table.columns, table.habits.usual), settings)
             finally:
                 connecting.result().close()
@@ -115,7 +118,7 @@ def opened(settings: LogSettings) -> Iterator[Log]:
         yield log
 
 
-def _wanted(settings: LogSettings) -> set[str]:
+def _wanted_keys(settings: LogSettings) -> set[str]:
     """The `column_key` of each column that the settings may mean."""
     texts = list(settings.where or ())
     for name, spec in declared(type(settings)).items():

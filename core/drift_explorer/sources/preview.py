@@ -22,16 +22,18 @@ def preview(settings: LogSettings) -> tuple[dict[str, Any], Shape | None]:
             seen = {
                 "read_as": opened.table.description,
                 "columns": opened.header.names,
-                "rows": [row for row in _rows(opened, 0, SHOWN_ROWS, SHOWN_COLUMNS) if any(row)],
+                "rows": [
+                    row for row in _first_rows(opened, 0, SHOWN_ROWS, SHOWN_COLUMNS) if any(row)
+                ],
                 "usual": dict(opened.table.habits.usual),
             }
-            return seen, _shape(opened)
+            return seen, _shape_of(opened)
 
 
-def _shape(opened: log.Log) -> Shape:
+def _shape_of(opened: log.Log) -> Shape:
     files = min(len(opened.table.parts), SAMPLED_FILES)
     most = SAMPLED_ROWS // files
-    heads = [_rows(opened, part, most, SAMPLED_COLUMNS) for part in range(files)]
+    heads = [_first_rows(opened, part, most, SAMPLED_COLUMNS) for part in range(files)]
     is_whole = files == len(opened.table.parts) and all(len(head) < most for head in heads)
     rows = [row for head in heads for row in head if any(row)]
     habits = opened.table.habits
@@ -42,10 +44,10 @@ def _shape(opened: log.Log) -> Shape:
     constant = [at for at, column in enumerate(shape.columns) if len(column.counts) == 1]
     if is_whole or not constant:
         return shape
-    return replace(shape, varying_later=_varying(opened, constant))
+    return replace(shape, varying_later=_varying_columns(opened, constant))
 
 
-def _varying(opened: log.Log, columns: list[int]) -> list[str]:
+def _varying_columns(opened: log.Log, columns: list[int]) -> list[str]:
     """The names of those columns that have more than one value in the whole log."""
     table = opened.table
     extremes: list[set[str | None]] = [set() for _ in columns]
@@ -60,7 +62,7 @@ def _varying(opened: log.Log, columns: list[int]) -> list[str]:
     ]
 
 
-def _rows(opened: log.Log, part: int, rows: int, columns: int) -> list[list[str]]:
+def _first_rows(opened: log.Log, part: int, rows: int, columns: int) -> list[list[str]]:
     """The top left corner of one file."""
     table = opened.table
     cells = table.selection(part, range(min(columns, len(table.columns))))

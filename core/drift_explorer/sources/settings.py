@@ -66,7 +66,7 @@ def trust_option(*codes: str) -> Any:
 
 
 def option(default: Any, kind: Kind, help: str, **details: Any) -> Any:
-    """An instrument's settings take one value each."""
+    """An instrument's setting, which takes one value and no sweep."""
     return setting(default, kind, help, sweeps=False, **details)
 
 
@@ -123,4 +123,4 @@ class LogSettings(Settings):
     @classmethod
     def foreign(cls, layout: Layout) -> set[str]:
         """The settings that only other layouts have."""
-        return {name for each in cls.layouts for name in each.settings} - layout.settings
+        return {name for other in cls.layouts for name in other.settings} - layout.settings

@@ -131,7 +131,10 @@ class SeenColumn:
 
     @property
     def _names_a_plan(self) -> bool:
-        """`model` with 1, 2, 3 does. `model_2` with 0 and 1 holds that plan's scores."""
+        """Whether its numbers name plans.
+
+        `model` with 1, 2, 3 does; `model_2` with 0 and 1 holds scores.
+        """
         return self.name.isalpha() and not self.is_binary
 
     def _is_called(self, words: set[str]) -> bool:
@@ -175,7 +178,7 @@ class Shape:
 
     @property
     def labels(self) -> list[SeenColumn]:
-        """Those that most rows have: a column of notes names nothing."""
+        """The columns of labels that most rows have: a column of notes names nothing."""
         varying = filter(self.varies, self.having(Role.LABEL))
         return [label for label in varying if 2 * label.counts.total() > len(label.cells)]
 

@@ -28,14 +28,16 @@ def suggested(
 ) -> Suggestion:
     """The layout that lacks the least. What the user gave rules out the others."""
     layouts = [
-        each for each in settings_class.layouts if not settings_class.foreign(each) & given.keys()
+        layout
+        for layout in settings_class.layouts
+        if not settings_class.foreign(layout) & given.keys()
     ]
     found = [
-        in_layout(settings_class, each, columns, given, usual)
-        for each in layouts or settings_class.layouts
+        in_layout(settings_class, layout, columns, given, usual)
+        for layout in layouts or settings_class.layouts
     ]
-    fitting = [each for each in found if each.layout.fits(columns)]
-    return min(fitting or found, key=lambda each: len(each.missing))
+    fitting = [guess for guess in found if guess.layout.fits(columns)]
+    return min(fitting or found, key=lambda guess: len(guess.missing))
 
 
 def in_layout(
@@ -61,11 +63,13 @@ def in_layout(
         if name in given or header.has(name) or layout.switch:
             continue
         # All that sets a tool's plans apart, or two that differ would count as one.
-        if name == "plan" and (parts := [each for each in usual.get("plans", ()) if each in free]):
+        if name == "plan" and (
+            parts := [column for column in usual.get("plans", ()) if column in free]
+        ):
             settings[name] = ",".join(parts)
             continue
-        own = [each for each in usual.get(name, ()) if each in free]
-        if guess := next(iter(own), None) or _hinted(kind.hints, free):
+        own = [column for column in usual.get(name, ()) if column in free]
+        if guess := next(iter(own), None) or _first_with_hint(kind.hints, free):
             settings[name] = guess
             free.remove(guess)
     named = {*settings, *given}
@@ -103,7 +107,7 @@ def command_to_try(request: Request[Any], error: MissingColumnError) -> str | No
     return Request(request.settings_class, settings).command()
 
 
-def _hinted(hints: Sequence[str], names: Sequence[str]) -> str | None:
+def _first_with_hint(hints: Sequence[str], names: Sequence[str]) -> str | None:
     words = {
         name: re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
         for name in names

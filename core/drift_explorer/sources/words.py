@@ -11,14 +11,14 @@ _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff\u00ad"))
 
 
 def without_invisibles(text: str) -> str:
-    """Without the differences that nobody can see."""
+    """The text without the differences that nobody can see."""
     if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
     return " ".join(text.split())
 
 
 def normalized(text: str) -> str:
-    """Without invisibles, in lower case, and with ordinary digits and signs."""
+    """The text without invisibles, in lower case, and with ordinary digits and signs."""
     return without_invisibles(unicodedata.normalize("NFKC", text)).casefold().replace("−", "-")
 
 

@@ -52,7 +52,7 @@ def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
     return f"{part.is_short} AND regexp_matches({part.cells[first]}, '\\d') AND {lacks_a_number}"
 
 
-class _LookedUp:
+class _LazyNames:
     """Names that are fetched when they are asked for, while the log is open."""
 
     def __init__(self, cell_at: Callable[[int], str], codes: Integers) -> None:
@@ -80,8 +80,8 @@ class Cells:
 
     def __init__(self, table: LogTable, columns: Sequence[int]) -> None:
         self._table, self._database, self._columns = table, table.database, columns
-        self._types = itertools.count()
-        self._coded: dict[tuple[int, bool], Labels] = {}
+        self._enum_numbers = itertools.count()
+        self._texts: dict[tuple[int, bool], Labels] = {}
         self._numbers: dict[tuple[int, str], tuple[Floats, Flags]] = {}
         self._identities: dict[int, Labels | None] = {}
         self._starts: list[int] = []  # each part's first row
@@ -131,8 +131,9 @@ class Cells:
             self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
 
     def empty(self, column: int, rows: list[int]) -> None:
-        self._row(f"UPDATE log SET c{column} = NULL WHERE rowid IN (SELECT unnest({rows}))")
-        self._coded.clear()
+        """Empty a column's cells in these rows."""
+        self._fetch_row(f"UPDATE log SET c{column} = NULL WHERE rowid IN (SELECT unnest({rows}))")
+        self._texts.clear()
         self._numbers.clear()
 
     def parts_with(self, rows: Flags) -> list[tables.TablePart]:
@@ -146,7 +147,7 @@ class Cells:
         return f"{part.name}, row {self.row_numbers(np.array([row]))[0]}"
 
     def row_numbers(self, rows: Integers) -> Integers:
-        """As a spreadsheet would number them, each in its own file."""
+        """The numbers that a spreadsheet would give these rows, each in its own file."""
         parts = self._table.parts
         shifts = np.array([part.first_row for part in parts]) - self._starts
         own = 0 if len(parts) == 1 else np.searchsorted(self._starts, rows, "right") - 1
@@ -157,7 +158,8 @@ class Cells:
         return [range(*ends) for ends in itertools.pairwise([*self._starts, self.count])]
 
     def at(self, row: int, column: int) -> str:
-        return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
+        """A cell's text, which is '' if it is empty."""
+        return str(self._fetch_row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
 
     def empty_rows(self, columns: Sequence[int]) -> list[int]:
         """The rows that have nothing but spaces in these columns, in order."""
@@ -167,16 +169,17 @@ class Cells:
         return sorted(row for test in tests for row in self._rows_where(f"{test} AND {are_blank}"))
 
     def rows_with(self, texts: Mapping[int, str]) -> list[int]:
+        """The rows that have exactly these texts, by column."""
         tests = (f"c{at} = {tables.spelled_out(text)}" for at, text in texts.items())
         return self._rows_where(" AND ".join(tests))
 
-    def marked(self, column: int) -> dict[int, str]:
+    def first_with_marks(self, column: int) -> dict[int, str]:
         """By row, the first cells that have a point or a comma."""
         query = f"""SELECT rowid, c{column} FROM log
             WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"""
         return dict(self._database.execute(query).fetchall())
 
-    def like_totals(self, column: int) -> list[str]:
+    def texts_like_totals(self, column: int) -> list[str]:
         """The texts that start like the label of a total. Numbers are spared the slow pattern."""
         query = f"""SELECT DISTINCT c{column} FROM log WHERE c{column} NOT BETWEEN '!' AND ':'
             AND regexp_matches(c{column}, '{_LIKE_A_TOTAL}')
@@ -186,13 +189,13 @@ class Cells:
     def has_sign(self, column: int, sign: str) -> bool:
         """Whether any cell of the column has this sign."""
         query = f"SELECT 1 FROM log WHERE contains(c{column}, '{sign}') LIMIT 1"
-        return self._may_have(column, sign) and bool(self._row(query))
+        return self._may_have(column, sign) and bool(self._fetch_row(query))
 
     def containing(self, column: int, sign: str) -> Flags | None:
         """The rows whose cell has this sign. None if there are none, which is quick to tell."""
         if not self.has_sign(column, sign):
             return None
-        return self._array(f"coalesce(contains(c{column}, '{sign}'), false)")
+        return self._fetch_column(f"coalesce(contains(c{column}, '{sign}'), false)")
 
     def _may_have(self, column: int, sign: str) -> bool:
         """False if the files have shown that the column lacks this sign. A path may give it one."""
@@ -206,22 +209,26 @@ class Cells:
     def texts(self, column: int, *, day_only: bool = False) -> Labels:
         """A column's cells, without invisible characters. An empty one has no label."""
         cell = f"c{column}"
-        if (column, day_only) not in self._coded:
+        if (column, day_only) not in self._texts:
             if day_only:  # to cut off the time is slow, so it is done once
-                self._row(f"CREATE TABLE days AS SELECT {_DAY.format(cell, _TIME)} AS day FROM log")
-                self._coded[column, day_only] = self._read_labels("day", "days")
-                self._row("DROP TABLE days")
+                self._fetch_row(
+                    f"CREATE TABLE days AS SELECT {_DAY.format(cell, _TIME)} AS day FROM log"
+                )
+                self._texts[column, day_only] = self._read_labels("day", "days")
+                self._fetch_row("DROP TABLE days")
             else:
-                self._coded[column, day_only] = self._read_labels(cell, "log")
-        return self._coded[column, day_only]
+                self._texts[column, day_only] = self._read_labels(cell, "log")
+        return self._texts[column, day_only]
 
     def _read_labels(self, column: str, table: str) -> Labels:
-        cell, kind = f"coalesce({column}, '')", f"texts{next(self._types)}"
+        cell, kind = f"coalesce({column}, '')", f"texts{next(self._enum_numbers)}"
         # Most names are as they should be. In their final order, their codes need not change.
-        self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT {cell} FROM {table} ORDER BY 1)")
+        self._fetch_row(
+            f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT {cell} FROM {table} ORDER BY 1)"
+        )
         listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
         names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
-        codes = self._array(f"enum_code({cell}::{kind})", table)
+        codes = self._fetch_column(f"enum_code({cell}::{kind})", table)
         return Labels(codes, names).renamed([without_invisibles(name) or None for name in names])
 
     def identities(self, column: int) -> Labels | None:
@@ -235,14 +242,14 @@ class Cells:
 
     def _read_identities(self, column: int) -> Labels | None:
         first = f"SELECT count(DISTINCT c{column}) FROM log WHERE rowid < {4 * MANY_IDS}"
-        if self.count < MANY_IDS or self._row(first)[0] < MANY_IDS:
+        if self.count < MANY_IDS or self._fetch_row(first)[0] < MANY_IDS:
             return None
         codes = self._codes_of_whole_numbers(column)
         if codes is None:
             codes = self._codes_of_words(column)
         if codes is None:
             return None
-        return Labels(codes, cast(list[Any], _LookedUp(partial(self.at, column=column), codes)))
+        return Labels(codes, cast(list[Any], _LazyNames(partial(self.at, column=column), codes)))
 
     def _codes_of_whole_numbers(self, column: int) -> Integers | None:
         """As `_codes_of_words` gives them, but quicker, if every id is written like 0 or 123."""
@@ -265,19 +272,19 @@ class Cells:
         cell = f"c{column}"
         is_id = f"regexp_full_match({cell}, '{_PLAIN_ID}')"
         is_plain = f"{is_id} AND NOT regexp_matches({cell}, '{_LIKE_A_TOTAL}')"
-        hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
+        hashes = self._fetch_column(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
         if not hashes.all():
             return None
         codes = ranks_of(hashes)
-        (distinct,) = self._row(f"SELECT count(DISTINCT {cell}) FROM log")
+        (distinct,) = self._fetch_row(f"SELECT count(DISTINCT {cell}) FROM log")
         if codes.max() + 1 < distinct:
             # Ids that differ in a few digits often share DuckDB's quick hash, but not their MD5.
-            codes = ranks_of(self._array(f"md5_number_lower({cell})"))
+            codes = ranks_of(self._fetch_column(f"md5_number_lower({cell})"))
         if codes.max() + 1 < distinct:
             return None
-        has_capitals = self._row(f"SELECT 1 FROM log WHERE {cell} <> lower({cell}) LIMIT 1")
+        has_capitals = self._fetch_row(f"SELECT 1 FROM log WHERE {cell} <> lower({cell}) LIMIT 1")
         in_lower_case = f"SELECT count(DISTINCT lower({cell})) FROM log"
-        if has_capitals and self._row(in_lower_case)[0] < distinct:
+        if has_capitals and self._fetch_row(in_lower_case)[0] < distinct:
             return None  # some differ only in case, and must be merged
         return codes
 
@@ -292,7 +299,9 @@ class Cells:
         query = f"SELECT {cell} FROM log WHERE rowid < {SAMPLE} AND {cell} IS NOT NULL"
         first_cells = [text for (text,) in self._database.execute(query).fetchall()]
         number = number_sql.number_in(cell, mark, first_cells, self._may_have(column, "_"))
-        values = self._array(f"coalesce({number}, if({cell} IS NULL, 'nan', '-inf')::DOUBLE)")
+        values = self._fetch_column(
+            f"coalesce({number}, if({cell} IS NULL, 'nan', '-inf')::DOUBLE)"
+        )
         failed = values == -np.inf
         values[failed] = np.nan
         return values, failed
@@ -301,9 +310,9 @@ class Cells:
         found = self._database.execute(f"SELECT rowid FROM log WHERE {test}")
         return [row for (row,) in found.fetchall()]
 
-    def _row(self, query: str) -> tuple[Any, ...]:
+    def _fetch_row(self, query: str) -> tuple[Any, ...]:
         return next(iter(self._database.execute(query).fetchall()), ())
 
-    def _array(self, expression: str, table: str = "log") -> Array:
+    def _fetch_column(self, expression: str, table: str = "log") -> Array:
         found = self._database.sql(f"SELECT {expression} AS cells FROM {table}")
         return np.asarray(found.fetchnumpy()["cells"])

@@ -28,7 +28,7 @@ class Condition(NamedTuple):
 def parses(text: str) -> list[tuple[str, str, str]]:
     """Each way to split a text into column, operator and value, starting with its first =."""
     found = [
-        (text[: each.start()], each[0], text[each.end() :]) for each in OPERATOR.finditer(text)
+        (text[: sign.start()], sign[0], text[sign.end() :]) for sign in OPERATOR.finditer(text)
     ]
     if at_equals := re.fullmatch(r"(.+?)(!=|==|=)(.*)", text, re.DOTALL):
         found.insert(0, (at_equals[1], at_equals[2], at_equals[3]))
@@ -46,25 +46,25 @@ def equal(names: Sequence[str], value: str, keep_case: bool) -> list[bool]:
     no, or all are numbers, and that would not make two of them one.
     """
 
-    def label(text: str) -> str:
+    def key_of(text: str) -> str:
         spelled = without_invisibles(text)
         if not keep_case:
             spelled = label_key(spelled)
         spelled = re.sub(r"^(-?\d+)\.0+$", r"\1", spelled)  # 3.0 is 3
         return _WORDS.get(normalized(text), spelled)
 
-    labels, wanted = [label(name) for name in names], label(value)
-    present = {each for each in labels if normalized(each) not in MISSING}
-    for meaning in (_truth, _number):
-        meanings = {each: meaning(each) for each in (*present, wanted)}
+    keys, wanted = [key_of(name) for name in names], key_of(value)
+    present = {key for key in keys if normalized(key) not in MISSING}
+    for meaning in (_as_truth, _as_number):
+        meanings = {key: meaning(key) for key in (*present, wanted)}
         if None in meanings.values():
             continue
-        distinct = {meanings[each] for each in present}
-        if len(distinct) == len(present) or (meaning is _truth and len(distinct) == 2):
-            return [each in present and meanings[each] == meanings[wanted] for each in labels]
+        distinct = {meanings[key] for key in present}
+        if len(distinct) == len(present) or (meaning is _as_truth and len(distinct) == 2):
+            return [key in present and meanings[key] == meanings[wanted] for key in keys]
     if normalized(value) in MISSING - {"none"}:
-        return [normalized(each) in MISSING - {"none"} for each in labels]
-    return [each == wanted for each in labels]
+        return [normalized(key) in MISSING - {"none"} for key in keys]
+    return [key == wanted for key in keys]
 
 
 def label_meant(names: Sequence[str], value: str, keep_case: bool) -> str | None:
@@ -75,16 +75,17 @@ def label_meant(names: Sequence[str], value: str, keep_case: bool) -> str | None
     return names[matches.index(True)] if any(matches) else None
 
 
-def _truth(label: str) -> bool | None:
+def _as_truth(label: str) -> bool | None:
     number = (numbers.TRUTHS | {"1": 1, "0": 0}).get(normalized(label))
     return None if number is None else bool(number)
 
 
-def _number(label: str) -> float | None:
+def _as_number(label: str) -> float | None:
     is_number = len(label) <= LONGEST_NUMBER and numbers.is_number(label, ".")
     return numbers.parse(label, ".") if is_number else None
 
 
 def containing(names: Sequence[str], value: str, keep_case: bool) -> list[bool]:
+    """Which of a column's labels contain this value."""
     spelled = without_invisibles if keep_case else normalized
     return [spelled(value) in spelled(name) for name in names]

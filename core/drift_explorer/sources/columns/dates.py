@@ -33,12 +33,12 @@ class UnorderedError(ValueError):
         self.culprit = culprit
 
 
-def _spelled(text: str) -> str:
+def _without_weekday(text: str) -> str:
     return WEEKDAY.sub("", normalized(text))
 
 
 def looks_like_one(text: str) -> bool:
-    spelled = _spelled(text)
+    spelled = _without_weekday(text)
     starts = YEAR_FIRST.match(spelled) or YEAR_LAST.match(spelled)
     return bool(starts or _MONTH.search(spelled) or _TIME_OF_DAY.fullmatch(spelled))
 
@@ -46,10 +46,10 @@ def looks_like_one(text: str) -> bool:
 def interpretations(texts: Sequence[str], order: str) -> list[list[datetime]]:
     """The dates, read in each way that is plausible: with the day, the month or the year first."""
     _refuse_unknown_zones(texts)
-    matches = {text: YEAR_LAST.match(_spelled(text)) for text in texts}
+    matches = {text: YEAR_LAST.match(_without_weekday(text)) for text in texts}
     year_last = {text: found for text, found in matches.items() if found}
     if order == "year-first":
-        return _read(texts, [order])
+        return _dates_in_each_order(texts, [order])
     possible = [order] if order.endswith("-first") else ["day-first", "month-first"]
     if len(possible) > 1 and all(found[2] == "." for found in year_last.values()):
         possible.remove("month-first")  # nobody writes 12.31.2024
@@ -58,22 +58,27 @@ def interpretations(texts: Sequence[str], order: str) -> list[list[datetime]]:
         possible = [way for way in possible if int(months[way]) <= 12]
         if not possible:
             raise UnorderedError(text, "has its day and month the other way round. Mend it.")
-    ways = _read(texts, possible)
+    ways = _dates_in_each_order(texts, possible)
     are_short = bool(year_last) and all(_SHORT.fullmatch(found[0]) for found in year_last.values())
     if order == "auto" and ways and are_short:
-        ways += [way for way in _read(texts, ["year-first"]) if _is_a_rival(way, ways)]
+        ways += [
+            way for way in _dates_in_each_order(texts, ["year-first"]) if _is_a_rival(way, ways)
+        ]
     return ways
 
 
 def _is_a_rival(year_first: list[datetime], ways: list[list[datetime]]) -> bool:
-    """Misread, the days of 24-11-04 and 24-11-18 become years, and so spread far wider."""
+    """Whether the year may well stand first.
+
+    Misread, the days of 24-11-04 and 24-11-18 become years, and so spread far wider.
+    """
     if year_first != sorted(year_first) and any(way == sorted(way) for way in ways):
         return False
     return 2 * (max(year_first) - min(year_first)) < max(ways[0]) - min(ways[0])
 
 
 def _refuse_unknown_zones(texts: Sequence[str]) -> None:
-    """IST is in India and in Ireland. That does no harm if every time has it."""
+    """Refuse a zone such as IST, of India or of Ireland, unless every time has it."""
     zones = {text: found[2] if (found := _ZONE.search(text)) else "" for text in texts}
     named = set(zones.values())
     for text, zone in zones.items():
@@ -82,15 +87,16 @@ def _refuse_unknown_zones(texts: Sequence[str]) -> None:
             raise UnorderedError(text, "has a zone of no certain offset. Write one, as in +05:30.")
 
 
-def _read(texts: Sequence[str], orders: Sequence[str]) -> list[list[datetime]]:
+def _dates_in_each_order(texts: Sequence[str], orders: Sequence[str]) -> list[list[datetime]]:
+    """The dates under each of these orders, or nothing if any text is no date."""
     try:
-        return [[_date(text, order) for text in texts] for order in orders]
+        return [[_parse_date(text, order) for text in texts] for order in orders]
     except (ValueError, OverflowError):
         return []
 
 
-def _date(text: str, order: str) -> datetime:
-    spelled = _spelled(text).upper()
+def _parse_date(text: str, order: str) -> datetime:
+    spelled = _without_weekday(text).upper()
     if order == "year-first" and YEAR_LAST.match(spelled):
         spelled = f"20{spelled}"
     found = None
@@ -106,13 +112,13 @@ def _date(text: str, order: str) -> datetime:
                 spelled,
                 default=datetime(NO_YEAR, 1, 1),
                 dayfirst=order == "day-first" and not YEAR_FIRST.match(spelled),
-                tzinfos=_offset,
+                tzinfos=_zone_offset,
             )
     return found.astimezone(UTC).replace(tzinfo=None) if found.tzinfo else found
 
 
-def _offset(name: str | None, seconds: int | None) -> int | None:
-    """A zone that is not known is left out."""
+def _zone_offset(name: str | None, seconds: int | None) -> int | None:
+    """A zone's offset in seconds, or None if it is not known."""
     return 3600 * ZONE_HOURS[name] if seconds is None and name in ZONE_HOURS else seconds
 
 
@@ -130,4 +136,4 @@ def of_number(number: float) -> datetime | None:
 
 def ticks_a_second(number: float) -> float | None:
     """The unit in which a number is a time since 1970, between 1979 and 2128. None if none is."""
-    return next((each for each in (1, 1e3, 1e6, 1e9) if 3e8 <= number / each < 5e9), None)
+    return next((ticks for ticks in (1, 1e3, 1e6, 1e9) if 3e8 <= number / ticks < 5e9), None)

@@ -29,8 +29,11 @@ _UNIT = re.compile(rf"[(\[]?(({_ONE_UNIT})(/\w+)?|[-–—])[)\]]?")
 
 
 def leave_out(rows: Rows) -> None:
+    """Leave out every row that is no data, each with its reason."""
     table = rows.table
-    own = [at for at in rows.loaded if any(isinstance(each[at], int) for each in table.sources)]
+    own = [
+        at for at in rows.loaded if any(isinstance(sources[at], int) for sources in table.sources)
+    ]
     own = [at for at in own if at not in rows.hints]
     alone = rows.cells.empty_rows(own[1:] or own)  # with nothing but a first cell
     rows.leave_out(rows.cells.empty_rows(own) if alone else [], "empty")
@@ -41,12 +44,12 @@ def leave_out(rows: Rows) -> None:
         _leave_out_notes(rows, set(alone))
     if not rows.settings.no_header:
         _leave_out_units(rows)
-    for column in _used_as(rows, TIMES):
-        rows.leave_out(_captions(rows, column).codes >= 0, "a total")
+    for column in _columns_used_as(rows, TIMES):
+        rows.leave_out(_total_captions(rows, column).codes >= 0, "a total")
     _leave_out_totals(rows)
 
 
-def _used_as(rows: Rows, settings: tuple[str, ...]) -> list[int]:
+def _columns_used_as(rows: Rows, settings: tuple[str, ...]) -> list[int]:
     names = {name for setting in settings for name in rows.header.used.get(setting, ())}
     return [column for column in rows.loaded if rows.header.names[column] in names]
 
@@ -98,9 +101,9 @@ def _is_a_note(text: str, is_set_apart: bool) -> bool:
     return bool(_MARK_OF_A_NOTE.search(text)) or (is_long and (is_set_apart or text.endswith(".")))
 
 
-def _captions(rows: Rows, column: int) -> Labels:
+def _total_captions(rows: Rows, column: int) -> Labels:
     """The cells that say no more than "Total", unless most of them do."""
-    names = list(filter(totals.says_only_total, rows.cells.like_totals(column)))
+    names = list(filter(totals.says_only_total, rows.cells.texts_like_totals(column)))
     codes = np.full(len(rows.kept) if names else 0, -1)
     for code, name in enumerate(names):
         codes[rows.cells.rows_with({column: name})] = code
@@ -108,9 +111,9 @@ def _captions(rows: Rows, column: int) -> Labels:
 
 
 def _leave_out_totals(rows: Rows) -> None:
-    labelled = [column for column in _used_as(rows, LABELS) if not rows.item_ids(column)]
-    plans = [rows.cells.texts(column) for column in _used_as(rows, ("plan",))]
-    captions = NO_LABELS if rows.header.uses_of(0) else _captions(rows, 0)
+    labelled = [column for column in _columns_used_as(rows, LABELS) if not rows.item_ids(column)]
+    plans = [rows.cells.texts(column) for column in _columns_used_as(rows, ("plan",))]
+    captions = NO_LABELS if rows.header.uses_of(0) else _total_captions(rows, 0)
     columns = [captions, *map(rows.cells.texts, labelled)]
     suspects = [(labels, totals.suspects(labels)) for labels in columns]
     suspects = [(labels, places) for labels, places in suspects if places]
@@ -119,13 +122,13 @@ def _leave_out_totals(rows: Rows) -> None:
     marked = [np.isin(labels.codes, places) for labels, places in suspects]
     marks = np.sum(marked, axis=0)  # how many of a row's labels are like a total's
     data, alone = rows.kept & (marks == 0), rows.kept & (marks == 1)
-    values = _numbers(rows)
+    values = _measured_numbers(rows)
     dropped = np.zeros_like(data)
     for labels, places in suspects:
         for place in places[: totals.MOST_SUSPECTS]:
             own = labels.codes == place
-            others = [each for each in columns[1:] if each is not labels]
-            are_plans = any(labels is each for each in plans)
+            others = [other for other in columns[1:] if other is not labels]
+            are_plans = any(labels is other for other in plans)
             if totals.adds_up(labels, place, data, own & alone, values, others, are_plans):
                 dropped |= own
     rows.leave_out(dropped, "a total")
@@ -134,11 +137,11 @@ def _leave_out_totals(rows: Rows) -> None:
         rows.warnings.append(cautions.ODD_ROW.said(place=rows.cells.place(kept[0]), name=name))
 
 
-def _numbers(rows: Rows) -> list[Floats]:
-    """The columns in use that hold numbers."""
+def _measured_numbers(rows: Rows) -> list[Floats]:
+    """The numbers of each column in use that holds any."""
     measured = tuple(rows.header.used.keys() - {*TIMES, *LABELS, "where", "evaluator", "visit_id"})
     found = []
-    for column in _used_as(rows, measured):
+    for column in _columns_used_as(rows, measured):
         try:
             found.append(rows.numbers(column))
         except InputError:  # such as words, or a formula with no value in the row of totals

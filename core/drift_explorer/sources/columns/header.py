@@ -49,19 +49,20 @@ class Header:
                 self._by_key.setdefault(spelling, []).append(index)
 
     def has(self, name: str) -> bool:
-        return bool(self._matches(name))
+        return bool(self._columns_named(name))
 
     def place(self, name: str) -> int | None:
-        return next(iter(self._matches(name)), None)
+        """The first column of this name, or None. It does not count as taken."""
+        return next(iter(self._columns_named(name)), None)
 
     def usual(self, setting: str) -> list[str]:
         """The columns that the log's tool has for a setting, and that no other setting took."""
-        taken = self._taken()
+        taken = self._taken_names()
         return [name for name in self.tools_own.get(setting, ()) if name not in taken]
 
     def free(self, names: Sequence[str]) -> list[int]:
         """Those columns of these names that no setting has taken."""
-        places, taken = (self.place(name) for name in names), self._taken()
+        places, taken = (self.place(name) for name in names), self._taken_names()
         return [at for at in places if at is not None and self.names[at] not in taken]
 
     def uses_of(self, column: int) -> list[str]:
@@ -77,27 +78,29 @@ class Header:
             return [self.one(setting, whole)]
         if column_key(given or "") == "none" or (given is None and not required):
             if required and setting != "rescore":
-                raise self._missing(setting, whole)
+                raise self._missing_column_error(setting, whole)
             return []
         return [self.one(setting, name) for name in whole.split(",")]
 
     def optional(self, setting: str, given: str | None, *, required: bool = False) -> int | None:
+        """The column that a setting means, or None."""
         found = self.several(setting, given, required=required)
         if len(found) > 1:
             raise InputError(f"{setting} takes one column, not {len(found)}. Name one.", setting)
         return next(iter(found), None)
 
     def one(self, setting: str, given: str | None) -> int:
+        """The one column that a setting means, which then counts as taken by it."""
         if given is None and not self.has(setting) and len(usual := self.usual(setting)) == 1:
             given = usual[0]
-        matches = self._matches(given or setting)
+        matches = self._columns_named(given or setting)
         if not matches and given and setting in TESTED and conditions.parses(given):
             condition = self.condition(setting, given)
             index = len(self.names) + len(self.tests)
             self.tests[index] = condition
             return index
         if not matches:
-            raise self._missing(setting, given or setting)
+            raise self._missing_column_error(setting, given or setting)
         if len(matches) > 1:
             names = " and ".join(quoted(self.names[index]) for index in matches)
             raise InputError(
@@ -114,6 +117,7 @@ class Header:
         return any(self.has(name) for name, _, _ in conditions.parses(text))
 
     def condition(self, setting: str, text: str) -> Condition:
+        """The condition that a text such as grade=F states. Its column counts as taken."""
         parses = conditions.parses(text)
         if not parses:
             raise InputError(
@@ -122,9 +126,9 @@ class Header:
                 setting,
             )
         shortest = min(parses, key=lambda parse: len(parse[0]))
-        name, operator, value = next((each for each in parses if self.has(each[0])), shortest)
+        name, operator, value = next((parse for parse in parses if self.has(parse[0])), shortest)
         if not self.has(name):
-            raise self._missing(setting, name)
+            raise self._missing_column_error(setting, name)
         return Condition(self.one(setting, name), operator, value)
 
     def name_of(self, column: int) -> str:
@@ -135,25 +139,25 @@ class Header:
         """The file's own column: this one, or the one that it tests."""
         return self.tests[column].column if column in self.tests else column
 
-    def _taken(self) -> set[str]:
+    def _taken_names(self) -> set[str]:
         return {name for names in self.used.values() for name in names}
 
-    def _matches(self, name: str) -> list[int]:
+    def _columns_named(self, name: str) -> list[int]:
         loose = self._by_key.get(column_key(name), [])
         return [index for index in loose if self.names[index] == without_invisibles(name)] or loose
 
-    def _missing(self, setting: str, name: str) -> MissingColumnError:
-        taken = self._taken()
-        free = [each for each in self.names if each not in taken]
+    def _missing_column_error(self, setting: str, name: str) -> MissingColumnError:
+        taken = self._taken_names()
+        free = [other for other in self.names if other not in taken]
         key = column_key(name)
-        containing = [each for each in free if key and key in column_key(each)]
+        containing = [other for other in free if key and key in column_key(other)]
         similar = difflib.get_close_matches(name, free, 3, cutoff=0.7)
         likeliest = list(dict.fromkeys([*self.usual(setting), *containing, *similar]))[:3]
         if len(self.names) <= FEW_COLUMNS or not likeliest:
             there = f"It has {few(map(quoted, self.names), FEW_COLUMNS)}."
         else:
             there = f"The likeliest of its {len(self.names):,}: {few(map(quoted, likeliest))}."
-        if any(re.fullmatch(r"\d[\d.,:/ -]*", each) for each in self._written[:FEW_COLUMNS]):
+        if any(re.fullmatch(r"\d[\d.,:/ -]*", written) for written in self._written[:FEW_COLUMNS]):
             there += " If these are no names, give --no-header, and the columns by number."
         message = (
             f"{self._file} has no column {quoted(name)}. Name one with {_flag(setting)}. {there}"

@@ -17,7 +17,7 @@ class Labels(NamedTuple):
     names: list[Any]
 
     def renamed(self, names: Sequence[Any]) -> "Labels":
-        """Labels that get the same name become one, in sorted order. None is no label."""
+        """These labels under new names, sorted. Those of one name become one; None is no label."""
         distinct = sorted(dict.fromkeys(name for name in names if name is not None))
         if distinct == names:
             return Labels(self.codes.astype(np.int32, copy=False), distinct)
@@ -26,7 +26,7 @@ class Labels(NamedTuple):
         return Labels(lookup[self.codes], distinct)
 
     def of(self, rows: Flags) -> "Labels":
-        """Only these rows, which all have a label, and only their labels."""
+        """The labels of only these rows, which all have one, without the names that none has."""
         present, codes = compact(self.codes if rows.all() else self.codes[rows], len(self.names))
         return Labels(codes, [self.names[index] for index in present.tolist()])
 

@@ -16,6 +16,7 @@ from drift_explorer.sources.words import MISSING, normalized, quoted
 
 
 def keep(rows: Rows, where: Sequence[Condition]) -> None:
+    """Leave out the rows that do not meet these conditions."""
     for passed in met(rows, where, "where"):
         rows.leave_out(~passed, "not wanted by --where")
 
@@ -29,31 +30,40 @@ def as_scores(rows: Rows, test: Condition) -> Floats:
 def met(rows: Rows, given: Sequence[Condition], setting: str) -> list[Flags]:
     """For each test, the rows that pass it. The values wanted of one column make one test."""
     tests: dict[object, list[Condition]] = defaultdict(list)
-    for each in given:
-        kind = each if each.operator in COMPARISONS else (each.column, each.operator == "!=")
-        tests[kind].append(each)
+    for condition in given:
+        kind = (
+            condition
+            if condition.operator in COMPARISONS
+            else (condition.column, condition.operator == "!=")
+        )
+        tests[kind].append(condition)
     passed = []
     for alternatives in tests.values():
-        flags = np.logical_or.reduce([_holding(rows, each, setting) for each in alternatives])
+        flags = np.logical_or.reduce(
+            [_rows_meeting(rows, condition, setting) for condition in alternatives]
+        )
         passed.append(~flags if alternatives[0].operator == "!=" else flags)
     return passed
 
 
 def unknown(rows: Rows, given: Sequence[Condition], column: int) -> Flags:
     """The rows that have nothing in this column to test."""
-    own = [each for each in given if each.column == column]
+    own = [condition for condition in given if condition.column == column]
     if own[0].operator in COMPARISONS and numbers.is_number(own[0].value, "."):
         return np.isnan(rows.numbers(column))
     texts = rows.cells.texts(column)
-    blanks = MISSING - {"none", *(normalized(each.value) for each in own)}  # "None" may be a result
+    blanks = MISSING - {
+        "none",
+        *(normalized(condition.value) for condition in own),
+    }  # "None" may be a result
     return ~texts.where([normalized(name) not in blanks for name in texts.names])
 
 
-def _holding(rows: Rows, condition: Condition, setting: str) -> Flags:
-    """For !=, the rows that are equal."""
+def _rows_meeting(rows: Rows, condition: Condition, setting: str) -> Flags:
+    """The rows that meet a condition; but for !=, those that are equal."""
     column, operator, value = condition
     if operator in COMPARISONS:
-        return _compared(rows, condition, setting)
+        return _rows_meeting_comparison(rows, condition, setting)
     texts = rows.cells.texts(column)
     test = conditions.containing if operator == "~" else conditions.equal
     matches = test(texts.names, value, rows.settings.keep_case)
@@ -64,7 +74,7 @@ def _holding(rows: Rows, condition: Condition, setting: str) -> Flags:
     return texts.where(matches) if value else texts.codes < 0
 
 
-def _compared(rows: Rows, condition: Condition, setting: str) -> Flags:
+def _rows_meeting_comparison(rows: Rows, condition: Condition, setting: str) -> Flags:
     column, operator, value = condition
     compare = COMPARISONS[operator]
     if numbers.is_number(value, "."):

@@ -21,7 +21,7 @@ DAY = 86_400  # seconds
 def periods(
     rows: Rows, columns: Sequence[int], every: str | None = None, stated: str | None = None
 ) -> Labels:
-    """Codes rise with time, or follow the `stated` order.
+    """Each row's period. Codes rise with time, or follow the `stated` order.
 
     With `every`, dates are gathered into days, weeks or months.
     """
@@ -29,10 +29,10 @@ def periods(
         message = f"every {every} needs one column of dates, in their own order. Leave it out."
         raise InputError(message, "every")
     if stated:
-        return _as_stated(rows, columns, every, stated)
+        return _periods_as_stated(rows, columns, every, stated)
     if len(columns) == 1:
-        return _column(rows, columns[0], every)
-    parts = [_column(rows, column, None) for column in columns]
+        return _periods_of_column(rows, columns[0], every)
+    parts = [_periods_of_column(rows, column, None) for column in columns]
     parts.sort(key=lambda part: not order.are_years(part.names))  # also for "month,year"
     both = combined(parts)
     return Labels(both.codes, ["-".join(map(str, name)) for name in both.names])
@@ -49,7 +49,9 @@ def _in_file_order(rows: Rows, texts: Labels, names: list[str]) -> list[str]:
     return sorted(names, key=first_row.__getitem__)
 
 
-def _as_stated(rows: Rows, columns: Sequence[int], every: str | None, stated: str) -> Labels:
+def _periods_as_stated(
+    rows: Rows, columns: Sequence[int], every: str | None, stated: str
+) -> Labels:
     if not columns:  # each row is a round
         codes = np.where(rows.kept, rows.kept.cumsum() - 1, -1)
         return Labels(codes, list(range(1, rows.kept.sum() + 1)))
@@ -83,15 +85,15 @@ def labels_listed(names: Sequence[str], given: str, setting: str, keep_case: boo
 
 
 def refuse_unlisted(present: Sequence[str], listed: Sequence[str], remedy: str) -> None:
-    """A list in --order must name every period."""
+    """Refuse a list in --order that does not name every period."""
     if unlisted := [name for name in present if name not in listed]:
         raise InputError(f"--order lacks {few(map(quoted, unlisted))}. {remedy}", "order")
 
 
-def _column(rows: Rows, column: int, every: str | None) -> Labels:
+def _periods_of_column(rows: Rows, column: int, every: str | None) -> Labels:
     if every and rows.settings.dates != "none" and (days := _epoch_days(rows, column)):
-        _say_dates(rows, column, days.names[0])
-        found = days.renamed(_gathered(days.names, every))
+        _warn_of_numbers_as_dates(rows, column, days.names[0])
+        found = days.renamed(_period_starts(days.names, every))
         return Labels(found.codes, [spelled(day, "") for day in found.names])
     texts = rows.cells.texts(column, day_only=every is not None)
     names = _period_names(rows, texts)
@@ -107,9 +109,9 @@ def _column(rows: Rows, column: int, every: str | None) -> Labels:
         as_dates = list(filter(None, map(dates.of_number, places)))
         if len(as_dates) == len(places):
             places = as_dates
-            _say_dates(rows, column, min(places))
+            _warn_of_numbers_as_dates(rows, column, min(places))
     if every:
-        places = _gathered(places, every)
+        places = _period_starts(places, every)
     by_text = dict(zip(names, places, strict=True))
     found = texts.renamed([by_text.get(name) for name in texts.names])
     written = dict(zip(places, names, strict=True))
@@ -117,7 +119,10 @@ def _column(rows: Rows, column: int, every: str | None) -> Labels:
 
 
 def _epoch_days(rows: Rows, column: int) -> Labels | None:
-    """Times since 1970 all differ, so they become days before they become labels."""
+    """Each row's day, if the column holds times since 1970.
+
+    Those all differ, so they become days before they become labels.
+    """
     first = rows.cells.at(int(rows.kept.argmax()), column) if rows.kept.any() else ""
     if not first.replace(".", "", 1).isdecimal() or not dates.ticks_a_second(float(first)):
         return None
@@ -134,12 +139,13 @@ def _epoch_days(rows: Rows, column: int) -> Labels | None:
     return Labels(codes, [datetime(1970, 1, 1) + timedelta(day) for day in present.tolist()])
 
 
-def _say_dates(rows: Rows, column: int, first: datetime) -> None:
+def _warn_of_numbers_as_dates(rows: Rows, column: int, first: datetime) -> None:
     name = quoted(rows.header.names[column])
     rows.warnings.append(cautions.NUMBERS_AS_DATES.said(column=name, first=first.date()))
 
 
-def _gathered(places: list[Any], every: str) -> list[Any]:
+def _period_starts(places: list[Any], every: str) -> list[Any]:
+    """For each date, the start of its day, week or month."""
     if not places or not isinstance(places[0], datetime):
         if places and every != "day":
             message = f"every {every} needs dates, and the periods are not. Leave it out."

@@ -52,20 +52,20 @@ class Rows:
 
     @property
     def row_numbers(self) -> Integers:
-        """Of the rows that still count."""
+        """The numbers of the rows that still count, as a spreadsheet shows them."""
         return self.cells.row_numbers(np.flatnonzero(self.kept))
 
     def labels(self, columns: Sequence[int], *, warn: bool = True) -> Labels:
-        """Names of things. Spellings that differ only in case, or as 12 and 12.0, are one."""
+        """Each row's label. Spellings that differ only in case, or as 12 and 12.0, are one."""
         if len(columns) == 1 and (identities := self.item_ids(columns[0])):
             return identities
         for column in columns:
             if column not in self._labels:
-                self._labels[column] = self._merged(column)
+                self._labels[column] = self._merged_spellings(column)
         parts = [self._labels[column] for column in columns]
         if warn:
             for part in parts:
-                self._look_for_non_labels(part)
+                self._warn_of_odd_labels(part)
         if len(parts) == 1:
             return parts[0]
         both = combined(parts)
@@ -78,7 +78,7 @@ class Rows:
         )
         return self.cells.identities(column) if is_only_item else None
 
-    def _look_for_non_labels(self, labels: Labels) -> None:
+    def _warn_of_odd_labels(self, labels: Labels) -> None:
         suspects = [name for name in labels.names if _NON_LABEL.fullmatch(name)]
         suspects += [labels.names[place] for place in totals.suspects(labels)]
         if not suspects:
@@ -90,7 +90,7 @@ class Rows:
             if warning not in self.warnings:
                 self.warnings.append(warning)
 
-    def _merged(self, column: int) -> Labels:
+    def _merged_spellings(self, column: int) -> Labels:
         texts = self.cells.texts(column)
         if any(map(_ZERO_DECIMALS.search, texts.names)) and all(
             re.fullmatch(r"-?\d+([.,]0+)?", name) for name in self.kept_names(texts)
@@ -112,7 +112,10 @@ class Rows:
         return labels.of(self.kept & (labels.codes >= 0)).names
 
     def numbers(self, column: int, *, whole: bool = False) -> Floats:
-        """NaN where a cell is empty or says NA. `whole` numbers read 1,234 and 1.234 alike."""
+        """Each row's number, or NaN where a cell is empty or says NA.
+
+        `whole` numbers read 1,234 and 1.234 alike.
+        """
         if column in self.worked_out:
             return self.worked_out[column]
         values, failed = self.cells.numbers(column, ".")
@@ -132,7 +135,7 @@ class Rows:
             odd = texts.of(failed)
             parsed = [numbers.parse(name, mark) for name in odd.names]
             # What is no number becomes infinite, and so is refused below.
-            by_label = np.array([np.inf if each is None else each for each in parsed])
+            by_label = np.array([np.inf if value is None else value for value in parsed])
             values = values.copy()
             values[failed] = by_label[odd.codes]
             if (self.kept & (values != 0) & (values != 1) & np.isfinite(values)).any():
@@ -152,7 +155,7 @@ class Rows:
             return "." if self.settings.decimal == "point" else ","
         marked = {
             row: text
-            for row, text in self.cells.marked(column).items()
+            for row, text in self.cells.first_with_marks(column).items()
             if self.kept[row] and re.search(r"\d[.,]\d|^[.,]\d", text)
         }
         if not marked or any(numbers.mark_shown(text) == "." for text in marked.values()):
@@ -181,6 +184,7 @@ class Rows:
             raise InputError(message, next(iter(self.header.uses_of(column)), "file"))
 
     def leave_out(self, rows: Flags | list[int], reason: str) -> None:
+        """Stop counting these rows, and note the reason for `account`."""
         dropped = self._kept_among(rows)
         if dropped.size:
             self.kept[dropped] = False
@@ -201,11 +205,11 @@ class Rows:
             self.warnings.append(cautions.ROWS_LEFT_OUT.said(**facts))
         self.leave_out(missing, f"no {names}")
         if not self.kept.any():
-            reasons = "; ".join(f"{each['rows']:,} {each['reason']}" for each in self._left_out)
+            reasons = "; ".join(f"{entry['rows']:,} {entry['reason']}" for entry in self._left_out)
             hints = "".join(
-                f" {each.message}"
-                for each in self.warnings
-                if each.code in ("value_not_seen", "failed_runs")
+                f" {warning.message}"
+                for warning in self.warnings
+                if warning.code in ("value_not_seen", "failed_runs")
             )
             raise InputError(
                 f"{self.table.name} has no rows to use ({reasons or 'none below the names'})."

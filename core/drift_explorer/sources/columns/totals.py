@@ -66,9 +66,10 @@ def adds_up(
         return False
     if given and not any(np.nansum(values[own]) for values in given):
         return False  # zeros add up by chance
-    is_sum = [_close(np.nansum(each[own]), np.nansum(each[data])) for each in given]
+    is_sum = [_close(np.nansum(values[own]), np.nansum(values[data])) for values in given]
     is_mean = [
-        _is_mean(each[own], each[data]) and _fits_within(others, each, own, data) for each in given
+        _is_mean(values[own], values[data]) and _fits_within(others, values, own, data)
+        for values in given
     ]
     # Beside a sum may stand the mean of a rate. But means alone need a label that says so.
     # A plan may well be called mean or all, and score between the others.
@@ -79,7 +80,7 @@ def adds_up(
 
 
 def _is_mean(own: Floats, data: Floats) -> bool:
-    """A mean lies within its data, and is off by no more than rounding explains."""
+    """Whether `own` is the mean of `data`: within it, and off by no more than rounding."""
     own, data = own[~np.isnan(own)], data[~np.isnan(data)]
     if not data.size or not _close(own.mean(), data.mean()):
         return False
@@ -88,7 +89,10 @@ def _is_mean(own: Floats, data: Floats) -> bool:
 
 
 def _fits_within(others: Sequence[Labels], values: Floats, own: Flags, data: Flags) -> bool:
-    """True also where no other column has labels that tell the rows `own` apart."""
+    """Whether the rows `own` are also the means within the labels of one other column.
+
+    True also where no other column has labels that tell the rows `own` apart.
+    """
     own, data = (rows & ~np.isnan(values) for rows in (own, data))
     rounding = _last_digit(values[own]) + _last_digit(values[data])
     fits = []

@@ -91,7 +91,7 @@ class File:
 
     @cached_property
     def first_record(self) -> dict[str, Any]:
-        """Of JSON Lines or an array: the first object, if the head holds it whole."""
+        """The first object of JSON Lines or of an array, if the head holds it whole."""
         return next(json_objects(self.head), {}) if self.is_json else {}
 
     @cached_property
@@ -111,7 +111,7 @@ class File:
             raise InputError(message, "file") from None
 
     def take_document(self) -> dict[str, Any] | None:
-        """As `document`, which then no longer stays in memory."""
+        """The `document`, which then no longer stays in memory."""
         document = self.document
         del self.document
         return document

@@ -62,6 +62,7 @@ class Unpacker:
             )
 
     def files(self) -> list[File]:
+        """The plain files of the log, in order."""
         paths, others = self._given.listing()
         self.skipped += map(str, others)
         self.spend(sum(path.stat().st_size for path in paths))
@@ -72,17 +73,17 @@ class Unpacker:
                 named.append((name, path))
             else:  # such as a pipe
                 with path.open("rb") as stream:
-                    named.append((name, self._copied(stream)))
+                    named.append((name, self._copy_to_scratch(stream)))
         if inputs.STANDARD_INPUT in self._given.names:
-            named.append((inputs.STANDARD_INPUT, self._copied(sys.stdin.buffer)))
-        files = [file for name, path in named for file in self._unpacked(name, path, 0)]
+            named.append((inputs.STANDARD_INPUT, self._copy_to_scratch(sys.stdin.buffer)))
+        files = [file for name, path in named for file in self._files_in(name, path, 0)]
         if not files and not self._given.frames:
             seen = f" It has only {few(self.skipped)}." if self.skipped else ""
             message = f"Cannot read {self._given}: it holds no log.{seen} Name a file."
             raise InputError(message, "file")
         return files
 
-    def _copied(self, stream: IO[bytes]) -> Path:
+    def _copy_to_scratch(self, stream: IO[bytes]) -> Path:
         path = self.new_path()
         with path.open("wb") as copy:
             while chunk := stream.read(CHUNK):
@@ -90,12 +91,12 @@ class Unpacker:
                 copy.write(chunk)
         return path
 
-    def _unpacked(self, name: str, path: Path, depth: int) -> Iterator[File]:
+    def _files_in(self, name: str, path: Path, depth: int) -> Iterator[File]:
         with path.open("rb") as file:
             start = file.read(8)
-        opener = next((each for mark, each in _PACKED.items() if start.startswith(mark)), None)
+        opener = next((unpack for mark, unpack in _PACKED.items() if start.startswith(mark)), None)
         if not opener and not start.startswith(b"PK\x03\x04"):
-            yield self._counted(File(name, path, self._encoding))
+            yield self._count_file(File(name, path, self._encoding))
             return
         if depth >= MOST_NESTING:
             message = f"{name} is packed over {MOST_NESTING} times, the limit. Unpack it first."
@@ -104,10 +105,10 @@ class Unpacker:
         try:
             if opener:
                 with opener(path) as stream:
-                    inner = self._copied(stream)
-                yield from self._unpacked(name, inner, depth + 1)
+                    inner = self._copy_to_scratch(stream)
+                yield from self._files_in(name, inner, depth + 1)
             else:
-                yield from self._members(name, path, depth + 1)
+                yield from self._files_in_zip(name, path, depth + 1)
         except (*DAMAGED, OSError) as error:
             if isinstance(error, OSError) and error.errno:  # the disk's fault, and not the file's
                 raise
@@ -115,28 +116,30 @@ class Unpacker:
             message = f"{name} is not a whole {what} ({error}). Save it again."
             raise InputError(message, "file") from None
 
-    def _members(self, name: str, path: Path, depth: int) -> Iterator[File]:
+    def _files_in_zip(self, name: str, path: Path, depth: int) -> Iterator[File]:
         with zipfile.ZipFile(path) as archive:
             if {*_WHOLE_ARCHIVES, "header.json"} & set(archive.namelist()):
-                yield self._counted(File(name, path))
+                yield self._count_file(File(name, path))
                 return
-            members = [each for each in archive.infolist() if _is_visible_file(each)]
-            members.sort(key=lambda each: inputs.natural(each.filename))
-            logs = [each for each in members if inputs.has_log_ending(each.filename)]
+            members = [member for member in archive.infolist() if _is_visible_file(member)]
+            members.sort(key=lambda member: inputs.natural(member.filename))
+            logs = [member for member in members if inputs.has_log_ending(member.filename)]
             if len(members) == 1:
                 logs = members
-            self.skipped += [f"{name}/{each.filename}" for each in set(members).difference(logs)]
-            stated = sum(each.file_size for each in logs)
+            self.skipped += [
+                f"{name}/{member.filename}" for member in set(members).difference(logs)
+            ]
+            stated = sum(member.file_size for member in logs)
             self.spend(stated)  # to refuse at once
             self.spend(-stated)
             for member in logs:
                 if member.flag_bits & 1:
                     raise InputError(f"{name} has a password. Unpack it first.", "file")
                 with archive.open(member) as stream:
-                    inner = self._copied(stream)
-                yield from self._unpacked(f"{name}/{member.filename}", inner, depth)
+                    inner = self._copy_to_scratch(stream)
+                yield from self._files_in(f"{name}/{member.filename}", inner, depth)
 
-    def _counted(self, file: File) -> File:
+    def _count_file(self, file: File) -> File:
         self._files += 1
         if self._files > inputs.MOST_FILES:
             message = f"{self._given} has over {inputs.MOST_FILES:,} files, the limit. Take a part."

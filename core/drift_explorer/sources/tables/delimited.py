@@ -19,8 +19,11 @@ ROWS_A_PIECE = 130_000
 _UNQUOTED = """CASE WHEN {0} LIKE '"%"' THEN replace({0}[2:-2], '""', '"') ELSE {0} END"""
 
 
-def read(file: File, context: Context, description: str = "") -> TablePart:
-    """A `description` marks a file that we wrote ourselves, with commas."""
+def read_delimited(file: File, context: Context, description: str = "") -> TablePart:
+    """A file as a part of the table.
+
+    A `description` marks a file that we wrote ourselves, with commas.
+    """
     separators = "," if description else "".join(head.SEPARATORS)
     has_names = not context.settings.no_header
     found = head.find(file.head, context.wanted if has_names else None, separators)
@@ -84,7 +87,7 @@ def relation(
 
 
 def _quotes_are_text(name: str, body: Path, width: int) -> bool:
-    """Many programs write tabs with no quoting at all. Then every line is a whole row."""
+    """Whether every line is a whole row, as where a program writes tabs with no quoting."""
     with body.open("rb") as lines:
         tabs = [line.count(b"\t") for line in lines if line.strip(b" \n")][:-1]
     if all(count == width - 1 for count in tabs):

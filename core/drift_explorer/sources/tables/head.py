@@ -23,13 +23,16 @@ class Head(NamedTuple):
 
 
 def find(head: str, wanted: Collection[str] | None, separators: str = "".join(SEPARATORS)) -> Head:
-    """The header is the row with the `wanted` keys. None means that there is no header."""
-    present = [each for each in separators if each in head] or [separators[0]]
-    candidates = [_split_at(head, separator, wanted) for separator in present]
+    """The separator, the header and the first rows.
+
+    The header is the row with the `wanted` keys. None means that there is no header.
+    """
+    present = [separator for separator in separators if separator in head] or [separators[0]]
+    candidates = [_head_with_separator(head, separator, wanted) for separator in present]
     return max(candidates, key=lambda found: found.fit)
 
 
-def _split_at(head: str, separator: str, wanted: Collection[str] | None) -> Head:
+def _head_with_separator(head: str, separator: str, wanted: Collection[str] | None) -> Head:
     lines = (found[0] for found in re.finditer(r".*\n|.+", head))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
     records, ends = [], []
@@ -46,7 +49,9 @@ def _split_at(head: str, separator: str, wanted: Collection[str] | None) -> Head
         records.insert(0, [str(number + 1) for number in range(width)])
         ends.insert(0, 0)
     named = [len({column_key(cell) for cell in record} & set(wanted or ())) for record in records]
-    above = named.index(max(named)) if max(named) > 1 or wanted is None else _first_full(records)
+    above = (
+        named.index(max(named)) if max(named) > 1 or wanted is None else _first_full_row(records)
+    )
     filled = [record for record in records[above:] if _extent(record)]
     width = len(records[above])
     header = records[above][: max(_extent(record[:width]) for record in filled)]
@@ -67,8 +72,11 @@ def _extent(record: Sequence[str]) -> int:
     return extent
 
 
-def _first_full(records: Sequence[Sequence[str]]) -> int:
-    """Titles and notes are narrower than the table. An index column may have no name."""
+def _first_full_row(records: Sequence[Sequence[str]]) -> int:
+    """The place of the first row that is as wide as the table.
+
+    Titles and notes are narrower than the table. An index column may have no name.
+    """
     extents = Counter(extent for extent in map(_extent, records) if extent)
     usual = max(extents, key=lambda extent: (extent > 1, extents[extent], extent))
     offset = min(

@@ -26,7 +26,7 @@ ANY_COLUMN = ""
 _ROWS_ABOVE = "(row_number() OVER () - 1)"
 
 
-class _Noted(msgspec.Struct):
+class _NotedColumn(msgspec.Struct):
     """A column, or an index that is a plain range, and so has none."""
 
     name: Any = None
@@ -37,8 +37,8 @@ class _Noted(msgspec.Struct):
 
 
 class _NoteOfPandas(msgspec.Struct):
-    columns: list[_Noted] = []
-    index_columns: list[_Noted | str] = []
+    columns: list[_NotedColumn] = []
+    index_columns: list[_NotedColumn | str] = []
 
 
 def read_parquet(file: File, context: Context) -> TablePart:
@@ -54,9 +54,9 @@ def read_parquet(file: File, context: Context) -> TablePart:
     notes = dict(database.execute(query).fetchall())
     of_pandas = msgspec.json.decode(notes.get("pandas", "{}"), type=_NoteOfPandas)
     schema = base64.b64decode(notes.get("ARROW:schema", b"")).decode("latin-1")
-    zones = _zones(database, table, schema)
-    zones |= {each.name: (each.metadata or {}).get("timezone", "") for each in of_pandas.columns}
-    part = _part(file.name, "Parquet", relation, table, zones)
+    zones = _zones_in_schema(database, table, schema)
+    zones |= {noted.name: (noted.metadata or {}).get("timezone", "") for noted in of_pandas.columns}
+    part = _typed_part(file.name, "Parquet", relation, table, zones)
     for index in of_pandas.index_columns:
         if isinstance(index, str) or not (index.name and index.step):
             continue
@@ -64,10 +64,10 @@ def read_parquet(file: File, context: Context) -> TablePart:
             part.columns.append(str(index.name))
             part.cells.append(f"({index.start} + {index.step} * {_ROWS_ABOVE})::VARCHAR")
     context.unpacker.spend(-file.path.stat().st_size)  # the columns in use count instead
-    return replace(part, weigh=partial(_weigh, part, source, context))
+    return replace(part, weigh=partial(_count_size, part, source, context))
 
 
-def _weigh(part: TablePart, path: str, context: Context, cells: Sequence[str]) -> None:
+def _count_size(part: TablePart, path: str, context: Context, cells: Sequence[str]) -> None:
     """Count these cells against the limits: a small file may unpack to very many bytes."""
     database = context.database
     facts = "path_in_schema, type, num_values, total_uncompressed_size"
@@ -86,7 +86,9 @@ def _weigh(part: TablePart, path: str, context: Context, cells: Sequence[str]) -
         context.unpacker.spend(database.execute(query).fetchall()[0][0] or 0)
 
 
-def _zones(database: duckdb.DuckDBPyConnection, table: Any, schema: str) -> dict[str, str]:
+def _zones_in_schema(
+    database: duckdb.DuckDBPyConnection, table: Any, schema: str
+) -> dict[str, str]:
     """The zone of every column, if the schema names only one."""
     if "WITH TIME ZONE" not in str(table.types):
         return {}
@@ -117,12 +119,15 @@ def read_frame(name: str, frame: Any, context: Context) -> TablePart:
         )
         raise InputError(message, "file") from None
     table = context.database.table(view)
-    zones = _zones(context.database, table, str(getattr(frame, "schema", "")))
-    return _part(name, "data frame", view, table, zones)
+    zones = _zones_in_schema(context.database, table, str(getattr(frame, "schema", "")))
+    return _typed_part(name, "data frame", view, table, zones)
 
 
 def _plain_pandas(frame: Any) -> Any:
-    """An index that holds labels becomes a column, and what DuckDB would refuse or round, text."""
+    """A copy that DuckDB can read.
+
+    An index that holds labels becomes a column, and what DuckDB would refuse or round, text.
+    """
     index, columns = frame.index, frame.columns
     is_matrix = 0 < len(index) <= len(columns) and set(map(str, index)) <= set(map(str, columns))
     if any(index.names) or index.dtype.kind != "i" or is_matrix:
@@ -136,7 +141,7 @@ def _plain_pandas(frame: Any) -> Any:
     return frame.astype(dict.fromkeys(special, "string")).copy()  # and fails on a reversed one
 
 
-def _part(
+def _typed_part(
     name: str, description: str, source: str, table: Any, zones: Mapping[str, str]
 ) -> TablePart:
     aliases = [f"c{index}" for index in range(len(table.columns))]
@@ -154,13 +159,13 @@ def _leaves(name: str, sql: str, kind: Any, zones: Mapping[str, str]) -> Iterato
             part = f"struct_extract_at({sql}, {place})"
             yield from _leaves(f"{name}.{field}", part, inner, zones)
     elif kind.id == "timestamp with time zone":
-        yield name, _zoned(sql, zones.get(name, zones.get(ANY_COLUMN, "")))
+        yield name, _zoned_time_sql(sql, zones.get(name, zones.get(ANY_COLUMN, "")))
     else:
         yield name, f"{sql}::VARCHAR"
 
 
-def _zoned(sql: str, zone: str) -> str:
-    """As the writer's clock showed it, with its offset."""
+def _zoned_time_sql(sql: str, zone: str) -> str:
+    """SQL for a time as the writer's clock showed it, with its offset."""
     utc = f"make_timestamp(epoch_us({sql}))"
     if not _ZONE.fullmatch(zone):
         return f"{utc}::VARCHAR || 'Z'"

@@ -20,19 +20,19 @@ MOST_SHEET_ROWS = 1_048_576  # as in Excel itself
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell [^>]*ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
 
-def read(file: File, context: Context) -> TablePart:
-    is_stale = _checked(file, context)
+def read_sheet(file: File, context: Context) -> TablePart:
+    is_stale = _check_workbook(file, context)
     path = context.unpacker.new_path()
     try:
         with file.path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-            sheet = _chosen(_sheets(stream, values=True), context)
+            sheet = _chosen_sheet(_sheets(stream, values=True), context)
             merged, has_formulas = _merges_and_formulas(file.name, sheet)
             rows = _rows(sheet)
             if has_formulas:
                 twin = _sheets(stream, values=False)[sheet.title]
                 rows = _with_formulas_marked(rows, _rows(twin), is_stale)
             with path.open("w", encoding="utf-8", newline="") as copy:
-                lines = (map(_cell, row) for row in _filled(rows, merged))
+                lines = (map(_without_midnight, row) for row in _with_merges_filled(rows, merged))
                 csv.writer(copy, lineterminator="\n").writerows(lines)
     except (*DAMAGED, TypeError, ValueError, LookupError, SyntaxError, OSError) as error:
         if isinstance(error, InputError) or getattr(error, "errno", None):
@@ -43,11 +43,13 @@ def read(file: File, context: Context) -> TablePart:
             f"({cause}). Save it again in a spreadsheet, or as CSV.",
             "file",
         ) from None
-    return delimited.read(File(file.name, path, "utf-8"), context, f"xlsx, sheet {sheet.title}")
+    return delimited.read_delimited(
+        File(file.name, path, "utf-8"), context, f"xlsx, sheet {sheet.title}"
+    )
 
 
-def _checked(file: File, context: Context) -> bool:
-    """Refuse what is no plain xlsx. Returns whether its formulas are yet to be calculated."""
+def _check_workbook(file: File, context: Context) -> bool:
+    """Refuse what is no plain xlsx, and give whether its formulas are yet to be calculated."""
     with zipfile.ZipFile(file.path) as archive:
         context.unpacker.spend(sum(member.file_size for member in archive.infolist()))
         if "xl/workbook.xml" not in (names := archive.namelist()):
@@ -67,7 +69,7 @@ def _sheets(stream: Any, values: bool) -> dict[str, Any]:
     return {sheet.title: sheet for sheet in book.worksheets}
 
 
-def _chosen(sheets: dict[str, Any], context: Context) -> Any:
+def _chosen_sheet(sheets: dict[str, Any], context: Context) -> Any:
     def fit(sheet: Any) -> tuple[int, bool]:
         """How many wanted columns it names, and whether it holds a table at all."""
         rows = list(itertools.islice(_rows(sheet), 30))
@@ -91,7 +93,10 @@ def _chosen(sheets: dict[str, Any], context: Context) -> Any:
 
 
 def _merges_and_formulas(name: str, sheet: Any) -> tuple[set[str], bool]:
-    """A quick pass over the sheet's XML, for what openpyxl does not tell when it streams."""
+    """A sheet's merged ranges, and whether it has formulas.
+
+    openpyxl tells neither when it streams.
+    """
     merged = set()
     has_formulas = False
     rows = 0
@@ -118,7 +123,7 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
 def _with_formulas_marked(
     values: Iterable[list[Any]], formulas: Iterable[list[Any]], is_stale: bool
 ) -> Iterator[list[Any]]:
-    """A program that calculates nothing leaves no value, or 0."""
+    """The rows, with UNCALCULATED where a program left a formula with no value, or 0."""
     for row, written in zip(values, formulas, strict=True):
         for place, (value, formula) in enumerate(zip(row, written, strict=True)):
             if formula != value and is_stale and value in (None, 0):
@@ -126,17 +131,17 @@ def _with_formulas_marked(
         yield row
 
 
-def _filled(rows: Iterable[list[Any]], merged: set[str]) -> Iterator[list[Any]]:
-    """A cell that is merged over several rows holds for each. A wide title stays one cell."""
+def _with_merges_filled(rows: Iterable[list[Any]], merged: set[str]) -> Iterator[list[Any]]:
+    """The rows, with a merged cell repeated in each of its rows. A wide title stays one cell."""
     from openpyxl.utils import range_boundaries
 
     starting: dict[int, list[tuple[int, int]]] = {}
     for cells in merged:
-        column, top, _, bottom = (each or 0 for each in range_boundaries(cells))
+        column, top, _, bottom = (bound or 0 for bound in range_boundaries(cells))
         starting.setdefault(top, []).append((column - 1, bottom))
     held: dict[int, tuple[int, Any]] = {}  # by column: until which row, and what
     for number, row in enumerate(rows, 1):
-        held = {column: each for column, each in held.items() if each[0] >= number}
+        held = {column: hold for column, hold in held.items() if hold[0] >= number}
         for column, (_, value) in held.items():
             row += [None] * (column + 1 - len(row))
             row[column] = value
@@ -146,7 +151,7 @@ def _filled(rows: Iterable[list[Any]], merged: set[str]) -> Iterator[list[Any]]:
         yield row
 
 
-def _cell(value: Any) -> Any:
+def _without_midnight(value: Any) -> Any:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date()
     return value
