@@ -107,6 +107,7 @@ class Gathering:
         keys = places.astype(np.int64)  # in place from here on: a log may have millions of rows
         keys *= int(items.max()) + 1
         keys += items
+        order: Integers
         if (keys[1:] >= keys[:-1]).all():  # most logs are in order already
             order = np.flatnonzero(used)
         else:

@@ -73,7 +73,7 @@ def combined(parts: Sequence[Labels]) -> Labels:
         if size == 1 and whole.all():  # it tells no rows apart
             names = [(*name, part.names[0]) for name in names]
             continue
-        pairs = codes.astype(np.int32 if len(names) * size < 1 << 31 else np.int64)
+        pairs: Integers = codes.astype(np.int32 if len(names) * size < 1 << 31 else np.int64)
         pairs *= size
         pairs += part.codes
         if whole.all():
