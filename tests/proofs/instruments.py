@@ -8,20 +8,21 @@ from functools import cache
 import numpy as np
 
 from drift_explorer import catalog
+from drift_explorer.evidence.observations import Observations
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.evidence.scores import Scores
 from drift_explorer.questions.audit import measure as audit_measure
 from drift_explorer.questions.audit.kinds import kinds_in
-from drift_explorer.questions.audit.units import gathered
+from drift_explorer.questions.audit.units import gather_units
 from drift_explorer.questions.audit.visits import VisitLog
 from drift_explorer.questions.recovery import measure as recovery_measure
 from drift_explorer.questions.recovery.actions import costs_of_choices
 from drift_explorer.questions.recovery.costs import Costs
 from drift_explorer.questions.split import measure as split_measure
-from drift_explorer.questions.split.guards import gaps
+from drift_explorer.questions.split.guards import gaps_before
 from drift_explorer.questions.split.rounds import LoggedRound, RoundLog
 from drift_explorer.questions.versus import measure as versus_measure
-from drift_explorer.questions.versus.plans import Plans, Scored
+from drift_explorer.questions.versus.plans import PlanRows, Plans
 from drift_explorer.sources.columns.labels import Labels
 
 
@@ -59,7 +60,7 @@ def rounds_of(table):
             reading("frozen", own),
             after_gap=gap,
         )
-        for number, own, gap in zip(numbers, rows, gaps(numbers), strict=True)
+        for number, own, gap in zip(numbers, rows, gaps_before(numbers), strict=True)
     ]
 
 
@@ -93,14 +94,14 @@ def units_of(table, reference=None):
         if reference is None
         else visit_log({name: reference[name].to_numpy() for name in reference})
     )
-    return gathered(request("audit").cells[0], visit_log(table), sample)
+    return gather_units(request("audit").cells[0], visit_log(table), sample)
 
 
 def audit(table, reference=None, **settings):
     if settings:
         asked = request("audit", **settings)
-        return audit_measure.judged(asked, *kinds_in(asked.cells[0], visit_log(table), None))
-    return audit_measure.judged(request("audit"), units_of(table, reference))
+        return audit_measure.result_of(asked, *kinds_in(asked.cells[0], visit_log(table), None))
+    return audit_measure.result_of(request("audit"), units_of(table, reference))
 
 
 def recovery(table, **settings):
@@ -118,7 +119,7 @@ def recovery(table, **settings):
         costs = Costs(
             baseline, oracle, {"policy": policy}, rows, slices=slices, oracle_derived=derived
         )
-    return recovery_measure.judged(request("recovery", **settings), costs)
+    return recovery_measure.result_of(request("recovery", **settings), costs)
 
 
 def versus(table, **settings):
@@ -132,5 +133,23 @@ def versus(table, **settings):
         else:
             own = Scores(scores, rows, unit="rows")
         readings[str(name)] = Reading.of(own)
-    read = Plans(readings, lambda plan: Scored(np.zeros(0), {}), {}, [])
+    no_rows = PlanRows.of(Scores(np.zeros(0), np.zeros(0, int)), [])
+    read = Plans(readings, lambda plan, metric: no_rows, {}, [])
+    return versus_measure.result_of(request("versus", **settings), read)
+
+
+def card(table, **settings):
+    """`table` is sorted by plan, and then by item or run. Its metric's columns are truth, score."""
+    places = np.arange(len(table["plan"]))
+    if "item" in table:
+        scores = Scores(table["score"], table["item"])
+    elif "run" in table:
+        scores = Scores(table["score"], table["run"], unit="runs")
+    else:
+        scores = Scores(table["score"], places, unit="rows")
+    columns = {"item": "item", "slice": settings.get("by"), "member": settings.get("suite")}
+    named = {kind: labels(table[name]) for kind, name in columns.items() if name in table}
+    rows = PlanRows(Observations(scores, table.get("truth")), named, places)
+    by_plan = {plan: rows.only(places[table["plan"] == plan]) for plan in ("a", "b")}
+    read = Plans(dict.fromkeys(by_plan), lambda plan, metric: by_plan[plan], {}, [], is_card=True)
     return versus_measure.result_of(request("versus", **settings), read)

@@ -15,12 +15,15 @@ from drift_explorer.settings.request import Request
 from drift_explorer.track.against import compare
 from drift_explorer.track.folders import OwnFolder, scratch_folder
 from drift_explorer.track.git import Tell
+from drift_explorer.track.measurements import KEYS
 from drift_explorer.track.paths import absolute, real
+from drift_explorer.track.progress import Show
 from drift_explorer.track.project import Project
 from drift_explorer.track.rounds import NewRound
+from drift_explorer.track.scores import ImpliedSettings
 from drift_explorer.track.scoring import Scorer, public_command
-from drift_explorer.track.settings import TrackSettings
-from drift_explorer.track.store import Store, claimed_store
+from drift_explorer.track.settings import AUTO, TrackSettings
+from drift_explorer.track.store import Store, claim_store
 
 OF_A_LEDGER = ("ledger", "last", "interval", "keep_if_better", "accept")
 OF_A_FILE = (
@@ -33,14 +36,19 @@ def track(
     request: Request[TrackSettings],
     command: Sequence[str],
     tell: Tell,
+    show: Show,
     checked: bool,
     output: Path | None,
 ) -> Result:
-    """`checked` says that the result is a gate. `output` is the file that its report replaces."""
+    """The result of one call.
+
+    `checked` says that it is a gate. `output` is the file that its report replaces.
+    """
     (settings,) = request.cells
     _refuse_contradictions(settings, command)
     _refuse_idle_flags(request, command)
-    metric_of(settings, LoggedMetric())  # it may refuse, which must not wait for the evaluations
+    first = settings.card_measures[0].applied_to(settings)
+    metric_of(first, LoggedMetric())  # it may refuse, which must not wait for the evaluations
     ledger = real(absolute(settings.ledger))
     store = Path(f"{ledger}{STORE_ENDING}")
     own = [absolute(settings.ledger), Path(f"{ledger}{LOCK_ENDING}"), store]
@@ -51,10 +59,14 @@ def track(
     try:
         with scratch_folder() as scratch:
             if not settings.against:
-                return _new_round(request, command, own, scratch, tell, checked)
+                return _new_round(request, command, own, scratch, tell, show, checked)
             project = Project(settings, own, Store(None), scratch, tell)
-            result = compare(project, Scorer(project, command), settings.against)
+            result = compare(project, Scorer(project, command, show), settings.against, checked)
             return replace(result, command=public_command(request, command))
+    except ImpliedSettings as implied:
+        again = request.with_settings(**implied.settings)
+        tell(f"The command writes a timing tool's file. Starting again as: {again.command()}")
+        return track(again, command, tell, show, checked, output)
     except OSError as error:
         if error.errno in NO_LOCKS:  # the ledger has a message of its own
             raise InputError(
@@ -71,6 +83,7 @@ def _new_round(
     own: Sequence[Path],
     scratch: OwnFolder,
     tell: Tell,
+    show: Show,
     checked: bool,
 ) -> Result:
     (settings,) = request.cells
@@ -79,11 +92,12 @@ def _new_round(
         raise InputError(f"{settings.ledger} is a folder. Name a file for the ledger.")
     state = LedgerState(ledger, budget=None)
     with state.writing():
-        store = claimed_store(Path(f"{ledger}{STORE_ENDING}"))
+        store = claim_store(Path(f"{ledger}{STORE_ENDING}"))
         project = Project(settings, own, Store(store), scratch, tell)
-        today = NewRound(project, Scorer(project, command), ledger, state, store, checked)
+        today = NewRound(project, Scorer(project, command, show), ledger, state, store, checked)
         result = today.play()
-    if today.baseline:  # then `split` on the ledger would not repeat it
+    if today.baseline or settings.asks_for_card or "line" in result.summary:
+        # `split` on the ledger would not repeat it.
         return replace(result, command=public_command(request, command))
     return result
 
@@ -99,6 +113,12 @@ def _refuse_contradictions(settings: TrackSettings, command: Sequence[str]) -> N
         raise InputError("--accept keeps today's plan in any case. Leave out --keep-if-better.")
     if settings.sample_size and not settings.fixed_sample_size:
         raise InputError("Here --sample-size takes a number.")
+    for flag, column in (("--by", settings.by), ("--suite", settings.suite)):
+        if column not in (None, "none", KEYS) and not any("{out}" in word for word in command):
+            raise InputError(
+                f"A printed object has no column {column!r}. Give {flag} {KEYS} for its keys, or "
+                "let the command write a table to {out}."
+            )
     uses_plan = any("{plan}" in word for word in command)
     if settings.plan and not uses_plan:
         raise InputError("The command has no {plan}, so it would score the same for any. Add it.")
@@ -114,8 +134,15 @@ def _refuse_idle_flags(request: Request[TrackSettings], command: Sequence[str]) 
         idle |= dict.fromkeys(OF_A_LEDGER, "--against keeps no ledger, and so no plan.")
     if not any("{out}" in word for word in command):
         idle |= dict.fromkeys(OF_A_FILE, "The command writes no file at {out}.")
+    if settings.repeats != AUTO:
+        idle["give_up_after"] = "Only --repeats auto watches the time."
+    if settings.asks_for_card:
+        idle |= dict.fromkeys(("last", "interval"), "A report card judges one round.")
+    if settings.metric:
+        idle["score"] = "--metric names the score already."
     if settings.time:
-        idle |= dict.fromkeys((*OF_A_FILE, "score"), "With --time, the score is the time.")
+        of_scores = (*OF_A_FILE, "score", "metric", "by", "suite")
+        idle |= dict.fromkeys(of_scores, "With --time, the score is the time.")
     for name, reason in idle.items():
         spec = request.declared[name]
         if request.values[name] != spec.defaults:

@@ -12,12 +12,16 @@ from drift_explorer.evidence.quantity import MISSING, Quantity, total
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.questions.split.rounds import LoggedRound
 from drift_explorer.result import Cell
+from drift_explorer.stats.sequence import watched_tail
 from drift_explorer.stats.split import split_change
 
 
 @dataclass(frozen=True)
 class Terms:
-    """`changes` has, by name, a term for each round from the second. So has `leads`."""
+    """The terms into which each round's change splits.
+
+    `changes` has, by name, a term for each round from the second. So has `leads`.
+    """
 
     rounds: Sequence[LoggedRound]
     changes: dict[str, list[Quantity]]
@@ -27,16 +31,16 @@ class Terms:
     @classmethod
     def of(cls, rounds: Sequence[LoggedRound]) -> "Terms":
         later = rounds[1:]
-        scores = [Quantity.of(each.score) for each in rounds]
-        rescores = [Quantity.of(each.rescore) for each in later]
+        scores = [Quantity.of(today.score) for today in rounds]
+        rescores = [Quantity.of(today.rescore) for today in later]
         bridges = list(map(_bridge, rounds, later))
-        terms = split_change(*(np.array(each, object) for each in (scores, rescores, bridges)))
-        leads = [lead(each.score, each.rescore) for each in later]
+        terms = split_change(*(np.array(column, object) for column in (scores, rescores, bridges)))
+        leads = [lead(today.score, today.rescore) for today in later]
         changes = {name: list(values) for name, values in terms._asdict().items()}
-        changes["learning"] = [each.quantity for each in leads]
+        changes["learning"] = [over_previous.quantity for over_previous in leads]
         changes["ruler"] = [
-            MISSING if unbridged(each) else ruler
-            for each, ruler in zip(later, terms.ruler, strict=True)
+            MISSING if is_unbridged(today) else ruler
+            for today, ruler in zip(later, terms.ruler, strict=True)
         ]
         changes["unattributed"] = list(map(_unattributed, terms.naive, terms.learning, leads))
         changes["learning_reversed"] = [
@@ -63,16 +67,21 @@ class Terms:
 
     @cached_property
     def totals(self) -> dict[str, Quantity]:
-        """Over the rounds that have a re-score, but for the change and what is unattributed."""
+        """Each term's sum, by name.
+
+        The world, the learning and the evaluator count only in the rounds that have a re-score.
+        """
         totals = {}
         for name, terms in self.changes.items():
             if name in ("environment", "learning", "ruler"):
-                terms = [term for term, each in zip(terms, self.later, strict=True) if each.rescore]
+                terms = [
+                    term for term, today in zip(terms, self.later, strict=True) if today.rescore
+                ]
             totals[name] = total(terms) if terms else MISSING
         return totals
 
     @property
-    def moved(self) -> Quantity:
+    def outside_change(self) -> Quantity:
         """What the world and the evaluator did."""
         totals = self.totals
         return totals["naive"] - totals["learning"] - totals["unattributed"]
@@ -93,7 +102,8 @@ class Terms:
     def _rescore_of_first(self) -> Reading | None:
         return self.rounds[-1].rescore if self.from_start and len(self.rounds) == 2 else None
 
-    def cells(self) -> list[Cell]:
+    def cells(self, pairs_watched: int = 0) -> list[Cell]:
+        """A cell for each change. `pairs_watched` is of the last."""
         cells = []
         for index, today in enumerate(self.later):
             quantities = {name: terms[index] for name, terms in self.changes.items()}
@@ -101,18 +111,22 @@ class Terms:
                 name: Quantity.of(getattr(today, name)) for name in ("score", "rescore", "frozen")
             }
             metrics = {name: estimate_of(quantity) for name, quantity in quantities.items()}
+            if pairs_watched and index == len(self.later) - 1:
+                tail = watched_tail(pairs_watched)
+                metrics["learning"] = estimate_of(quantities["learning"], tail=tail)
             cells.append(Cell({"round": today.label}, today.score.size or 1, metrics))
         return cells
 
 
-def unbridged(today: LoggedRound) -> bool:
+def is_unbridged(today: LoggedRound) -> bool:
+    """Whether the evaluator changed in this round, with no reading that links the two."""
     return today.new_ruler and not (today.bridge or today.rejudged)
 
 
 def _bridge(before: LoggedRound, today: LoggedRound) -> Quantity:
     """Last round's plan today, as the old evaluator would have read it."""
     rescore = Quantity.of(today.rescore)
-    if not today.new_ruler or unbridged(today) or not today.rescore:
+    if not today.new_ruler or is_unbridged(today) or not today.rescore:
         return rescore
     if today.bridge:
         return Quantity.of(today.bridge)

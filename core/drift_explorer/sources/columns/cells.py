@@ -2,8 +2,8 @@
 
 import bisect
 import itertools
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, cast
 
 import duckdb
@@ -13,7 +13,7 @@ from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import number_sql, numbers, totals
-from drift_explorer.sources.columns.labels import Labels, compact, ranks_of
+from drift_explorer.sources.columns.labels import Labels, LookedUp, compact, ranks_of
 from drift_explorer.sources.tables import table as tables
 from drift_explorer.sources.tables.faults import message_for
 from drift_explorer.sources.tables.table import END, LogTable, TablePart
@@ -52,26 +52,6 @@ def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
     return f"{part.is_short} AND regexp_matches({part.cells[first]}, '\\d') AND {lacks_a_number}"
 
 
-class _LazyNames:
-    """Names that are fetched when they are asked for, while the log is open."""
-
-    def __init__(self, cell_at: Callable[[int], str], codes: Integers) -> None:
-        self._cell_at, self._codes, self._count = cell_at, codes, int(codes.max()) + 1
-
-    def __len__(self) -> int:
-        return self._count
-
-    @cached_property
-    def _rows(self) -> Integers:
-        """A row of each name."""
-        rows = np.empty(self._count, np.int32)
-        rows[self._codes] = np.arange(len(self._codes), dtype=np.int32)
-        return rows
-
-    def __getitem__(self, code: int) -> str:
-        return self._cell_at(self._rows[code])
-
-
 class Cells:
     """Rows and columns are numbered from 0. Arrays have a place for each row.
 
@@ -87,6 +67,7 @@ class Cells:
         self._starts: list[int] = []  # each part's first row
         self.end_rows: list[int] = []
         self.count = 0
+        self._origins: Integers | None = None  # each row's number before lists were unfolded
         names = ", ".join(f"c{index} VARCHAR" for index in columns)
         if len(table.parts) >= MANY_PARTS:  # for small ones, to wake a thread takes the longest
             self._database.execute("SET threads = 1")
@@ -130,6 +111,24 @@ class Cells:
             self.count = self.end_rows.pop()
             self._database.execute(f"DELETE FROM log WHERE rowid = {self.count}")
 
+    def follow(self, origins: Integers) -> None:
+        """Take note that rows were repeated. `origins` has the row that each is from."""
+        self._origins, self.count = origins, len(origins)
+        self._starts = np.searchsorted(origins, self._starts).tolist()
+        self.end_rows = np.searchsorted(origins, self.end_rows).tolist()
+
+    def places_among(self, rows: Flags) -> Integers:
+        """For each of these rows, its place among them. The repeats of one list share theirs."""
+        if self._origins is None:
+            return np.arange(np.count_nonzero(rows))
+        return np.unique(self._origins[rows], return_inverse=True)[1]
+
+    def without_repeats(self, rows: Integers) -> Integers:
+        """Of these rows, in order, the first from each row of the files."""
+        if self._origins is None:
+            return rows
+        return rows[np.diff(self._origins[rows], prepend=-1) > 0]
+
     def empty(self, column: int, rows: list[int]) -> None:
         """Empty a column's cells in these rows."""
         self._fetch_row(f"UPDATE log SET c{column} = NULL WHERE rowid IN (SELECT unnest({rows}))")
@@ -149,9 +148,13 @@ class Cells:
     def row_numbers(self, rows: Integers) -> Integers:
         """The numbers that a spreadsheet would give these rows, each in its own file."""
         parts = self._table.parts
-        shifts = np.array([part.first_row for part in parts]) - self._starts
+        firsts = np.array([part.first_row for part in parts])
         own = 0 if len(parts) == 1 else np.searchsorted(self._starts, rows, "right") - 1
-        return np.asarray(rows + shifts[own])
+        if self._origins is not None:
+            return np.asarray(
+                self._origins[rows] - self._origins[np.array(self._starts)[own]] + firsts[own]
+            )
+        return np.asarray(rows + (firsts - self._starts)[own])
 
     def spans(self) -> list[range]:
         """The rows of each part."""
@@ -160,6 +163,13 @@ class Cells:
     def at(self, row: int, column: int) -> str:
         """A cell's text, which is '' if it is empty."""
         return str(self._fetch_row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
+
+    def at_rows(self, rows: Integers, column: int) -> list[str]:
+        wanted = "SELECT unnest(string_split(?, ','))::BIGINT"
+        query = f"SELECT rowid, c{column} FROM log WHERE rowid IN ({wanted})"
+        listed = ",".join(map(str, [-1, *rows.tolist()]))
+        found = dict(self._database.execute(query, [listed]).fetchall())
+        return [found[row] or "" for row in rows.tolist()]
 
     def empty_rows(self, columns: Sequence[int]) -> list[int]:
         """The rows that have nothing but spaces in these columns, in order."""
@@ -249,7 +259,9 @@ class Cells:
             codes = self._codes_of_words(column)
         if codes is None:
             return None
-        return Labels(codes, cast(list[Any], _LazyNames(partial(self.at, column=column), codes)))
+        rows = np.empty(codes.max() + 1, np.int32)  # a row of each id
+        rows[codes] = np.arange(len(codes), dtype=np.int32)
+        return Labels(codes, cast(list[Any], LookedUp(partial(self.at_rows, column=column), rows)))
 
     def _codes_of_whole_numbers(self, column: int) -> Integers | None:
         """As `_codes_of_words` gives them, but quicker, if every id is written like 0 or 123."""

@@ -122,7 +122,7 @@ class Unpacker:
                 yield self._count_file(File(name, path))
                 return
             members = [member for member in archive.infolist() if _is_visible_file(member)]
-            members.sort(key=lambda member: inputs.natural(member.filename))
+            members.sort(key=lambda member: inputs.natural_key(member.filename))
             logs = [member for member in members if inputs.has_log_ending(member.filename)]
             if len(members) == 1:
                 logs = members
