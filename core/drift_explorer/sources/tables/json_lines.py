@@ -58,6 +58,8 @@ def read(file: File, context: Context) -> TablePart:
 
 def refuse_text_above(file: File) -> None:
     """Raise if the file is JSON below some lines of text, which would be taken for a CSV file."""
+    if "{" not in file.head:  # this is far quicker to tell than the pattern
+        return
     start = _FIRST_RECORD.search(file.head)
     above = file.head[: start.start()].splitlines() if start else []
     texts = [line.strip() for line in above if line.strip()]

@@ -204,7 +204,7 @@ def _answers_in_csv(file: File) -> Iterator[_Answer]:
 
     After the variables, each prompt has a column, and in later versions several.
     """
-    if not re.search(r'(^|[,;\t] ?)"?\[[^\]\n]+\] ', file.head[:100_000]):
+    if "] " not in file.head or not re.search(r'(^|[,;\t] ?)"?\[[^\]\n]+\] ', file.head[:100_000]):
         return
     resaved = re.search(r'(?i)([;\t])"?Status"?\1"?Score', file.head[:100_000])
     with file.path.open(encoding=file.encoding, newline="") as lines:
