@@ -165,10 +165,11 @@ class Cells:
         return str(self._fetch_row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
 
     def at_rows(self, rows: Integers, column: int) -> list[str]:
-        wanted = "SELECT unnest(string_split(?, ','))::BIGINT"
-        query = f"SELECT rowid, c{column} FROM log WHERE rowid IN ({wanted})"
+        """The texts of a column's cells in these rows."""
         listed = ",".join(map(str, [-1, *rows.tolist()]))
-        found = dict(self._database.execute(query, [listed]).fetchall())
+        wanted = f"SELECT unnest(string_split('{listed}', ','))::BIGINT"
+        query = f"SELECT rowid, c{column} FROM log WHERE rowid IN ({wanted})"
+        found = dict(self._database.execute(query).fetchall())
         return [found[row] or "" for row in rows.tolist()]
 
     def empty_rows(self, columns: Sequence[int]) -> list[int]:
