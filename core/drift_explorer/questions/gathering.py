@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drift_explorer.arrays import Flags, Floats, Integers
 from drift_explorer.cautions import comparing as cautions
@@ -91,12 +92,12 @@ class Gathering:
         rows_are_items: bool = False,
     ) -> "Gathering":
         """`used` may have rows with no score. `places` numbers their readings from 0."""
-        order = np.flatnonzero(used)
+        count = int(np.count_nonzero(used))
         unit: Unit = "items" if columns.item or rows_are_items else "rows"
         if columns.item:
             items = rows.labels(columns.item, warn=False).codes[used]
         else:
-            items = np.arange(len(order))  # each row is a repeat of its own
+            items = np.arange(count)  # each row is a repeat of its own
         groups = _groups(rows, used, columns, items, settings)
         if groups is not None:
             span = int(items.max()) + 1
@@ -104,20 +105,19 @@ class Gathering:
         runs = _runs(rows, used, columns, places, items if unit == "items" else None, settings)
         if runs is not None and unit == "rows":
             items, runs, unit = runs, None, "runs"
-        layout = Scores(
-            np.broadcast_to(np.nan, len(order)), items, groups, runs, unit, settings.folds
-        )
         keys = places.astype(np.int64)  # in place from here on: a log may have millions of rows
         keys *= int(items.max()) + 1
         keys += items
-        if (keys[1:] < keys[:-1]).any():  # most logs are in order already
-            by_key = np.argsort(keys, kind="stable")
-            order, places, keys, layout = (
-                order[by_key],
-                places[by_key],
-                keys[by_key],
-                layout.only(by_key),
-            )
+        order: Integers
+        if (keys[1:] >= keys[:-1]).all():  # most logs are in order already
+            order = np.flatnonzero(used)
+        else:
+            by_key = _sort_in_place(keys)
+            order = by_key if used.all() else np.flatnonzero(used)[by_key]
+            places, items = places[by_key], items[by_key]
+            groups = None if groups is None else groups[by_key]
+            runs = None if runs is None else runs[by_key]
+        layout = Scores(np.broadcast_to(np.nan, count), items, groups, runs, unit, settings.folds)
         alike = places if unit == "rows" else keys
         repeats = int(np.count_nonzero(alike[1:] == alike[:-1]))
         if repeats and unit != "runs" and runs is None and not rows.table.habits.timed:
@@ -132,7 +132,7 @@ class Gathering:
         return cls(order, places, layout, sizes, spreads)
 
     def readings(self, values: Floats, errors: Floats | None = None) -> list[Reading | None]:
-        """One for each place, from arrays with a value for each row of the table."""
+        """Each place's reading, from arrays with a value for each row of the table."""
         scores = replace(self.layout, values=values[self.order])
         ends = np.searchsorted(self.places, np.arange(self.places[-1] + 1), "right").tolist()
         found = []
@@ -150,6 +150,23 @@ class Gathering:
                 reading = pass_rate(reading, int(self.sizes[start]))
             found.append(reading)
         return found
+
+
+def _sort_in_place(keys: NDArray[np.int64]) -> Integers:
+    """Sort keys from 0 up, and give the place that each came from. Ties keep their order."""
+    bits = len(keys).bit_length()
+    if int(keys.max()).bit_length() + bits > 63:
+        places = keys.argsort(kind="stable")
+        keys.sort()
+        return places
+    # Each key carries its place in its last bits. That is ten times as quick as a stable argsort.
+    places = np.arange(len(keys), dtype=np.int32)
+    keys <<= bits
+    keys |= places
+    keys.sort()
+    np.bitwise_and(keys, (1 << bits) - 1, out=places)
+    keys >>= bits
+    return places
 
 
 def _groups(

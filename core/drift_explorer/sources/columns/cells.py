@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, cast
@@ -13,8 +12,8 @@ import numpy as np
 from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
-from drift_explorer.sources.columns import numbers
-from drift_explorer.sources.columns.labels import Labels, LookedUp
+from drift_explorer.sources.columns import number_sql, numbers, totals
+from drift_explorer.sources.columns.labels import Labels, LookedUp, compact, ranks_of
 from drift_explorer.sources.tables import table as tables
 from drift_explorer.sources.tables.faults import message_for
 from drift_explorer.sources.tables.table import END, LogTable, TablePart
@@ -24,7 +23,7 @@ SAMPLE = 2_000
 MANY_PARTS, MANY_IDS = 100, 20_000
 # It has a digit, so it is no word for a missing value; and no point, so it is no 3.0.
 _PLAIN_ID = r"([\w:/#-]+ )*[\w:/#-]*\d[\w:/#-]*"
-_TOTAL = r"(?i)^\s*(grand|sub|tot|sum|gesamt|insg|all|overall|av|mean|mittel)"
+_LIKE_A_TOTAL = rf"(?i)^\s*({totals.STEMS})"
 _TOO_FEW = "fewer cells than there are names, and any may be the missing one. Give it an empty one."
 _TOO_MANY = (
     "more cells than there are names. Put cells that hold the separator in quotes, or name the "
@@ -35,9 +34,6 @@ _TIME = r"(T|,? +(at )?)\d\d?:\d\d[\d:.,]*( ?[AaPp][Mm])?( ?(Z|[A-Z]{3,4}|[+-][\
 _DAY = """CASE WHEN {0} LIKE '____-__-__%' THEN left({0}, 10)
     WHEN {0} LIKE '__/__/____ %' OR {0} LIKE '__.__.____ %' THEN left({0}, 10)
     WHEN contains({0}, ':') THEN regexp_replace({0}, '{1}', '') ELSE {0} END"""
-# Money, percentages and groups of thousands, as most files write them. The rest is read in Python.
-_DRESSED = r"-?[$€£]?(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d+)?( ?[%€])?"
-_THOUSANDS_WITH_UNDERSCORES = r"\s*[+-]?[1-9]\d{0,2}(_\d{3})+([.,]\d+)?\s*"
 
 
 def _may_be_shifted(part: TablePart, in_use: Sequence[str]) -> str:
@@ -64,8 +60,8 @@ class Cells:
 
     def __init__(self, table: LogTable, columns: Sequence[int]) -> None:
         self._table, self._database, self._columns = table, table.database, columns
-        self._types = itertools.count()
-        self._coded: dict[str, Labels] = {}
+        self._enum_numbers = itertools.count()
+        self._texts: dict[tuple[int, bool], Labels] = {}
         self._numbers: dict[tuple[int, str], tuple[Floats, Flags]] = {}
         self._identities: dict[int, Labels | None] = {}
         self._starts: list[int] = []  # each part's first row
@@ -134,8 +130,9 @@ class Cells:
         return rows[np.diff(self._origins[rows], prepend=-1) > 0]
 
     def empty(self, column: int, rows: list[int]) -> None:
-        self._row(f"UPDATE log SET c{column} = NULL WHERE rowid IN (SELECT unnest({rows}))")
-        self._coded.clear()
+        """Empty a column's cells in these rows."""
+        self._fetch_row(f"UPDATE log SET c{column} = NULL WHERE rowid IN (SELECT unnest({rows}))")
+        self._texts.clear()
         self._numbers.clear()
 
     def parts_with(self, rows: Flags) -> list[tables.TablePart]:
@@ -149,7 +146,7 @@ class Cells:
         return f"{part.name}, row {self.row_numbers(np.array([row]))[0]}"
 
     def row_numbers(self, rows: Integers) -> Integers:
-        """As a spreadsheet would number them, each in its own file."""
+        """The numbers that a spreadsheet would give these rows, each in its own file."""
         parts = self._table.parts
         firsts = np.array([part.first_row for part in parts])
         own = 0 if len(parts) == 1 else np.searchsorted(self._starts, rows, "right") - 1
@@ -164,56 +161,86 @@ class Cells:
         return [range(*ends) for ends in itertools.pairwise([*self._starts, self.count])]
 
     def at(self, row: int, column: int) -> str:
-        return str(self._row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
+        """A cell's text, which is '' if it is empty."""
+        return str(self._fetch_row(f"SELECT c{column} FROM log WHERE rowid = {int(row)}")[0] or "")
 
     def at_rows(self, rows: Integers, column: int) -> list[str]:
-        wanted = "SELECT unnest(string_split(?, ','))::BIGINT"
-        query = f"SELECT rowid, c{column} FROM log WHERE rowid IN ({wanted})"
+        """The texts of a column's cells in these rows."""
         listed = ",".join(map(str, [-1, *rows.tolist()]))
-        found = dict(self._database.execute(query, [listed]).fetchall())
+        wanted = f"SELECT unnest(string_split('{listed}', ','))::BIGINT"
+        query = f"SELECT rowid, c{column} FROM log WHERE rowid IN ({wanted})"
+        found = dict(self._database.execute(query).fetchall())
         return [found[row] or "" for row in rows.tolist()]
 
     def empty_rows(self, columns: Sequence[int]) -> list[int]:
-        tests = (f"(c{at} IS NULL OR c{at} < '!' AND trim(c{at}) = '')" for at in columns)
-        return self._rows_where(" AND ".join(tests))
+        """The rows that have nothing but spaces in these columns, in order."""
+        are_blank = " AND ".join(f"coalesce(trim(c{at}), '') = ''" for at in columns)
+        # For either of these tests DuckDB skips whole blocks of rows, but not for the two with OR.
+        tests = (f"c{columns[0]} IS NULL", f"c{columns[0]} < '!'")
+        return sorted(row for test in tests for row in self._rows_where(f"{test} AND {are_blank}"))
 
     def rows_with(self, texts: Mapping[int, str]) -> list[int]:
+        """The rows that have exactly these texts, by column."""
         tests = (f"c{at} = {tables.spelled_out(text)}" for at, text in texts.items())
         return self._rows_where(" AND ".join(tests))
 
-    def marked(self, column: int) -> dict[int, str]:
+    def first_with_marks(self, column: int) -> dict[int, str]:
         """By row, the first cells that have a point or a comma."""
         query = f"""SELECT rowid, c{column} FROM log
             WHERE contains(c{column}, '.') OR contains(c{column}, ',') LIMIT {SAMPLE}"""
         return dict(self._database.execute(query).fetchall())
 
-    def like_totals(self, column: int) -> list[str]:
+    def texts_like_totals(self, column: int) -> list[str]:
         """The texts that start like the label of a total. Numbers are spared the slow pattern."""
         query = f"""SELECT DISTINCT c{column} FROM log WHERE c{column} NOT BETWEEN '!' AND ':'
-            AND regexp_matches(c{column}, '{_TOTAL}') ORDER BY length(c{column}) LIMIT {SAMPLE}"""
+            AND regexp_matches(c{column}, '{_LIKE_A_TOTAL}')
+            ORDER BY length(c{column}) LIMIT {SAMPLE}"""
         return sorted(text for (text,) in self._database.execute(query).fetchall())
+
+    def has_sign(self, column: int, sign: str) -> bool:
+        """Whether any cell of the column has this sign."""
+        query = f"SELECT 1 FROM log WHERE contains(c{column}, '{sign}') LIMIT 1"
+        return self._may_have(column, sign) and bool(self._fetch_row(query))
 
     def containing(self, column: int, sign: str) -> Flags | None:
         """The rows whose cell has this sign. None if there are none, which is quick to tell."""
-        test = f"contains(c{column}, '{sign}')"
-        is_absent = all(sign in part.in_no_cell for part in self._table.parts)
-        if is_absent or not self._row(f"SELECT 1 FROM log WHERE {test} LIMIT 1"):
+        if not self.has_sign(column, sign):
             return None
-        return self._array(f"coalesce({test}, false)")
+        return self._fetch_column(f"coalesce(contains(c{column}, '{sign}'), false)")
+
+    def _may_have(self, column: int, sign: str) -> bool:
+        """False if the files have shown that the column lacks this sign. A path may give it one."""
+        return any(
+            sign in source
+            if isinstance(source := sources[column], str)
+            else sign not in part.in_no_cell
+            for part, sources in zip(self._table.parts, self._table.sources, strict=True)
+        )
 
     def texts(self, column: int, *, day_only: bool = False) -> Labels:
         """A column's cells, without invisible characters. An empty one has no label."""
-        cell = _DAY.format(f"c{column}", _TIME) if day_only else f"c{column}"
-        if cell not in self._coded:
-            kind = f"texts{next(self._types)}"
-            self._row(f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT coalesce({cell}, '') FROM log)")
-            listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
-            names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
-            codes = self._array(f"enum_code(coalesce({cell}, '')::{kind})")
-            self._coded[cell] = Labels(codes, names).renamed(
-                [without_invisibles(name) or None for name in names]
-            )
-        return self._coded[cell]
+        cell = f"c{column}"
+        if (column, day_only) not in self._texts:
+            if day_only:  # to cut off the time is slow, so it is done once
+                self._fetch_row(
+                    f"CREATE TABLE days AS SELECT {_DAY.format(cell, _TIME)} AS day FROM log"
+                )
+                self._texts[column, day_only] = self._read_labels("day", "days")
+                self._fetch_row("DROP TABLE days")
+            else:
+                self._texts[column, day_only] = self._read_labels(cell, "log")
+        return self._texts[column, day_only]
+
+    def _read_labels(self, column: str, table: str) -> Labels:
+        cell, kind = f"coalesce({column}, '')", f"texts{next(self._enum_numbers)}"
+        # Most names are as they should be. In their final order, their codes need not change.
+        self._fetch_row(
+            f"CREATE TYPE {kind} AS ENUM (SELECT DISTINCT {cell} FROM {table} ORDER BY 1)"
+        )
+        listing = self._database.execute(f"SELECT unnest(enum_range(NULL::{kind})) AS name")
+        names = listing.fetchnumpy()["name"].tolist()  # much quicker than one row with a list
+        codes = self._fetch_column(f"enum_code({cell}::{kind})", table)
+        return Labels(codes, names).renamed([without_invisibles(name) or None for name in names])
 
     def identities(self, column: int) -> Labels | None:
         """The labels of a column of very many plain ids, in no order. None for any other column.
@@ -221,31 +248,58 @@ class Cells:
         It spares Python a look at each of them, so it is only for ids that none would change.
         """
         if column not in self._identities:
-            self._identities[column] = self._read_identities(f"c{column}", column)
+            self._identities[column] = self._read_identities(column)
         return self._identities[column]
 
-    def _read_identities(self, cell: str, column: int) -> Labels | None:
-        if self.count < MANY_IDS:
+    def _read_identities(self, column: int) -> Labels | None:
+        first = f"SELECT count(DISTINCT c{column}) FROM log WHERE rowid < {4 * MANY_IDS}"
+        if self.count < MANY_IDS or self._fetch_row(first)[0] < MANY_IDS:
             return None
-        first = f"(SELECT {cell} FROM log LIMIT {4 * MANY_IDS})"
-        if self._row(f"SELECT count(DISTINCT {cell}) FROM {first}")[0] < MANY_IDS:
+        codes = self._codes_of_whole_numbers(column)
+        if codes is None:
+            codes = self._codes_of_words(column)
+        if codes is None:
             return None
+        rows = np.empty(codes.max() + 1, np.int32)  # a row of each id
+        rows[codes] = np.arange(len(codes), dtype=np.int32)
+        return Labels(codes, cast(list[Any], LookedUp(partial(self.at_rows, column=column), rows)))
+
+    def _codes_of_whole_numbers(self, column: int) -> Integers | None:
+        """As `_codes_of_words` gives them, but quicker, if every id is written like 0 or 123."""
+        if not self.at(0, column).isdecimal():
+            return None
+        cell, number = f"c{column}", f"TRY_CAST(c{column} AS INTEGER)"
+        query = f"""SELECT CASE WHEN number::VARCHAR = {cell} THEN number ELSE -1 END AS number,
+            hash({cell}) AS hash FROM (SELECT {cell}, {number} AS number FROM log)"""
+        ids, hashes = map(np.asarray, self._database.sql(query).fetchnumpy().values())
+        if ids.min() < 0:
+            return None
+        distinct, codes = compact(ids, int(ids.max()) + 1)
+        hash_of_id = np.empty(len(distinct), hashes.dtype)
+        hash_of_id[codes] = hashes
+        ranks = ranks_of(hash_of_id)
+        return ranks[codes] if ranks.max() + 1 == len(distinct) else None
+
+    def _codes_of_words(self, column: int) -> Integers | None:
+        """Each row's id as the rank of its hash. None unless all ids are plain."""
+        cell = f"c{column}"
         is_id = f"regexp_full_match({cell}, '{_PLAIN_ID}')"
-        is_plain = f"{is_id} AND NOT regexp_matches({cell}, '{_TOTAL}')"
-        hashes = self._array(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
+        is_plain = f"{is_id} AND NOT regexp_matches({cell}, '{_LIKE_A_TOTAL}')"
+        hashes = self._fetch_column(f"CASE WHEN {is_plain} THEN hash({cell}) ELSE 0::UBIGINT END")
         if not hashes.all():
             return None
-        _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
-        (distinct,) = self._row(f"SELECT count(DISTINCT {cell}) FROM log")
-        if len(rows) < distinct:
+        codes = ranks_of(hashes)
+        (distinct,) = self._fetch_row(f"SELECT count(DISTINCT {cell}) FROM log")
+        if codes.max() + 1 < distinct:
             # Ids that differ in a few digits often share DuckDB's quick hash, but not their MD5.
-            hashes = self._array(f"md5_number_lower({cell})")
-            _, rows, codes = np.unique(hashes, return_index=True, return_inverse=True)
-        has_capitals = self._row(f"SELECT 1 FROM log WHERE {cell} <> lower({cell}) LIMIT 1")
+            codes = ranks_of(self._fetch_column(f"md5_number_lower({cell})"))
+        if codes.max() + 1 < distinct:
+            return None
+        has_capitals = self._fetch_row(f"SELECT 1 FROM log WHERE {cell} <> lower({cell}) LIMIT 1")
         in_lower_case = f"SELECT count(DISTINCT lower({cell})) FROM log"
-        if len(rows) < distinct or (has_capitals and self._row(in_lower_case)[0] < distinct):
-            return None  # some share a hash, or differ only in case and must be merged
-        return Labels(codes, cast(list[Any], LookedUp(partial(self.at_rows, column=column), rows)))
+        if has_capitals and self._fetch_row(in_lower_case)[0] < distinct:
+            return None  # some differ only in case, and must be merged
+        return codes
 
     def numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
         """What DuckDB can read with this decimal mark, and the rows that need a closer look."""
@@ -255,27 +309,11 @@ class Cells:
 
     def _read_numbers(self, column: int, mark: str) -> tuple[Floats, Flags]:
         cell = f"c{column}"
-        spelled = cell if mark == "." else f"replace(replace({cell}, '.', '_._'), ',', '.')"
-        group = "," if mark == "." else "."
-        dressed = _DRESSED.format(group=re.escape(group), mark=re.escape(mark))
-        undressed = cell
-        for sign in (group, "$", "€", "£", "%"):  # this is much quicker than trim
-            undressed = f"replace({undressed}, '{sign}', '')"
-        if mark == ",":
-            undressed = f"replace({undressed}, ',', '.')"
-        of_dressed = f"""CASE WHEN regexp_full_match({cell}, '{dressed}')
-            THEN TRY_CAST({undressed} AS DOUBLE) / if(suffix({cell}, '%'), 100, 1) END"""
-        # DuckDB skips an underscore between any two digits, and so would read 0_5 as 5.
-        of_plain = f"""CASE WHEN contains({cell}, '_')
-            AND NOT regexp_full_match({cell}, '{_THOUSANDS_WITH_UNDERSCORES}')
-            THEN NULL ELSE TRY_CAST({spelled} AS DOUBLE) END"""
-        # A cast that fails is slow, so the way that suits the first cells is tried first.
-        ways = [of_plain, of_dressed]
-        first_cells = f"(SELECT {cell} FROM log LIMIT {SAMPLE})"
-        if self._row(f"SELECT count({ways[0]}) < count({cell}) / 2 FROM {first_cells}")[0]:
-            ways.reverse()
-        values = self._array(
-            f"coalesce({', '.join(ways)}, if({cell} IS NULL, 'nan', '-inf')::DOUBLE)"
+        query = f"SELECT {cell} FROM log WHERE rowid < {SAMPLE} AND {cell} IS NOT NULL"
+        first_cells = [text for (text,) in self._database.execute(query).fetchall()]
+        number = number_sql.number_in(cell, mark, first_cells, self._may_have(column, "_"))
+        values = self._fetch_column(
+            f"coalesce({number}, if({cell} IS NULL, 'nan', '-inf')::DOUBLE)"
         )
         failed = values == -np.inf
         values[failed] = np.nan
@@ -285,9 +323,9 @@ class Cells:
         found = self._database.execute(f"SELECT rowid FROM log WHERE {test}")
         return [row for (row,) in found.fetchall()]
 
-    def _row(self, query: str) -> tuple[Any, ...]:
+    def _fetch_row(self, query: str) -> tuple[Any, ...]:
         return next(iter(self._database.execute(query).fetchall()), ())
 
-    def _array(self, expression: str) -> Array:
-        found = self._database.sql(f"SELECT {expression} AS cells FROM log")
+    def _fetch_column(self, expression: str, table: str = "log") -> Array:
+        found = self._database.sql(f"SELECT {expression} AS cells FROM {table}")
         return np.asarray(found.fetchnumpy()["cells"])

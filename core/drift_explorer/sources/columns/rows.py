@@ -47,26 +47,27 @@ class Rows:
         self.kept[self.cells.end_rows] = False
         self.wanted = self.kept  # by --where, whether or not they have a value in each column
         self.failed: Flags | None = None  # the rows that were left out for their status
+        self.doubtful_notes = 0  # rows left out as notes, which may be labels with no values
         self.worked_out: dict[int, Floats] = {}  # by column, numbers that are not as written
         self._labels: dict[int, Labels] = {}
         self._left_out: list[dict[str, Any]] = []
 
     @property
     def row_numbers(self) -> Integers:
-        """Of the rows that still count."""
+        """The numbers of the rows that still count, as a spreadsheet shows them."""
         return self.cells.row_numbers(np.flatnonzero(self.kept))
 
     def labels(self, columns: Sequence[int], *, warn: bool = True) -> Labels:
-        """Names of things. Spellings that differ only in case, or as 12 and 12.0, are one."""
+        """Each row's label. Spellings that differ only in case, or as 12 and 12.0, are one."""
         if len(columns) == 1 and (identities := self.item_ids(columns[0])):
             return identities
         for column in columns:
             if column not in self._labels:
-                self._labels[column] = self._merged(column)
+                self._labels[column] = self._merged_spellings(column)
         parts = [self._labels[column] for column in columns]
         if warn:
             for part in parts:
-                self._look_for_non_labels(part)
+                self._warn_of_odd_labels(part)
         if len(parts) == 1:
             return parts[0]
         both = combined(parts)
@@ -79,7 +80,7 @@ class Rows:
         )
         return self.cells.identities(column) if is_only_item else None
 
-    def _look_for_non_labels(self, labels: Labels) -> None:
+    def _warn_of_odd_labels(self, labels: Labels) -> None:
         suspects = [name for name in labels.names if _NON_LABEL.fullmatch(name)]
         suspects += [labels.names[place] for place in totals.suspects(labels)]
         if not suspects:
@@ -91,7 +92,7 @@ class Rows:
             if warning not in self.warnings:
                 self.warnings.append(warning)
 
-    def _merged(self, column: int) -> Labels:
+    def _merged_spellings(self, column: int) -> Labels:
         texts = self.cells.texts(column)
         if any(map(_ZERO_DECIMALS.search, texts.names)) and all(
             re.fullmatch(r"-?\d+([.,]0+)?", name) for name in self.kept_names(texts)
@@ -113,7 +114,10 @@ class Rows:
         return labels.of(self.kept & (labels.codes >= 0)).names
 
     def numbers(self, column: int, *, whole: bool = False) -> Floats:
-        """NaN where a cell is empty or says NA. `whole` numbers read 1,234 and 1.234 alike."""
+        """Each row's number, or NaN where a cell is empty or says NA.
+
+        `whole` numbers read 1,234 and 1.234 alike.
+        """
         if column in self.worked_out:
             return self.worked_out[column]
         values, failed = self.cells.numbers(column, ".")
@@ -122,7 +126,7 @@ class Rows:
             head = (text for text in self.table.head_cells(self.loaded) if "," in text)
             in_doubt |= "," in numbers.marks_shown(head)
         mark = "."
-        if in_doubt or (failed & self.kept).any() or self.cells.containing(column, ",") is not None:
+        if in_doubt or (failed & self.kept).any() or self.cells.has_sign(column, ","):
             mark = self._decimal_mark(column, whole)
         if mark == ",":
             values, failed = self.cells.numbers(column, ",")
@@ -133,18 +137,19 @@ class Rows:
             odd = texts.of(failed)
             parsed = [numbers.parse(name, mark) for name in odd.names]
             # What is no number becomes infinite, and so is refused below.
-            by_label = np.array([np.inf if each is None else each for each in parsed])
+            by_label = np.array([np.inf if value is None else value for value in parsed])
             values = values.copy()
             values[failed] = by_label[odd.codes]
             if (self.kept & (values != 0) & (values != 1) & np.isfinite(values)).any():
                 words = texts.where([normalized(name) in numbers.TRUTHS for name in texts.names])
                 self.refuse(words, column, "is a yes or no among other numbers. Mend or empty it.")
         if (percents := self.cells.containing(column, "%")) is not None:
-            plain = ~percents & (np.abs(values) > 0) & np.isfinite(values)
+            plain = ~percents & (values != 0) & np.isfinite(values)
             fewer = min(plain & self.kept, percents & self.kept, key=np.count_nonzero)
             self.refuse(fewer, column, "is unlike the rest. Give all of them a %, or none.")
         number = "a number with a decimal comma" if mark == "," else "a number"
-        self.refuse(np.abs(values) > LARGEST, column, f"is not {number}. Mend or empty it.")
+        is_too_large = (values > LARGEST) | (values < -LARGEST)
+        self.refuse(is_too_large, column, f"is not {number}. Mend or empty it.")
         return values
 
     def _decimal_mark(self, column: int, whole: bool) -> str:
@@ -152,12 +157,13 @@ class Rows:
             return "." if self.settings.decimal == "point" else ","
         marked = {
             row: text
-            for row, text in self.cells.marked(column).items()
+            for row, text in self.cells.first_with_marks(column).items()
             if self.kept[row] and re.search(r"\d[.,]\d|^[.,]\d", text)
         }
-        shown = numbers.marks_shown(marked.values())
-        if shown or not marked:
-            return "," if shown == {","} else "."
+        if not marked or any(numbers.mark_shown(text) == "." for text in marked.values()):
+            return "."
+        if any(map(numbers.mark_shown, marked.values())):
+            return ","
         comma = any("," in text for text in marked.values())
         if whole and not all(text.endswith(".000") for text in marked.values()):
             return "." if comma else ","
@@ -180,6 +186,7 @@ class Rows:
             raise InputError(message, next(iter(self.header.uses_of(column)), "file"))
 
     def leave_out(self, rows: Flags | list[int], reason: str) -> None:
+        """Stop counting these rows, and note the reason for `account`."""
         dropped = self._kept_among(rows)
         if dropped.size:
             self.kept[dropped] = False
@@ -200,11 +207,11 @@ class Rows:
             self.warnings.append(cautions.ROWS_LEFT_OUT.said(**facts))
         self.leave_out(missing, f"no {names}")
         if not self.kept.any():
-            reasons = "; ".join(f"{each['rows']:,} {each['reason']}" for each in self._left_out)
+            reasons = "; ".join(f"{entry['rows']:,} {entry['reason']}" for entry in self._left_out)
             hints = "".join(
-                f" {each.message}"
-                for each in self.warnings
-                if each.code in ("value_not_seen", "failed_runs")
+                f" {warning.message}"
+                for warning in self.warnings
+                if warning.code in ("value_not_seen", "failed_runs")
             )
             raise InputError(
                 f"{self.table.name} has no rows to use ({reasons or 'none below the names'})."

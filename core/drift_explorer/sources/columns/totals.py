@@ -11,10 +11,16 @@ from drift_explorer.arrays import Flags, Floats, sums_by
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.words import normalized
 
-_SUM = r"(grand |sub-?)?totals?|sum|summe|gesamt|insgesamt|all|overall"
-_MEAN = r"average|avg|mean|overall|mittelwert"
-_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b.*|(?P<of>.*) (sub-?)?total", re.DOTALL)
-_ONLY_TOTAL = re.compile(rf"({_SUM}|{_MEAN})\b:?( ?\(.*\))?")
+_SUMS = (
+    *("total", "totals", "grand total", "grand totals", "subtotal", "subtotals"),
+    *("sub-total", "sub-totals", "sum", "summe", "gesamt", "insgesamt", "all", "overall"),
+)
+_MEANS = ("average", "avg", "mean", "overall", "mittelwert")
+_WORD = "|".join(_SUMS + _MEANS)
+_TOTAL = re.compile(rf"({_WORD})\b.*|(?P<of>.*) (sub-?)?total", re.DOTALL)
+_ONLY_TOTAL = re.compile(rf"({_WORD})\b:?( ?\(.*\))?")
+# How the words start, for a quick first look at very many cells. DuckDB reads this pattern too.
+STEMS = "|".join(dict.fromkeys(word[:4] for word in _SUMS + _MEANS))
 MOST_SUSPECTS = 500  # each takes a pass over the rows; the rest are kept, with a warning
 MOST_DECIMALS = 6
 _close = partial(math.isclose, rel_tol=0.005)  # as a total may be rounded for print
@@ -26,8 +32,10 @@ def says_only_total(label: str) -> bool:
 
 def suspects(labels: Labels) -> list[int]:
     """The places of the labels that are like a total's."""
-    quick = re.compile(r"tot|sum|samt|all|av|me|mitt", re.IGNORECASE)  # there may be a million
-    likely = ((place, name) for place, name in enumerate(labels.names) if quick.search(name))
+    has_stem = re.compile(STEMS).search
+    if not has_stem("\n".join(labels.names).casefold()):  # one search is quicker than a million
+        return []
+    likely = ((place, name) for place, name in enumerate(labels.names) if has_stem(name.casefold()))
     return [place for place, name in likely if _TOTAL.fullmatch(normalized(name))]
 
 
@@ -58,20 +66,21 @@ def adds_up(
         return False
     if given and not any(np.nansum(values[own]) for values in given):
         return False  # zeros add up by chance
-    is_sum = [_close(np.nansum(each[own]), np.nansum(each[data])) for each in given]
+    is_sum = [_close(np.nansum(values[own]), np.nansum(values[data])) for values in given]
     is_mean = [
-        _is_mean(each[own], each[data]) and _fits_within(others, each, own, data) for each in given
+        _is_mean(values[own], values[data]) and _fits_within(others, values, own, data)
+        for values in given
     ]
     # Beside a sum may stand the mean of a rate. But means alone need a label that says so.
     # A plan may well be called mean or all, and score between the others.
-    says_mean = bool(re.match(_MEAN, label)) or says_only_total(label)
+    says_mean = label.startswith(_MEANS) or says_only_total(label)
     may_be_mean = any(is_sum) or (says_mean and (not are_plans or "total" in label))
     pairs = zip(is_sum, is_mean, strict=True)
     return all(as_sum or (as_mean and may_be_mean) for as_sum, as_mean in pairs)
 
 
 def _is_mean(own: Floats, data: Floats) -> bool:
-    """A mean lies within its data, and is off by no more than rounding explains."""
+    """Whether `own` is the mean of `data`: within it, and off by no more than rounding."""
     own, data = own[~np.isnan(own)], data[~np.isnan(data)]
     if not data.size or not _close(own.mean(), data.mean()):
         return False
@@ -80,7 +89,10 @@ def _is_mean(own: Floats, data: Floats) -> bool:
 
 
 def _fits_within(others: Sequence[Labels], values: Floats, own: Flags, data: Flags) -> bool:
-    """True also where no other column has labels that tell the rows `own` apart."""
+    """Whether the rows `own` are also the means within the labels of one other column.
+
+    True also where no other column has labels that tell the rows `own` apart.
+    """
     own, data = (rows & ~np.isnan(values) for rows in (own, data))
     rounding = _last_digit(values[own]) + _last_digit(values[data])
     fits = []

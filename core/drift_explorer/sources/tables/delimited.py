@@ -12,12 +12,18 @@ from drift_explorer.sources.words import without_invisibles
 
 SPARE_COLUMNS = 3
 LONGEST_ROW = 8_000_000  # bytes
+# DuckDB's threads read pieces as long as the longest row may be. Small pieces are shared more
+# evenly, but those of under 122,880 rows are copied once more.
+ROWS_A_PIECE = 130_000
 # A cell that is wholly in quotes, where quotes are otherwise plain text.
 _UNQUOTED = """CASE WHEN {0} LIKE '"%"' THEN replace({0}[2:-2], '""', '"') ELSE {0} END"""
 
 
-def read(file: File, context: Context, description: str = "") -> TablePart:
-    """A `description` marks a file that we wrote ourselves, with commas."""
+def read_delimited(file: File, context: Context, description: str = "") -> TablePart:
+    """A file as a part of the table.
+
+    A `description` marks a file that we wrote ourselves, with commas.
+    """
     separators = "," if description else "".join(head.SEPARATORS)
     has_names = not context.settings.no_header
     found = head.find(file.head, context.wanted if has_names else None, separators)
@@ -29,7 +35,10 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
         raise InputError(message, "file")
     body = context.unpacker.new_path()
     end_row = found.separator * width + END
-    lines, signs, has_broken_cells = text.copy_body(file, found.lines, body, end_row)
+    lines, longest_line, signs, has_broken_cells = text.copy_body(file, found.lines, body, end_row)
+    longest = LONGEST_ROW
+    if '"' not in signs:  # then each line is a row
+        longest = min(longest, max(longest_line, ROWS_A_PIECE * body.stat().st_size // lines))
     widest = max([width, *map(len, found.rows)])
     names = [f"c{index}" for index in range(widest + SPARE_COLUMNS)]
     cells, quote = [f"nullif({name}, '')" for name in names], '"'
@@ -44,24 +53,31 @@ def read(file: File, context: Context, description: str = "") -> TablePart:
     return TablePart(
         file.name,
         description,
-        relation(body, names, found.separator, quote, parallel=not has_broken_cells),
+        relation(body, names, found.separator, quote, not has_broken_cells, longest),
         [without_invisibles(cell) for cell in found.header],
         cells[:width],
         first_row=found.first_row,
         separator=found.separator,
         beyond=f"coalesce({', '.join(cells[width:])})",
         is_short=is_short,
-        in_no_cell=({"%"} if '"' in signs else {"%", found.separator}) - signs,
+        in_no_cell={*text.SIGNS, *("" if '"' in signs else found.separator)} - signs,
         head=found.rows,
         most_rows=lines,
     )
 
 
-def relation(path: Path, names: list[str], separator: str, quote: str, parallel: bool) -> str:
+def relation(
+    path: Path,
+    names: list[str],
+    separator: str,
+    quote: str,
+    parallel: bool,
+    longest: int = LONGEST_ROW,
+) -> str:
     """The file's rows in SQL. An empty cell is '', and one that its row stops short of is NULL."""
     # DuckDB sets up its buffers anew for each file, so a small file gets small ones.
     # With Hive's partitions, a folder called c0=x in the path would overwrite column c0.
-    longest = min(LONGEST_ROW, path.stat().st_size + 100)
+    longest = min(longest, path.stat().st_size + 100)
     return f"""read_csv(
         {spelled_out(str(path))}, sep = '{separator}', quote = '{quote}', escape = '{quote}',
         header = false, auto_detect = false, null_padding = true, parallel = {parallel},
@@ -71,7 +87,7 @@ def relation(path: Path, names: list[str], separator: str, quote: str, parallel:
 
 
 def _quotes_are_text(name: str, body: Path, width: int) -> bool:
-    """Many programs write tabs with no quoting at all. Then every line is a whole row."""
+    """Whether every line is a whole row, as where a program writes tabs with no quoting."""
     with body.open("rb") as lines:
         tabs = [line.count(b"\t") for line in lines if line.strip(b" \n")][:-1]
     if all(count == width - 1 for count in tabs):
