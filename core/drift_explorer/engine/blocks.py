@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import math
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Generic
 
 from msgspec import UNSET
 
+from drift_explorer.arrays import Array
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.engine.loop import Progress, Step, Task, Work
 from drift_explorer.engine.metrics import CellSummary, last
@@ -17,7 +19,7 @@ from drift_explorer.engine.readings import of_block
 from drift_explorer.engine.simulation import Evidence, Findings, Pair, S, Simulation
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.errors import InputError
-from drift_explorer.result import WAITING, Caution, Cell, Contrast, Result
+from drift_explorer.result import WAITING, Caution, Cell, Contrast, Estimate, Result
 from drift_explorer.settings.request import Request
 from drift_explorer.stats import bootstrap
 from drift_explorer.stats.summaries import Disagreements, Moments
@@ -32,7 +34,7 @@ FEW_RUNS = 30
 @dataclass(frozen=True)
 class BlockSummary(Generic[S]):
     cells: dict[S, CellSummary]
-    differences: dict[Pair[S], Moments | Disagreements]
+    ends: dict[tuple[Pair[S], S], Array]  # a pair's last reading in one of its cells: (runs,)
 
 
 @dataclass(frozen=True)
@@ -42,36 +44,47 @@ class BlockTask(Generic[S]):
     simulation: Simulation[S]
     block: int
     cells: Sequence[S]
-    pairs: Sequence[Pair[S]]
+    pairs: Sequence[Pair[S]]  # those that have one of these cells
     series: bool
 
     def __call__(self) -> Step:
         summaries, ends = {}, {}
-        paired = [cell for pair in self.pairs for cell in (pair.a, pair.b)]
-        for cell in dict.fromkeys([*self.cells, *paired]):
+        for cell in self.cells:
             readings = of_block(self.simulation, cell, self.block)
-            ends[cell] = {pair.metric: last(readings[pair.metric]) for pair in self._pairs_of(cell)}
-            if cell in self.cells:
-                metrics = self.simulation.metrics(cell)
-                summaries[cell] = CellSummary.of(
-                    readings, metrics, series=self.series, samples=keeps_runs(cell)
-                )
-                if self.series and self.block == 0:
-                    summaries[cell].specimens = [
-                        self.simulation.kept(cell, 0, readings, index)
-                        for index in self.simulation.picks(readings)
-                    ]
-        differences: dict[Pair[S], Moments | Disagreements] = {}
-        for pair in self.pairs:
-            a, b = ends[pair.a][pair.metric], ends[pair.b][pair.metric]
-            if a.dtype == bool:
-                differences[pair] = Disagreements(a.astype(int) - b)
-            else:
-                differences[pair] = Moments(a - b)
-        return Step(BlockSummary(summaries, differences))
+            summaries[cell] = CellSummary.of(
+                readings,
+                self.simulation.metrics(cell),
+                series=self.series,
+                samples=keeps_runs(cell),
+            )
+            if self.series and self.block == 0:
+                summaries[cell].specimens = [
+                    self.simulation.kept(cell, 0, readings, index)
+                    for index in self.simulation.picks(readings)
+                ]
+            for pair in self.pairs:
+                if cell in (pair.a, pair.b):
+                    ends[pair, cell] = last(readings[pair.metric]).copy()
+        return Step(BlockSummary(summaries, ends))
 
-    def _pairs_of(self, cell: S) -> list[Pair[S]]:
-        return [pair for pair in self.pairs if cell in (pair.a, pair.b)]
+
+class PairedDifference:
+    """One cell's last readings minus another's, run by run. Their blocks may come apart."""
+
+    def __init__(self) -> None:
+        self.waiting_a: deque[Array] = deque()
+        self.waiting_b: deque[Array] = deque()
+        self.summary: Moments | Disagreements | None = None
+
+    def subtract_waiting(self) -> None:
+        """Take in the blocks that both cells now have."""
+        while self.waiting_a and self.waiting_b:
+            a, b = self.waiting_a.popleft(), self.waiting_b.popleft()
+            block = Disagreements(a.astype(int) - b) if a.dtype == bool else Moments(a - b)
+            if self.summary is None:
+                self.summary = block
+            else:
+                self.summary.merge(block)  # type: ignore[arg-type]
 
 
 def in_blocks(simulation: Simulation[S]) -> Callable[[Request[S], S | None], Work]:
@@ -97,21 +110,21 @@ class BlockWork(Generic[S]):
                 "runs",
             )
         self._series = len(request.cells) <= MOST_CELLS_WITH_SERIES
-        self._pairs = simulation.pairs(request.cells)
         self._summaries = {cell: CellSummary() for cell in request.cells}
-        self._differences: dict[Pair[S], Moments | Disagreements] = {}
+        self._differences = {pair: PairedDifference() for pair in simulation.pairs(request.cells)}
         self._cells: dict[S, Cell] = {}  # rebuilt only after more runs
 
     def tasks(self) -> Iterator[Task]:
         head_start = 0
         if self._first is not None:
             head_start = self._blocks(self._first, min(self._runs, HEAD_START_RUNS))
+            pairs = self._pairs_of([self._first])
             for block in range(head_start):
-                yield BlockTask(self._simulation, block, [self._first], [], self._series)
+                yield BlockTask(self._simulation, block, [self._first], pairs, self._series)
         # All cells advance together, whatever the size of their blocks.
         queues = [self._tasks_of(batch, head_start) for batch in self._batches()]
         for _, task in heapq.merge(*queues, key=lambda entry: entry[0]):
-            if task.cells or task.pairs:
+            if task.cells:
                 yield task
 
     def _blocks(self, cell: S, runs: int) -> int:
@@ -132,21 +145,26 @@ class BlockWork(Generic[S]):
             yield batch
 
     def _tasks_of(self, batch: list[S], head_start: int) -> Iterator[tuple[int, BlockTask[S]]]:
-        pairs = [pair for pair in self._pairs if pair.a in batch]
+        pairs = self._pairs_of(batch)
         size = self._simulation.block_size(batch[0])
         for block in range(self._blocks(batch[0], self._runs)):
             cells = [cell for cell in batch if cell != self._first or block >= head_start]
             yield block * size, BlockTask(self._simulation, block, cells, pairs, self._series)
 
+    def _pairs_of(self, cells: list[S]) -> list[Pair[S]]:
+        return [pair for pair in self._differences if pair.a in cells or pair.b in cells]
+
     def merge(self, part: BlockSummary[S]) -> None:
         for cell, summary in part.cells.items():
             self._summaries[cell].merge(summary)
             self._cells.pop(cell, None)
-        for pair, difference in part.differences.items():
-            if pair in self._differences:
-                self._differences[pair].merge(difference)  # type: ignore[arg-type]
-            else:
-                self._differences[pair] = difference
+        for (pair, cell), ends in part.ends.items():
+            difference = self._differences[pair]
+            if cell == pair.a:
+                difference.waiting_a.append(ends)
+            if cell == pair.b:
+                difference.waiting_b.append(ends)
+            difference.subtract_waiting()
 
     def progress(self) -> Progress:
         done = [summary.runs for summary in self._summaries.values()]
@@ -161,7 +179,9 @@ class BlockWork(Generic[S]):
                 self._cells[cell] = self._cell(cell, complete, resample)
         cells = {cell: self._cells[cell] for cell in self._request.cells}
         contrasts = [
-            self._contrast(pair, resample) for pair in self._pairs if pair in self._differences
+            self._contrast(pair, difference.summary.interval().estimate(), resample)
+            for pair, difference in self._differences.items()
+            if difference.summary
         ]
         findings = Findings(WAITING)
         if measured := {settings: cell for settings, cell in cells.items() if cell.n}:
@@ -193,9 +213,8 @@ class BlockWork(Generic[S]):
             specimens=list(summary.specimens) or UNSET,
         )
 
-    def _contrast(self, pair: Pair[S], resample: bool) -> Contrast:
-        found = self._differences[pair].interval().estimate()
-        low, high = found.low, found.high
+    def _contrast(self, pair: Pair[S], gap: Estimate, resample: bool) -> Contrast:
+        low, high = gap.low, gap.high
         if resample and self._runs > 1:
             a, b = (self._summaries[cell].every_run(pair.metric) for cell in (pair.a, pair.b))
             sums = bootstrap.resampled_sums(
@@ -203,7 +222,7 @@ class BlockWork(Generic[S]):
             )
             low, high = bootstrap.bounds(sums / self._runs)
         keys = self._request.key(pair.a), self._request.key(pair.b)
-        return Contrast(pair.metric, *keys, found.value, low, high)
+        return Contrast(pair.metric, *keys, gap.value, low, high)
 
     def _warnings(self, complete: bool) -> list[Caution]:
         warnings = []
