@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from drift_explorer.arrays import Flags, Floats
+from drift_explorer.arrays import Flags, Floats, Integers
 from drift_explorer.studies.drift.evaluator import Evaluation, Evaluator
 
 CHILDREN = 12
@@ -100,9 +100,20 @@ def _generations(
 
 
 def best_child(evaluator: Evaluator, children: Floats, merits: Floats) -> tuple[Floats, Evaluation]:
-    best, runs = merits.argmax(axis=0), np.arange(merits.shape[-1])
-    plan = children[best, :, runs].T
-    return plan, evaluator.recall(plan, merits[best, runs])
+    """Each run's child with the highest merit, and its evaluation."""
+    _, dimensions, runs = children.shape
+    first_plan = np.arange(dimensions * runs).reshape(dimensions, runs)  # its places in `children`
+    plan = children.take(first_plan + _first_highest(merits) * first_plan.size)
+    return plan, evaluator.recall(plan, merits.max(axis=0))
+
+
+def _first_highest(merits: Floats) -> Integers:
+    """`merits.argmax(axis=0)`, in a third of the time that numpy takes over a first axis."""
+    count = len(merits)
+    countdown = np.arange(count, 0, -1, np.min_scalar_type(count))[:, None]
+    is_highest = merits == merits.max(axis=0)
+    from_the_end: Integers = (is_highest.view(np.uint8) * countdown).max(axis=0)
+    return count - from_the_end.astype(np.intp)
 
 
 def _breed(searcher: Searcher, normals: Floats, out: Floats) -> None:
@@ -114,7 +125,8 @@ def _breed(searcher: Searcher, normals: Floats, out: Floats) -> None:
 def _adapt(searcher: Searcher, children: Floats, merits: Floats) -> Searcher:
     wins = _count(merits > searcher.parent_merit, axis=0)
     over_a_fifth = wins > len(children) // 5
-    step = np.where(over_a_fifth, searcher.step * STEP_FACTOR, searcher.step / STEP_FACTOR)
+    longer, shorter = searcher.step * STEP_FACTOR, searcher.step / STEP_FACTOR
+    step = np.maximum(over_a_fifth * longer, shorter)  # `where` is slow on flags as mixed as these
     average = np.einsum("cr,cdr->dr", _parenthood(merits), children)
     average /= min(PARENTS, len(children))
     return Searcher(

@@ -23,9 +23,9 @@ class Terrain:
     def log_scores(self, plans: Floats) -> Floats:
         """(plans, dimensions, runs) → (plans, runs). Scores underflow; their logarithms do not."""
         pull, base = self._terms[plans.dtype]
-        by_bump = np.einsum("bdr,pdr->pbr", pull, plans)
-        by_bump += base
-        highest: Floats = by_bump.max(axis=1)
+        by_bump = np.einsum("bdr,pdr->bpr", pull, plans)
+        by_bump += base[:, None]
+        highest: Floats = by_bump.max(axis=0)
         highest -= self._sharpness * _squared_length(plans)
         return highest
 
