@@ -153,7 +153,7 @@ def test_a_reading_that_would_give_a_wrong_number_is_refused(statistic, given, s
     metrics = [Metric("x", "x", "", statistic=statistic)]
     simulation = replace(SIMULATION, simulate=Giving(given), metrics=Giving(metrics))
     with pytest.raises(DeclarationError, match=re.escape(says)):
-        readings.of_block(simulation, DRIFT.request({}).cells[0], 0)
+        next(readings.of_blocks(simulation, DRIFT.request({}).cells[0], range(1)))
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")

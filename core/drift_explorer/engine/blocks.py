@@ -14,8 +14,8 @@ from msgspec import UNSET
 from drift_explorer.arrays import Array
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.engine.loop import Progress, Step, Task, Work
-from drift_explorer.engine.metrics import CellSummary, last
-from drift_explorer.engine.readings import of_block
+from drift_explorer.engine.metrics import CellSummary, Readings, last
+from drift_explorer.engine.readings import of_blocks
 from drift_explorer.engine.simulation import Evidence, Findings, Pair, S, Simulation
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.errors import InputError
@@ -33,39 +33,42 @@ FEW_RUNS = 30
 
 @dataclass(frozen=True)
 class BlockSummary(Generic[S]):
-    cells: dict[S, CellSummary]
-    ends: dict[tuple[Pair[S], S], Array]  # a pair's last reading in one of its cells: (runs,)
+    """Of one block of one cell."""
+
+    cell: S
+    summary: CellSummary
+    ends: dict[Pair[S], Array]  # the last reading of each of the cell's pairs: (runs,)
 
 
 @dataclass(frozen=True)
 class BlockTask(Generic[S]):
-    """One block of runs, for a few cells."""
+    """One block of runs, or a few side by side, for a few cells."""
 
     simulation: Simulation[S]
-    block: int
+    blocks: range
     cells: Sequence[S]
     pairs: Sequence[Pair[S]]  # those that have one of these cells
     series: bool
 
     def __call__(self) -> Step:
-        summaries, ends = {}, {}
+        summaries = []
         for cell in self.cells:
-            readings = of_block(self.simulation, cell, self.block)
-            summaries[cell] = CellSummary.of(
-                readings,
-                self.simulation.metrics(cell),
-                series=self.series,
-                samples=keeps_runs(cell),
-            )
-            if self.series and self.block == 0:
-                summaries[cell].specimens = [
-                    self.simulation.kept(cell, 0, readings, index)
-                    for index in self.simulation.picks(readings)
-                ]
-            for pair in self.pairs:
-                if cell in (pair.a, pair.b):
-                    ends[pair, cell] = last(readings[pair.metric]).copy()
-        return Step(BlockSummary(summaries, ends))
+            by_block = of_blocks(self.simulation, cell, self.blocks)
+            for block, readings in zip(self.blocks, by_block, strict=True):
+                summaries.append(self._summary(cell, block, readings))
+        return Step(summaries)
+
+    def _summary(self, cell: S, block: int, readings: Readings) -> BlockSummary[S]:
+        metrics = self.simulation.metrics(cell)
+        summary = CellSummary.of(readings, metrics, series=self.series, samples=keeps_runs(cell))
+        if self.series and block == 0:
+            summary.specimens = [
+                self.simulation.kept(cell, 0, readings, index)
+                for index in self.simulation.picks(readings)
+            ]
+        own_pairs = [pair for pair in self.pairs if cell in (pair.a, pair.b)]
+        ends = {pair: last(readings[pair.metric]).copy() for pair in own_pairs}
+        return BlockSummary(cell, summary, ends)
 
 
 class PairedDifference:
@@ -116,28 +119,34 @@ class BlockWork(Generic[S]):
 
     def tasks(self) -> Iterator[Task]:
         head_start = 0
-        if self._first is not None:
-            head_start = self._blocks(self._first, min(self._runs, HEAD_START_RUNS))
-            pairs = self._pairs_of([self._first])
+        if (first := self._first) is not None:
+            # Block by block, for the sake of the first picture.
+            size, at_once = self._layout(first)
+            wanted = at_once * math.ceil(HEAD_START_RUNS / (at_once * size))
+            head_start, pairs = min(wanted, self._block_count(first)), self._pairs_of([first])
             for block in range(head_start):
-                yield BlockTask(self._simulation, block, [self._first], pairs, self._series)
+                blocks = range(block, block + 1)
+                yield BlockTask(self._simulation, blocks, [first], pairs, self._series)
         # All cells advance together, whatever the size of their blocks.
         queues = [self._tasks_of(batch, head_start) for batch in self._batches()]
         for _, task in heapq.merge(*queues, key=lambda entry: entry[0]):
             if task.cells:
                 yield task
 
-    def _blocks(self, cell: S, runs: int) -> int:
-        return math.ceil(runs / self._simulation.block_size(cell))
+    def _block_count(self, cell: S) -> int:
+        return math.ceil(self._runs / self._simulation.block_size(cell))
+
+    def _layout(self, cell: S) -> tuple[int, int]:
+        """The runs in a block, and the blocks in a task."""
+        at_once = min(self._simulation.blocks_at_once(cell), self._block_count(cell))
+        return self._simulation.block_size(cell), at_once
 
     def _batches(self) -> Iterator[list[S]]:
-        """Neighbouring cells with one block size, as many as make a short task."""
-        for _, cells in itertools.groupby(
-            self._request.coarse_first(), self._simulation.block_size
-        ):
+        """Neighbouring cells with one layout, as many as make a short task."""
+        for (_, at_once), cells in itertools.groupby(self._request.coarse_first(), self._layout):
             batch: list[S] = []
             for cell in cells:
-                seconds = sum(map(self._simulation.block_seconds, [*batch, cell]))
+                seconds = at_once * sum(map(self._simulation.block_seconds, [*batch, cell]))
                 if batch and seconds > TASK_SECONDS:
                     yield batch
                     batch = []
@@ -145,26 +154,28 @@ class BlockWork(Generic[S]):
             yield batch
 
     def _tasks_of(self, batch: list[S], head_start: int) -> Iterator[tuple[int, BlockTask[S]]]:
-        pairs = self._pairs_of(batch)
-        size = self._simulation.block_size(batch[0])
-        for block in range(self._blocks(batch[0], self._runs)):
-            cells = [cell for cell in batch if cell != self._first or block >= head_start]
-            yield block * size, BlockTask(self._simulation, block, cells, pairs, self._series)
+        """A batch's tasks, each after the number of its first run."""
+        size, at_once = self._layout(batch[0])
+        count, pairs = self._block_count(batch[0]), self._pairs_of(batch)
+        for start in range(0, count, at_once):
+            blocks = range(start, min(start + at_once, count))
+            cells = [cell for cell in batch if cell != self._first or start >= head_start]
+            yield start * size, BlockTask(self._simulation, blocks, cells, pairs, self._series)
 
     def _pairs_of(self, cells: list[S]) -> list[Pair[S]]:
         return [pair for pair in self._differences if pair.a in cells or pair.b in cells]
 
-    def merge(self, part: BlockSummary[S]) -> None:
-        for cell, summary in part.cells.items():
-            self._summaries[cell].merge(summary)
-            self._cells.pop(cell, None)
-        for (pair, cell), ends in part.ends.items():
-            difference = self._differences[pair]
-            if cell == pair.a:
-                difference.waiting_a.append(ends)
-            if cell == pair.b:
-                difference.waiting_b.append(ends)
-            difference.subtract_waiting()
+    def merge(self, part: list[BlockSummary[S]]) -> None:
+        for block in part:
+            self._summaries[block.cell].merge(block.summary)
+            self._cells.pop(block.cell, None)
+            for pair, ends in block.ends.items():
+                difference = self._differences[pair]
+                if block.cell == pair.a:
+                    difference.waiting_a.append(ends)
+                if block.cell == pair.b:
+                    difference.waiting_b.append(ends)
+                difference.subtract_waiting()
 
     def progress(self) -> Progress:
         done = [summary.runs for summary in self._summaries.values()]

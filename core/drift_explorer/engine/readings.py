@@ -7,17 +7,29 @@ from drift_explorer.engine.simulation import S, Simulation
 from drift_explorer.errors import DeclarationError
 
 
-def of_block(simulation: Simulation[S], cell: S, block: int) -> Readings:
-    """The readings of those runs of a block that were asked for."""
+def of_blocks(simulation: Simulation[S], cell: S, blocks: range) -> Iterator[Readings]:
+    """The checked readings of each block, of those runs that were asked for."""
     size = simulation.block_size(cell)
-    runs = min(size, cell.runs - block * size)
-    # Simulated whole and then cut, so that more runs never change the earlier ones.
-    whole = simulation.simulate(cell, block)
-    times = len(simulation.times(cell))
-    for metric in simulation.metrics(cell):
-        for fault in _faults(metric, whole, times, (size, runs)):
-            raise DeclarationError(f"The {cell.subject} study's metric {metric.name} {fault}")
-    return {name: values[..., :runs] for name, values in whole.items()}
+    for block, whole in zip(blocks, _whole_blocks(simulation, cell, blocks), strict=True):
+        runs = min(size, cell.runs - block * size)
+        times = len(simulation.times(cell))
+        for metric in simulation.metrics(cell):
+            for fault in _faults(metric, whole, times, (size, runs)):
+                raise DeclarationError(f"The {cell.subject} study's metric {metric.name} {fault}")
+        # Simulated whole and then cut, so that more runs never change the earlier ones.
+        yield _of_runs(whole, slice(runs))
+
+
+def _whole_blocks(simulation: Simulation[S], cell: S, blocks: range) -> list[Readings]:
+    if len(blocks) == 1 or simulation.simulate_together is None:
+        return [simulation.simulate(cell, block) for block in blocks]
+    size, together = simulation.block_size(cell), simulation.simulate_together(cell, blocks)
+    starts = range(0, len(blocks) * size, size)
+    return [_of_runs(together, slice(start, start + size)) for start in starts]
+
+
+def _of_runs(readings: Readings, runs: slice) -> Readings:
+    return {name: values[..., runs] for name, values in readings.items()}
 
 
 def _faults(metric: Metric, readings: Readings, times: int, runs: tuple[int, int]) -> Iterator[str]:

@@ -49,6 +49,10 @@ def _usual_seconds(settings: StudySettings) -> float:
     return 0.02
 
 
+def _one_block(settings: StudySettings) -> int:
+    return 1
+
+
 def _no_pairs(cells: Sequence[S]) -> list[Pair[S]]:
     return []
 
@@ -73,6 +77,10 @@ class Simulation(Generic[S]):
     judge: Callable[[Evidence[S]], Findings]
     # About how many seconds one block takes. It sizes the tasks and never changes a result.
     block_seconds: Callable[[S], float] = _usual_seconds
+    # For speed, where numpy's calls cost more than their sums: the readings of a range of blocks
+    # side by side, exactly as `simulate` gives each, and how many blocks it takes at once.
+    simulate_together: Callable[[S, range], Readings] | None = None
+    blocks_at_once: Callable[[S], int] = _one_block
     pairs: Callable[[Sequence[S]], list[Pair[S]]] = _no_pairs
     published: Callable[[S], dict[str, float]] = _no_figures  # by metric
     # For the view of one run: which runs show the illusion, and more detail than `simulate` has.

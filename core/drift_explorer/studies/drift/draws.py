@@ -9,7 +9,8 @@ from drift_explorer.arrays import Floats
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.studies.drift.settings import MOST_NUMBERS, DriftSettings
 
-BLOCK = 500  # small enough for a generation's arrays to stay in the cache
+BLOCK = 500  # few enough runs for a quick first picture
+BLOCKS_AT_ONCE = 2  # they share the cost of calling numpy, which is a third of one block's time
 
 
 class Draws(NamedTuple):
@@ -25,11 +26,23 @@ def block_size(settings: DriftSettings) -> int:
     return min(BLOCK, MOST_NUMBERS // settings.numbers_per_run)
 
 
+def blocks_at_once(settings: DriftSettings) -> int:
+    have_room = BLOCKS_AT_ONCE * BLOCK * settings.numbers_per_run <= MOST_NUMBERS
+    return BLOCKS_AT_ONCE if have_room and not settings.has_own_searcher else 1
+
+
 def draws(settings: DriftSettings, block: int) -> Draws:
+    return draws_together(settings, range(block, block + 1))
+
+
+def draws_together(settings: DriftSettings, blocks: range) -> Draws:
+    """The draws of some blocks, side by side."""
     shape = (settings.rounds, settings.budget, settings.dimensions, block_size(settings))
     if settings.published:
         return _published(settings.bumps, shape)
-    return _seeded(settings.seed, block, settings.bumps, shape)
+    if len(blocks) == 1:
+        return _seeded(settings.seed, blocks[0], settings.bumps, shape)
+    return _seeded_together(settings.seed, blocks, settings.bumps, shape)
 
 
 @lru_cache(maxsize=1)  # the cells of a task share their draws
@@ -45,9 +58,20 @@ def _seeded(seed: int, block: int, bumps: int, shape: tuple[int, int, int, int])
 
 
 @lru_cache(maxsize=1)
-def errors(seed: int, block: int, rounds: int, budget: int, runs: int) -> Floats:
+def _seeded_together(
+    seed: int, blocks: range, bumps: int, shape: tuple[int, int, int, int]
+) -> Draws:
+    # The first block is drawn last, so that it is still at hand for its specimens.
+    by_block = [_seeded(seed, block, bumps, shape) for block in reversed(blocks)][::-1]
+    return Draws(*(np.concatenate(arrays, axis=-1) for arrays in zip(*by_block, strict=True)))
+
+
+@lru_cache(maxsize=1)
+def errors(seed: int, blocks: range, rounds: int, budget: int, size: int) -> Floats:
     """A standard normal for every evaluation there can be: (rounds, arms, budget + 5, runs)."""
-    return random_stream(seed, "errors", block).standard_normal((rounds, 2, budget + 5, runs))
+    shape = rounds, 2, budget + 5, size
+    by_block = [random_stream(seed, "errors", block).standard_normal(shape) for block in blocks]
+    return np.concatenate(by_block, axis=-1)
 
 
 @lru_cache(maxsize=1)

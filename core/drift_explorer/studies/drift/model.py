@@ -13,7 +13,7 @@ from drift_explorer.engine.metrics import Metric, Readings
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.settings.code import Code
 from drift_explorer.stats.split import Split, false_fall, false_rise, split_change
-from drift_explorer.studies.drift.draws import Draws, block_size, draws, errors
+from drift_explorer.studies.drift.draws import Draws, block_size, draws, draws_together, errors
 from drift_explorer.studies.drift.evaluator import Evaluation, Evaluator
 from drift_explorer.studies.drift.metrics import METRICS, METRICS_BESIDE_OURS, SLIGHT
 from drift_explorer.studies.drift.own_searcher import OwnSearch
@@ -56,22 +56,30 @@ def simulate(settings: DriftSettings, block: int) -> Readings:
     return measure(settings, read) | beside_ours(read.true_deployed, ours.true_deployed[:, :runs])
 
 
+def simulate_together(settings: DriftSettings, blocks: range) -> Readings:
+    """Some blocks side by side, with our own searcher."""
+    return measure(settings, _our_scores(settings, blocks))
+
+
 def scores(settings: DriftSettings, block: int) -> RoundScores:
     if isinstance(settings.searcher, Code):
         return _own_scores(settings, settings.searcher, block)
+    return _our_scores(settings, range(block, block + 1))
+
+
+def _our_scores(settings: DriftSettings, blocks: range) -> RoundScores:
     # Nothing has moved yet in round 1, so it is the same in all cells of a grid.
-    opening = _opening(replace(settings, direction="none", delta=0.0), block)
+    opening = _opening(replace(settings, direction="none", delta=0.0), blocks)
     search = Evolution(settings.refresh_parent)
-    return play(settings, search, draws(settings, block), _noise(settings, block), opening)
+    return play(
+        settings, search, draws_together(settings, blocks), _noise(settings, blocks), opening
+    )
 
 
 def _own_scores(settings: DriftSettings, code: Code, block: int) -> RoundScores:
     """Those runs of a block that were asked for, with the terrains and errors that ours gets."""
-    size, all_luck, all_noise = (
-        block_size(settings),
-        draws(settings, block),
-        _noise(settings, block),
-    )
+    size, all_luck = block_size(settings), draws(settings, block)
+    all_noise = _noise(settings, range(block, block + 1))
     needed = min(size, settings.runs - block * size)
     edges = [*FIRST_PARTS, size] if block == 0 else [0, size]
     parts = []
@@ -88,17 +96,17 @@ def _own_scores(settings: DriftSettings, code: Code, block: int) -> RoundScores:
     return RoundScores(*(field[..., :needed] for field in joined))
 
 
-def _noise(settings: DriftSettings, block: int) -> Floats | None:
+def _noise(settings: DriftSettings, blocks: range) -> Floats | None:
     if not settings.noise:
         return None
     shape = settings.rounds, settings.budget, block_size(settings)
-    return settings.noise * errors(settings.seed, block, *shape)
+    return settings.noise * errors(settings.seed, blocks, *shape)
 
 
 @lru_cache(maxsize=1)
-def _opening(settings: DriftSettings, block: int) -> Deployment:
+def _opening(settings: DriftSettings, blocks: range) -> Deployment:
     search = Evolution(settings.refresh_parent)
-    return first_round(settings, search, draws(settings, block), _noise(settings, block))
+    return first_round(settings, search, draws_together(settings, blocks), _noise(settings, blocks))
 
 
 def first_round(

@@ -51,6 +51,7 @@ def _uniforms_by_day(
 @lru_cache(maxsize=1)
 def _uniforms(seed: int, block: int, period: int, shape: tuple[int, int, int]) -> Integers:
     """Whole numbers below STEPS: (days, visits + 1, runs)."""
+    _uniforms.cache_clear()  # so that these take the memory of the last ones, and no new pages
     days, rows, runs = shape
     source = random_stream(seed, f"visits {period}", block).bit_generator
     bits = source.random_raw((days, rows, runs // 4)).view(np.uint16)
