@@ -251,7 +251,7 @@ class BlockWork(Generic[S]):
             metric.name
             for cell, summary in self._summaries.items()
             for metric in self._simulation.metrics(cell)
-            if metric.slot in summary.final
+            if summary.has_read(metric)
             and metric.final
             and self._cells[cell].metrics[metric.name].value is None
         ]

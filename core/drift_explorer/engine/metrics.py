@@ -62,6 +62,7 @@ class CellSummary:
     """What is remembered of one cell's runs."""
 
     runs: int = 0
+    # Of the last readings, unless the series ends in the very same summary.
     final: dict[tuple[str, str], Summary] = field(default_factory=dict)
     series: dict[tuple[str, str], Summary] = field(default_factory=dict)
     samples: dict[str, list[Array]] = field(default_factory=dict)
@@ -78,10 +79,12 @@ class CellSummary:
             summary.runs = values.shape[-1]
             if series and values.ndim == 2:
                 summary.series[metric.slot] = metric.summarise(values, SERIES_STEPS)
-            if metric.final:
+            if not metric.final:
+                continue
+            if metric.slot not in summary.series or metric.statistic == "percentile":
                 summary.final[metric.slot] = metric.summarise(last(values)[None], FINAL_STEPS)
-                if samples and metric.statistic != "largest":
-                    summary.samples[metric.reading] = [last(values).copy()]
+            if samples and metric.statistic != "largest":
+                summary.samples[metric.reading] = [last(values).copy()]
         return summary
 
     def merge(self, later: "CellSummary") -> None:
@@ -98,13 +101,14 @@ class CellSummary:
 
     def estimates(self, metrics: Iterable[Metric]) -> dict[str, Estimate]:
         """Final values. A metric that this cell does not have is null."""
-        return {
-            metric.name: metric.interval(self.final[metric.slot]).estimate()
-            if metric.slot in self.final
-            else Estimate()
-            for metric in metrics
-            if metric.final
-        }
+        return {metric.name: self._estimate(metric) for metric in metrics if metric.final}
+
+    def has_read(self, metric: Metric) -> bool:
+        return metric.slot in self.final or metric.slot in self.series
+
+    def _estimate(self, metric: Metric) -> Estimate:
+        summary = self.final.get(metric.slot) or self.series.get(metric.slot)
+        return metric.interval(summary).estimate(-1) if summary else Estimate()
 
     def every_run(self, reading: str) -> Array:
         return np.concatenate(self.samples[reading])
