@@ -3,6 +3,7 @@ import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,9 +11,11 @@ import pytest
 
 from drift_explorer import WorkerError, catalog, run, stream
 from drift_explorer.engine import cores
+from drift_explorer.engine.blocks import BlockWork
 from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.loop import finish
 from drift_explorer.engine.workers import InProcess, Processes
+from drift_explorer.studies.drift.study import SIMULATION
 
 CELL = {"direction": "adverse", "delta": 0.48}
 
@@ -57,6 +60,30 @@ def test_a_head_start_changes_nothing_but_the_order():
     assert finish(subject.work(request, request.cell(CELL)), InProcess()) == run(
         "drift", runs=2_600
     )
+
+
+def test_blocks_side_by_side_give_what_they_give_alone():
+    subject = catalog.subject("drift")
+    request = subject.request({"runs": 1_200, "delta": 0.48, "noise": (0, 0.05), "samples": True})
+    alone = BlockWork(replace(SIMULATION, simulate_together=None), request, None)
+    assert SIMULATION.blocks_at_once(request.cells[0]) > 1
+    assert finish(subject.work(request, None), InProcess()) == finish(alone, InProcess())
+
+
+def test_a_contrast_costs_no_further_runs():
+    simulated = []
+
+    class Counting(InProcess):
+        def submit(self, call, task):
+            simulated.extend((cell, block) for cell in task.cells for block in task.blocks)
+            return super().submit(call, task)
+
+    subject = catalog.subject("inspection")
+    request = subject.request({"runs": 4_100, "rates": (0.1, 0.12), "samples": True})
+    result = finish(subject.work(request, request.cell({"rule": "per-visit"})), Counting())
+    assert len(simulated) == len(set(simulated)) == 2 * len(request.cells)
+    a, b = (result.cell(rule=rule).samples["locked"] for rule in ("proportional", "per-visit"))
+    assert result.contrasts[0].value == pytest.approx(np.subtract(a, b).mean())
 
 
 def test_intervals_and_contrasts_are_those_of_the_samples():
@@ -111,6 +138,24 @@ def test_cancelling_frees_a_worker_from_a_long_task():
         time.sleep(0.2)
         endless.cancel()
         assert executor.submit(os.getpid).result(timeout=60) != first
+
+
+def test_an_apps_last_worker_starts_after_the_first_answer(monkeypatch):
+    monkeypatch.setattr("drift_explorer.engine.workers.LATEST_START_SECONDS", 3_600)
+    before = set(multiprocessing.active_children())
+    with Processes(2, background=True) as executor:
+        (first,) = set(multiprocessing.active_children()) - before
+        assert executor.submit(os.getpid).result(timeout=60) == first.pid
+        executor.submit(time.sleep, 3_600)
+        executor.submit(os.getpid).result(timeout=60)
+    assert set(multiprocessing.active_children()) <= before
+
+
+def test_an_apps_last_worker_starts_also_behind_a_long_first_task(monkeypatch):
+    monkeypatch.setattr("drift_explorer.engine.workers.LATEST_START_SECONDS", 0.1)
+    with Processes(2, background=True) as executor:
+        executor.submit(time.sleep, 3_600)
+        assert executor.submit(os.getpid).result(timeout=60) != os.getpid()
 
 
 def test_cancelling_spares_a_worker_that_is_still_starting():

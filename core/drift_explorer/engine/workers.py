@@ -37,6 +37,7 @@ NO_MAIN_GUARD = 87  # a worker's exit code
 KILLED = -9  # the exit code after SIGKILL, which the system sends when memory runs out
 TERMINATED = -15  # after SIGTERM, which also comes from outside
 EXIT_SECONDS = 5  # for a worker that has closed its pipe to end by itself
+LATEST_START_SECONDS = 2  # for the worker that waits until an app has started
 
 
 class InProcess(Executor):
@@ -55,19 +56,25 @@ class Processes(Executor):
 
     ProcessPoolExecutor cannot stop a running task, and hangs for good if a worker dies while it
     sends a result. Here each worker has a pipe of its own, whose end tells of its death.
+
+    In the `background` of an app, workers give way to it. The app needs a core for its own start,
+    so the last of several workers starts only when there is a first answer to show.
     """
 
     def __init__(self, count: int, *, background: bool = False) -> None:
         _end_if_unguarded()
         self.tasks_in_flight = 2 * count
         self._queue: queue.SimpleQueue[tuple[Future[Any], Any] | None] = queue.SimpleQueue()
-        self._closed = threading.Event()
+        self._closed, self._has_answered = threading.Event(), threading.Event()
         # A killed worker cannot remove its temporary files, so they all go in here.
         self._scratch = tempfile.mkdtemp(prefix="drift-explorer-")
-        workers = _started(count, background, self._scratch)
+        last_waits = background and count > 1
+        workers = _started(count - 1 if last_waits else count, background, self._scratch)
         self._threads = [
             threading.Thread(target=self._attend, args=(worker,), daemon=True) for worker in workers
         ]
+        if last_waits:
+            self._threads.append(threading.Thread(target=self._attend_late_worker, daemon=True))
         for thread in self._threads:
             thread.start()
 
@@ -79,11 +86,25 @@ class Processes(Executor):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Kill the workers, whatever they are doing."""
         self._closed.set()
+        self._has_answered.set()
         for _ in self._threads:
             self._queue.put(None)
         for thread in self._threads:
             thread.join()
         shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _attend_late_worker(self) -> None:
+        self._has_answered.wait(LATEST_START_SECONDS)
+        if self._closed.is_set():
+            return
+        try:
+            worker = _Worker(background=True, scratch=self._scratch)
+        except OSError:  # the others do its share
+            return
+        # It takes no task until it is ready. If it died instead, its first task starts it again.
+        with suppress(EOFError, OSError):
+            worker.start_seconds = pickle.loads(self._answer(worker, Future()))
+        self._attend(worker)
 
     def _attend(self, worker: "_Worker") -> None:
         while task := self._queue.get():
@@ -92,6 +113,7 @@ class Processes(Executor):
                 _settle(future, (False, WorkerError("The workers were shut down.")))
                 continue
             _settle(future, self._outcome(worker, future, call))
+            self._has_answered.set()
             del task, future, call  # an idle thread should not keep the last part alive
         worker.kill()
 

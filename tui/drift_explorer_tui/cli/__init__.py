@@ -1,16 +1,13 @@
 """The command `drift-explorer`."""
 
-import gc
 import io
 import os
 import sys
 from typing import TextIO
 
 from drift_explorer_tui import faults
+from drift_explorer_tui.cli.collector import lasting_imports
 from drift_explorer_tui.cli.exit_codes import ERROR, INTERRUPTED
-
-# Python looks for cycles after every 700 new objects, which costs a fifth of a start or a repaint.
-OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 
 def main() -> None:
@@ -18,7 +15,8 @@ def main() -> None:
     last_words = ""
     try:
         _prepare_process()
-        from drift_explorer_tui.cli.commands import run
+        with lasting_imports():
+            from drift_explorer_tui.cli.commands import run
 
         code = run(sys.argv[1:])
     except KeyboardInterrupt:
@@ -37,7 +35,6 @@ def _prepare_process() -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may have no δ, and must not crash
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _finish(stream: TextIO | None, text: str) -> None:

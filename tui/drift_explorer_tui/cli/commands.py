@@ -26,6 +26,7 @@ from drift_explorer.settings.inputs import STANDARD_INPUT, Input
 from drift_explorer.subject import Instrument, Study
 from drift_explorer_tui import faults
 from drift_explorer_tui.cli import headless, options, terminal
+from drift_explorer_tui.cli.collector import lasting_imports
 from drift_explorer_tui.cli.exit_codes import ERROR, INTERRUPTED, PASSED, WORKERS_FAILED
 from drift_explorer_tui.cli.headless import Destination
 from drift_explorer_tui.opening import Opening
@@ -176,10 +177,8 @@ def _app(opening: Opening, parsed: dict[str, Any]) -> int:
     terminal.require_fit()
     with _executor(parsed, for_app=True) as executor:
         # The workers start up while this process imports the app.
-        if opening.tab in catalog.STUDIES:
-            for _ in range(_workers(parsed)):
-                executor.submit(catalog.preload, opening.tab)
-        from drift_explorer_tui.app import DriftExplorer
+        with lasting_imports():
+            from drift_explorer_tui.app import DriftExplorer
 
         terminal.survive_stray_bytes()
         app = DriftExplorer(executor, opening)
