@@ -110,11 +110,6 @@ def instrument(name: str) -> Instrument[Any]:
     return found
 
 
-def preload(name: str) -> None:
-    """Import a subject, so that a worker is ready when its first task comes."""
-    subject(name)
-
-
 def computed(name: str, settings: Mapping[str, Any]) -> Result:
     """A whole Result in this process: a job for a worker."""
     found = subject(name, settings)
