@@ -10,7 +10,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
-from textual.app import App
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.worker import WorkerFailed
@@ -34,6 +33,7 @@ from drift_explorer_tui.screens.messages import (
 from drift_explorer_tui.screens.palette import PaletteCommand, PaletteScreen
 from drift_explorer_tui.screens.study import StudyScreen
 from drift_explorer_tui.screens.tab import Shared, TabScreen
+from drift_explorer_tui.screens.workarounds import AppWorkarounds
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.study import StudyTab
 from drift_explorer_tui.state.tab import Tab, saved
@@ -52,7 +52,7 @@ def _mode_of(study: str, given: Mapping[str, Any]) -> str:
     return f"variant of {study}" if is_variant else study
 
 
-class DriftExplorer(App[None]):
+class DriftExplorer(AppWorkarounds):
     """Each tab is a mode, built when it is first shown."""
 
     TITLE = "drift-explorer"
