@@ -7,7 +7,7 @@ from hypothesis import settings
 from drift_explorer.engine.workers import Processes
 from drift_explorer.studies.controller import experiment, rollouts
 from drift_explorer.studies.controller.settings import SampleSize
-from drift_explorer_tui.cli.collector import OBJECTS_BETWEEN_COLLECTIONS
+from drift_explorer_tui.cli import OBJECTS_BETWEEN_COLLECTIONS
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

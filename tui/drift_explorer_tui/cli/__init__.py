@@ -1,13 +1,17 @@
 """The command `drift-explorer`."""
 
+import gc
 import io
 import os
 import sys
 from typing import TextIO
 
 from drift_explorer_tui import faults
-from drift_explorer_tui.cli.collector import lasting_imports
+from drift_explorer_tui.cli.collector import OBJECTS_BETWEEN_COLLECTIONS, lasting_imports
 from drift_explorer_tui.cli.exit_codes import ERROR, INTERRUPTED
+
+# Here for the workers, which import this module first and never call `main`.
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def main() -> None:
