@@ -79,9 +79,14 @@ class Painted(Widget):
             words = term_at(line, event.x, self.glossary)
             self.tooltip = Text(words) if words else None
 
-    def render_line(self, y: int) -> Strip:
-        lines, width = self.lines, self.size.width
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Looked up once for all lines, since Textual walks the widget's ancestors for each.
         ground, dark = self.background_colors[1], self.app.current_theme.dark
+        self._being_drawn = self.lines, self.size.width, ground, dark
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        lines, width, ground, dark = self._being_drawn
         spans = fitted(lines[y] if y < len(lines) else [], width)
         segments = [Segment(text, _style(*ink, ground, dark)) for text, *ink in spans if text]
         return Strip(segments, width)
