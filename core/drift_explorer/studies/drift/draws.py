@@ -45,8 +45,11 @@ def draws_together(settings: DriftSettings, blocks: range) -> Draws:
     return _seeded_together(settings.seed, blocks, settings.bumps, shape)
 
 
-@lru_cache(maxsize=1)  # the cells of a task share their draws
 def _seeded(seed: int, block: int, bumps: int, shape: tuple[int, int, int, int]) -> Draws:
+    return (_first_block if block == 0 else _latest_block)(seed, block, bumps, shape)
+
+
+def _draw_block(seed: int, block: int, bumps: int, shape: tuple[int, int, int, int]) -> Draws:
     dimensions, runs = shape[2:]
     return Draws(
         centres=random_stream(seed, "centres", block).uniform(-1, 1, (bumps, dimensions, runs)),
@@ -57,12 +60,16 @@ def _seeded(seed: int, block: int, bumps: int, shape: tuple[int, int, int, int])
     )
 
 
+# The cells of a task share their draws, and each changed setting starts again at the first block.
+_latest_block = lru_cache(maxsize=1)(_draw_block)
+_first_block = lru_cache(maxsize=1)(_draw_block)
+
+
 @lru_cache(maxsize=1)
 def _seeded_together(
     seed: int, blocks: range, bumps: int, shape: tuple[int, int, int, int]
 ) -> Draws:
-    # The first block is drawn last, so that it is still at hand for its specimens.
-    by_block = [_seeded(seed, block, bumps, shape) for block in reversed(blocks)][::-1]
+    by_block = [_seeded(seed, block, bumps, shape) for block in blocks]
     return Draws(*(np.concatenate(arrays, axis=-1) for arrays in zip(*by_block, strict=True)))
 
 
