@@ -354,6 +354,22 @@ async def test_a_launch_never_runs_code_that_was_named_before(start, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("value", "is_kept"),
+    [
+        (["greedy", "mine.py:rule"], False),
+        ("mine.py:rule ,greedy", False),
+        ("a,b.py:rule", False),
+        ("mine.py:rates;0.1,0.2", False),
+        ("<softmax>", False),
+        ("from mine.py: a note", True),
+        ([0.1, 0.12], True),
+    ],
+)
+def test_only_settings_that_name_code_are_forgotten(value, is_kept):
+    assert bool(config.Config(settings={"inspection": {"rule": value}}).settings) == is_kept
+
+
 async def test_without_colour_a_map_has_shades(start, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with start(runs=50, delta="0:0.3:0.1", noise="0,0.1") as user:

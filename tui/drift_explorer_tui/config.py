@@ -1,5 +1,6 @@
 """What the app remembers. Headless runs never read it, and no fault in it stops the app."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import msgspec
 
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
+from drift_explorer.settings.code import Code
 from drift_explorer_tui.state.tour import Tour
 
 
@@ -21,7 +23,7 @@ class Config(msgspec.Struct):
 
     def __post_init__(self) -> None:
         # In another folder mine.py may be someone else's code, so a launch never runs it unasked.
-        self.settings = {tab: own for tab, own in self.settings.items() if ".py:" not in str(own)}
+        self.settings = {tab: own for tab, own in self.settings.items() if not _names_code(own)}
 
     @classmethod
     def load(cls) -> "Config":
@@ -34,6 +36,15 @@ class Config(msgspec.Struct):
         with suppress(OSError, InputError):
             folder().mkdir(parents=True, exist_ok=True)
             files.write(folder() / "config.json", msgspec.json.encode(self).decode())
+
+
+def _names_code(value: object) -> bool:
+    """Whether a user's code is named anywhere in it, also in a list or a text that is one."""
+    if isinstance(value, dict):
+        return any(map(_names_code, [*value, *value.values()]))
+    if isinstance(value, list | tuple):
+        return any(map(_names_code, value))
+    return any(Code.named(part.strip()) for part in re.split("[,;]", str(value)))
 
 
 def folder() -> Path:
