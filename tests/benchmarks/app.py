@@ -90,14 +90,14 @@ def tour():
 
 def app():
     with released() as path:
-        for name, measure, turns in (
-            ("launch to first numbers", partial(launch, FIRST_NUMBERS), 7),
-            ("a changed setting to its first numbers", changed_setting, 5),
+        for name, measure, turns, most in (
+            ("launch to first numbers", partial(launch, FIRST_NUMBERS), 15, 0.85),
+            ("a changed setting to its first numbers", changed_setting, 5, 1),
         ):
             pairs = [(measure(), measure(PYTHONPATH=path)) for _ in range(turns)]
-            now, then = (median(each) for each in zip(*pairs, strict=True))
+            now, then = (median(times) for times in zip(*pairs, strict=True))
             yield Figure(name, now, "ms" if measure is changed_setting else "s")
-            yield Figure(f"{name}, against {RELEASE}", now / then, "×", most=1.1)
+            yield Figure(f"{name}, against {RELEASE}", now / then, "×", most=most)
     progress = partial(launch, "corpus", "controller")
     yield from in_yardsticks("launch to the controller's progress", progress, most=1, turns=5)
     calm, busy = frames_a_second("100"), frames_a_second("100000000")

@@ -1,5 +1,6 @@
 """Timing, and a figure beside its target."""
 
+import math
 import os
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from tests import baselines
 
-RELEASE = "f34a943"
+RELEASE = "2a56869"  # the last one
 
 
 class Figure(NamedTuple):
@@ -26,11 +27,15 @@ class Figure(NamedTuple):
     def met(self):
         return self.least <= self.value <= self.most
 
+    @property
+    def target(self):
+        if self.least:
+            return f"≥ {self.least:g}"
+        return f"≤ {self.most:g}" if math.isfinite(self.most) else ""
+
     def __str__(self):
-        target = (
-            f"≥ {self.least:g}" if self.least else f"≤ {self.most:g}" if self.most < 1e300 else ""
-        )
-        return f"{'  ' if self.met else '✗ '}{self.name:62}{self.value:9.3f} {self.unit:11}{target}"
+        mark = "  " if self.met else "✗ "
+        return f"{mark}{self.name:62}{self.value:9.3f} {self.unit:11}{self.target}"
 
 
 def seconds(call, clock=time.process_time):
@@ -62,7 +67,7 @@ def by_the_clock(call):
 
 
 def speed_against_release(call, turns):
-    """The CPU time of a call in the first release, over ours. Each has a process, in turns."""
+    """The CPU time of a call in the last release, over ours. Each has a process, in turns."""
     script = (
         "import sys, time\nfrom drift_explorer import run\nfor _ in sys.stdin:\n"
         f"    began = time.process_time(); {call}; print(time.process_time() - began, flush=True)"
@@ -95,10 +100,12 @@ def peak_megabytes(code):
 
 @contextmanager
 def released():
-    """A PYTHONPATH under which the first release runs in place of this checkout."""
+    """A PYTHONPATH under which the last release runs in place of this checkout."""
     with tempfile.TemporaryDirectory() as folder:
         archive = ["git", "archive", RELEASE, "core", "tui"]
-        files = subprocess.run(archive, capture_output=True, check=True).stdout
+        files = subprocess.run(archive, capture_output=True).stdout
+        if not files:
+            sys.exit(f"This needs a clone with commit {RELEASE}. Run: git fetch --unshallow")
         subprocess.run(["tar", "-x", "-C", folder], input=files, check=True)
         subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
         yield f"{folder}/core{os.pathsep}{folder}/tui"

@@ -46,11 +46,11 @@ def road():
 
 
 def release():
-    """Runs per CPU second, against the first release's."""
+    """Runs per CPU second, against the last release's."""
     for name, call, turns, least in (
         ("drift grid", "run('drift', runs=4_000)", 15, 1.15),
-        ("inspection table", "run('inspection', rates=(0.1, 0.12), runs=16_000)", 15, 1.5),
-        ("controller run", "run('controller')", 3, 1),
+        ("inspection table", "run('inspection', rates=(0.1, 0.12), runs=16_000)", 15, 1.25),
+        ("controller run", "run('controller')", 7, 0.95),  # as fast, within the noise
     ):
         ratio = speed_against_release(call, turns)
         yield Figure(f"{name}, against {RELEASE}", ratio, "×", least=least)
@@ -58,7 +58,7 @@ def release():
 
 def workers():
     with Processes(1) as one, Processes(2) as two:
-        runs = (partial(run, "drift", runs=20_000, workers=each) for each in (one, two))
+        runs = (partial(run, "drift", runs=20_000, workers=pool) for pool in (one, two))
         alone, shared = medians(*runs, clock=time.perf_counter)
         yield Figure("two workers against one", alone / shared, "×", least=1.7)
 
