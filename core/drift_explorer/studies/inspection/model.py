@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Flags, Floats, Integers, in_cache_lines
+from drift_explorer.engine.buffers import buffer_of
 from drift_explorer.engine.metrics import Metric, Readings
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.settings.code import Code
@@ -19,7 +20,7 @@ from drift_explorer.studies.inspection.settings import InspectionSettings
 from drift_explorer.studies.inspection.visits import MOST_SINGLY, VisitLuck
 
 BLOCK, SMALLEST_BLOCK = 4_000, 200
-BUFFER = 1_024  # numpy copies rows that are shorter than its buffer, of 8,192 by default
+BUFFER = 1_024
 LOCKED = 0.95
 CLOSE = 0.1
 ROUNDING = 1e-6  # explore sits exactly on the line of 0.95
@@ -118,8 +119,7 @@ def _readings(settings: InspectionSettings, block: int, with_record: bool) -> Re
     shares, rates, records = [], [], []
     days_misled = np.zeros(_runs_needed(settings, block))
     found_total: Floats = np.zeros_like(days_misled)
-    with np.errstate():  # which also restores the size of numpy's buffer
-        np.setbufsize(BUFFER)
+    with buffer_of(BUFFER):
         for day in days(settings, block):
             if settings.half_life:
                 found_total += day.found.sum(axis=0)
