@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Floats
+from drift_explorer.engine.buffers import buffer_of
 from drift_explorer.engine.metrics import Metric, Readings
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.settings.code import Code
@@ -24,6 +25,7 @@ from drift_explorer.studies.drift.terrain import Terrain, headings, moved
 # A user's searcher may be slow, so the first block is played in parts, and only those that are
 # needed. They begin at fixed runs, so that more runs never change the earlier ones.
 FIRST_PARTS = (0, 30, 100)
+BUFFER = 496  # just under a block
 
 
 class RoundScores(NamedTuple):
@@ -71,9 +73,9 @@ def _our_scores(settings: DriftSettings, blocks: range) -> RoundScores:
     # Nothing has moved yet in round 1, so it is the same in all cells of a grid.
     opening = _opening(replace(settings, direction="none", delta=0.0), blocks)
     search = Evolution(settings.refresh_parent)
-    return play(
-        settings, search, draws_together(settings, blocks), _noise(settings, blocks), opening
-    )
+    luck, noise = draws_together(settings, blocks), _noise(settings, blocks)
+    with buffer_of(BUFFER):
+        return play(settings, search, luck, noise, opening)
 
 
 def _own_scores(settings: DriftSettings, code: Code, block: int) -> RoundScores:
