@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drift_explorer.errors import InputError
-from drift_explorer.questions.audit.prospects import Prospects, Yield, blended
+from drift_explorer.questions.audit.prospects import Prospects, Yield, mean_yield
 from drift_explorer.result import Caution, Estimate
 
 MOST_UNITS = 10_000
 MOST_SHOWN = 200
 
 
-class Shown(NamedTuple):
+class ShownUnit(NamedTuple):
     """A unit that has figures of its own in the Result."""
 
     label: str
@@ -22,7 +22,7 @@ class Shown(NamedTuple):
 
 class Outset(NamedTuple):
     kinds: list[Prospects]  # one, unless --by makes several
-    shown: list[Shown]
+    shown: list[ShownUnit]
     summary: dict[str, Estimate]
     warnings: list[Caution]
     account: dict[str, Any]
@@ -57,25 +57,25 @@ class Outset(NamedTuple):
         return any(kind.counts for kind in self.kinds)
 
 
-def _summary(kinds: list[Prospects], shown: list[Shown]) -> dict[str, Estimate]:
+def _summary(kinds: list[Prospects], shown: list[ShownUnit]) -> dict[str, Estimate]:
     """Today's yield, and what the log says of each shown unit's rate."""
     visits = np.array([kind.usual_visits for kind in kinds])
-    now = blended([kind.yield_now for kind in kinds], visits)
+    now = mean_yield([kind.yield_now for kind in kinds], visits)
     summary = {"yield_now": now.estimate(kinds[0].counts)}
     for label, kind, unit in shown:
         whole = kinds[kind].posterior
         alone = whole._replace(found=whole.found[[unit]], visits=whole.visits[[unit]])
-        summary[f"rate_of_{label}"] = Yield(*alone.total(np.ones(1))).estimate(whole.counts)
+        summary[f"rate_of_{label}"] = Yield(*alone.weighted_sum(np.ones(1))).estimate(whole.counts)
     return summary
 
 
-def _most_visited(kinds: list[Prospects]) -> list[Shown]:
+def _most_visited(kinds: list[Prospects]) -> list[ShownUnit]:
     """The units with the largest shares, today or under Thompson sampling."""
     ranked = []
     for place, kind in enumerate(kinds):
-        shares = np.maximum(kind.recent, kind.planned("find", floor=0, visits=1))
+        shares = np.maximum(kind.recent, kind.planned_shares("find", floor=0, visits=1))
         for unit, name in enumerate(kind.names):
             label = name if kind.kind is None else f"{kind.kind} / {name}"
-            ranked.append((shares[unit] * kind.usual_visits, Shown(label, place, unit)))
+            ranked.append((shares[unit] * kind.usual_visits, ShownUnit(label, place, unit)))
     ranked.sort(key=lambda entry: -entry[0])
     return sorted((shown for _, shown in ranked[:MOST_SHOWN]), key=lambda shown: shown.kind)

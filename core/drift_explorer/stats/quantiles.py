@@ -29,12 +29,29 @@ def student(degrees: float, tail: float = TAIL) -> float:
     if tail >= 0.5:
         return 0.0
     if degrees == round(degrees):  # a closed form, on whose last digits saved results rest
-        return _whole_student(round(degrees), tail)
+        return _student_by_bisection(round(degrees), tail)
     return _student_by_newton(degrees, tail)
 
 
+def student_tail(degrees: float, value: float) -> float:
+    """The chance that Student's t exceeds this value, which is above 0."""
+    log_density = _log_peak(degrees) - (degrees + 1) / 2 * math.log1p(value**2 / degrees)
+    fraction = _beta_fraction(degrees / 2, degrees / (degrees + value**2))
+    return fraction * value * math.exp(log_density) / degrees
+
+
+def _log_peak(degrees: float) -> float:
+    """The logarithm of Student's density at 0."""
+    return (
+        math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2) - math.log(math.pi * degrees) / 2
+    )
+
+
 def _student_by_series(degrees: float, tail: float) -> float:
-    """Abramowitz and Stegun 26.7.5. Over 100 degrees, at the usual tail, it errs by under 1e-9."""
+    """Student's quantile, by a series around the normal's.
+
+    Abramowitz and Stegun 26.7.5. Over 100 degrees, at the usual tail, it errs by under 1e-9.
+    """
     z = Z if tail == TAIL else normal(tail)
     terms = (
         (z**3 + z) / 4,
@@ -46,18 +63,19 @@ def _student_by_series(degrees: float, tail: float) -> float:
 
 
 @lru_cache(maxsize=1_000)
-def _whole_student(degrees: int, tail: float) -> float:
+def _student_by_bisection(degrees: int, tail: float) -> float:
+    """Student's quantile, for a whole number of degrees."""
     low, high = 0.0, math.pi / 2
     for _ in range(52):
         angle = (low + high) / 2
-        if _central(angle, degrees) < 1 - 2 * tail:
+        if _central_chance(angle, degrees) < 1 - 2 * tail:
             low = angle
         else:
             high = angle
     return math.sqrt(degrees) * math.tan(low)
 
 
-def _central(angle: float, degrees: int) -> float:
+def _central_chance(angle: float, degrees: int) -> float:
     """P(|t| < √degrees · tan(angle)), by Abramowitz and Stegun 26.7.3 and 26.7.4."""
     is_odd = degrees % 2 == 1
     first_power = 1 if is_odd else 0
@@ -73,9 +91,7 @@ def _central(angle: float, degrees: int) -> float:
 
 def _student_by_newton(degrees: float, tail: float) -> float:
     """Newton's method on the logarithms of the value and its tail, where the curve is concave."""
-    log_peak = (
-        math.lgamma((degrees + 1) / 2) - math.lgamma(degrees / 2) - math.log(math.pi * degrees) / 2
-    )
+    log_peak = _log_peak(degrees)
     value, step = _student_by_series(max(degrees, 1), tail), math.inf
     while abs(step) > 1e-6:  # each step squares the error
         log_density = log_peak - (degrees + 1) / 2 * math.log1p(value**2 / degrees)

@@ -14,7 +14,7 @@ from drift_explorer.questions.audit import neglect, turnover
 from drift_explorer.questions.audit.history import History, Openings
 from drift_explorer.questions.audit.record import FindRecord
 from drift_explorer.questions.audit.windows import LUCK, Window, windows_of
-from drift_explorer.stats.adjusted import Equivalent, lead, mixed
+from drift_explorer.stats.adjusted import EquivalentSample, mean_rate, signed_log_ratio
 from drift_explorer.stats.quantiles import TAIL, Z, normal
 
 FEWEST_PERIODS = 4
@@ -28,13 +28,13 @@ class Gap(NamedTuple):
 
     better: Flags
     window: Window
-    rates: Equivalent
+    rates: EquivalentSample
     strength: float  # the greatest log-likelihood ratio
     by_reference: bool = False
 
 
 class LockIn(NamedTuple):
-    """Arrays are (units,)."""
+    """What a log says on each part of the rule. Arrays are (units,)."""
 
     windows: list[Window]
     neglected: Flags  # no longer measured, and perhaps better: against the first part of the rule
@@ -54,7 +54,7 @@ class LockIn(NamedTuple):
 
     @property
     def rests_on_rates(self) -> bool:
-        """Even visits pass whatever they find. Uneven ones pass only by comparing rates."""
+        """Whether the answer depends on the rates. Even visits pass whatever they find."""
         return bool(self.written_off.any() or self.under.any())
 
     @property
@@ -66,19 +66,19 @@ class LockIn(NamedTuple):
         return flags
 
 
-def lock_in(
+def detect_lock_in(
     history: History,
     openings: Openings,
     rostered: Flags,
     record: FindRecord,
-    reference: Equivalent | None,
+    reference: EquivalentSample | None,
     audits: int,
 ) -> LockIn | None:
     """What the log says on each part of the rule; None if its later half has no visits.
 
     `rostered` units are open when `openings` says. Another may open and close unannounced.
     """
-    newcomers = ~rostered & turnover.came_late(history, openings)
+    newcomers = ~rostered & turnover.late_arrivals(history, openings)
     first_seen = history.first_seen(len(rostered))
     openings = openings._replace(start=np.where(newcomers, first_seen, openings.start))
     windows = windows_of(history, openings, audits)
@@ -87,8 +87,8 @@ def lock_in(
     later, last = windows[0], windows[-1]
     is_open = openings.still_open(history.periods)
 
-    unmeasured = neglect.unmeasured(history, openings, windows) & is_open
-    closed = turnover.replaced(unmeasured & ~rostered, newcomers, last)
+    unmeasured = neglect.unmeasured_units(history, openings, windows) & is_open
+    closed = turnover.replaced_units(unmeasured & ~rostered, newcomers, last)
     by_log, by_reference = _no_better(record, reference, windows)
     hopeful = ~by_log & ~by_reference
     too_many = closed.sum() >= neglect.MANY * is_open.sum()
@@ -98,7 +98,7 @@ def lock_in(
     candidates = is_open & ~closed & last.under
     looks = len(windows) * int(is_open.sum())
     under = [candidates & window.clearly_under(looks) for window in windows]
-    gaps, unshared = _gaps(record, reference, windows, under)
+    gaps, unshared = _find_gaps(record, reference, windows, under)
 
     written_off = unmeasured & ~closed & ~hopeful
     alone = written_off & ~by_reference & record.whole.unadjusted
@@ -118,14 +118,14 @@ def lock_in(
 
 
 def _no_better(
-    record: FindRecord, reference: Equivalent | None, windows: list[Window]
+    record: FindRecord, reference: EquivalentSample | None, windows: list[Window]
 ) -> tuple[Flags, Flags]:
     """The units clearly no better than what the visits now find: by the log, by the reference."""
     visits, whole = windows[0].visits, record.whole
-    now = _now_found(record, windows)
+    now = _current_rate(record, windows)
 
-    def below_the_visited(rates: Equivalent) -> Flags:
-        return lead(rates, mixed(rates, visits), record.counts) < BEHIND
+    def below_the_visited(rates: EquivalentSample) -> Flags:
+        return signed_log_ratio(rates, mean_rate(rates, visits), record.counts) < BEHIND
 
     # A fall in the visited units' rates may be theirs alone, so an old record must beat it too.
     own = whole.comparable if record.is_weighted else whole.plain
@@ -137,10 +137,10 @@ def _no_better(
     return by_log & ~(sampled.low > ceiling), below_the_visited(reference) & (sampled.high <= now)
 
 
-def _now_found(record: FindRecord, windows: list[Window]) -> float:
+def _current_rate(record: FindRecord, windows: list[Window]) -> float:
     """The rate of the later half's visits, or less if a recent window has clearly less."""
     later, *recent = (record.pooled_since(window.first) for window in windows)
-    bounds = [later.rate, *(record.intervals(each).high for each in recent)]
+    bounds = [later.rate, *(record.intervals(rate).high for rate in recent)]
     return float(np.fmin.reduce(bounds)[0])
 
 
@@ -150,13 +150,18 @@ def _better_than_all(record: FindRecord, units: Flags, others: Flags) -> Flags:
         return np.zeros(len(units), bool)
     rates = record.whole.comparable
     best = int(np.where(others, np.nan_to_num(rates.rate), -1).argmax())
-    rival = Equivalent(rates.rate[[best]], rates.size[[best]])
-    flags: Flags = units & (lead(rates, rival, record.counts) > math.log(units.sum() / LUCK))
+    rival = EquivalentSample(rates.rate[[best]], rates.size[[best]])
+    flags: Flags = units & (
+        signed_log_ratio(rates, rival, record.counts) > math.log(units.sum() / LUCK)
+    )
     return flags
 
 
-def _gaps(
-    record: FindRecord, reference: Equivalent | None, windows: list[Window], under: list[Flags]
+def _find_gaps(
+    record: FindRecord,
+    reference: EquivalentSample | None,
+    windows: list[Window],
+    under: list[Flags],
 ) -> tuple[list[Gap], Flags]:
     """The gaps, the clearest first; and the units that lead only across different periods."""
     gaps: list[Gap] = []
@@ -168,11 +173,13 @@ def _gaps(
     clear = math.log(looks / LUCK)
     for window, short in zip(windows[::-1], under[::-1], strict=True):
         rates = record.since(window.first)
-        favoured = mixed(rates.comparable, window.visits * window.over)
-        ahead = lead(rates.comparable, favoured, record.counts)
+        favoured = mean_rate(rates.comparable, window.visits * window.over)
+        ahead = signed_log_ratio(rates.comparable, favoured, record.counts)
         if window is windows[0]:  # the whole record may settle a lead that the later half shows
             whole = record.whole.comparable
-            always = lead(whole, mixed(whole, window.visits * window.over), record.counts)
+            always = signed_log_ratio(
+                whole, mean_rate(whole, window.visits * window.over), record.counts
+            )
             ahead = np.where(ahead > APART, np.fmax(ahead, always), ahead)
         better = short & ~behind & (ahead > clear)
         unshared |= better & rates.unadjusted
@@ -182,7 +189,9 @@ def _gaps(
         behind |= ahead < -APART
     if reference is not None:
         last = windows[-1]
-        ahead = lead(reference, mixed(reference, last.visits * last.over), record.counts)
+        ahead = signed_log_ratio(
+            reference, mean_rate(reference, last.visits * last.over), record.counts
+        )
         if (better := lately_under & (ahead > clear)).any():
             gaps.append(Gap(better, last, reference, ahead[better].max(), by_reference=True))
     return sorted(gaps, key=lambda gap: -gap.strength), unshared

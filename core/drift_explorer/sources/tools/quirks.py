@@ -5,13 +5,15 @@ import re
 import numpy as np
 
 from drift_explorer.cautions.sources import FAILED_RUNS
-from drift_explorer.cautions.tools import DIVERGED
+from drift_explorer.cautions.tools import CRASHES, DIVERGED
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns.header import Header
+from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.tables.table import LogTable
-from drift_explorer.sources.words import normalized
+from drift_explorer.sources.tools import timings
+from drift_explorer.sources.words import normalized, quoted
 
 _INFINITY = re.compile(r"(?i)-?inf(inity)?")
 
@@ -22,8 +24,32 @@ def status_column(table: LogTable, header: Header, named: set[int]) -> int | Non
     return None if column in named else column
 
 
-def apply(rows: Rows, status: int | None, named: set[int]) -> None:
-    """`named` are the columns that flags name."""
+def timing_columns(table: LogTable, header: Header) -> set[int]:
+    """The columns that say what a timing tool timed and where, which its doubts need."""
+    if not table.habits.timed:
+        return set()
+    names = (
+        table.habits.timed,
+        timings.RUN,
+        timings.DEVIATION,
+        timings.SIZE,
+        *timings.SURROUNDINGS,
+    )
+    return {column for name in names if (column := header.place(name)) is not None}
+
+
+def timed_names(rows: Rows) -> Labels:
+    """Each row's command or test, in a timing tool's log."""
+    column = rows.header.place(rows.table.habits.timed)
+    assert column is not None
+    return rows.cells.texts(column)
+
+
+def apply_habits(rows: Rows, status: int | None, named: set[int]) -> None:
+    """Refuse mixed filters, leave out failed runs, and empty the scores that diverged.
+
+    `named` are the columns that flags name.
+    """
     habits = rows.table.habits
     apart = habits.keep_apart
     if apart and rows.header.place(apart) not in (*named, None):
@@ -46,6 +72,10 @@ def _leave_out_failed(rows: Rows, column: int) -> None:
     if failed.any():
         count, values = plural(int(failed.sum()), "row"), few(texts.of(failed).names)
         rows.warnings.append(FAILED_RUNS.said(rows=count, column=name, values=values))
+        if rows.table.habits.timed:
+            commands = timed_names(rows)
+            names = few(map(quoted, commands.of(failed & (commands.codes >= 0)).names))
+            rows.warnings.append(CRASHES.said(names=names, runs=plural(int(failed.sum()), "run")))
         rows.failed = failed
         rows.leave_out(failed, "of a run that did not finish")
 
