@@ -103,7 +103,7 @@ def ends_in_one_line(process, code, says):
 def test_a_cluster_gives_the_local_cells_whatever_is_killed(dask, tmp_path):
     worker, _ = dask.worker(), dask.worker()
     dask.wait_for(2)
-    with cluster.connected(dask.address) as executor:
+    with cluster.cluster_at(dask.address) as executor:
         results = stream("drift", runs=4_000, workers=executor)
         assert not next(results).complete
         worker.kill()
@@ -147,13 +147,13 @@ def test_a_cluster_that_fails_in_a_run_is_one_line(dask, victim, blow, says):
 def test_a_worker_with_other_code_is_refused_also_if_it_joins_late(dask):
     first = dask.worker()
     dask.wait_for(1)
-    with cluster.connected(dask.address) as executor:
+    with cluster.cluster_at(dask.address) as executor:
         first.kill()
         dask.worker(PYTHONPATH=package_of('__version__ = "0.1.0"'))
         with pytest.raises(InputError, match=r"A worker has drift-explorer 0\.1\.0"):
             run("drift", runs=5, workers=executor)
     refusal = pytest.raises(InputError, match=r"The worker tcp.* has drift-explorer 0\.1\.0")
-    with refusal, cluster.connected(dask.address):
+    with refusal, cluster.cluster_at(dask.address):
         pass
 
 
@@ -162,18 +162,18 @@ def test_a_worker_on_another_python_is_refused_and_performs_nothing(dask, monkey
     dask.wait_for(1)
     theirs, package = cluster.OUR_VERSIONS
     says = rf"runs Python {theirs}, and this command Python 3\.2\."
-    with cluster.connected(dask.address) as executor:
+    with cluster.cluster_at(dask.address) as executor:
         monkeypatch.setattr(cluster, "OUR_VERSIONS", ("3.2", package))
         with pytest.raises(InputError, match=says):
             executor.submit(Path("performed").resolve().touch).result(timeout=60)
     assert not Path("performed").exists()
-    with pytest.raises(InputError, match=says), cluster.connected(dask.address):
+    with pytest.raises(InputError, match=says), cluster.cluster_at(dask.address):
         pass
 
 
 def test_the_version_check_travels_without_bytecode():
     """Bytecode would crash another Python. Dask sends it only where plain pickle fails."""
-    sent = pickle.dumps(cluster._checked(None))
+    sent = pickle.dumps(cluster._with_version_check(None))
     assert b"cloudpickle" not in sent
     assert not any(isinstance(value, bytes) for _, value, _ in pickletools.genops(sent))
     assert pickle.loads(sent)() == (cluster.OUR_VERSIONS, None)
@@ -189,7 +189,10 @@ def test_an_address_that_cannot_be_used_is_one_line(protocol, says):
 
 def test_an_unreachable_scheduler_is_a_message(monkeypatch):
     monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.5)
-    with pytest.raises(InputError, match="No scheduler answers"), cluster.connected(free_address()):
+    with (
+        pytest.raises(InputError, match="No scheduler answers"),
+        cluster.cluster_at(free_address()),
+    ):
         pass
 
 
@@ -197,6 +200,6 @@ def test_a_missing_extra_is_a_message(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with (
         pytest.raises(InputError, match=r"pip install '\.\[cluster\]'"),
-        cluster.connected(free_address()),
+        cluster.cluster_at(free_address()),
     ):
         pass

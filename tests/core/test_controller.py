@@ -79,7 +79,7 @@ def test_the_causes_add_up_to_the_drop(study, schedule):
 
 
 def test_with_the_loop_cut_no_choice_reaches_the_next_step():
-    drawn = rollouts.Rollouts.drawn(roots.Sampler(ControllerSettings(), 0), "locking", "hazard")
+    drawn = rollouts.Rollouts.draw(roots.Sampler(ControllerSettings(), 0), "locking", "hazard")
     own, branch, best = drawn.loop_cut(always(SKIP), BRANCH)
     every = np.stack([move.before.costs for move in drawn.moves(always(BRANCH))])
     np.testing.assert_allclose(own, every[..., SKIP], atol=1e-3)

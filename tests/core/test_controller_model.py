@@ -50,7 +50,7 @@ def test_the_grid_and_one_gaussian_follow_kalman(persistence):
     exact = BeliefGrid(floor=0).masses(belief)
     for observed in np.random.default_rng(0).normal(0, 0.4, (12, 1)):
         mean, variance = kalman(persistence * mean, persistence**2 * variance + 0.1, observed[0])
-        exact, _ = GRID.filtered(exact, probe, observed)
+        exact, _ = GRID.filter_step(exact, probe, observed)
         predicted = mixture.predicted(belief, probe.persistence, probe.process_noise)
         (belief,) = actions.outcomes([actions.GAUSSIAN], predicted, probe, observed)
         on_grid = exact[0] @ GRID.points, exact[0] @ (GRID.points - mean) ** 2
@@ -81,7 +81,7 @@ def test_the_grid_matches_particles(family):
         signal = now.gain * shape(now.frequency * particles)
         observed = random.normal(signal[:1], 0.1**0.5)
         logs -= (observed - signal) ** 2 / 0.2
-        exact, _ = GRID.filtered(exact, now, observed)
+        exact, _ = GRID.filter_step(exact, now, observed)
     weights = np.exp(logs - logs.max())
     weights /= weights.sum()
     theirs, _ = np.histogram(particles, np.append(GRID.points - 0.05, 24.05), weights=weights)
@@ -98,7 +98,9 @@ def test_the_divergence_of_two_gaussians():
 def test_reducing_keeps_the_moments(state):
     for keep in (1, 3):
         np.testing.assert_allclose(
-            mixture.moments(mixture.reduced(state[0], keep)), mixture.moments(state[0]), atol=1e-10
+            mixture.moments(mixture.merge_down(state[0], keep)),
+            mixture.moments(state[0]),
+            atol=1e-10,
         )
 
 
@@ -113,7 +115,7 @@ def test_reducing_merges_as_a_plain_loop_does(keep):
         return part[0] * np.log(part[2])
 
     components = np.random.default_rng(0).uniform(0.1, 4, (20, 3, 25))
-    for ours, state in zip(mixture.reduced(components, keep), components, strict=True):
+    for ours, state in zip(mixture.merge_down(components, keep), components, strict=True):
         parts = sorted(map(tuple, state.T), key=lambda part: part[1])
         while len(parts) > keep:
             rises = [size(merged(a, b)) - size(a) - size(b) for a, b in itertools.pairwise(parts)]
@@ -133,7 +135,7 @@ def test_an_empty_observation_keeps_the_moments(state):
 def test_the_order_of_slots_changes_nothing(state):
     belief, moment = state
     usual, turned = decision(belief, moment), decision(belief[..., [3, 0, 4, 2, 1]], moment)
-    parameters = network.initial(12, np.random.default_rng(0))
+    parameters = network.initial_parameters(12, np.random.default_rng(0))
     np.testing.assert_allclose(turned.costs, usual.costs, atol=1e-8)
     np.testing.assert_allclose(
         *(network.values(parameters, seen_in(each)) for each in (usual, turned)), atol=1e-5
@@ -153,7 +155,7 @@ def test_the_gradient_equals_central_differences(state):
     random = np.random.default_rng(0)
     seen = Features(*(part.astype(float) for part in seen_in(decision(*state))))
     parameters, targets = random.normal(0, 0.2, 6_662), random.normal(size=(24, 6))
-    assert len(network.initial(12, random)) == 6_662
+    assert len(network.initial_parameters(12, random)) == 6_662
     slope = network.gradient(parameters, seen, targets)
     for index in random.choice(6_662, 150):
         nudge = 1e-5 * (np.arange(6_662) == index)
@@ -169,7 +171,7 @@ def test_costs_hold_on_a_finer_grid(state, grid):
     belief, moment = state
 
     def costs(grid):
-        exact = grid.filtered(grid.masses(belief), moment.step, moment.observed)
+        exact = grid.filter_step(grid.masses(belief), moment.step, moment.observed)
         return decision(belief, Moment(moment.step, moment.observed, *exact), grid).costs
 
     np.testing.assert_allclose(costs(grid), costs(BeliefGrid(per_unit=40)), atol=2e-3)

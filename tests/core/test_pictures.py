@@ -54,7 +54,7 @@ def test_a_slice_is_the_terrain_along_its_line(seed, dimensions, kept):
         ]
 
     goal = centres[1, np.argmax(score(plans[0], 1))] if kept else plans[1]
-    cut = slices.through(plans[[0, 0]] if kept else plans, centres, heights, 0.5)
+    cut = slices.slice_through(plans[[0, 0]] if kept else plans, centres, heights, 0.5)
     places = np.linspace(*cut.ends, slices.SAMPLES)[::8]
     direction = (goal - plans[0]) / math.dist(goal, plans[0])
     for day in (0, 1):

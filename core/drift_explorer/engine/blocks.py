@@ -63,7 +63,7 @@ class BlockTask(Generic[S]):
         summary = CellSummary.of(readings, metrics, series=self.series, samples=keeps_runs(cell))
         if self.series and block == 0:
             summary.specimens = [
-                self.simulation.kept(cell, 0, readings, index)
+                self.simulation.specimen_of(cell, 0, readings, index)
                 for index in self.simulation.picks(readings)
             ]
         own_pairs = [pair for pair in self.pairs if cell in (pair.a, pair.b)]
@@ -91,7 +91,7 @@ class PairedDifference:
 
 
 def in_blocks(simulation: Simulation[S]) -> Callable[[Request[S], S | None], Work]:
-    """A study's `work`."""
+    """A study's `work`, for a simulation in blocks."""
     return partial(BlockWork, simulation)
 
 
@@ -209,7 +209,7 @@ class BlockWork(Generic[S]):
     def _cell(self, cell: S, complete: bool, resample: bool) -> Cell:
         summary, metrics = self._summaries[cell], self._simulation.metrics(cell)
         if resample:
-            final = summary.bootstrapped(metrics, random_stream(cell.seed, "bootstrap"))
+            final = summary.bootstrap_estimates(metrics, random_stream(cell.seed, "bootstrap"))
         else:
             final = summary.estimates(metrics)
         axis, times = self._simulation.axis, self._simulation.times(cell)
@@ -246,7 +246,7 @@ class BlockWork(Generic[S]):
         return warnings
 
     def _spoiled_metrics(self) -> list[str]:
-        """Those that were read in some cell, and still have no value there."""
+        """The names of the metrics that were read in some cell, and still have no value there."""
         names = [
             metric.name
             for cell, summary in self._summaries.items()

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from drift_explorer.engine.outcomes import opened
+from drift_explorer.engine.outcomes import unpickle_outcome
 from drift_explorer.errors import InputError, WorkerError
 from drift_explorer.version import __version__
 
@@ -33,17 +33,20 @@ except ImportError:
 versions = (f"{sys.version_info.major}.{sys.version_info.minor}", installed)
 outcome = None
 if versions == wanted and task:
-    from drift_explorer.engine.outcomes import attempted
-    outcome = attempted(task)
+    from drift_explorer.engine.outcomes import attempt
+    outcome = attempt(task)
 """
 
 
 class _Cluster(Executor):
-    """Dask would wait for new workers for ever, so a thread of ours watches over the tasks."""
+    """An executor on a Dask client.
+
+    Dask would wait for new workers for ever, so a thread of ours watches over the tasks.
+    """
 
     def __init__(self, client: Any, address: str, killed_workers: type[Exception]) -> None:
         self._client, self._address, self._killed_workers = client, address, killed_workers
-        self.tasks_in_flight = 2 * self._threads()
+        self.tasks_in_flight = 2 * self._count_threads()
         self._pending: set[Future[Any]] = set()
         self._lock = threading.Lock()
         self._closed = threading.Event()
@@ -53,7 +56,9 @@ class _Cluster(Executor):
         future: Future[Any] = Future()
         task = pickle.dumps(partial(call, *args, **kwargs))
         try:
-            remote = self._client.submit(_checked(task), key=f"drift-explorer-{uuid.uuid4().hex}")
+            remote = self._client.submit(
+                _with_version_check(task), key=f"drift-explorer-{uuid.uuid4().hex}"
+            )
         except Exception as error:  # Dask raises a bare Exception once its connection is closed
             raise WorkerError(LOST) from error
         with self._lock:
@@ -81,7 +86,7 @@ class _Cluster(Executor):
             if outcome is None:
                 self._fail(future, _refusal("A worker", versions))
                 return
-            succeeded, value = opened(outcome)
+            succeeded, value = unpickle_outcome(outcome)
             if not succeeded:
                 self._fail(future, value)
             elif self._take(future):
@@ -99,8 +104,8 @@ class _Cluster(Executor):
         if self._take(future):
             future.set_exception(error)
 
-    def _threads(self) -> int:
-        """Of all workers together. Raises if the scheduler does not answer."""
+    def _count_threads(self) -> int:
+        """The threads of all workers together. Raises if the scheduler does not answer."""
         return sum(self._client.nthreads(callback_timeout=PATIENCE_SECONDS).values())
 
     def _watch(self) -> None:
@@ -117,7 +122,7 @@ class _Cluster(Executor):
 
     def _trouble(self) -> str | None:
         try:
-            if self._threads():
+            if self._count_threads():
                 return None
         except Exception:
             return LOST
@@ -127,7 +132,7 @@ class _Cluster(Executor):
         )
 
 
-def _checked(task: bytes | None) -> Callable[[], Any]:
+def _with_version_check(task: bytes | None) -> Callable[[], Any]:
     """A call that gives a worker's versions, and the task's outcome only if those are ours."""
     names = {"source": _CHECK_THEN_PERFORM, "wanted": OUR_VERSIONS, "task": task}
     return partial(eval, "exec(source) or (versions, outcome)", names)
@@ -145,7 +150,8 @@ def _refusal(worker: str, versions: tuple[str, str]) -> InputError:
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Executor]:
+def cluster_at(address: str) -> Iterator[Executor]:
+    """An executor on the Dask scheduler at this address, whose workers have our versions."""
     try:
         import distributed
     except ImportError:
@@ -163,7 +169,7 @@ def connected(address: str) -> Iterator[Executor]:
         with warnings.catch_warnings(record=True) as mismatches:  # a refusal would say it better
             client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except Exception as error:  # its type depends on the protocol, and on what is wrong
-        raise InputError(_not_connected(address, error)) from None
+        raise InputError(_connection_failure(address, error)) from None
     try:
         try:
             _check_workers(client, address)
@@ -179,7 +185,7 @@ def connected(address: str) -> Iterator[Executor]:
             client.close(timeout=PATIENCE_SECONDS)
 
 
-def _not_connected(address: str, error: Exception) -> str:
+def _connection_failure(address: str, error: Exception) -> str:
     if address.startswith(("tls://", "wss://")) or "encryption" in str(error):
         return (
             f"No secure connection to {address} could be made. Check that a scheduler with TLS is "
@@ -200,7 +206,7 @@ def _check_workers(client: Any, address: str) -> None:
             f"The scheduler has no workers. Start some with `dask worker {address}`."
         ) from None
     # `run` has no time limit of its own.
-    answers = client.sync(client.run, _checked(None), callback_timeout=GRACE_SECONDS)
+    answers = client.sync(client.run, _with_version_check(None), callback_timeout=GRACE_SECONDS)
     for worker, (versions, _) in answers.items():
         if tuple(versions) != OUR_VERSIONS:
             raise _refusal(f"The worker {worker}", versions)

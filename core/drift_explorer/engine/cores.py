@@ -10,7 +10,7 @@ QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
 
 
 def usable_cores() -> int:
-    """Those that `taskset` and a container's limit leave to this process."""
+    """How many cores `taskset` and a container's limit leave to this process."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return int(min(cores or 1, _container_limit()))
 

@@ -40,7 +40,7 @@ class Metric(Term):
 
     @property
     def slot(self) -> tuple[str, str]:
-        """Percentiles of one reading share a summary."""
+        """The key of its summary. Percentiles of one reading share a summary."""
         return self.reading, self.statistic
 
     def summarise(self, values: Array, steps: int) -> Summary:
@@ -73,7 +73,9 @@ class CellSummary:
         cls, readings: Readings, metrics: Iterable[Metric], *, series: bool, samples: bool
     ) -> "CellSummary":
         summary = cls()
-        one_for_each_slot = {each.slot: each for each in metrics if each.reading in readings}
+        one_for_each_slot = {
+            metric.slot: metric for metric in metrics if metric.reading in readings
+        }
         for metric in one_for_each_slot.values():
             values = readings[metric.reading]
             summary.runs = values.shape[-1]
@@ -120,7 +122,7 @@ class CellSummary:
             if metric.statistic in ("mean", "rate") and metric.reading in self.samples
         }
 
-    def bootstrapped(
+    def bootstrap_estimates(
         self, metrics: Iterable[Metric], random: np.random.Generator
     ) -> dict[str, Estimate]:
         """Final values with bootstrap intervals. One run leaves nothing to resample."""

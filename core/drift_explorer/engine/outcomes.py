@@ -5,7 +5,7 @@ import traceback
 from typing import Any
 
 
-def attempted(task: bytes) -> bytes:
+def attempt(task: bytes) -> bytes:
     """Whether a pickled call succeeded, and its value or error, pickled. It never raises."""
     try:
         return pickle.dumps((True, pickle.loads(task)()))
@@ -16,8 +16,8 @@ def attempted(task: bytes) -> bytes:
         return pickle.dumps((False, sent))
 
 
-def opened(outcome: bytes) -> tuple[bool, Any]:
-    """What `attempted` gave."""
+def unpickle_outcome(outcome: bytes) -> tuple[bool, Any]:
+    """Whether the call succeeded, and its value or error, from what `attempt` gave."""
     try:
         succeeded, value = pickle.loads(outcome)
     except Exception as error:  # it is of a class that only the worker knows

@@ -37,7 +37,7 @@ class OwnCode:
         self._code, self._setting = code, setting
         self._neighbours: _Neighbours | None = None
         self._file: str | None = None
-        self.value: Any = self._from_file(*code.place) if code.place else self._unpacked()
+        self.value: Any = self._from_file(*code.place) if code.place else self._unpack()
         if keywords:
             self.value = self._with_keywords(keyword_arguments(keywords))
 
@@ -50,7 +50,7 @@ class OwnCode:
 
     @contextlib.contextmanager
     def running(self, failure: str) -> Iterator[None]:
-        """For each call into the code. `failure` is such as "failed on day 3"."""
+        """Turn an error of the code into a message. `failure` is such as "failed on day 3"."""
         # Standard output is for the data.
         with _ONE_AT_A_TIME, contextlib.redirect_stdout(sys.stderr), np.errstate(all="ignore"):
             if self._neighbours:
@@ -81,7 +81,7 @@ class OwnCode:
             raise self.fault(f"cannot be found: the file defines no {name}. Check the name.")
         return vars(module)[name]
 
-    def _unpacked(self) -> Any:
+    def _unpack(self) -> Any:
         if self._code.packed is None:
             raise self.fault(
                 "was given in Python, and only its name was kept. Give it again there, or put it "
@@ -130,7 +130,7 @@ class _Neighbours:
         self._wrote_bytecode = False
 
     def enter(self) -> None:
-        self._hidden = self._taken_out()
+        self._hidden = self._take_out_modules()
         sys.modules.update(self._own)
         sys.path.insert(0, self._folder)
         # Python takes bytecode for fresh if the source has the same size and second.
@@ -140,10 +140,10 @@ class _Neighbours:
         sys.dont_write_bytecode = not self._wrote_bytecode
         if self._folder in sys.path:
             sys.path.remove(self._folder)
-        self._own = self._taken_out()
+        self._own = self._take_out_modules()
         sys.modules.update(self._hidden)
 
-    def _taken_out(self) -> dict[str, ModuleType]:
+    def _take_out_modules(self) -> dict[str, ModuleType]:
         """Removes the modules that have a neighbour's name, with their parts, and gives them."""
         names = list(self._names & sys.modules.keys())
         packages = tuple(f"{name}." for name in names if hasattr(sys.modules[name], "__path__"))

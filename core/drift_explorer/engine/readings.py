@@ -33,7 +33,10 @@ def _of_runs(readings: Readings, runs: slice) -> Readings:
 
 
 def _faults(metric: Metric, readings: Readings, times: int, runs: tuple[int, int]) -> Iterator[str]:
-    """`runs` are those of a whole block, and those that are needed of it."""
+    """What is wrong with a metric's reading.
+
+    `runs` are those of a whole block, and those that are needed of it.
+    """
     if metric.reading not in readings:
         if not metric.optional:
             yield (

@@ -46,7 +46,7 @@ class _Search(Generic[S]):
                 for name, values in readings.items()
                 if values.ndim <= 2  # the rest are for the specimen
             }
-            return Step((self.simulation.kept(self.cell, block, readings, index), run))
+            return Step((self.simulation.specimen_of(self.cell, block, readings, index), run))
         rest = replace(self, start=(self.start + count) % self.cell.runs, left=self.left - count)
         return Step(None, rest if rest.left else None)
 

@@ -35,8 +35,8 @@ class Evidence(Generic[S]):
 
     def gaps(self, metric: str) -> list[Estimate]:
         """The contrasts of one metric."""
-        own = [each for each in self.contrasts if each.metric == metric]
-        return [Estimate(each.value, each.low, each.high) for each in own]
+        own = [contrast for contrast in self.contrasts if contrast.metric == metric]
+        return [Estimate(contrast.value, contrast.low, contrast.high) for contrast in own]
 
 
 class Findings(NamedTuple):
@@ -100,7 +100,7 @@ class Simulation(Generic[S]):
                     "at the top of a module, not a lambda or an inner function."
                 ) from None
 
-    def kept(self, settings: S, block: int, readings: Readings, index: int) -> Specimen:
+    def specimen_of(self, settings: S, block: int, readings: Readings, index: int) -> Specimen:
         """What is kept of one run of a block: at the least, its number."""
         if self.specimen:
             return self.specimen(settings, block, readings, index)

@@ -19,7 +19,7 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any
 
-from drift_explorer.engine.outcomes import attempted, opened
+from drift_explorer.engine.outcomes import attempt, unpickle_outcome
 from drift_explorer.errors import CrashError, WorkerError
 from drift_explorer.settings.declaring import Setting
 from drift_explorer.settings.kinds import Number
@@ -69,7 +69,7 @@ class Processes(Executor):
         # A killed worker cannot remove its temporary files, so they all go in here.
         self._scratch = tempfile.mkdtemp(prefix="drift-explorer-")
         last_waits = background and count > 1
-        workers = _started(count - 1 if last_waits else count, background, self._scratch)
+        workers = _start_workers(count - 1 if last_waits else count, background, self._scratch)
         self._threads = [
             threading.Thread(target=self._attend, args=(worker,), daemon=True) for worker in workers
         ]
@@ -103,7 +103,7 @@ class Processes(Executor):
             return
         # It takes no task until it is ready. If it died instead, its first task starts it again.
         with suppress(EOFError, OSError):
-            worker.start_seconds = pickle.loads(self._answer(worker, Future()))
+            worker.start_seconds = pickle.loads(self._await_answer(worker, Future()))
         self._attend(worker)
 
     def _attend(self, worker: "_Worker") -> None:
@@ -121,18 +121,21 @@ class Processes(Executor):
         try:
             worker.revive()
             if math.isinf(worker.start_seconds):
-                worker.start_seconds = pickle.loads(self._answer(worker, future))
+                worker.start_seconds = pickle.loads(self._await_answer(worker, future))
             if future.cancelled():
                 return False, None
             worker.pipe.send_bytes(pickle.dumps(call))
-            return opened(self._answer(worker, future))
+            return unpickle_outcome(self._await_answer(worker, future))
         except (EOFError, OSError):
             return False, worker.cause_of_death()
         except Exception as error:  # the task could not be pickled
             return False, error
 
-    def _answer(self, worker: "_Worker", future: Future[Any]) -> bytes:
-        """A cancelled task may finish if that is quicker than starting a new worker would be."""
+    def _await_answer(self, worker: "_Worker", future: Future[Any]) -> bytes:
+        """The worker's next message.
+
+        A cancelled task may finish if that is quicker than starting a new worker would be.
+        """
         wanted = time.monotonic()
         while not worker.pipe.poll(0.02):
             if not future.cancelled():
@@ -143,13 +146,16 @@ class Processes(Executor):
 
 
 def _end_if_unguarded() -> None:
-    """A new worker imports the user's script. One with no guard then asks for workers again."""
+    """End this process if it is a worker that asks for workers as it starts.
+
+    A new worker imports the user's script. One with no guard then asks for workers again.
+    """
     is_worker = multiprocessing.current_process().name == WORKER_NAME
     if is_worker and multiprocessing.parent_process() is None:  # None until it has started
         os._exit(NO_MAIN_GUARD)
 
 
-def _started(count: int, background: bool, scratch: str) -> list["_Worker"]:
+def _start_workers(count: int, background: bool, scratch: str) -> list["_Worker"]:
     workers: list[_Worker] = []
     try:
         if multiprocessing.current_process().daemon:
@@ -238,7 +244,7 @@ class _Worker:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """A process started in here never sees Ctrl-C, not even while it imports."""
+    """Hold back Ctrl-C, so that a process started in here never sees it, even as it imports."""
     if os.name != "posix":
         yield
         return
@@ -261,7 +267,7 @@ def _serve(pipe: Connection, background: bool, scratch: str) -> None:
     try:
         pipe.send(time.process_time())
         while True:
-            pipe.send_bytes(attempted(pipe.recv_bytes()))
+            pipe.send_bytes(attempt(pipe.recv_bytes()))
     except (EOFError, OSError):
         _follow_parent(scratch)
 
@@ -277,7 +283,10 @@ def _follow_parent(scratch: str) -> None:
 
 @contextmanager
 def executor_for(workers: int | str | Executor) -> Iterator[Executor]:
-    """A given executor is borrowed; one made here is shut down afterwards."""
+    """An executor with so many workers, or the given one.
+
+    A given executor is borrowed; one made here is shut down afterwards.
+    """
     if isinstance(workers, Executor):
         yield workers
         return

@@ -15,7 +15,10 @@ gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def main() -> None:
-    """Every way out leads through here, since Python's own is exit 1: that of a failed check."""
+    """Run the command, and exit with its code.
+
+    Every way out leads through here, since Python's own is exit 1: that of a failed check.
+    """
     last_words = ""
     try:
         _prepare_process()

@@ -42,7 +42,7 @@ def run(arguments: list[str]) -> int:
     interrupted_code = INTERRUPTED
 
     def interrupt(number: int, frame: object) -> None:
-        """As Ctrl-C does: that unwinds, and so removes the copy of a log and ends any child."""
+        """Unwind as Ctrl-C does, which removes the copy of a log and ends any child."""
         nonlocal interrupted_code
         interrupted_code = 128 + number
         raise KeyboardInterrupt(number)
@@ -76,7 +76,10 @@ def run(arguments: list[str]) -> int:
 
 
 def _invoke(arguments: list[str]) -> int:
-    """Click's own `main` would exit 1 at a broken pipe, and take any EOFError for Ctrl-C."""
+    """Run the command that the arguments name, and give its exit code.
+
+    Click's own `main` would exit 1 at a broken pipe, and take any EOFError for Ctrl-C.
+    """
     if instruction := os.environ.get(COMPLETING):
         failed = shell_complete(_GROUP, {}, NAME, COMPLETING, instruction)
         return ERROR if failed else PASSED
@@ -118,7 +121,7 @@ def _measure(name: str, **parsed: Any) -> int:
     subject.work(request, None)  # it may refuse the settings, before an app is opened on them
     choice = request.choice_from_flags(parsed.get("show", ()))
     read, follow = subject.files_read(request), parsed.get("follow", False)
-    is_piped = any(STANDARD_INPUT in each.names for each in read)
+    is_piped = any(STANDARD_INPUT in file.names for file in read)
     if follow and (is_piped or parsed["check"]):
         raise InputError("--follow watches a named file, and never ends. Leave out --check and -.")
     has_tab = isinstance(subject, Study | Instrument)
@@ -133,7 +136,7 @@ def _measure(name: str, **parsed: Any) -> int:
         def measure() -> Result:
             return headless.with_progress(subject.work(request, None), executor)
 
-        results = headless.followed(read[0], measure) if follow and read else [measure()]
+        results = headless.follow(read[0], measure) if follow and read else [measure()]
         for result in results:
             if not destination.send(result, parsed["check"], choice or None):
                 break
@@ -164,12 +167,15 @@ def _workers(parsed: dict[str, Any]) -> int:
 def _executor(
     parsed: dict[str, Any], apart: bool = False, for_app: bool = False
 ) -> AbstractContextManager[Executor]:
-    """With `apart`, even a single worker is a process of its own."""
+    """The executor that the flags ask for.
+
+    With `apart`, even a single worker is a process of its own.
+    """
     count = _workers(parsed)
     if parsed.get("scheduler"):
-        from drift_explorer.engine.cluster import connected
+        from drift_explorer.engine.cluster import cluster_at
 
-        return connected(parsed["scheduler"])
+        return cluster_at(parsed["scheduler"])
     return Processes(count, background=for_app) if apart or for_app else executor_for(count)
 
 

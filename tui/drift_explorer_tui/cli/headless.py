@@ -51,7 +51,7 @@ class Destination:
         return self.write(formats.rendered(result, self.format, choice, flags))
 
     def write(self, text: str) -> bool:
-        """False if whoever was reading has gone."""
+        """Write the text, and give False if whoever was reading has gone."""
         try:
             if self.path:
                 files.write(self.path, text)
@@ -95,7 +95,7 @@ def exit_code(result: Result) -> int:
     return exit_codes.PASSED
 
 
-def followed(log: Input, measure: Callable[[], Result]) -> Iterator[Result]:
+def follow(log: Input, measure: Callable[[], Result]) -> Iterator[Result]:
     """A result now, and another after each change. A log that is being replaced is waited for."""
     seen = log.stamp()
     yield measure()

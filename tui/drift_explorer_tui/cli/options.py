@@ -23,7 +23,7 @@ def of_settings(subject: Subject[Any]) -> list[click.Parameter]:
     found = [of_setting(spec, takes_word) for spec in specs]
     if subject.presets:
         names = list(subject.presets)
-        listed = " ".join(f"{name}: {each.about}." for name, each in subject.presets.items())
+        listed = " ".join(f"{name}: {preset.about}." for name, preset in subject.presets.items())
         help = f"A named set of settings, which other flags override. {listed}"
         found.append(
             click.Option(["--preset"], metavar="NAME", help=help, shell_complete=completing(names))

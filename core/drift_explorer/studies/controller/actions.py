@@ -25,12 +25,12 @@ def outcomes(
     precision: type = np.float64,
 ) -> list[Floats]:
     """The belief after each of these actions. `precision` is that of the sums over nodes."""
-    update = partial(_updated, step=step, observed=observed, precision=precision)
+    update = partial(_update_belief, step=step, observed=observed, precision=precision)
     beliefs = {SKIP: predicted}
     if GAUSSIAN in actions:
         (beliefs[GAUSSIAN],) = update(predicted, [1], nodes=48, branches=1)
     if tempered := {action: TRUST[action] for action in actions if action in TRUST}:
-        three = mixture.reduced(predicted, 3)
+        three = mixture.merge_down(predicted, 3)
         updated = update(three, list(tempered.values()), nodes=48, branches=3)
         beliefs |= dict(zip(tempered, updated, strict=True))
     if BRANCH in actions:
@@ -38,7 +38,7 @@ def outcomes(
     return [beliefs[action] for action in actions]
 
 
-def _updated(
+def _update_belief(
     belief: Floats,
     trusts: list[float],
     *,
@@ -70,8 +70,8 @@ def _updated(
         split = np.stack([total, mean + np.sqrt(variance) * centre, variance * spread], axis=1)
         return split.reshape(len(belief), 3, -1)
 
-    merged = mixture.reduced(np.concatenate([branched(trust) for trust in trusts]), branches)
-    return np.split(mixture.tidied(merged), len(trusts))
+    merged = mixture.merge_down(np.concatenate([branched(trust) for trust in trusts]), branches)
+    return np.split(mixture.drop_negligible(merged), len(trusts))
 
 
 @cache

@@ -31,7 +31,7 @@ class Claim(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        """By the estimate, as the article judges its own."""
+        """Whether the claim holds by the estimate, as the article judges its own."""
         if self.ours.value is None or self.line is None:
             return False
         return self.ours.value < self.line if self.below else self.ours.value > self.line

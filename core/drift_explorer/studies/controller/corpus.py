@@ -7,7 +7,7 @@ import numpy as np
 from drift_explorer.arrays import Floats, Integers, taken
 from drift_explorer.stats.recovery import group_sums
 from drift_explorer.studies.controller.decision import Branching, simple_rule
-from drift_explorer.studies.controller.features import Features, privileged, seen_in
+from drift_explorer.studies.controller.features import Features, privileged_features, seen_in
 from drift_explorer.studies.controller.roots import Futures, Sampler
 from drift_explorer.studies.controller.settings import DRAWS
 
@@ -37,14 +37,14 @@ class States(NamedTuple):
         return int(self.costs.sum(axis=0).argmin())
 
 
-def labelled(decision: Branching, futures: Futures) -> States:
+def label_states(decision: Branching, futures: Futures) -> States:
     costs, root = decision.costs, futures.root
     raw = np.minimum(costs - costs.min(axis=1, keepdims=True), TARGET_CAP) / TARGET_CAP
     raw -= raw.mean(axis=1, keepdims=True)
     conditional = (group_sums(raw.T, root, 0) / np.bincount(root)).T[root]
     return States(
         seen=seen_in(decision),
-        privileged=privileged(decision),
+        privileged=privileged_features(decision),
         costs=costs,
         raw=raw.astype(np.float32),
         conditional=conditional.astype(np.float32),
@@ -54,7 +54,7 @@ def labelled(decision: Branching, futures: Futures) -> States:
 
 
 def first_step(sampler: Sampler, futures: Futures) -> States:
-    return labelled(sampler.decision(futures.belief, futures.moments[0]), futures)
+    return label_states(sampler.decision(futures.belief, futures.moments[0]), futures)
 
 
 def corpus(sampler: Sampler) -> dict[str, States]:

@@ -43,7 +43,7 @@ class Branching:
 
     @cached_property
     def beliefs(self) -> Floats:
-        """After each action: (actions, states, 3, slots)."""
+        """The belief after each action: (actions, states, 3, slots)."""
         every = list(range(len(ACTIONS)))
         step, observed = self.moment.step, self.moment.observed
         return np.stack(outcomes(every, self.predicted, step, observed, self.grid.precision))

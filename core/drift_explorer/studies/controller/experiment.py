@@ -11,7 +11,7 @@ import numpy as np
 from drift_explorer.arrays import Floats, Integers, join_rows, taken
 from drift_explorer.studies.controller import beliefs, causes, network, rollouts
 from drift_explorer.studies.controller.actions import ACTIONS
-from drift_explorer.studies.controller.corpus import States, corpus, first_step, labelled
+from drift_explorer.studies.controller.corpus import States, corpus, first_step, label_states
 from drift_explorer.studies.controller.decision import Policy, simple_rule
 from drift_explorer.studies.controller.features import features
 from drift_explorer.studies.controller.outcome import Outcome, OutcomeKey, Outcomes
@@ -64,9 +64,9 @@ def stages(settings: ControllerSettings) -> Iterator[tuple[str, Stage]]:
     yield "corpus", build_corpus
     # What the headline needs comes first.
     yield from [("training", partial(train, settings.target))] * TRAINING_STAGES
-    yield "offline", fresh
+    yield "offline", judge_fresh
     for schedule in SCHEDULES:
-        yield "online", partial(lock, schedule)
+        yield "online", partial(lock_fixed_actions, schedule)
         yield "online", partial(start_rollouts, "fresh-online", schedule)
         yield "online", partial(go_online_afresh, schedule)
         # The picture of the beliefs comes from these, and belongs beside the online figure.
@@ -77,12 +77,12 @@ def stages(settings: ControllerSettings) -> Iterator[tuple[str, Stage]]:
             yield from [("training", partial(train, model))] * TRAINING_STAGES
     yield "offline", open_test
     for shift in ("periodic", "probe", "dynamics"):
-        yield "shifts", partial(shifted, shift)
-    yield "shifts", equal_moments
+        yield "shifts", partial(judge_shift, shift)
+    yield "shifts", judge_equal_moments
     for seed in TRAINING_SEEDS:
         for fold in range(settings.folds):
-            yield "rotation", partial(rotate, seed, fold)
-    yield "correction", aggregate
+            yield "rotation", partial(judge_fold, seed, fold)
+    yield "correction", aggregate_visited
     yield from [("correction", partial(train, "corrected"))] * TRAINING_STAGES
     yield "correction", judge_correction
     for schedule in SCHEDULES:
@@ -98,7 +98,7 @@ def stages(settings: ControllerSettings) -> Iterator[tuple[str, Stage]]:
 
 def build_corpus(run: Experiment) -> Outcomes:
     run.splits = corpus(run.sampler)
-    return _offline(run, "validation", run.splits["validation"], ["rule"])
+    return _judge_offline(run, "validation", run.splits["validation"], ["rule"])
 
 
 def train(model: str, run: Experiment) -> Outcomes:
@@ -115,16 +115,16 @@ def train(model: str, run: Experiment) -> Outcomes:
     if at[-1] == BATCHES:
         run.models[model] = training.best
         run.training = None
-    curve = _scored(validation, np.stack(training.curve), run.splits["train"].best_fixed_action)
+    curve = _outcome_of(validation, np.stack(training.curve), run.splits["train"].best_fixed_action)
     return {OutcomeKey("validation", model): curve.row(training.best_checkpoint, "batch", at)}
 
 
-def fresh(run: Experiment) -> Outcomes:
-    """As the test split, but on enough episodes to tell."""
+def judge_fresh(run: Experiment) -> Outcomes:
+    """Judge offline as on the test split, but on enough episodes to tell."""
     sampler, world = run.sampler.for_large_samples, run.sampler.world
     roots = sampler.roots("fresh", world, [FRESH_SIZE], sampler.settings.behaviour)
     states = first_step(sampler, sampler.futures("fresh", world, roots, 1, 1))
-    outcomes = _offline(run, "fresh", states, [sampler.settings.target, "rule"])
+    outcomes = _judge_offline(run, "fresh", states, [sampler.settings.target, "rule"])
     run.fresh_states = states
     run.offline_rung = _rung(outcomes[OutcomeKey("fresh", sampler.settings.target)])
     return outcomes
@@ -135,21 +135,21 @@ def _rung(outcome: Outcome) -> Floats:
 
 
 def open_test(run: Experiment) -> Outcomes:
-    """Now that all models are trained. The others also meet the large sample."""
+    """Judge all models on the test split, and those that have not met it on the large sample."""
     states = run.fresh_states
     run.fresh_states = None
     assert states is not None
     others = [model for model in MODELS if model != run.sampler.settings.target]
-    tested = _offline(run, "test", run.splits["test"], [*MODELS, "rule"])
-    return _offline(run, "fresh", states, others) | tested
+    tested = _judge_offline(run, "test", run.splits["test"], [*MODELS, "rule"])
+    return _judge_offline(run, "fresh", states, others) | tested
 
 
-def shifted(shift: str, run: Experiment) -> Outcomes:
+def judge_shift(shift: str, run: Experiment) -> Outcomes:
     sampler, name = run.sampler, f"shift-{shift}"
     world = _shifted_world(sampler.world, shift)
     roots = sampler.roots(name, world, [SHIFT_SIZE], sampler.settings.behaviour)
     states = first_step(sampler, sampler.futures(name, world, roots, SHIFT_DRAWS, 1))
-    return _offline(run, name, states, [*MODELS, "rule"])
+    return _judge_offline(run, name, states, [*MODELS, "rule"])
 
 
 def _shifted_world(world: World, shift: str) -> World:
@@ -164,24 +164,27 @@ def _shifted_world(world: World, shift: str) -> World:
     )
 
 
-def equal_moments(run: Experiment) -> Outcomes:
+def judge_equal_moments(run: Experiment) -> Outcomes:
     sampler, name = run.sampler, "equal-moments"
     futures = sampler.futures(name, sampler.world, sampler.equal_moments(), DRAWS, 1)
     states = first_step(sampler, futures)
     best = states.costs.reshape(PAIRS, 2, DRAWS, -1).mean(axis=2).argmin(axis=-1)
     differ = {"pairs_differ": np.array([np.count_nonzero(best[:, 0] != best[:, 1])], float)}
-    outcomes = _offline(run, name, states, [*MODELS, "rule"])
-    return {place: replace(each, figures=each.figures | differ) for place, each in outcomes.items()}
+    outcomes = _judge_offline(run, name, states, [*MODELS, "rule"])
+    return {
+        place: replace(outcome, figures=outcome.figures | differ)
+        for place, outcome in outcomes.items()
+    }
 
 
-def rotate(seed: int, fold: int, run: Experiment) -> Outcomes:
-    """Each fold is tested once, by a model that the next fold validates and the rest train."""
+def judge_fold(seed: int, fold: int, run: Experiment) -> Outcomes:
+    """Test one fold, by a model that the next fold validates and the rest train."""
     sampler = run.sampler
     states = join_rows(list(run.splits.values()))
     folds, target = sampler.settings.folds, sampler.settings.target
     order = sampler.random("folds").permutation(states.group.max() + 1)
     role = np.minimum((order[states.group] - fold) % folds, 2)
-    test, validation, rest = (taken(states, role == each) for each in range(3))
+    test, validation, rest = (taken(states, role == number) for number in range(3))
     random = sampler.random(f"rotation {seed}")
     model = Training(target, target, rest, validation, random).advance(BATCHES)
     run.rotated.append((test, network.choose(model.best, test.seen), rest.best_fixed_action))
@@ -192,29 +195,31 @@ def rotate(seed: int, fold: int, run: Experiment) -> Outcomes:
     tested = join_rows([test for test, _, _ in done])
     cost = tested.cost_of(np.concatenate([chosen for _, chosen, _ in done]))
     fixed = np.concatenate([np.full(len(chosen), action) for _, chosen, action in done])
-    return {OutcomeKey("rotation", target, training_seed=seed): _scored(tested, cost[None], fixed)}
+    return {
+        OutcomeKey("rotation", target, training_seed=seed): _outcome_of(tested, cost[None], fixed)
+    }
 
 
-def lock(schedule: str, run: Experiment) -> Outcomes:
+def lock_fixed_actions(schedule: str, run: Experiment) -> Outcomes:
     run.locked[schedule] = rollouts.locked_actions(run.sampler, schedule)
     return {}
 
 
 def start_rollouts(stage: str, schedule: str, run: Experiment) -> Outcomes:
-    drawn = Rollouts.drawn(run.sampler, stage, schedule)
+    drawn = Rollouts.draw(run.sampler, stage, schedule)
     run.draws[stage, schedule] = Draw(drawn, drawn.baselines(run.locked[schedule]))
     return {}
 
 
 def go_online_afresh(schedule: str, run: Experiment) -> Outcomes:
-    """The large online sample, with what the causes of the drop need."""
+    """Judge the large online sample, with what the causes of the drop need."""
     assert run.offline_rung is not None
     settings, draw = run.sampler.settings, run.draws["fresh-online", schedule]
     policy = rollouts.controller(run.models[settings.target])
     cost = draw.rollouts.total_costs(policy)
     place = OutcomeKey("fresh-online", settings.target, schedule)
-    outcomes = _online(run, draw, place, {"cost": cost})
-    outcomes |= _rolled_out(run, draw, "fresh-online", schedule, {"rule": simple_rule})
+    outcomes = _online_outcomes(run, draw, place, {"cost": cost})
+    outcomes |= _roll_out(run, draw, "fresh-online", schedule, {"rule": simple_rule})
 
     closed = np.stack([cost, draw.baselines["fixed_cost"], draw.baselines["oracle_cost"]])
     cut = draw.rollouts.loop_cut(policy, run.locked[schedule][-1])
@@ -228,7 +233,7 @@ def go_online(schedule: str, run: Experiment) -> Outcomes:
     target = run.sampler.settings.target
     policy = rollouts.controller(run.models[target])
     moves = list(draw.rollouts.moves(policy))
-    steps = [rollouts.diagnosed(move) for move in moves]
+    steps = [rollouts.diagnostics(move) for move in moves]
     own, _, best = draw.rollouts.loop_cut(policy, run.locked[schedule][-1])
     readings = {
         "cost": np.cumsum([move.costs for move in moves], axis=0),
@@ -237,13 +242,13 @@ def go_online(schedule: str, run: Experiment) -> Outcomes:
     }
     futures = draw.rollouts.futures
     apart = futures._replace(group=2 * futures.group + SCHEDULES.index(schedule))
-    run.visited += [labelled(move.before, apart) for move in moves]
+    run.visited += [label_states(move.before, apart) for move in moves]
     run.latency = _latency(run.models[target], moves[0])
-    outcomes = _online(run, draw, OutcomeKey("online", target, schedule), readings)
+    outcomes = _online_outcomes(run, draw, OutcomeKey("online", target, schedule), readings)
     whole = OutcomeKey("online", target, schedule, len(moves), "all")
     specimen = beliefs.specimen(moves, readings["mode_drop"])
     outcomes[whole] = replace(outcomes[whole], specimens=[specimen])
-    return outcomes | _rolled_out(run, draw, "online", schedule, {"rule": simple_rule})
+    return outcomes | _roll_out(run, draw, "online", schedule, {"rule": simple_rule})
 
 
 def _latency(parameters: Floats, move: rollouts.Move) -> float:
@@ -256,8 +261,8 @@ def _latency(parameters: Floats, move: rollouts.Move) -> float:
     return (time.process_time() - began) / 20
 
 
-def aggregate(run: Experiment) -> Outcomes:
-    """DAgger, capped: no more visited states than the training set has."""
+def aggregate_visited(run: Experiment) -> Outcomes:
+    """Keep the visited states for DAgger, but no more than the training set has."""
     visited = join_rows(run.visited)
     order = run.sampler.random("aggregation").permutation(len(visited.group))
     run.visited = [taken(visited, order[: len(run.splits["train"].group)])]
@@ -265,30 +270,32 @@ def aggregate(run: Experiment) -> Outcomes:
 
 
 def judge_correction(run: Experiment) -> Outcomes:
-    return _offline(run, "visited", run.visited[0], [run.sampler.settings.target, "corrected"])
+    return _judge_offline(
+        run, "visited", run.visited[0], [run.sampler.settings.target, "corrected"]
+    )
 
 
 def judge_correction_afresh(schedule: str, run: Experiment) -> Outcomes:
-    """On the large sample, which the correction has not seen."""
+    """Judge the correction on the large sample, which it has not seen."""
     draw = run.draws.pop(("fresh-online", schedule))
     policy = rollouts.controller(run.models["corrected"])
-    return _rolled_out(run, draw, "fresh-online", schedule, {"corrected": policy})
+    return _roll_out(run, draw, "fresh-online", schedule, {"corrected": policy})
 
 
 def judge_final(schedule: str, run: Experiment) -> Outcomes:
     models = (run.sampler.settings.target, "corrected")
     policies = {model: rollouts.controller(run.models[model]) for model in models}
     draw = run.draws.pop(("final", schedule))
-    return _rolled_out(run, draw, "final", schedule, policies | {"rule": simple_rule})
+    return _roll_out(run, draw, "final", schedule, policies | {"rule": simple_rule})
 
 
 def judge_gate(schedule: str, run: Experiment) -> Outcomes:
     policy = rollouts.controller(run.models["corrected"]) if schedule == "known" else simple_rule
-    return _rolled_out(run, run.draws.pop(("gate", schedule)), "final", schedule, {"gate": policy})
+    return _roll_out(run, run.draws.pop(("gate", schedule)), "final", schedule, {"gate": policy})
 
 
-def _scored(states: States, cost: Floats, fixed: Integers | int) -> Outcome:
-    """`cost` is (rows, states)."""
+def _outcome_of(states: States, cost: Floats, fixed: Integers | int) -> Outcome:
+    """The outcome of these costs, (rows, states), against the fixed action and the oracle."""
     best = states.costs.min(axis=1)
     readings = {
         "cost": cost,
@@ -296,10 +303,12 @@ def _scored(states: States, cost: Floats, fixed: Integers | int) -> Outcome:
         "oracle_cost": np.broadcast_to(best, cost.shape),
         "regret": cost - best,
     }
-    return Outcome.of(readings, states.group, ", ".join(ACTIONS[each] for each in np.unique(fixed)))
+    return Outcome.of(
+        readings, states.group, ", ".join(ACTIONS[action] for action in np.unique(fixed))
+    )
 
 
-def _offline(run: Experiment, stage: str, states: States, policies: list[str]) -> Outcomes:
+def _judge_offline(run: Experiment, stage: str, states: States, policies: list[str]) -> Outcomes:
     def actions(policy: str) -> Integers:
         if policy == "rule":
             return states.rule
@@ -307,29 +316,29 @@ def _offline(run: Experiment, stage: str, states: States, policies: list[str]) -
 
     fixed = run.splits["train"].best_fixed_action
     return {
-        OutcomeKey(stage, policy): _scored(states, states.cost_of(actions(policy))[None], fixed)
+        OutcomeKey(stage, policy): _outcome_of(states, states.cost_of(actions(policy))[None], fixed)
         for policy in policies
     }
 
 
-def _rolled_out(
+def _roll_out(
     run: Experiment, draw: Draw, stage: str, schedule: str, policies: dict[str, Policy]
 ) -> Outcomes:
     outcomes: Outcomes = {}
     for name, policy in policies.items():
         readings = {"cost": draw.rollouts.total_costs(policy)}
-        outcomes |= _online(run, draw, OutcomeKey(stage, name, schedule), readings)
+        outcomes |= _online_outcomes(run, draw, OutcomeKey(stage, name, schedule), readings)
     return outcomes
 
 
-def _online(
+def _online_outcomes(
     run: Experiment, draw: Draw, place: OutcomeKey, readings: dict[str, Floats]
 ) -> Outcomes:
     """A cell for each horizon and family. The longest horizon has the series by step."""
     assert place.schedule is not None
     futures, locked = draw.rollouts.futures, run.locked[place.schedule]
     family = futures.family
-    members = {FAMILIES[each]: family == each for each in np.unique(family)}
+    members = {FAMILIES[code]: family == code for code in np.unique(family)}
     outcomes = {}
     for horizon in sorted({1, len(locked)}):
         for name, rows in {"all": family >= 0, **members}.items():

@@ -59,7 +59,7 @@ def seen_in(decision: Branching) -> Features:
     return features(decision.predicted, decision.moment.step, decision.moment.observed)
 
 
-def privileged(decision: Branching) -> Floats:
+def privileged_features(decision: Branching) -> Floats:
     """What only the positive control is told, from the exact belief: (states, 3 + basins)."""
     grid, exact = decision.grid, decision.moment.exact
     mean = exact @ grid.points

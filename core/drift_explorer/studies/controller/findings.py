@@ -32,7 +32,10 @@ class Measured:
     cells: list[Cell]
 
     def at(self, stage: str, policy: str = "", **key: Any) -> Cell:
-        """Unless told: the controller that goes online, the whole horizon and all families."""
+        """The cell at one stage.
+
+        Unless told: the controller that goes online, the whole horizon and all families.
+        """
         settings = self.settings
         wanted: dict[str, Any] = {"stage": stage, "policy": policy or settings.target}
         if stage in ("online", "fresh-online", "final"):
@@ -46,7 +49,7 @@ class Measured:
 
     @property
     def has_large_samples(self) -> bool:
-        """False only for a result that an earlier version saved."""
+        """Whether the result has the large samples, which a stored one may lack."""
         return bool(self.at("fresh").n or not self.at("test").n)
 
     @property
@@ -126,7 +129,7 @@ def verdict(measured: Measured) -> Verdict:
         conditions = f"over {plural(settings.horizon, 'step')} online"
         if settings.schedule == "hazard":
             conditions += f" ({SCHEDULE_WORDS['hazard']})"
-        text += f", {measured.headline.joint} {measured.headline.online_words(conditions)}"
+        text += f", {measured.headline.conjunction} {measured.headline.online_words(conditions)}"
     text += f".{measured.headline.harm_tally('trained controllers')}"
     if not measured.finished:
         return Verdict("waiting", text)
@@ -172,10 +175,17 @@ def result(
     cells: dict[ControllerSettings, list[Cell]],
     complete: bool,
 ) -> Result:
-    """In a sweep, the verdict and the checks are those of the lowest online recovery."""
+    """The Result of all cells.
+
+    In a sweep, the verdict and the checks are those of the lowest online recovery.
+    """
     every = [Measured(settings, own) for settings, own in cells.items()]
     worst = min(
-        every, key=lambda each: (not each.finished, each.online.estimate("recovery").value or 0)
+        every,
+        key=lambda measured: (
+            not measured.finished,
+            measured.online.estimate("recovery").value or 0,
+        ),
     )
     return request.result(
         request.placed(verdict(worst), worst.settings),

@@ -43,12 +43,12 @@ class Headline:
         return found | {name: online[name] for name in (*DROPS, *SHARES) if name in online}
 
     @property
-    def joint(self) -> str:
+    def conjunction(self) -> str:
         """The word between the offline figure and the online one."""
         return "but" if above(self.online.estimate("drop")) else "and"
 
     def online_words(self, conditions: str) -> str:
-        """Such as "−9% [−12, −5] over 4 steps online: it does harm"."""
+        """The online recovery in words: "−9% [−12, −5] over 4 steps online: it does harm"."""
         words = f"{told(self.online_recovery)} {conditions}"
         if below(self.online_recovery):
             return f"{words}: it does harm"
@@ -69,4 +69,5 @@ class Headline:
 
 
 def told(found: Estimate, line: float = 0.0) -> str:
+    """A recovery in words, with its interval."""
     return "undetermined" if found.value is None else phrase(found, "percent", line=line)

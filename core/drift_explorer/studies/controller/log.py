@@ -33,7 +33,7 @@ def _of_boat(settings: ControllerSettings, run: int) -> dict[str, tuple[Array, .
     sampler, target = Sampler(settings, run), settings.target
     train, validation, test = corpus(sampler).values()
     model = Training(target, target, train, validation, sampler.random("training")).advance().best
-    drawn = rollouts.Rollouts.drawn(sampler, "online", settings.schedule)
+    drawn = rollouts.Rollouts.draw(sampler, "online", settings.schedule)
     baselines = drawn.baselines(rollouts.locked_actions(sampler, settings.schedule))
     return {
         "offline": (

@@ -12,7 +12,7 @@ from drift_explorer.studies.controller.features import SLOT_FEATURES, Features
 WIDTH, HIDDEN = 32, 64
 
 
-def initial(context: int, random: np.random.Generator) -> Floats:
+def initial_parameters(context: int, random: np.random.Generator) -> Floats:
     """All parameters as one vector, which the optimiser moves in a few operations."""
     parameters = np.zeros(sum(math.prod(shape) for shape in _shapes(context)), np.float32)
     matrices = _layers(parameters, context)[::2]
@@ -23,7 +23,7 @@ def initial(context: int, random: np.random.Generator) -> Floats:
 
 
 def _shapes(context: int) -> list[tuple[int, ...]]:
-    """Of each layer's matrix, and then of its bias."""
+    """The shape of each layer's matrix, and then of its bias."""
     layers = [
         (SLOT_FEATURES, WIDTH),
         (WIDTH, WIDTH),
@@ -86,7 +86,7 @@ def choose(parameters: Floats, seen: Features) -> Integers:
 
 
 def gradient(parameters: Floats, seen: Features, targets: Floats) -> Floats:
-    """Of the mean squared error."""
+    """The gradient of the mean squared error, as one vector like the parameters."""
     layers = _layers(parameters, seen.context.shape[1])
     flat, first, codes, joined, hidden, output = _forward(layers, seen)
     at_output = (output - targets) * (2 / targets.size)

@@ -49,7 +49,10 @@ class Outcome:
 
     @classmethod
     def of(cls, readings: dict[str, Floats], group: Integers, fixed_action: str = "") -> "Outcome":
-        """`readings` are (rows, states), with cost, fixed_cost and oracle_cost among them."""
+        """The outcome of some readings.
+
+        `readings` are (rows, states), with cost, fixed_cost and oracle_cost among them.
+        """
         _, group, counts = np.unique(group, return_inverse=True, return_counts=True)
         sums = {name: group_sums(values, group, 0) for name, values in readings.items()}
         tails = {"worst_5": "cost", "fixed_worst_5": "fixed_cost"}
@@ -79,7 +82,10 @@ Outcomes = dict[OutcomeKey, Outcome]
 
 
 def _gains(cost: Floats, fixed: Floats, oracle: Floats, on_boat: bool) -> tuple[Floats, Floats]:
-    """The policy's and the oracle's, each (rows, groups). A negligible oracle's gain is 0."""
+    """The policy's gain and the oracle's, each (rows, groups).
+
+    A negligible oracle's gain is 0.
+    """
     oracle_gain = fixed - oracle
     if on_boat:
         real = oracle_gain.sum(axis=1) > SMALLEST_GAIN * fixed.sum(axis=1)
@@ -97,7 +103,10 @@ def _harm_shares(runs: list[Outcome]) -> dict[str, Estimate]:
 
 
 def cell(key: Key, runs: list[Outcome], settings: ControllerSettings, series: bool) -> Cell:
-    """One run has intervals over its episodes. Of several, each is one group."""
+    """The cell of these outcomes.
+
+    One run has intervals over its episodes. Of several, each is one group.
+    """
     first = runs[0]
     pooled = runs if len(runs) == 1 else [run.as_one_group() for run in runs]
     rows = slice(None) if series else slice(-1, None)  # the last has the cell's own figures

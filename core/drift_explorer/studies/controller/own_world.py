@@ -56,10 +56,10 @@ class OwnWorld(OnlineWorld[Array]):
         return method in self._methods
 
     def logged(self, episodes: int, rng: np.random.Generator) -> Array:
-        return self._drawn("logged", episodes, rng)
+        return self._draw_states("logged", episodes, rng)
 
     def starts(self, episodes: int, rng: np.random.Generator) -> Array:
-        return self._drawn("starts", episodes, rng)
+        return self._draw_states("starts", episodes, rng)
 
     def step(self, states: Array, actions: Array, rng: np.random.Generator) -> tuple[Array, Floats]:
         step = self._methods["step"]
@@ -111,7 +111,7 @@ class OwnWorld(OnlineWorld[Array]):
             )
         return lambda states: self._actions(choose, states)
 
-    def _drawn(self, method: str, episodes: int, rng: np.random.Generator) -> Array:
+    def _draw_states(self, method: str, episodes: int, rng: np.random.Generator) -> Array:
         draw = self._methods[method]
         return self._states(draw, draw(episodes, rng), episodes)
 
@@ -175,12 +175,12 @@ class _Function:
 
     def __call__(self, *arguments: Any) -> Any:
         if self._repeats:
-            return self._called(arguments)
+            return self._call(arguments)
         self._repeats = True
-        first = self._called(deepcopy(arguments))
+        first = self._call(deepcopy(arguments))
         with self.code.running("gave what cannot be copied"):
             first = deepcopy(first)  # it may write its next answer in the same place
-        second = self._called(arguments)
+        second = self._call(arguments)
         if _differ(first, second):
             raise self.fault(
                 "gave two answers to the same input, so the policies would not face the same luck. "
@@ -189,7 +189,7 @@ class _Function:
             )
         return second
 
-    def _called(self, arguments: tuple[Any, ...]) -> Any:
+    def _call(self, arguments: tuple[Any, ...]) -> Any:
         lent = [value.copy() if isinstance(value, np.ndarray) else value for value in arguments]
         with self.code.running(self.failed):
             given = self.function(*lent)

@@ -26,7 +26,7 @@ class BeliefGrid:
 
     @cached_property
     def _powers(self) -> Floats:
-        """(3, points): 1, z and z²."""
+        """The rows 1, z and z²: (3, points)."""
         return np.stack([self.points**power for power in range(3)])
 
     def masses(self, belief: Floats) -> Floats:
@@ -36,7 +36,7 @@ class BeliefGrid:
         return density
 
     def _density(self, heights: Floats, parabolas: Floats) -> Floats:
-        """(states, slots), (states, slots, 3) → (states, points), up to a factor."""
+        """A mixture's density, up to a factor: (states, slots), (…, 3) → (states, points)."""
         live = heights.any(axis=0)
         # One matrix product is several times as quick as to subtract, square and scale.
         exponent = parabolas[:, live].reshape(-1, 3) @ self._powers
@@ -59,7 +59,9 @@ class BeliefGrid:
             found[rows] = -np.vecdot(exact[rows], np.log(masses, out=masses))
         return found
 
-    def filtered(self, masses: Floats, step: Dynamics, observed: Floats) -> tuple[Floats, Floats]:
+    def filter_step(
+        self, masses: Floats, step: Dynamics, observed: Floats
+    ) -> tuple[Floats, Floats]:
         """The exact belief one step on, and its entropy."""
         moved: Floats = np.empty(masses.shape, self.precision)
         for persistence in np.unique(step.persistence):
@@ -74,7 +76,7 @@ class BeliefGrid:
         return exact, np.log(total) - np.vecdot(exact, logs)
 
     def edge_mass(self, masses: Floats) -> Floats:
-        """(states,): within one unit of either end."""
+        """The mass within one unit of either end: (states,)."""
         mass: Floats = masses[:, np.abs(self.points) > self.reach - 1].sum(axis=1)
         return mass
 
@@ -101,7 +103,7 @@ def _bells(belief: Floats, precision: type) -> tuple[Floats, Floats]:
 
 @lru_cache(maxsize=4)
 def _transition(grid: BeliefGrid, persistence: float, process_noise: float) -> Floats:
-    """(from, to). Tiny entries are zero, because subnormal numbers are very slow."""
+    """Each move's chance: (from, to). Tiny entries are zero, since subnormals are very slow."""
     points, least = grid.points.astype(float), least_exponent(grid.points)
     exponent = -((points - persistence * points[:, None]) ** 2) / (2 * process_noise)
     exponent -= exponent.max(axis=1, keepdims=True)

@@ -21,8 +21,11 @@ DRAWN_POINTS = 400
 
 
 def work(request: Request[ControllerSettings], start: int, failed: bool) -> Gather:
-    """A rollout has failed if it loses a mode on the boat, and elsewhere if it does harm."""
-    replay = _replayed if request.cells[0].on_boat else _episode
+    """The search for one rollout.
+
+    A rollout has failed if it loses a mode on the boat, and elsewhere if it does harm.
+    """
+    replay = _replay_on_boat if request.cells[0].on_boat else _episode
     return Gather(request, [partial(replay, request, start, failed)])
 
 
@@ -50,12 +53,12 @@ def _rollouts(
     splits = corpus(sampler)
     random = sampler.random("training")
     model = Training(target, target, splits["train"], splits["validation"], random).advance()
-    drawn = rollouts.Rollouts.drawn(sampler, "online", schedule)
+    drawn = rollouts.Rollouts.draw(sampler, "online", schedule)
     moves = list(drawn.moves(rollouts.controller(model.best)))
-    return drawn.futures, moves, [rollouts.diagnosed(move) for move in moves]
+    return drawn.futures, moves, [rollouts.diagnostics(move) for move in moves]
 
 
-def _replayed(request: Request[ControllerSettings], start: int, mode_lost: bool) -> Result:
+def _replay_on_boat(request: Request[ControllerSettings], start: int, mode_lost: bool) -> Result:
     (settings,) = request.cells
     futures, moves, steps = _rollouts(settings, settings.schedule)
     count = len(futures.group)

@@ -48,7 +48,7 @@ class Rollouts:
     futures: Futures
 
     @classmethod
-    def drawn(cls, sampler: Sampler, stage: str, schedule: str) -> "Rollouts":
+    def draw(cls, sampler: Sampler, stage: str, schedule: str) -> "Rollouts":
         """Fresh roots and futures, from streams that only this stage and schedule use."""
         name, world, settings = f"{stage} {schedule}", sampler.world, sampler.settings
         if schedule == "hazard":
@@ -63,7 +63,7 @@ class Rollouts:
 
     @cached_property
     def _starts(self) -> Branching:
-        """Every policy starts here, so its costs are worked out once."""
+        """The states where every policy starts, so that their costs are worked out once."""
         return self.sampler.decision(self.futures.belief, *self.futures.moments)
 
     @property
@@ -74,7 +74,7 @@ class Rollouts:
         return protocol.drive(Boat(), self._starts, policy, self._horizon, _no_luck)
 
     def total_costs(self, policy: Policy) -> Floats:
-        """Summed up to each horizon: (steps, states)."""
+        """The policy's cost, summed up to each horizon: (steps, states)."""
         return protocol.closed_loop(Boat(), self._starts, policy, self._horizon, _no_luck)
 
     def baselines(self, locked: list[int]) -> dict[str, Floats]:
@@ -100,12 +100,12 @@ def controller(parameters: Floats) -> Policy:
 
 def locked_actions(sampler: Sampler, schedule: str) -> list[int]:
     """The best fixed action for each horizon, on a draw that judges nothing."""
-    draw = Rollouts.drawn(sampler, "locking", schedule)
+    draw = Rollouts.draw(sampler, "locking", schedule)
     costs = [draw.total_costs(always(action)) for action in range(len(ACTIONS))]
     return [int(action) for action in np.sum(costs, axis=2).argmin(axis=0)]
 
 
-def diagnosed(move: Move) -> dict[str, Floats]:
+def diagnostics(move: Move) -> dict[str, Floats]:
     """How one step went, in each state."""
     decision, grid = move.before, move.before.grid
     exact, kept = grid.basins(decision.moment.exact), grid.basins(grid.masses(move.after.belief))

@@ -58,7 +58,10 @@ class Sampler:
 
     @property
     def for_large_samples(self) -> "Sampler":
-        """Among a thousand episodes one strays further, and counts for a thousandth as much."""
+        """The sampler for large samples.
+
+        Among a thousand episodes one strays further, and counts for a thousandth as much.
+        """
         return replace(self, most_at_edge=1_000 * EDGE_MASS)
 
     @property
@@ -77,7 +80,7 @@ class Sampler:
         return Branching(self.grid, self.settings.work_price, belief, *ahead)
 
     def roots(self, name: str, world: World, sizes: list[SampleSize], carrier: str) -> Roots:
-        """In each size every episode has one root, and some have two."""
+        """The roots of a sample. In each size every episode has one root, and some have two."""
         random = self.random(f"{name} episodes")
         policy = behaviour(carrier, self.random(f"{name} behaviour"))
         count = sum(size.groups for size in sizes)
@@ -99,7 +102,10 @@ class Sampler:
         return roots
 
     def futures(self, name: str, world: World, roots: Roots, draws: int, steps: int) -> Futures:
-        """The draws from a root share its steps: the same gains and the same probes."""
+        """The futures of some roots.
+
+        The draws from a root share its steps: the same gains and the same probes.
+        """
         root = np.arange(len(roots.group)).repeat(draws)
         shared = len(root) // len(roots.time)
         random = self.random(f"{name} futures")
@@ -124,7 +130,7 @@ class Sampler:
         return Roots(episodes, group, time, belief, self.grid.masses(belief))
 
     def _moment(self, exact: Floats, step: Dynamics, observed: Floats) -> Moment:
-        exact, entropy = self.grid.filtered(exact, step, observed)
+        exact, entropy = self.grid.filter_step(exact, step, observed)
         self._guard(exact)
         return Moment(step, observed, exact, entropy)
 
@@ -151,7 +157,10 @@ def _grid(reach: int) -> BeliefGrid:
 
 
 def _off_grid(settings: ControllerSettings) -> InputError:
-    """It names the settings that were raised, since the usual ones stay on the grid."""
+    """The error for a belief that leaves the grid.
+
+    It names the settings that were raised, since the usual ones stay on the grid.
+    """
     usual = ControllerSettings()
     spreading = ("process_noise", "persistence", "horizon", "observation_noise")
     raised = [name for name in spreading if getattr(settings, name) > getattr(usual, name)]

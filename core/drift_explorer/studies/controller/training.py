@@ -28,7 +28,9 @@ class Training:
         self._held_out = validation.seen_by(model)
         self._validation = validation
         self._random = random
-        self._parameters = self.best = network.initial(self._seen.context.shape[1], random)
+        self._parameters = self.best = network.initial_parameters(
+            self._seen.context.shape[1], random
+        )
         self._mean, self._square = np.zeros((2, len(self.best)), np.float32)
         self._done = 0
         self.curve: list[Floats] = []  # the cost of each validation state at each checkpoint

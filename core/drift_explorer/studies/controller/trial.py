@@ -92,11 +92,11 @@ class Trial:
         offline = protocol.loop_cut(world, logged, learned, world.behaviour, 1, luck)[:, 0]
 
         policies = dict(zip(DRIVERS, (learned, world.fixed, world.oracle), strict=True))
-        cut = self._cut(starts, learned)
-        closed = {driver: self._closed(starts, policy) for driver, policy in policies.items()}
+        cut = self._drive_cut(starts, learned)
+        closed = {driver: self._drive_closed(starts, policy) for driver, policy in policies.items()}
         if world.has("train"):  # last, since it may refit the very model that was just tested
-            corrected = world.train(np.concatenate([training, self._visited(learned)]))
-            closed["corrected"] = self._closed(starts, corrected)
+            corrected = world.train(np.concatenate([training, self._visited_states(learned)]))
+            closed["corrected"] = self._drive_closed(starts, corrected)
         return Drives(offline, cut, closed)
 
     @cached_property
@@ -109,14 +109,14 @@ class Trial:
     def _luck(self, name: str) -> protocol.Luck:
         return lambda step: self._random(f"{name} step {step}")
 
-    def _closed(self, starts: Array, policy: ArrayPolicy) -> Drive:
+    def _drive_closed(self, starts: Array, policy: ArrayPolicy) -> Drive:
         record = _DriveLog(self._world, starts)
         horizon, luck = self.settings.horizon, self._luck("online")
         for move in protocol.drive(self._world, starts, policy, horizon, luck):
             record.add(move)
         return record.drive()
 
-    def _cut(self, starts: Array, policy: ArrayPolicy) -> dict[str, Drive]:
+    def _drive_cut(self, starts: Array, policy: ArrayPolicy) -> dict[str, Drive]:
         world, horizon, luck = self._world, self.settings.horizon, self._luck("online")
         records = {driver: _DriveLog(world, starts) for driver in DRIVERS}
         for moves in protocol.drive_cut(world, starts, policy, world.behaviour, horizon, luck):
@@ -124,7 +124,7 @@ class Trial:
                 record.add(move)
         return {driver: record.drive() for driver, record in records.items()}
 
-    def _visited(self, policy: ArrayPolicy) -> Array:
+    def _visited_states(self, policy: ArrayPolicy) -> Array:
         """For DAgger: from each of a new batch of the policy's drives, a state at a random step."""
         world, episodes, horizon = self._world, self.settings.episodes, self.settings.horizon
         draw = world.starts if world.has("starts") else world.logged
@@ -177,11 +177,11 @@ def moved_together(first: Array, second: Array) -> bool:
 
 
 def _outcome(cost: Floats, fixed: Floats, oracle: Floats) -> Outcome:
-    """From costs of the shape (rows, episodes). Each episode is a group."""
+    """The outcome of costs of the shape (rows, episodes). Each episode is a group."""
     readings = {"cost": cost, "fixed_cost": fixed, "oracle_cost": oracle}
     return Outcome.of(readings, np.arange(cost.shape[1]))
 
 
 def _by_step(cost: Floats, fixed: Floats, oracle: Floats) -> Outcome:
-    """From costs that are summed up to each step."""
+    """The outcome, with a series, of costs that are summed up to each step."""
     return _outcome(cost, fixed, oracle).row(-1, "step", range(1, len(cost) + 1))

@@ -69,7 +69,7 @@ def _recoveries(found: Headline) -> str:
     else:
         text = (
             f"{who} recovers {told(found.offline_recovery)} of the oracle's gain offline, "
-            f"{found.joint} {found.online_words(online)}"
+            f"{found.conjunction} {found.online_words(online)}"
         )
     return f"{text}.{found.harm_tally('runs' if is_given else 'trained policies')}"
 
@@ -114,7 +114,10 @@ def result(
     cells: dict[ControllerSettings, list[Cell]],
     complete: bool,
 ) -> Result:
-    """In a sweep, the verdict and the check are those of the cell that fares worst online."""
+    """The Result of all cells.
+
+    In a sweep, the verdict and the check are those of the cell that fares worst online.
+    """
 
     def standing(found: Headline) -> tuple[bool, int, float]:
         rank = (False, None, True).index(is_useful(found))

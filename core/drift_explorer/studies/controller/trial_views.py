@@ -75,7 +75,7 @@ def sheet(view: View[ControllerSettings]) -> Sheet:
 
 
 def episode_sheet(view: View[ControllerSettings]) -> Sheet:
-    """Here the result's one cell holds one episode."""
+    """The sheet of one episode, which is what the result's one cell holds."""
     if not view.result.cells:
         return Sheet(view.result.verdict.text, {}, {}, {})
     settings, (specimen,) = view.chosen, view.result.cells[0].kept_runs

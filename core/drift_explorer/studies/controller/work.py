@@ -69,9 +69,11 @@ class ControllerWork:
     ) -> None:
         self._request = request
         self._order = sorted(request.coarse_first(), key=lambda settings: settings != first)
-        self._runs: dict[ControllerSettings, list[Outcomes]] = {each: [{}] for each in self._order}
+        self._runs: dict[ControllerSettings, list[Outcomes]] = {
+            settings: [{}] for settings in self._order
+        }
         self._cells: dict[ControllerSettings, dict[OutcomeKey, Cell]] = {
-            each: {} for each in self._order
+            settings: {} for settings in self._order
         }
         self._joining: Outcomes = {}
         self._stages = sum(
@@ -122,7 +124,7 @@ class ControllerWork:
         return Progress(self._stages_done / self._stages, label, note)
 
     def result(self, complete: bool) -> Result:
-        measured = {each: self._measured(each) for each in self._request.cells}
+        measured = {settings: self._measured(settings) for settings in self._request.cells}
         return result(self._request, measured, complete)
 
     def _measured(self, settings: ControllerSettings) -> list[Cell]:

@@ -39,13 +39,13 @@ def draws_together(settings: DriftSettings, blocks: range) -> Draws:
     """The draws of some blocks, side by side."""
     shape = (settings.rounds, settings.budget, settings.dimensions, block_size(settings))
     if settings.published:
-        return _published(settings.bumps, shape)
+        return _published_draws(settings.bumps, shape)
     if len(blocks) == 1:
-        return _seeded(settings.seed, blocks[0], settings.bumps, shape)
-    return _seeded_together(settings.seed, blocks, settings.bumps, shape)
+        return _block_draws(settings.seed, blocks[0], settings.bumps, shape)
+    return _joined_draws(settings.seed, blocks, settings.bumps, shape)
 
 
-def _seeded(seed: int, block: int, bumps: int, shape: tuple[int, int, int, int]) -> Draws:
+def _block_draws(seed: int, block: int, bumps: int, shape: tuple[int, int, int, int]) -> Draws:
     return (_first_block if block == 0 else _latest_block)(seed, block, bumps, shape)
 
 
@@ -66,10 +66,8 @@ _first_block = lru_cache(maxsize=1)(_draw_block)
 
 
 @lru_cache(maxsize=1)
-def _seeded_together(
-    seed: int, blocks: range, bumps: int, shape: tuple[int, int, int, int]
-) -> Draws:
-    by_block = [_seeded(seed, block, bumps, shape) for block in blocks]
+def _joined_draws(seed: int, blocks: range, bumps: int, shape: tuple[int, int, int, int]) -> Draws:
+    by_block = [_block_draws(seed, block, bumps, shape) for block in blocks]
     return Draws(*(np.concatenate(arrays, axis=-1) for arrays in zip(*by_block, strict=True)))
 
 
@@ -82,16 +80,16 @@ def errors(seed: int, blocks: range, rounds: int, budget: int, size: int) -> Flo
 
 
 @lru_cache(maxsize=1)
-def _published(bumps: int, shape: tuple[int, int, int, int]) -> Draws:
+def _published_draws(bumps: int, shape: tuple[int, int, int, int]) -> Draws:
     """The article's draws: a Mersenne Twister for each run's terrain, and one for its search."""
     rounds, budget, dimensions, runs = shape
     coordinates = bumps * dimensions
-    terrain = _twisted(range(runs), 3 * coordinates + bumps)
+    terrain = _twister_uniforms(range(runs), 3 * coordinates + bumps)
     centres, heights, headings = np.split(terrain, [coordinates, coordinates + bumps])
 
     used = np.ones((rounds, budget), bool)
     used[1:, -1] = False  # from round 2 on, the opening evaluation takes a child's place
-    search = _twisted(range(7, 1000 * runs, 1000), 2 * int(used.sum()) * dimensions)
+    search = _twister_uniforms(range(7, 1000 * runs, 1000), 2 * int(used.sum()) * dimensions)
     normals = np.zeros(shape)
     normals[used] = _box_muller(search).reshape(-1, dimensions, runs)
     return Draws(
@@ -102,8 +100,8 @@ def _published(bumps: int, shape: tuple[int, int, int, int]) -> Draws:
     )
 
 
-def _twisted(seeds: range, count: int) -> Floats:
-    """(count, seeds) uniforms."""
+def _twister_uniforms(seeds: range, count: int) -> Floats:
+    """Uniforms from a Mersenne Twister for each seed: (count, seeds)."""
     return np.stack([np.random.RandomState([seed]).random_sample(count) for seed in seeds], axis=1)
 
 

@@ -26,7 +26,7 @@ class Evaluator:
         self._terrain, self._errors, self._spent = terrain, errors, 0
 
     def merits(self, plans: Floats) -> Floats:
-        """(plans, dimensions, runs) → (plans, runs)."""
+        """The merit of each plan: (plans, dimensions, runs) → (plans, runs)."""
         return self._as_read(self._terrain.log_scores(plans))
 
     def merit_at_origin(self, precision: np.dtype[Any]) -> Floats:

@@ -93,7 +93,10 @@ def narrated(read: MetricReader) -> Verdict:
 
 
 def _never_zero(value: float) -> str:
-    """A run far from every bump scores 1e-30, and "+0.000" would hide which way it went."""
+    """A figure in words that never rounds to zero.
+
+    A run far from every bump scores 1e-30, and "+0.000" would hide which way it went.
+    """
     if 0 < abs(value) < 5e-4:
         return f"{value:+.0e}".replace("-", "−")
     return number(value, "signed")
@@ -125,7 +128,9 @@ def judge(evidence: Evidence[DriftSettings]) -> Findings:
 
 def _checks(evidence: Evidence[DriftSettings]) -> Iterator[Check]:
     def measured(metric: str, where: Callable[[DriftSettings], bool]) -> list[Estimate]:
-        return [cell.metrics[metric] for each, cell in evidence.cells.items() if where(each)]
+        return [
+            cell.metrics[metric] for settings, cell in evidence.cells.items() if where(settings)
+        ]
 
     def lowest(estimates: list[Estimate]) -> Estimate:
         return min(estimates, key=lambda found: found.value or 0)
@@ -138,9 +143,9 @@ def _checks(evidence: Evidence[DriftSettings]) -> Iterator[Check]:
 
     gaps = {metric: evidence.gaps(metric) for metric in ("false_rise", "false_fall")}
     if all(gaps.values()):
-        rises, falls = (phrase(lowest(each), "percent") for each in gaps.values())
+        rises, falls = (phrase(lowest(of_metric), "percent") for of_metric in gaps.values())
         detail = f"At δ 0.48, favorable adds {rises} false rises; adverse {falls} false falls."
-        held = all_of(above(gap) for each in gaps.values() for gap in each)
+        held = all_of(above(gap) for of_metric in gaps.values() for gap in of_metric)
         yield Check("direction_matters", True, held, detail)
 
     residual = max(found.value or 0 for found in measured("largest_residual", lambda _: True))

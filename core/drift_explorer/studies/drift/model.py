@@ -20,7 +20,7 @@ from drift_explorer.studies.drift.metrics import METRICS, METRICS_BESIDE_OURS, S
 from drift_explorer.studies.drift.own_searcher import OwnSearch
 from drift_explorer.studies.drift.searcher import Evolution, SearchMethod
 from drift_explorer.studies.drift.settings import OURS, DriftSettings
-from drift_explorer.studies.drift.terrain import Terrain, headings, moved
+from drift_explorer.studies.drift.terrain import Terrain, centres_after, headings
 
 # A user's searcher may be slow, so the first block is played in parts, and only those that are
 # needed. They begin at fixed runs, so that more runs never change the earlier ones.
@@ -114,7 +114,7 @@ def _opening(settings: DriftSettings, blocks: range) -> Deployment:
 def first_round(
     settings: DriftSettings, search: SearchMethod, luck: Draws, noise: Floats | None
 ) -> Deployment:
-    centres = moved(luck.centres, np.zeros_like(luck.centres), moves=0)
+    centres = centres_after(luck.centres, np.zeros_like(luck.centres), moves=0)
     terrain = Terrain(centres, luck.heights, settings.width)
     own = Evaluator(terrain, None if noise is None else noise[0, 0])
     searcher, plan, score = search.begin(own, luck.normals[0])
@@ -141,7 +141,9 @@ def play(
         RoundScores(reading, reading, reading, reading, reading, truth, truth, truth, first_plan)
     ]
     for moves in range(1, settings.rounds):
-        terrain = Terrain(moved(luck.centres, velocity, moves), luck.heights, settings.width)
+        terrain = Terrain(
+            centres_after(luck.centres, velocity, moves), luck.heights, settings.width
+        )
         by_arm = [None, None] if noise is None else noise[moves]
         own, other = (Evaluator(terrain, own_errors) for own_errors in by_arm)
         bill = settings.bill(moves + 1)
@@ -194,8 +196,8 @@ def redeploy(
 def measure(settings: DriftSettings, read: RoundScores) -> Readings:
     """Readings for rounds 2 onward. A total covers rounds 2 to its own."""
     terms = split_change(read.deployed, read.rescore[1:], read.bridge[1:])
-    total = _accumulated(terms)
-    truth = _accumulated(
+    total = _running_totals(terms)
+    truth = _running_totals(
         split_change(read.true_deployed, read.true_rescore[1:], read.true_rescore[1:])
     )
     frozen_change = read.frozen - read.frozen[0]
@@ -224,7 +226,10 @@ def measure(settings: DriftSettings, read: RoundScores) -> Readings:
 
 
 def beside_ours(yours: Floats, ours: Floats) -> Readings:
-    """From both searchers' true scores, (rounds, runs). A gain is the mean of the rounds so far."""
+    """The readings that compare both searchers' true scores, (rounds, runs).
+
+    A gain is the mean of the rounds so far.
+    """
     rounds = np.arange(1, len(yours) + 1)[:, None]
     gain = ((yours - ours).cumsum(axis=0) / rounds)[1:]
     return {
@@ -238,7 +243,7 @@ def beside_ours(yours: Floats, ours: Floats) -> Readings:
     }
 
 
-def _accumulated(terms: Split) -> Split:
+def _running_totals(terms: Split) -> Split:
     return Split(*(term.cumsum(axis=0) for term in terms))
 
 

@@ -120,6 +120,6 @@ def _has_shape(asked: Floats, runs: int, dimensions: int) -> bool:
 
 
 def _merits(evaluator: Evaluator, plans: Floats) -> Floats:
-    """In broods of our size, for which a block's memory is planned."""
+    """The plans' merits, in broods of our size, for which a block's memory is planned."""
     starts = range(0, len(plans), CHILDREN)
     return np.concatenate([evaluator.merits(plans[start : start + CHILDREN]) for start in starts])

@@ -22,7 +22,10 @@ def own_cells(request: Request[DriftSettings]) -> Sequence[DriftSettings]:
 
 
 def _outcome(gain: Estimate, runs: int, cells: int) -> str:
-    """Of many cells one would win by luck, so each interval is widened for their number."""
+    """How the race ended.
+
+    Of many cells one would win by luck, so each interval is widened for their number.
+    """
     if gain.value is None or gain.low is None or gain.high is None or runs < 2:
         return UNDECIDED
     stretch = student(runs - 1, TAIL / cells) / student(runs - 1)

@@ -140,7 +140,10 @@ class DriftSettings(StudySettings):
         return f"{self.delta / self.width:.2f} bump widths" if name == "delta" else ""
 
     def bill(self, round_: int) -> Bill:
-        """Round 1 has a whole budget of children, and its readings come on top."""
+        """What a round's budget is spent on.
+
+        Round 1 has a whole budget of children, and its readings come on top.
+        """
         is_fresh = self.readings == "fresh"
         if round_ == 1:
             return Bill(opening=1, children=self.budget, fresh=1 if is_fresh else 0, bridge=0)

@@ -21,7 +21,7 @@ class Bells(NamedTuple):
     log_peak: Floats
 
     def log_heights(self, places: Floats, width: float) -> Floats:
-        """(places,) → (places, bumps)."""
+        """Each bump's log height at each place: (places,) → (places, bumps)."""
         logs: Floats = self.log_peak - (places[:, None] - self.at) ** 2 / (2 * width**2)
         return logs
 
@@ -61,8 +61,11 @@ class Slice(NamedTuple):
         return cls(yesterday, today, shape["plans"][1], (left, right), width)
 
 
-def through(plans: Floats, centres: Floats, heights: Floats, width: float) -> Slice:
-    """`plans` is (2, dimensions) and `centres` (2, bumps, dimensions): yesterday's and today's."""
+def slice_through(plans: Floats, centres: Floats, heights: Floats, width: float) -> Slice:
+    """The slice through two plans.
+
+    `plans` is (2, dimensions) and `centres` (2, bumps, dimensions): yesterday's and today's.
+    """
     old_plan, new_plan = plans
     offsets = centres - old_plan
     squared_distances = (offsets**2).sum(axis=-1)

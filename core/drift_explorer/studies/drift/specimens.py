@@ -8,7 +8,7 @@ from drift_explorer.result import Specimen
 from drift_explorer.studies.drift import slices
 from drift_explorer.studies.drift.draws import block_size, draws
 from drift_explorer.studies.drift.settings import DriftSettings
-from drift_explorer.studies.drift.terrain import headings, moved
+from drift_explorer.studies.drift.terrain import centres_after, headings
 
 ILLUSIONS = ("false_fall", "false_rise")
 CLEAR = 0.1  # a run far from every bump has its illusions at scores of 1e-30
@@ -38,7 +38,7 @@ def specimen(settings: DriftSettings, block: int, readings: Readings, index: int
     plans, start = readings["plans"][..., own], luck.centres[..., own]
     heading = headings(settings.direction, start, plans[0], luck.headings[..., own])
     moves = np.arange(settings.rounds).reshape(-1, 1, 1)
-    centres = moved(start[..., 0], settings.delta * heading[..., 0], moves)
+    centres = centres_after(start[..., 0], settings.delta * heading[..., 0], moves)
     plans, heights = plans[..., 0].astype(float), luck.heights[:, index]
     pairs = [slice(day, day + 2) for day in range(settings.rounds - 1)]
     scores = [readings["first_score"][index], *readings["deployed"][:, index]]
@@ -53,7 +53,7 @@ def specimen(settings: DriftSettings, block: int, readings: Readings, index: int
             },
         },
         shapes=[
-            slices.through(plans[pair], centres[pair], heights, settings.width).stored()
+            slices.slice_through(plans[pair], centres[pair], heights, settings.width).stored()
             for pair in pairs
         ],
     )

@@ -21,7 +21,7 @@ class Terrain:
         }
 
     def log_scores(self, plans: Floats) -> Floats:
-        """(plans, dimensions, runs) → (plans, runs). Scores underflow; their logarithms do not."""
+        """Each score's log, which never underflows: (plans, dimensions, runs) → (plans, runs)."""
         pull, base = self._terms[plans.dtype]
         by_bump = np.einsum("bdr,pdr->bpr", pull, plans)
         by_bump += base[:, None]
@@ -30,18 +30,18 @@ class Terrain:
         return highest
 
     def log_scores_at_origin(self, precision: np.dtype[Any]) -> Floats:
-        """(1, runs): what `log_scores` gives there, where all its products vanish."""
+        """What `log_scores` gives at the origin, where all its products vanish: (1, runs)."""
         _, base = self._terms[precision]
         highest: Floats = base.max(axis=0, keepdims=True)
         return highest
 
     def log_score(self, plan: Floats) -> Floats:
-        """(dimensions, runs) → (runs,), always in double precision."""
+        """The log of one plan's score, in double precision: (dimensions, runs) → (runs,)."""
         only: Floats = self.log_scores(np.ascontiguousarray(plan, float)[None])[0]
         return only
 
 
-def moved(centres: Floats, velocity: Floats, moves: int | Integers) -> Floats:
+def centres_after(centres: Floats, velocity: Floats, moves: int | Integers) -> Floats:
     """Where the bumps are after so many moves. A wall mirrors them, as often as it takes."""
     shifted = moves * velocity
     shifted += centres

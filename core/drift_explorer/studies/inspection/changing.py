@@ -30,9 +30,9 @@ def after_rates(request: InspectionRequest, work: Callable[[InspectionRequest], 
         return work(request)
     return Prepared(
         request,
-        partial(_asked, functions, max(request.values["days"])),
-        lambda known: work(_knowing(request, known)),
-        partial(_keeping, sorted({day for cell in request.cells for day in times(cell)})),
+        partial(_ask_for_rates, functions, max(request.values["days"])),
+        lambda known: work(_request_with_rates(request, known)),
+        partial(_result_with_rates, sorted({day for cell in request.cells for day in times(cell)})),
         "asking for the rates",
     )
 
@@ -51,7 +51,7 @@ def with_rates(view: View[InspectionSettings]) -> View[InspectionSettings] | Non
     choice = dict(view.choice)
     if choice.get("rates") in known:  # it has the same name, but not the rates
         choice["rates"] = known[known.index(choice["rates"])]
-    knowing = View.of(view.result, _knowing(view.request, known), choice)
+    knowing = View.of(view.result, _request_with_rates(view.request, known), choice)
     return replace(knowing, position=view.position)
 
 
@@ -59,17 +59,17 @@ def _functions(request: InspectionRequest) -> list[Code]:
     return [rates for rates in request.values["rates"] if isinstance(rates, Code)]
 
 
-def _asked(functions: list[Code], days: int) -> list[DailyRates]:
+def _ask_for_rates(functions: list[Code], days: int) -> list[DailyRates]:
     return [DailyRates.asked_of(function, days) for function in functions]
 
 
-def _knowing(request: InspectionRequest, known: list[DailyRates]) -> InspectionRequest:
+def _request_with_rates(request: InspectionRequest, known: list[DailyRates]) -> InspectionRequest:
     by_name = {str(rates): rates for rates in known}
     all_rates = [by_name.get(rates, rates) for rates in request.values["rates"]]
     return request.with_settings(rates=all_rates)
 
 
-def _keeping(days: list[int], known: list[DailyRates], result: Result) -> Result:
+def _result_with_rates(days: list[int], known: list[DailyRates], result: Result) -> Result:
     kept = {
         str(rates): {"days": days, "rates": [rates.on(day).tolist() for day in days]}
         for rates in known

@@ -74,14 +74,20 @@ def days(settings: InspectionSettings, block: int) -> Iterator[Day]:
 
 
 def _precision(settings: InspectionSettings) -> type[np.floating[Any]]:
-    """Single is a third faster. It serves where the record holds small whole numbers."""
+    """The precision of the record.
+
+    Single is a third faster. It serves where the record holds small whole numbers.
+    """
     is_whole = settings.rule in PUBLISHED_RULES and not (settings.half_life or settings.reports)
     is_small = settings.days * settings.visits <= MOST_VISITS_IN_SINGLE
     return np.float32 if is_whole and is_small else np.float64
 
 
 def _runs_needed(settings: InspectionSettings, block: int) -> int:
-    """A whole block, unless a run's only luck is its own column of the visits' uniforms."""
+    """How many runs of a block to simulate.
+
+    A whole block, unless a run's only luck is its own column of the visits' uniforms.
+    """
     whole = block_size(settings)
     if settings.rule in PUBLISHED_RULES and settings.visits <= MOST_SINGLY and not settings.reports:
         return min(whole, settings.runs - block * whole)
@@ -98,7 +104,7 @@ def _rule(settings: InspectionSettings, block: int) -> Rule:
 
 
 def _fade(record: Record, kept: float) -> None:
-    """What was learned fades; the opening record stays, so no rule ever divides by nothing."""
+    """Fade what was learned. The opening record stays, so no rule ever divides by nothing."""
     for counts in (record.found, record.made, record.weighted):
         counts *= kept
         counts += 1 - kept
@@ -110,7 +116,7 @@ def simulate(settings: InspectionSettings, block: int) -> Readings:
 
 
 def trace(settings: InspectionSettings, block: int) -> Readings:
-    """With the record too, for the view of one run: A's, and the other districts' together."""
+    """The readings with the record too, for one run's view: A's, and the others' together."""
     return _readings(settings, block, with_record=True)
 
 
@@ -145,7 +151,7 @@ def _readings(settings: InspectionSettings, block: int, with_record: bool) -> Re
         for number, share in enumerate(_in_double(day.shares), 1):
             readings[f"share_{number}"] = share
     if with_record:
-        readings |= {name: np.stack([each[name] for each in records]) for name in records[0]}
+        readings |= {name: np.stack([record[name] for record in records]) for name in records[0]}
     return readings
 
 
@@ -160,7 +166,10 @@ def _in_two_parts(record: Record) -> Readings:
 
 
 def measure(shares: Floats, rates: Floats, are_alike: bool) -> Readings:
-    """From shares (times, districts, runs) and rates (times, districts, 1) to (times, runs)."""
+    """The readings over time.
+
+    From shares (times, districts, runs) and rates (times, districts, 1) to (times, runs).
+    """
     distances = shares - world.true_shares(rates).astype(shares.dtype)
     is_close = np.abs(distances, out=distances) < CLOSE - ROUNDING
     readings: dict[str, Any] = {
@@ -186,7 +195,7 @@ def misled(shares: Floats, rates: Floats) -> Flags:
 
 
 def _in_double(shares: Floats) -> Floats:
-    """Without the digits that single precision made up, so that 0.95 is exported as 0.95."""
+    """The shares without the digits that single precision made up, so that 0.95 stays 0.95."""
     if shares.dtype == np.float64:
         return shares
     widened = shares.astype(np.float64)
@@ -205,7 +214,10 @@ def times(settings: InspectionSettings) -> list[int]:
 
 
 def block_size(settings: InspectionSettings) -> int:
-    """A multiple of four. Fewer runs for more districts keep a day's arrays in the cache."""
+    """The runs in a block.
+
+    A multiple of four. Fewer runs for more districts keep a day's arrays in the cache.
+    """
     return max(SMALLEST_BLOCK, 4 * (BLOCK // (2 * settings.districts)))
 
 

@@ -9,7 +9,10 @@ from drift_explorer.studies.inspection.rules import Record
 
 
 class OwnRule:
-    """Made anew for each block, so that no state passes from one block to another."""
+    """A user's function as a Rule.
+
+    Made anew for each block, so that no state passes from one block to another.
+    """
 
     def __init__(self, code: Code, keywords: str | None) -> None:
         self._code = OwnCode(code, "rule", keywords)

@@ -54,7 +54,7 @@ def uniform(record: Record) -> Floats:
 
 
 def thompson(record: Record) -> Floats:
-    """Each visit has its own draw, so a district's share is its chance of being the best."""
+    """Each district's chance of being the best, since each visit has its own draw."""
     return chances_of_best(Belief(record.found, record.made - record.found + 1, counts=False))
 
 
@@ -68,7 +68,7 @@ def reweighted(record: Record) -> Floats:
 
 
 def all_to_the_highest(values: Floats) -> Floats:
-    """A tie splits evenly."""
+    """Shares that give all to the highest value. A tie splits evenly."""
     leads = _leads(values)
     shares: Floats = leads.astype(values.dtype)
     has_ties = np.count_nonzero(leads) > leads.shape[1]
@@ -94,7 +94,7 @@ def _leads(values: Floats) -> Flags:
 
 
 def _total(values: Floats) -> Floats:
-    """Over the districts. For two, a plain addition is twice as fast as `sum`."""
+    """The sum over the districts. For two, a plain addition is twice as fast as `sum`."""
     total: Floats = values[0] + values[1] if len(values) == 2 else values.sum(axis=0)
     return total
 

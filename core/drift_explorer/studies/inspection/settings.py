@@ -85,7 +85,7 @@ class InspectionSettings(StudySettings):
 
     @property
     def districts(self) -> int:
-        """How many there are; 0 until a function of the day has been asked."""
+        """How many districts there are; 0 until a function of the day has been asked."""
         if isinstance(self.rates, DailyRates):
             return int(self.rates.rows.shape[1])
         return 0 if isinstance(self.rates, Code) else len(self.rates)

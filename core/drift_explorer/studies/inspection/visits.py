@@ -34,13 +34,13 @@ class VisitLuck:
         if self._visits > MOST_SINGLY:
             made = self._random.multinomial(self._visits, shares.T).T
             return np.stack([made, self._random.binomial(made, chances)])
-        return self._stretches.counted(shares, chances, next(self._uniforms))
+        return self._stretches.count_visits(shares, chances, next(self._uniforms))
 
 
 def _uniforms_by_day(
     settings: InspectionSettings, block: int, block_size: int, runs: int
 ) -> Iterator[Integers]:
-    """Each is (visits + 1, runs). They are drawn for a period of many days at once."""
+    """Each day's uniforms, (visits + 1, runs). They are drawn for many days at once."""
     rows = settings.visits + 1
     span = MOST_UNIFORMS // (rows * block_size)
     for period, first_day in enumerate(range(0, settings.days, span)):
@@ -94,7 +94,7 @@ class _Stretches:
             (below_find_ends, below_starts, found),
         )
 
-    def counted(self, shares: Floats, chances: Floats, uniforms: Integers) -> Integers:
+    def count_visits(self, shares: Floats, chances: Floats, uniforms: Integers) -> Integers:
         self._lay_out(shares, chances, rounding=uniforms[0])
         np.less(uniforms[1:, None], self._whole_edges, out=self._is_below)
         np.add.reduce(self._is_below.view(np.uint8), axis=0, out=self._below_edges)

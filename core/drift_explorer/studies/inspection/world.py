@@ -29,14 +29,14 @@ def days_of_change(settings: InspectionSettings) -> list[int]:
 
 
 def true_shares(rates: Floats) -> Floats:
-    """In proportion to the rates; even where there is nothing to find: (…, districts, 1)."""
+    """The shares in proportion to the rates, or even if all are 0: (…, districts, 1)."""
     weights = np.where(rates.any(axis=-2, keepdims=True), rates, 1)
     shares: Floats = weights / weights.sum(axis=-2, keepdims=True)
     return shares
 
 
 def chances(settings: InspectionSettings, rates: Floats, record: Record) -> Floats:
-    """That a visit ends in a find: (districts, 1 or runs)."""
+    """The chance that a visit ends in a find: (districts, 1 or runs)."""
     if settings.detection:
         rates = rates * np.array(settings.detection)[:, None]
     if settings.expectation:
