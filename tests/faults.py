@@ -35,6 +35,28 @@ FAULTS = {
         ("(rate * items + 1) / (items + 2)", "rate"),
         ("** 2 / part.degrees", "/ part.degrees"),
     ],
+    "stats/sequence.py": [
+        ("(2 * tail) ** 2", "(2 * tail)"),
+        ("(1 - root) * (pairs - 1)", "(1 - root) * pairs"),
+        ("student_tail(pairs - 1, reach)", "student_tail(pairs, reach)"),
+    ],
+    "track/settling.py": [
+        ("Evidence(pairs, len(pairs))", "Evidence(pairs)"),
+        ("    pairs = [*fresh, *earlier]\n    evidence", "    pairs = [*fresh]\n    evidence"),
+        ("len(fresh) >= FEWEST_PAIRS and ", ""),
+        ("is (not answer)", "is None"),
+        (
+            ' and not _is_narrowing(pairs, judge):\n        return "items"',
+            ':\n        return "items"',
+        ),
+        ("interrupt.args or not fresh", "not fresh"),
+    ],
+    "track/tries.py": [
+        ("earlier.question == self._question", "True"),
+        ("earlier.environment == self._environment and ", ""),
+        (" and set(earlier.files) <= set(stamps)", ""),
+        ("> KEPT_SECONDS", "> 7 * KEPT_SECONDS"),
+    ],
     "stats/selection.py": [
         ("normal_tail(score) / normal_tail(gate)", "normal_tail(score)"),
         ("2 * log_choices", "log_choices"),
@@ -354,6 +376,7 @@ OF_THE_CARD = ["card", "card_laws"]
 TESTS = {
     "stats": [
         "stats",
+        "sequence",
         "evidence",
         "steps",
         "posterior",
@@ -377,6 +400,7 @@ TESTS = {
     "questions/versus": ["doubts", "versus"],
     "questions/split": ["doubts", "steps", "split", "split_evidence"],
     "questions/audit": ["audit_rule", "audit_plan", "audit", "audit_evidence", "audit_laws"],
+    "track": ["../track/settling", "../track/auto"],
     "game": ["game"],
     "rehearsal": ["rehearsal"],
     "questions/recovery": ["recovery_evidence", "recovery", "recovery_laws"],
@@ -390,7 +414,8 @@ def caught(fault):
         source = (copy / file).read_text("utf-8")
         (copy / file).write_text(source.replace(right, wrong, 1), "utf-8")
         names = TESTS.get(file) or TESTS[file.rpartition("/")[0]]
-        tests = [f"tests/core/test_{name}.py" for name in names]
+        paths = [Path("tests/core", name) for name in names]
+        tests = [os.path.normpath(path.with_name(f"test_{path.name}.py")) for path in paths]
         command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *tests]
         environment = os.environ | {"PYTHONPATH": folder}
         return (

@@ -11,6 +11,7 @@ from drift_explorer.stats.evidence import all_of
 
 FEWEST_PAIRS = 4  # of one call. With fewer, the sequence has no ends
 FEWEST_FOR_ITEMS = 8  # pairs, to see that the items and not the repeats keep a check open
+FEWEST_COPIES = 10  # pairs, where nothing else shows the noise: rounded scores often tie
 MOST_COPIES = 50  # pairs that all pass or all fail, where no number of them would settle it
 STILL_NARROWING = 0.9  # of the width at half as many pairs. Noise of repeats alone gives 0.71
 WATCHED_FOR_WIDTHS = 100  # any number with a finite interval, so that widths are of one level
@@ -63,7 +64,7 @@ def answer_of(result: Result) -> bool | None:
 
 def after_count(fresh: Sequence[Pair], earlier: Sequence[Pair], judge: Judge) -> Stop:
     """The evidence of a fixed number of pairs. Only a first try gets the ordinary interval."""
-    return Stop(_watched(fresh, earlier, judge) if earlier else Evidence(fresh), "counted")
+    return Stop(_watched_evidence(fresh, earlier, judge) if earlier else Evidence(fresh), "counted")
 
 
 def until_settled(
@@ -79,7 +80,7 @@ def until_settled(
             if len(fresh) < next_look:
                 continue
             next_look = LOOK_GROWTH * len(fresh)
-            evidence = _watched(fresh, earlier, judge)
+            evidence = _watched_evidence(fresh, earlier, judge)
             result = judge(evidence)
             show(result)
             if len(fresh) >= FEWEST_PAIRS and (reason := _reason_to_stop(evidence, result, judge)):
@@ -95,10 +96,10 @@ def until_settled(
     if ending == "copies" or (ending == "items" and not earlier):
         # The repeats chose this moment, and the gain did not: it is one look, as at a fixed number.
         return Stop(Evidence(pairs), ending)
-    return Stop(_watched(fresh, earlier, judge), ending)
+    return Stop(_watched_evidence(fresh, earlier, judge), ending)
 
 
-def _watched(fresh: Sequence[Pair], earlier: Sequence[Pair], judge: Judge) -> Evidence:
+def _watched_evidence(fresh: Sequence[Pair], earlier: Sequence[Pair], judge: Judge) -> Evidence:
     """All pairs under the sequence, with a doubt if the fresh ones alone say the opposite."""
     pairs = [*fresh, *earlier]
     evidence = Evidence(pairs, len(pairs))
@@ -114,7 +115,8 @@ def _watched(fresh: Sequence[Pair], earlier: Sequence[Pair], judge: Judge) -> Ev
 def _reason_to_stop(evidence: Evidence, result: Result, judge: Judge) -> Ending | None:
     pairs = evidence.pairs
     if _are_idle_copies(pairs, judge):
-        return "copies"
+        may_show_noise_yet = len(pairs) < FEWEST_COPIES and _width(pairs, judge) is None
+        return None if may_show_noise_yet else "copies"
     if answer_of(result) is not None:
         return "settled"
     if any(warning.doubts and warning not in evidence.warnings for warning in result.warnings):
@@ -123,7 +125,7 @@ def _reason_to_stop(evidence: Evidence, result: Result, judge: Judge) -> Ending 
         return "doubt"  # as where one metric of several never changes, and so shows no noise
     if len(pairs) >= MOST_COPIES and _are_copies(pairs) and "runs_needed" not in result.summary:
         return "copies"
-    lacks_items = "items_needed" in result.summary
+    lacks_items = "items_needed" in result.summary and "runs_needed" not in result.summary
     if lacks_items and len(pairs) >= FEWEST_FOR_ITEMS and not _is_narrowing(pairs, judge):
         return "items"
     return None
@@ -141,12 +143,23 @@ def _are_idle_copies(pairs: Sequence[Pair], judge: Judge) -> bool:
 def _is_narrowing(pairs: Sequence[Pair], judge: Judge) -> bool:
     """Whether the interval is clearly narrower than with half of the pairs."""
     half, whole = (_width(part, judge) for part in (pairs[: len(pairs) // 2], pairs))
-    return whole is not None and (half is None or whole < STILL_NARROWING * half)
+    if half is None or whole is None:
+        return whole is not None
+    return half.row != whole.row or whole.size < STILL_NARROWING * half.size
 
 
-def _width(pairs: Sequence[Pair], judge: Judge) -> float | None:
-    gain = judge(Evidence(pairs, WATCHED_FOR_WIDTHS)).summary.get("checked_gain", Estimate())
-    return None if gain.low is None or gain.high is None else gain.high - gain.low
+class _Width(NamedTuple):
+    size: float
+    row: str  # of a card, whose rows have units of their own
+
+
+def _width(pairs: Sequence[Pair], judge: Judge) -> _Width | None:
+    """That of the interval which is furthest from settled, or None if it has no ends."""
+    result = judge(Evidence(pairs, WATCHED_FOR_WIDTHS))
+    gain = result.summary.get("checked_gain", Estimate())
+    if gain.low is None or gain.high is None:
+        return None
+    return _Width(gain.high - gain.low, (result.input or {}).get("checked", {}).get("row", ""))
 
 
 def is_worth_keeping(stop: Stop, judge: Judge) -> bool:
