@@ -174,3 +174,9 @@ def test_a_still_world_is_not_said_to_move(settings):
     verdict = run("drift", delta=0, runs=200, **settings).verdict
     assert verdict.code.startswith("false")
     assert "world moved" not in verdict.text
+
+
+@pytest.mark.parametrize("children", [1, 47, 255, 256, 5_000])
+def test_the_best_child_is_the_first_of_those_that_tie(children):
+    merits = np.random.default_rng(0).integers(children, size=(children, 200)).astype(np.float32)
+    assert (searcher._first_highest(merits) == merits.argmax(axis=0)).all()

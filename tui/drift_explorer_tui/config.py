@@ -44,7 +44,7 @@ def _names_code(value: object) -> bool:
         return any(map(_names_code, [*value, *value.values()]))
     if isinstance(value, list | tuple):
         return any(map(_names_code, value))
-    return any(Code.named(part.strip()) for part in re.split("[,;]", str(value)))
+    return any(Code.from_text(part.strip()) for part in re.split("[,;]", str(value)))
 
 
 def folder() -> Path:

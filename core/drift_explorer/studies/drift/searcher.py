@@ -110,7 +110,7 @@ def best_child(evaluator: Evaluator, children: Floats, merits: Floats) -> tuple[
 def _first_highest(merits: Floats) -> Integers:
     """`merits.argmax(axis=0)`, in a third of the time that numpy takes over a first axis."""
     count = len(merits)
-    countdown = np.arange(count, 0, -1, np.min_scalar_type(count))[:, None]
+    countdown = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))[:, None]
     is_highest = merits == merits.max(axis=0)
     from_the_end: Integers = (is_highest.view(np.uint8) * countdown).max(axis=0)
     return count - from_the_end.astype(np.intp)
