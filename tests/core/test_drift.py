@@ -7,6 +7,7 @@ from scipy import stats
 from drift_explorer import catalog, run
 from drift_explorer.published import sampling_tolerance
 from drift_explorer.result import Estimate
+from drift_explorer.studies.drift import searcher
 from tests import baselines
 from tests.core import large_samples
 
