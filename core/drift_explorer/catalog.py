@@ -111,11 +111,6 @@ def instrument(name: str) -> Instrument[Any]:
     return loaded
 
 
-def preload(name: str) -> None:
-    """Import a subject, so that a worker is ready when its first task comes."""
-    subject(name)
-
-
 def compute_result(name: str, settings: Mapping[str, Any]) -> Result:
     """A whole Result in this process: a job for a worker."""
     chosen = subject(name, settings)

@@ -40,7 +40,7 @@ class Metric(Term):
 
     @property
     def slot(self) -> tuple[str, str]:
-        """Percentiles of one reading share a summary."""
+        """The key of its summary. Percentiles of one reading share a summary."""
         return self.reading, self.statistic
 
     def summarise(self, values: Array, steps: int) -> Summary:
@@ -62,6 +62,7 @@ class CellSummary:
     """What is remembered of one cell's runs."""
 
     runs: int = 0
+    # Of the last readings, unless the series ends in the very same summary.
     final: dict[tuple[str, str], Summary] = field(default_factory=dict)
     series: dict[tuple[str, str], Summary] = field(default_factory=dict)
     samples: dict[str, list[Array]] = field(default_factory=dict)
@@ -72,16 +73,20 @@ class CellSummary:
         cls, readings: Readings, metrics: Iterable[Metric], *, series: bool, samples: bool
     ) -> "CellSummary":
         summary = cls()
-        one_for_each_slot = {each.slot: each for each in metrics if each.reading in readings}
+        one_for_each_slot = {
+            metric.slot: metric for metric in metrics if metric.reading in readings
+        }
         for metric in one_for_each_slot.values():
             values = readings[metric.reading]
             summary.runs = values.shape[-1]
             if series and values.ndim == 2:
                 summary.series[metric.slot] = metric.summarise(values, SERIES_STEPS)
-            if metric.final:
+            if not metric.final:
+                continue
+            if metric.slot not in summary.series or metric.statistic == "percentile":
                 summary.final[metric.slot] = metric.summarise(last(values)[None], FINAL_STEPS)
-                if samples and metric.statistic != "largest":
-                    summary.samples[metric.reading] = [last(values).copy()]
+            if samples and metric.statistic != "largest":
+                summary.samples[metric.reading] = [last(values).copy()]
         return summary
 
     def merge(self, later: "CellSummary") -> None:
@@ -98,13 +103,14 @@ class CellSummary:
 
     def estimates(self, metrics: Iterable[Metric]) -> dict[str, Estimate]:
         """Final values. A metric that this cell does not have is null."""
-        return {
-            metric.name: metric.interval(self.final[metric.slot]).estimate()
-            if metric.slot in self.final
-            else Estimate()
-            for metric in metrics
-            if metric.final
-        }
+        return {metric.name: self._estimate(metric) for metric in metrics if metric.final}
+
+    def has_read(self, metric: Metric) -> bool:
+        return metric.slot in self.final or metric.slot in self.series
+
+    def _estimate(self, metric: Metric) -> Estimate:
+        summary = self.final.get(metric.slot) or self.series.get(metric.slot)
+        return metric.interval(summary).estimate(-1) if summary else Estimate()
 
     def every_run(self, reading: str) -> Array:
         return np.concatenate(self.samples[reading])
@@ -116,7 +122,7 @@ class CellSummary:
             if metric.statistic in ("mean", "rate") and metric.reading in self.samples
         }
 
-    def bootstrapped(
+    def bootstrap_estimates(
         self, metrics: Iterable[Metric], random: np.random.Generator
     ) -> dict[str, Estimate]:
         """Final values with bootstrap intervals. One run leaves nothing to resample."""

@@ -35,8 +35,8 @@ class Evidence(Generic[S]):
 
     def gaps(self, metric: str) -> list[Estimate]:
         """The contrasts of one metric."""
-        own = [each for each in self.contrasts if each.metric == metric]
-        return [Estimate(each.value, each.low, each.high) for each in own]
+        own = [contrast for contrast in self.contrasts if contrast.metric == metric]
+        return [Estimate(contrast.value, contrast.low, contrast.high) for contrast in own]
 
 
 class Findings(NamedTuple):
@@ -47,6 +47,10 @@ class Findings(NamedTuple):
 
 def _usual_seconds(settings: StudySettings) -> float:
     return 0.02
+
+
+def _one_block(settings: StudySettings) -> int:
+    return 1
 
 
 def _no_pairs(cells: Sequence[S]) -> list[Pair[S]]:
@@ -73,6 +77,10 @@ class Simulation(Generic[S]):
     judge: Callable[[Evidence[S]], Findings]
     # About how many seconds one block takes. It sizes the tasks and never changes a result.
     block_seconds: Callable[[S], float] = _usual_seconds
+    # For speed, where numpy's calls cost more than their sums: the readings of a range of blocks
+    # side by side, exactly as `simulate` gives each, and how many blocks it takes at once.
+    simulate_together: Callable[[S, range], Readings] | None = None
+    blocks_at_once: Callable[[S], int] = _one_block
     pairs: Callable[[Sequence[S]], list[Pair[S]]] = _no_pairs
     published: Callable[[S], dict[str, float]] = _no_figures  # by metric
     # For the view of one run: which runs show the illusion, and more detail than `simulate` has.
@@ -92,7 +100,7 @@ class Simulation(Generic[S]):
                     "at the top of a module, not a lambda or an inner function."
                 ) from None
 
-    def kept(self, settings: S, block: int, readings: Readings, index: int) -> Specimen:
+    def specimen_of(self, settings: S, block: int, readings: Readings, index: int) -> Specimen:
         """What is kept of one run of a block: at the least, its number."""
         if self.specimen:
             return self.specimen(settings, block, readings, index)

@@ -7,18 +7,23 @@ import sys
 from typing import TextIO
 
 from drift_explorer_tui import faults
+from drift_explorer_tui.cli.collector import OBJECTS_BETWEEN_COLLECTIONS, lasting_imports
 from drift_explorer_tui.cli.exit_codes import ERROR, INTERRUPTED
 
-# Python looks for cycles after every 700 new objects, which costs a fifth of a start or a repaint.
-OBJECTS_BETWEEN_COLLECTIONS = 30_000
+# Here for the workers, which import this module first and never call `main`.
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def main() -> None:
-    """Every way out leads through here, since Python's own is exit 1: that of a failed check."""
+    """Run the command, and exit with its code.
+
+    Every way out leads through here, since Python's own is exit 1: that of a failed check.
+    """
     last_words = ""
     try:
         _prepare_process()
-        from drift_explorer_tui.cli.commands import run
+        with lasting_imports():
+            from drift_explorer_tui.cli.commands import run
 
         code = run(sys.argv[1:])
     except KeyboardInterrupt:
@@ -37,7 +42,6 @@ def _prepare_process() -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may have no δ, and must not crash
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _finish(stream: TextIO | None, text: str) -> None:

@@ -9,21 +9,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drift_explorer.arrays import Floats
+from drift_explorer.engine.buffers import buffer_of
 from drift_explorer.engine.metrics import Metric, Readings
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.settings.code import Code
 from drift_explorer.stats.split import Split, false_fall, false_rise, split_change
-from drift_explorer.studies.drift.draws import Draws, block_size, draws, errors
+from drift_explorer.studies.drift.draws import Draws, block_size, draws, draws_together, errors
 from drift_explorer.studies.drift.evaluator import Evaluation, Evaluator
 from drift_explorer.studies.drift.metrics import METRICS, METRICS_BESIDE_OURS, SLIGHT
 from drift_explorer.studies.drift.own_searcher import OwnSearch
 from drift_explorer.studies.drift.searcher import Evolution, SearchMethod
 from drift_explorer.studies.drift.settings import OURS, DriftSettings
-from drift_explorer.studies.drift.terrain import Terrain, headings, moved
+from drift_explorer.studies.drift.terrain import Terrain, centres_after, headings
 
 # A user's searcher may be slow, so the first block is played in parts, and only those that are
 # needed. They begin at fixed runs, so that more runs never change the earlier ones.
 FIRST_PARTS = (0, 30, 100)
+BUFFER = 496  # just under a block
 
 
 class RoundScores(NamedTuple):
@@ -56,22 +58,30 @@ def simulate(settings: DriftSettings, block: int) -> Readings:
     return measure(settings, read) | beside_ours(read.true_deployed, ours.true_deployed[:, :runs])
 
 
+def simulate_together(settings: DriftSettings, blocks: range) -> Readings:
+    """Some blocks side by side, with our own searcher."""
+    return measure(settings, _our_scores(settings, blocks))
+
+
 def scores(settings: DriftSettings, block: int) -> RoundScores:
     if isinstance(settings.searcher, Code):
         return _own_scores(settings, settings.searcher, block)
+    return _our_scores(settings, range(block, block + 1))
+
+
+def _our_scores(settings: DriftSettings, blocks: range) -> RoundScores:
     # Nothing has moved yet in round 1, so it is the same in all cells of a grid.
-    opening = _opening(replace(settings, direction="none", delta=0.0), block)
+    opening = _opening(replace(settings, direction="none", delta=0.0), blocks)
     search = Evolution(settings.refresh_parent)
-    return play(settings, search, draws(settings, block), _noise(settings, block), opening)
+    luck, noise = draws_together(settings, blocks), _noise(settings, blocks)
+    with buffer_of(BUFFER):
+        return play(settings, search, luck, noise, opening)
 
 
 def _own_scores(settings: DriftSettings, code: Code, block: int) -> RoundScores:
     """Those runs of a block that were asked for, with the terrains and errors that ours gets."""
-    size, all_luck, all_noise = (
-        block_size(settings),
-        draws(settings, block),
-        _noise(settings, block),
-    )
+    size, all_luck = block_size(settings), draws(settings, block)
+    all_noise = _noise(settings, range(block, block + 1))
     needed = min(size, settings.runs - block * size)
     edges = [*FIRST_PARTS, size] if block == 0 else [0, size]
     parts = []
@@ -88,23 +98,23 @@ def _own_scores(settings: DriftSettings, code: Code, block: int) -> RoundScores:
     return RoundScores(*(field[..., :needed] for field in joined))
 
 
-def _noise(settings: DriftSettings, block: int) -> Floats | None:
+def _noise(settings: DriftSettings, blocks: range) -> Floats | None:
     if not settings.noise:
         return None
     shape = settings.rounds, settings.budget, block_size(settings)
-    return settings.noise * errors(settings.seed, block, *shape)
+    return settings.noise * errors(settings.seed, blocks, *shape)
 
 
 @lru_cache(maxsize=1)
-def _opening(settings: DriftSettings, block: int) -> Deployment:
+def _opening(settings: DriftSettings, blocks: range) -> Deployment:
     search = Evolution(settings.refresh_parent)
-    return first_round(settings, search, draws(settings, block), _noise(settings, block))
+    return first_round(settings, search, draws_together(settings, blocks), _noise(settings, blocks))
 
 
 def first_round(
     settings: DriftSettings, search: SearchMethod, luck: Draws, noise: Floats | None
 ) -> Deployment:
-    centres = moved(luck.centres, np.zeros_like(luck.centres), moves=0)
+    centres = centres_after(luck.centres, np.zeros_like(luck.centres), moves=0)
     terrain = Terrain(centres, luck.heights, settings.width)
     own = Evaluator(terrain, None if noise is None else noise[0, 0])
     searcher, plan, score = search.begin(own, luck.normals[0])
@@ -131,7 +141,9 @@ def play(
         RoundScores(reading, reading, reading, reading, reading, truth, truth, truth, first_plan)
     ]
     for moves in range(1, settings.rounds):
-        terrain = Terrain(moved(luck.centres, velocity, moves), luck.heights, settings.width)
+        terrain = Terrain(
+            centres_after(luck.centres, velocity, moves), luck.heights, settings.width
+        )
         by_arm = [None, None] if noise is None else noise[moves]
         own, other = (Evaluator(terrain, own_errors) for own_errors in by_arm)
         bill = settings.bill(moves + 1)
@@ -184,8 +196,8 @@ def redeploy(
 def measure(settings: DriftSettings, read: RoundScores) -> Readings:
     """Readings for rounds 2 onward. A total covers rounds 2 to its own."""
     terms = split_change(read.deployed, read.rescore[1:], read.bridge[1:])
-    total = _accumulated(terms)
-    truth = _accumulated(
+    total = _running_totals(terms)
+    truth = _running_totals(
         split_change(read.true_deployed, read.true_rescore[1:], read.true_rescore[1:])
     )
     frozen_change = read.frozen - read.frozen[0]
@@ -214,7 +226,10 @@ def measure(settings: DriftSettings, read: RoundScores) -> Readings:
 
 
 def beside_ours(yours: Floats, ours: Floats) -> Readings:
-    """From both searchers' true scores, (rounds, runs). A gain is the mean of the rounds so far."""
+    """The readings that compare both searchers' true scores, (rounds, runs).
+
+    A gain is the mean of the rounds so far.
+    """
     rounds = np.arange(1, len(yours) + 1)[:, None]
     gain = ((yours - ours).cumsum(axis=0) / rounds)[1:]
     return {
@@ -228,7 +243,7 @@ def beside_ours(yours: Floats, ours: Floats) -> Readings:
     }
 
 
-def _accumulated(terms: Split) -> Split:
+def _running_totals(terms: Split) -> Split:
     return Split(*(term.cumsum(axis=0) for term in terms))
 
 
