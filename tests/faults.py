@@ -212,6 +212,8 @@ FAULTS = {
         ("self._at(self.challengers)", "self._at(1)"),
         ("self.for_pass.bounds.low,", "self.for_alarm.bounds.high,"),
         ("members or [whole]", "[whole]"),
+        ("all(self._stand_ins_worse)", "any(self._stand_ins_worse)"),
+        ("return any(self._stand_ins_worse)", "return False"),
         ("is_blind or self.may_hide_a_loss", "is_blind"),
         ("lead.old or lead.new for", "lead.old for"),
         ("all(own.is_too_small for own in self.rulings)", "False"),

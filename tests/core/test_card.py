@@ -441,3 +441,86 @@ def test_too_many_slices_are_refused():
     rows = two_plans(np.zeros(5_001), np.ones(5_001), item=range(5_001), user=range(5_001))
     with pytest.raises(InputError, match="5,001 values, and the limit is 5,000"):
         versus(rows, by="user")
+
+
+def test_members_on_both_sides_of_0_have_no_geometric_mean():
+    rows = two_plans([-20, 100], [-200, 10], "reward", task=["a", "b"])
+    rows["time"] = np.where(rows.plan == "new", 9, 10)
+    flags = {"suite": "task", "metric": ["time:lower", "reward"], "noise": 0}
+    assert answers(versus(rows, **flags)) == [True, False]
+    rows.loc[2, "reward"] = -10
+    result = versus(rows, **flags)
+    assert (answers(result), "no ratio" in result.verdict.text) == ([True, None], True)
+
+
+@pytest.mark.parametrize("left", [0, 1])
+def test_a_slice_or_member_that_falls_to_nearly_0_fails(left):
+    part = np.repeat(["small", "large"], [40, 2_000])
+    old = 1.0 * ((np.arange(2_040) % 2 == 0) | (part == "small"))
+    new = 1.0 * ((np.arange(2_040) < left) | (part == "large"))
+    rows = two_plans(old, new, item=range(2_040), part=part, task="one")
+    assert answers(versus(rows, by="part", suite="task")) == [True, False]
+    assert answers(versus(rows, suite="part", tolerance="5%")) == [False]
+    assert answers(versus(rows.query("part == 'small'"), suite="task")) == [False]
+
+
+def test_timeouts_do_not_leave_a_percentile_as_it_was():
+    times = np.random.default_rng(0).normal(100, 1, (2, 400))
+    flags = {"metric": "p95(score):lower:5%"}
+    times[1, :2] = np.nan
+    assert versus(two_plans(*times, item=range(400)), **flags).passed
+    times[1, :30] = np.nan
+    result = versus(two_plans(*times, item=range(400)), **flags)
+    assert (answers(result), "missing scores" in result.verdict.text) == ([None], True)
+
+
+def test_a_slice_too_small_for_a_formula_does_not_pass_when_it_is_wrecked():
+    part = np.repeat(["small", "large"], [90, 9_000])
+    times = np.random.default_rng(0).normal(100, 1, (2, 9_090))
+    flags = {"metric": "p95(score):lower:5%", "by": "part"}
+    assert versus(two_plans(*times, item=range(9_090), part=part), **flags).passed
+    times[1, :90] *= 9
+    result = versus(two_plans(*times, item=range(9_090), part=part), **flags)
+    assert (answers(result), "signs of a loss" in result.verdict.text) == ([True, None], True)
+
+
+def test_a_flag_for_one_metric_does_not_turn_another_round_or_off():
+    rows = predictions().assign(latency=lambda rows: 100 + rows["item"] % 7 - (rows.plan == "old"))
+    rows["accuracy"] = 1 * (rows.y_true == rows.y_pred)
+    flags = {"baseline": "new", "lower_is_better": True}
+    assert answers(versus(rows, metric=["latency", "auc(y_true,proba):1%"], **flags)) == [
+        True,
+        False,
+    ]
+    assert codes(versus(rows, metric=["latency", "accuracy"], **flags)) == ["direction_unknown"]
+    with pytest.raises(InputError, match="more than accuracy could lose"):
+        versus(rows, metric=["latency:lower", "accuracy"], tolerance=5)
+
+
+def test_plans_that_were_held_against_other_truths_are_doubted():
+    rows = predictions()
+    rows.loc[600, "y_true"] = 1 - rows.y_true[600]
+    result = versus(rows, metric="f1(y_true,y_pred)")
+    assert (answers(result), codes(result)) == ([None], ["truths_differ"])
+
+
+def test_repeats_of_0_are_exact_where_the_user_says_so():
+    rows = two_plans([0] * 6, [0] * 6, "allocations", benchmark=[*"aaabbb"])
+    flags = {"metric": "allocations:lower:5%", "suite": "benchmark"}
+    assert (versus(rows, **flags).passed, versus(rows, **flags, noise=0).passed) == (False, True)
+
+
+def test_a_metric_that_only_some_rows_have_can_be_trusted():
+    rows = accuracy_and_latency(0.3, 1)
+    rows.loc[rows["item"] % 2 == 0, "quality"] = np.nan
+    flags = {"metric": ["quality", "latency_ms:lower"]}
+    assert "--trust scores_missing" in versus(rows, **flags).verdict.next
+    assert versus(rows, **flags, trust="scores_missing").passed
+
+
+@pytest.mark.parametrize(
+    "flags", [{"metric": ["score", "scroe"]}, {"metric": "score", "by": "sgment"}]
+)
+def test_a_slip_of_the_pen_is_named(flags):
+    with pytest.raises(InputError, match="has no column"):
+        versus(segments(), **flags)

@@ -96,8 +96,17 @@ def test_a_ledger_keeps_every_metric_and_split_follows_one(track):
 def test_a_ledger_keeps_each_member_of_a_suite(track):
     track(f"--plan base --repeats 6 {AS_SUITE}", printing(SUITE), 3)
     assert worse(track(f"--plan one --repeats 6 {AS_SUITE}", printing(SUITE), 1)) == ["cell06"]
+    assert "--metric" in split("drift-ledger.jsonl").verdict.next
     result = split("drift-ledger.jsonl", metric="cell06:lower")
     assert result.summary["learning_total"].value == pytest.approx(50_000 ** (6 / 24), rel=0.2)
+
+
+def test_the_losses_of_a_later_metric_add_up(track):
+    command = printing("{'accuracy': 0.8, 'latency_ms': int(plan)}")
+    track(f"--plan 100 --noise 0 {BOTH}", command, 3)
+    assert codes(track(f"--plan 108 --noise 0 {BOTH}", command)) == []
+    (warning,) = track(f"--plan 116 --noise 0 {BOTH}", command)["warnings"]
+    assert (warning["code"], "in latency_ms" in warning["message"]) == ("losses_add_up", True)
 
 
 def test_a_ledger_keeps_a_formula_with_its_interval(track):

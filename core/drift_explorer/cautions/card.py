@@ -34,3 +34,21 @@ MEMBERS_OPPOSED = Wording(
     "answer",
     "Name each with a --metric of its own. If they are alike, give --trust unlike_metrics.",
 )
+TRUTHS_DIFFER = Wording(
+    "truths_differ",
+    "{plans} were held against different truths for some items in {metric}.",
+    "answer",
+    "Score both against the same labels.",
+)
+NAME_OPPOSES_FLAG = Wording(
+    "direction_unknown",
+    "{flag} is taken to hold for {metric} too, but its name suggests otherwise.",
+    "answer",
+    "Give --metric {metric}:lower, or {metric}:higher.",
+)
+LEDGER_OF_A_SUITE = Wording(
+    "unlike_scales",
+    "The ledger's score is a suite, and the mean of its members hides what the small ones do.",
+    "answer",
+    "Follow one member with --metric. If their total is what counts, give --trust unlike_scales.",
+)

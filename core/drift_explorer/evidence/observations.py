@@ -97,6 +97,21 @@ def lead_by(formula: Formula, new: Observations, old: Observations, sign: int) -
     return Lead(quantity, ours, theirs, left_out, may_pair and not is_paired, at_worst)
 
 
+def differ_in_truth(new: Observations, old: Observations) -> bool:
+    """Whether the plans were held against different truths for some item."""
+    if new.truth is None or old.truth is None or new.scores.unit != "items":
+        return False
+    new, old = _with_truth(new), _with_truth(old)
+    assert new.truth is not None
+    assert old.truth is not None
+    # An item with its truth is one number, and the other truth's differs in the last bit.
+    ours, theirs = (
+        np.unique(2 * plan.scores.items.astype(np.int64) + (truth == 1))
+        for plan, truth in ((new, new.truth), (old, old.truth))
+    )
+    return bool(np.isin(np.setdiff1d(ours, theirs) ^ 1, theirs).any())
+
+
 def _with_truth(observed: Observations) -> Observations:
     """Without the rows that have no truth, which no plan could get right or wrong."""
     return observed if observed.truth is None else observed.only(~np.isnan(observed.truth))

@@ -12,13 +12,29 @@ from drift_explorer.evidence.quantity import Quantity, total
 from drift_explorer.result import Estimate
 from drift_explorer.stats.quantiles import TAIL, student
 
+MOST_RELATIVE_ERROR = 0.25
 LARGEST_EXPONENT = 700  # of e, in a float
 
 
 def has_ratio(lead: Quantity) -> bool:
     """Whether its new and old reading lie on one side of 0."""
-    values = [reading.value for reading in lead.weights]
-    return not lead.missing and len(values) == 2 and (min(values) > 0 or max(values) < 0)
+    return not lead.missing and len(lead.weights) == 2 and _are_on_one_side([lead])
+
+
+def _are_on_one_side(leads: Sequence[Quantity]) -> bool:
+    values = [reading.value for lead in leads for reading in lead.weights]
+    return min(values) > 0 or max(values) < 0
+
+
+def has_steady_ratio(lead: Quantity) -> bool:
+    """Whether both readings lie so far from 0 that their logarithms say how they differ."""
+    if not has_ratio(lead):
+        return False
+    for reading in lead.weights:
+        variance = variance_of(Quantity.of(reading))
+        if variance and variance.error > MOST_RELATIVE_ERROR * abs(reading.value):
+            return False
+    return True
 
 
 def ratio_of(leads: Sequence[Quantity], tail: float = TAIL) -> Estimate:
@@ -26,7 +42,7 @@ def ratio_of(leads: Sequence[Quantity], tail: float = TAIL) -> Estimate:
 
     Leads that share their runs or items share their noise, and that is allowed for.
     """
-    if not leads or not all(map(has_ratio, leads)):
+    if not leads or not all(map(has_ratio, leads)) or not _are_on_one_side(leads):
         return Estimate()
     logarithm, slopes, padding = 0.0, [], 0.0
     for lead in leads:

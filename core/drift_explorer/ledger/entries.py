@@ -43,6 +43,7 @@ class LedgerEntry(Struct, frozen=True, omit_defaults=True):
     metric: str = ""  # what the score is called
     lower_is_better: bool | None = None  # None where nobody said
     other_metrics: dict[str, OtherMetric] = {}  # by name
+    suite: bool = False  # the score's keys are unlike things, whose mean says little
 
     @property
     def mean(self) -> float:

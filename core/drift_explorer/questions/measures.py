@@ -57,7 +57,7 @@ def parse_measure(text: str) -> Measure:
     columns = tuple(part.strip() for part in call[2].split(",", len(formula.binary) - 1))
     if len(columns) != len(formula.binary) or not all(columns):
         raise ValueError(f"A formula names its columns, {_USAGE}.")
-    return Measure(name, columns, formula, sign, tolerance)
+    return Measure(name, columns, formula, sign or int(formula.is_share), tolerance)
 
 
 def _parse_tolerance(text: str) -> float | str:
@@ -136,6 +136,9 @@ class CardSettings(ComparingSettings):
             if getattr(self, name) and all(measure.sign for measure in measures):
                 flag = f"--{name.replace('_', '-')}"
                 raise InputError(f"Every --metric has its own direction. Leave out {flag}.", name)
+        if getattr(self, "folds", None) and any(measure.formula for measure in measures):
+            message = "A formula takes a row for each item, and not for each fold."
+            raise InputError(f"{message} Leave out --folds.", "folds")
         if measures[0].formula and (self.noise or self.sample_size):
             name = "noise" if self.noise else "sample_size"
             flag = f"--{name.replace('_', '-')}"

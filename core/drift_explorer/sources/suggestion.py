@@ -83,6 +83,7 @@ def command_to_try(request: Request[Any], error: MissingColumnError) -> str | No
     if (
         not isinstance(request.declared[setting].kind, ColumnName)
         or len(inputs_in(request.cells[0])) > 1
+        or setting == "metric"
     ):
         return None
     given = {
@@ -104,6 +105,8 @@ def command_to_try(request: Request[Any], error: MissingColumnError) -> str | No
         settings[name] = "none" if name == "rescore" else next(iter(likely), "COLUMN")
     if setting not in settings and not header.has(setting) and error.likeliest:
         settings[setting] = error.likeliest[0]
+    if "metric" in given:  # which names the score
+        settings.pop("score", None)
     return Request(request.settings_class, settings).command()
 
 

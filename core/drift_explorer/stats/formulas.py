@@ -12,6 +12,7 @@ from drift_explorer.stats.quantiles import Z
 
 FEWEST_OF_A_CLASS = 10  # with fewer, or with fewer rows beyond a percentile, no interval covers
 FEWEST_BEYOND = 5
+FAR_BEYOND = 1_000  # times the largest value
 # A few badly ranked rows carry most of an AUC's error, and a small sample often has none of them.
 # A row of the rarer class stands in for them, which moves through this much of the other class; or
 # through more, where the rarer class has few rows. Both are set by the cover in simulation.
@@ -90,7 +91,8 @@ def _rank_for(first: Floats, side: int) -> Floats:
 
 
 def _end_for(first: Floats, side: int) -> Floats:
-    return np.full(len(first), np.nanmax(first) if side > 0 else np.nanmin(first))
+    """Nothing bounds a value that is missing, so it lies far beyond all others."""
+    return np.full(len(first), side * FAR_BEYOND * (np.nanmax(np.abs(first)) or 1.0))
 
 
 def _is_right(truth: Floats, guess: Floats) -> Floats:

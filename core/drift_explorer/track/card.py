@@ -123,7 +123,7 @@ def ledger_score(measure: Measure, run: Measured) -> Score:
         if reading and reading.sample and len(reading.sample.scored.values) == len(scores.values):
             return _by_item(replace(rows, observed=Observations(reading.sample.scored)))
     elif "item" in rows.labels:
-        return _by_item(rows.only(np.flatnonzero(~scores.erred)))
+        return _by_item(rows.scored())
     if (value := _value(measure, rows)) is None:
         raise InputError(f"The rows do not define {measure.name}. Check its columns.", "metric")
     return value

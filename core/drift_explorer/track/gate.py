@@ -60,8 +60,10 @@ def with_loss_since_best(result: Result, log: RoundLog, settings: TrackSettings)
     allowed = metric.allowed_loss(best_score.value)
     if allowed is None or levels[best] - levels[-1] <= allowed or not result.passed:
         return result
-    told = phrase(loss, "signed", scale_of([loss.value]))
+    amount = phrase(loss, "signed", scale_of([loss.value]))
+    if settings.metric:
+        amount += f" in {log.metric.names[0]}"
     warning = cautions.LOSSES_ADD_UP.said(
-        plan=rounds[best].plan, round=rounds[best].label, loss=told
+        plan=rounds[best].plan, round=rounds[best].label, loss=amount
     )
     return replace(result, warnings=[*result.warnings, warning])

@@ -2,12 +2,14 @@
 
 import dataclasses
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from drift_explorer.cautions import track as cautions
+from drift_explorer.errors import InputError
 from drift_explorer.ledger import entries
 from drift_explorer.ledger.entries import LedgerEntry, OtherMetric, Role, Score, identity
 from drift_explorer.ledger.state import LedgerState
@@ -94,7 +96,7 @@ class NewRound:
         self._state.append_all(lines)
         self._store.clear(PENDING)
         if not self._settings.suite:  # whose members have no meaningful sum
-            result = gate.with_loss_since_best(result, self._log_with(lines), self._of_first_metric)
+            result = self._with_losses_since_best(result, lines)
         if self._settings.accept:
             result = gate.as_accepted(result)
         elif self.baseline:
@@ -104,6 +106,17 @@ class NewRound:
             )
         result = replace(result, warnings=[*self._warnings, *result.warnings])
         return self._scorer.with_account(result, self._stop, self._is_gate)
+
+    def _with_losses_since_best(self, result: Result, lines: Sequence[LedgerEntry]) -> Result:
+        """The first metric's is in the summary. Each metric warns if its own is too large."""
+        result = gate.with_loss_since_best(result, self._log_with(lines), self._of_first_metric)
+        for measure in self._settings.measures[1:]:
+            settings = self._settings.of_measure(measure, is_first=False)
+            with suppress(InputError):  # earlier rounds did not have this metric
+                log = self._log_with(lines, measure.name)
+                warnings = gate.with_loss_since_best(result, log, settings).warnings
+                result = replace(result, warnings=warnings)
+        return result
 
     def _marked(self, trial: _ScoredRound, is_gated: bool) -> list[LedgerEntry]:
         """The trial's lines, where the score says whether later plans are judged against it."""
@@ -164,7 +177,7 @@ class NewRound:
     def _judge(self, evidence: Evidence, fresh: dict[str, list[Score]] | None = None) -> Result:
         """The verdict on these pairs, which may be from earlier calls too."""
         if evidence.pairs and self._settings.asks_for_card:
-            names = self._sides[self._rival].label, self._today.label
+            names = self._sides[self._rival].label.removeprefix("the "), "new plan"
             return against.result_of(
                 evidence, names, self._settings, warnings=self._scorer.warnings
             )
@@ -196,6 +209,7 @@ class NewRound:
             metric=first.name if settings.metric else settings.metric_name,
             lower_is_better=own.lower_is_better,
             other_metrics={other.name: self._kept_of(other, scores[key]) for other in others},
+            suite=settings.suite not in (None, "none"),
         )
         return replace(line, fresh=True, name=self._commit) if role == "score" else line
 
@@ -227,10 +241,10 @@ class NewRound:
         warnings = [each for each in result.warnings if each.code != "rounds_missing"]
         return replace(result, warnings=warnings)
 
-    def _log_with(self, lines: Iterable[LedgerEntry]) -> RoundLog:
+    def _log_with(self, lines: Iterable[LedgerEntry], metric: str | None = None) -> RoundLog:
         """The ledger as it is once it has these lines."""
         whole: Sequence[bytes] = [*self._earlier, *(each.line() for each in lines)]
-        return from_ledger.read(self._settings.ledger, whole)
+        return from_ledger.read(self._settings.ledger, whole, metric)
 
     def _result_of(self, log: RoundLog, evidence: Evidence) -> Result:
         settings = self._of_first_metric

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import asdict, replace
 
-from drift_explorer.cautions import sources
+from drift_explorer.cautions import card, sources
 from drift_explorer.cautions import split as cautions
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
@@ -69,6 +69,8 @@ def read(name: str, lines: Iterable[bytes], key: str | None = None) -> RoundLog:
     if ends_cut or max(by_round) > newest.round:
         warnings.append(cautions.NEWEST_MISSING.said())
     warnings += names.doubts_of_items(list(entries.items(newest.score)))
+    if newest.suite and len(entries.items(newest.score)) > 1:
+        warnings.append(card.LEDGER_OF_A_SUITE.said())
     rounds = [
         today._replace(tried=searches.tried[today.label], repeats_search=repeats)
         for today, repeats in zip(_rounds(finished), searches.repeated(finished), strict=True)

@@ -64,6 +64,10 @@ class PlanRows:
         sizes = None if self.sizes is None else self.sizes[rows]
         return PlanRows(self.observed.only(rows), labels, self.places[rows], sizes, self.spreads)
 
+    def scored(self) -> "PlanRows":
+        """Without the rows that erred."""
+        return self.only(np.flatnonzero(~self.observed.scores.erred))
+
     def split_by(self, kind: str) -> Iterator["PlanRows"]:
         """The rows of each slice or member, in the order of their names. Some may have none."""
         codes, part_names = self.labels[kind]
@@ -91,7 +95,7 @@ class PlanRows:
                 "unpaired",
             )
         codes = [own for own in (theirs.items, theirs.groups) if own is not None]
-        start = np.int64(max(own.max() for own in codes) + 1)
+        start = np.int64(max(own.max(initial=0) for own in codes) + 1)
         groups = None if ours.groups is None else ours.groups + start
         shifted = replace(ours, items=ours.items + start, groups=groups, paired=False)
         return self._with(shifted), other._with(replace(theirs, paired=False))

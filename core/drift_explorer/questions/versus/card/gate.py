@@ -50,17 +50,35 @@ class Ruling:
     @cached_property
     def no_loss(self) -> Decision:
         """Whether it has lost no more than the tolerance, or than nothing."""
-        own = self.row.comparison
-        line = 0.0 - (own.metric.allowed_loss(own.old_score) or 0.0)
-        return Decision(self.bounds, line, True, self.warnings)
+        return Decision(self.bounds, _line_of_loss(self.row.comparison), True)
 
     @cached_property
     def gain(self) -> Decision:
-        return Decision(self.bounds, self.row.comparison.metric.min_effect, False, self.warnings)
+        return Decision(self.bounds, self.row.comparison.metric.min_effect)
+
+    @cached_property
+    def _stand_ins_worse(self) -> list[bool]:
+        """For each of the row's stand-ins, whether it has clearly lost more than it may."""
+        wide = [replace(own, tail=TAIL / self.rivals) for own in self.row.stand_ins]
+        return [at_least(own.plain, _line_of_loss(own)) is False for own in wide]
+
+    @property
+    def is_worse_in_every_member(self) -> bool:
+        """Then so is their geometric mean, even if it has no interval, as where they fell to 0."""
+        return self.row.is_ratio and bool(self.row.stand_ins) and all(self._stand_ins_worse)
+
+    @property
+    def is_worse_on_a_stand_in(self) -> bool:
+        return any(self._stand_ins_worse)
+
+    def answer(self, decision: Decision) -> bool | None:
+        """What the numbers say of one of its two decisions."""
+        return False if self.is_worse_in_every_member else decision.clears(self.bounds)
 
     @property
     def outcome(self) -> RowOutcome:
-        held = self.no_loss.held
+        answer = self.answer(self.no_loss)
+        held = None if doubt_against(answer, self.warnings) else answer
         if held is None:
             return "cannot_tell"
         if not held:
@@ -70,7 +88,7 @@ class Ruling:
 
     @property
     def is_too_small(self) -> bool:
-        if self.row.kind != "slice" or self.outcome != "cannot_tell":
+        if self.row.kind != "slice" or self.outcome != "cannot_tell" or not self.is_unharmed:
             return False
         return self.row.size < FEWEST_IN_A_SLICE or self.row.comparison.plain.low is None
 
@@ -88,10 +106,17 @@ class Ruling:
     @property
     def is_unharmed(self) -> bool | None:
         """True where it is not clearly worse."""
-        if self.no_loss.clears(self.bounds) is False:
+        answer = self.answer(self.no_loss)
+        if answer is False:
             return False
+        if answer is None and self.is_worse_on_a_stand_in:
+            return None
         is_blind = self.row.kind == "whole" and self.bounds.high is None
         return None if is_blind or self.may_hide_a_loss else True
+
+
+def _line_of_loss(comparison: Comparison) -> float:
+    return 0.0 - (comparison.metric.allowed_loss(comparison.old_score) or 0.0)
 
 
 class Requirement(NamedTuple):
@@ -166,10 +191,10 @@ def _requirements(section: Section, rulings: list[Ruling], is_first: bool) -> It
     members = [ruling for ruling in rulings if ruling.row.kind == "member"]
     if section.metric.tolerance is not None:
         judged = members or [whole]
-        answers = [ruling.no_loss.clears(ruling.bounds) for ruling in judged]
+        answers = [ruling.answer(ruling.no_loss) for ruling in judged]
         yield Requirement("each_within" if members else "within", section, judged, answers)
     elif is_first:
-        yield Requirement("better", section, [whole], [whole.gain.clears(whole.bounds)])
+        yield Requirement("better", section, [whole], [whole.answer(whole.gain)])
     else:
         yield Requirement("not_worse", section, [whole], [whole.is_unharmed])
     if slices := [ruling for ruling in rulings if ruling.row.kind == "slice"]:

@@ -1,9 +1,10 @@
 """A report card, from a log's plans to a Result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from msgspec import structs
 
 from drift_explorer.cautions import card as cautions
@@ -94,13 +95,20 @@ def _section(
 ) -> Section:
     measure, logged = measures[at], log.metrics[at]
     own = settings.of_measure(measure, is_first=at == 0)
-    if measure.formula and measure.formula.is_share:
-        logged = logged._replace(direction=1)
     metric, warnings = stated.metric_of(own, logged)
     if settings.metric:
         remedy = f"Give --metric {measure.name}:lower, or {measure.name}:higher."
         warnings = [structs.replace(doubt, remedy=remedy) for doubt in warnings]
     ours, theirs = log.rows_of(new, at), log.rows_of(old, at)
+    if not (ours.has_scores or theirs.has_scores):
+        raise InputError(f"Neither plan has a value for {measure.name}. Check --metric.", "metric")
+    if len(measures) > 1:
+        warnings += _of_shared_flags(settings, measure, (ours, theirs))
+    if settings.metric and "scores_missing" in (settings.trust or ()):
+        ours, theirs = (rows.scored() for rows in (ours, theirs))
+    if own.sample_size and SLICE in ours.labels and MEMBER not in ours.labels:
+        message = "--by parts the items of a test set, and with --sample-size each row is a total."
+        raise InputError(f"{message} Give --suite in its place.", "by")
     if own.unpaired:
         ours, theirs = ours.apart_from(theirs)
     elif together := in_shared_runs(ours, theirs):
@@ -108,6 +116,25 @@ def _section(
         warnings.append(cautions.ROWS_MOVE_TOGETHER.said())
     own = replace(own, unpaired=False)
     return Section(measure, metric, own, ours, theirs, log.pairs_watched, warnings)
+
+
+def _of_shared_flags(
+    settings: VersusSettings, measure: Measure, plans: Iterable[PlanRows]
+) -> Iterator[Caution]:
+    """A flag that was meant for one metric must not turn another round, or switch it off."""
+    if measure.tolerance is None and isinstance(settings.tolerance, float):
+        largest = max(np.nanmax(np.abs(rows.observed.scores.values), initial=0) for rows in plans)
+        if measure.formula and measure.formula.is_share:
+            largest = 1
+        if 0 < largest <= settings.tolerance:
+            raise InputError(
+                f"--tolerance {settings.tolerance:g} is more than {measure.name} could lose. Give "
+                f"each metric its own, as in --metric {measure.name}:1%.",
+                "tolerance",
+            )
+    if not measure.sign and names.direction_of(measure.columns[-1]) * settings.stated_sign < 0:
+        flag = "--lower-is-better" if settings.lower_is_better else "--higher-is-better"
+        yield cautions.NAME_OPPOSES_FLAG.said(flag=flag, metric=measure.name)
 
 
 def _best_first(whole: CardRow) -> tuple[bool, float]:

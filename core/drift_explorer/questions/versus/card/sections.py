@@ -15,8 +15,8 @@ from drift_explorer.errors import InputError
 from drift_explorer.evidence.comparison import Comparison
 from drift_explorer.evidence.lead import Lead, lead
 from drift_explorer.evidence.metric import ScoreMetric
-from drift_explorer.evidence.observations import lead_by
-from drift_explorer.evidence.ratio import RatioComparison, has_ratio, ratio_of
+from drift_explorer.evidence.observations import differ_in_truth, lead_by
+from drift_explorer.evidence.ratio import RatioComparison, has_steady_ratio, ratio_of
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.questions import names, stated
 from drift_explorer.questions.measures import MEMBER, SLICE, Measure
@@ -25,6 +25,7 @@ from drift_explorer.questions.versus.plans import PlanRows
 from drift_explorer.questions.versus.settings import VersusSettings
 from drift_explorer.result import Caution, Estimate
 from drift_explorer.sources.words import quoted
+from drift_explorer.stats.formulas import Formula
 
 Kind = Literal["whole", "slice", "member"]
 
@@ -36,6 +37,8 @@ class CardRow:
     comparison: Comparison  # at the usual tail, with no allowance for the other rows
     moves: list[Moves]  # for each lead that has items
     size: int  # the items or repeats of the new plan
+    # Plain differences, which can still show a loss where a ratio or a formula cannot.
+    stand_ins: Sequence[Comparison] = ()
 
     @property
     def leads(self) -> Sequence[Lead]:
@@ -114,11 +117,25 @@ class Section:
         found = self._lead(kind, new, old)
         old_score, _ = _compared(found)
         in_amounts = isinstance(self.metric.tolerance, float)
-        by_ratio = kind == "member" and has_ratio(found.quantity) and not in_amounts
+        by_ratio = kind == "member" and has_steady_ratio(found.quantity) and not in_amounts
         comparison = (RatioComparison if by_ratio else Comparison)(
             [found], self.metric, old_score or 0.0, pairs_watched=self.pairs_watched
         )
-        return CardRow(kind, name, comparison, [moves] if moves else [], new.size)
+        stand_ins = []
+        if self.measure.formula and comparison.plain.low is None:
+            stand_ins.append(self._by_row_scores(self.measure.formula, new, old))
+        return CardRow(kind, name, comparison, [moves] if moves else [], new.size, stand_ins)
+
+    def _by_row_scores(self, formula: Formula, new: PlanRows, old: PlanRows) -> Comparison:
+        """On the mean of what the formula makes of each row, such as whether it is right."""
+        ours, theirs = (
+            Reading.of(replace(own.scores, values=formula.row_scores(*own.columns)))
+            for own in (new.observed, old.observed)
+        )
+        old_score = theirs.value if theirs else 0.0
+        return Comparison(
+            [lead(ours, theirs)], self.metric, old_score, pairs_watched=self.pairs_watched
+        )
 
     def _row_of_members(self, kind: Kind, name: str, members: Sequence[CardRow]) -> CardRow:
         """Their geometric mean."""
@@ -128,12 +145,18 @@ class Section:
             leads, self.metric, _geometric_mean(olds) or 0.0, pairs_watched=self.pairs_watched
         )
         moves = [own for member in members for own in member.moves]
-        return CardRow(kind, name, comparison, moves, sum(member.size for member in members))
+        stand_ins = []
+        if comparison.plain.low is None or not all(has_steady_ratio(own.quantity) for own in leads):
+            stand_ins = [own for row in members for own in row.stand_ins or [row.comparison]]
+        size = sum(member.size for member in members)
+        return CardRow(kind, name, comparison, moves, size, stand_ins)
 
     def _lead(self, kind: Kind, new: PlanRows, old: PlanRows) -> Lead:
         if self.measure.formula:
             return lead_by(self.measure.formula, new.observed, old.observed, self.metric.sign)
         readings = [rows.reading() for rows in (new, old)]
+        if self.settings.noise == 0:
+            readings = [reading and _exact_if_constant(reading) for reading in readings]
         known = [reading for reading in readings if reading]
         is_one_item = kind == "slice" and new.observed.scores.unit == "items"
         lacks_noise = any(reading.noise_unknown for reading in known) and not is_one_item
@@ -159,14 +182,22 @@ class Section:
         if any(own.unpaired for row in self.slices for own in row.leads if _has_samples(own)):
             yield cautions.SLICES_DIFFER.said(plans=plans)
         yield from self._doubts_of_values()
+        sides = self._members_or_all() if len(self.measure.columns) > 1 else ()
+        if any(differ_in_truth(new.observed, old.observed) for new, old in sides):
+            yield cautions.TRUTHS_DIFFER.said(plans=plans, metric=self.measure.name)
         if self.is_suite:
             yield from self._doubts_of_suite()
+
+    def _members_or_all(self) -> Iterator[tuple[PlanRows, PlanRows]]:
+        if not self.is_suite:
+            yield self.new, self.old
+        for _, new, old in _parts(MEMBER, self.new, self.old):
+            yield new, old
 
     def _doubts_of_values(self) -> Iterator[Caution]:
         if self.measure.formula and self.measure.formula.is_share:
             return  # a guess or a rank has no size
-        sides = _parts(MEMBER, self.new, self.old) if self.is_suite else [("", self.new, self.old)]
-        for _, *plans in sides:
+        for plans in self._members_or_all():
             readings = [Reading.of(rows.observed.scores) for rows in plans if rows.has_scores]
             for doubt in stated.doubts_of_scores([own for own in readings if own], self.metric):
                 if not (self.measure.formula and doubt.code == "unlike_scales"):
@@ -185,6 +216,13 @@ class Section:
             yield cautions.MEMBERS_ADDED.said(names=few(map(quoted, added)))
         if failed := [name for name in erred if erred[name]]:
             yield cautions.BASELINE_ERRED.said(names=few(map(quoted, failed)))
+
+
+def _exact_if_constant(reading: Reading) -> Reading:
+    """Repeats that are all 0 or all 1 otherwise count as passes and failures, which are noisy."""
+    if reading.sample and not reading.has_items and not np.ptp(reading.sample.means):
+        return replace(reading, sample=None)
+    return reading
 
 
 def _has_samples(found: Lead) -> bool:

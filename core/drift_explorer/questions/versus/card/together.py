@@ -19,6 +19,8 @@ def in_shared_runs(new: PlanRows, old: PlanRows) -> tuple[PlanRows, PlanRows] | 
     """
     if MEMBER not in new.labels or new.observed.scores.unit != "rows":
         return None
+    if not (new.has_scores and old.has_scores):
+        return None
     turns = [_turns(rows) for rows in (new, old)]
     if not any(map(_move_together, (new, old), turns)):
         return None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from drift_explorer.display.spelling import few, phrase, plural, scale_of
+from drift_explorer.evidence.ratio import has_steady_ratio
 from drift_explorer.questions import ladder
 from drift_explorer.questions.versus.card.gate import Card, Requirement, Ruling
 from drift_explorer.questions.versus.card.sections import CardRow, Section
@@ -12,8 +13,8 @@ from drift_explorer.sources.words import quoted
 
 MOST_NAMED = 3
 NO_NOISE = (
-    "Nothing shows how noisy {names} is. Run both plans again a few times; or give --item, "
-    "--sample-size or --noise (0 if scores are exact)."
+    "Nothing shows how noisy {names} is. Run both plans again a few times; or give --item, or "
+    "--noise 0 if scores are exact. The first metric may have a --sample-size or --noise instead."
 )
 
 
@@ -27,7 +28,7 @@ class Voice(NamedTuple):
 
     def subject(self, section: Section, row: CardRow) -> str:
         if row.kind == "whole":
-            return f"the geometric mean of {row.name}" if section.is_suite else row.name
+            return f"{row.name} (geometric mean)" if section.is_suite else row.name
         return quoted(row.name) + (f" in {section.measure.name}" if self.has_several else "")
 
     def change(self, section: Section, row: CardRow) -> str:
@@ -74,13 +75,18 @@ def _finding(requirement: Requirement, voice: Voice) -> str:
     endings = {
         "better": ("a clear gain", "short of the gain required", "no clear gain"),
         "within": ("within the tolerance", "beyond the tolerance", "perhaps beyond the tolerance"),
-        "not_worse": ("not clearly worse", "clearly worse", "perhaps clearly worse"),
+        "not_worse": ("not clearly worse", "clearly worse", "and may be worse"),
     }
     ending = endings[requirement.rule][(True, False, None).index(answer)]
     if requirement.rule == "better" and rulings[0].outcome == "worse":
         ending = "clearly worse"
-    if rulings[0].bounds.low is None:
+    plain = rulings[0].for_pass.plain
+    if answer is None and plain.value is None:
+        return voice.changes(section, rulings)
+    if answer is None and plain.low is None:
         ending = "with no interval"
+    elif answer is None and _rests_on_gaps(rulings[0]):
+        ending = "but missing scores leave it open"
     return f"{voice.changes(section, rulings)}, {ending}"
 
 
@@ -92,10 +98,12 @@ def _of_slices(requirement: Requirement, voice: Voice) -> str:
         found = f"{len(worse):,} {of_all} {verb} {_limit(section)}: {voice.changes(section, worse)}"
     elif hidden := requirement.with_answer(None):
         names = few(voice.subject(section, ruling.row) for ruling in hidden)
-        found = f"missing scores may hide a loss in {names}"
+        cause = "missing scores may hide" if hidden[0].may_hide_a_loss else "there are signs of"
+        found = f"{cause} a loss in {names}"
     else:
         metric = f" in {section.measure.name}" if voice.has_several else ""
-        found = f"none {of_all} is clearly {_limit(section).removeprefix('clearly ')}{metric}"
+        limit = f"clearly {_limit(section).removeprefix('clearly ')}{metric}"
+        found = f"none {of_all} is {limit}" if len(slices) > 1 else f"the one slice is not {limit}"
     small = sum(ruling.is_too_small for ruling in slices)
     if small == len(slices) and all(requirement.answers):
         return f"each {of_all} is too small to judge"
@@ -131,7 +139,7 @@ def verdict(card: Card, voice: Voice) -> Verdict:
         pair = f"{voice.new}, the best of {card.challengers:,}, against {voice.old}"
     findings = [_finding(own, voice) for own in deciding[:MOST_NAMED]]
     if len(deciding) > MOST_NAMED:
-        findings.append(f"so it goes for {plural(len(deciding) - MOST_NAMED, 'more check')}")
+        findings.append(f"the same holds for {plural(len(deciding) - MOST_NAMED, 'more check')}")
     first = card.sections[0]
     if not any(own.rulings[0].row is first.whole for own in deciding[:MOST_NAMED]):
         findings.append(f"in all, {voice.change(first, first.whole)}")
@@ -149,10 +157,18 @@ def verdict(card: Card, voice: Voice) -> Verdict:
     return Verdict("cannot_tell", f"This log cannot tell. {text}.", _next(deciding[0], voice))
 
 
+def _rests_on_gaps(ruling: Ruling) -> bool:
+    """Whether it is open only because some scores are missing."""
+    own = ruling.for_pass
+    is_clear = own.decision.clears(own.plain) is True and own.with_failures is not None
+    is_worse = ruling.for_alarm.decision.clears(ruling.for_alarm.plain) is False
+    return is_clear or ruling.may_hide_a_loss or (is_worse and own.with_failures is not None)
+
+
 def _as_sentence(finding: str) -> str:
     """With a capital, unless it begins with a name of the user's."""
     first_word = finding.split()[0].rstrip(",")
-    is_ours = first_word in ("in", "each", "none", "missing", "so", "the")
+    is_ours = first_word in ("in", "each", "none", "missing", "there", "the")
     return finding[0].upper() + finding[1:] if is_ours else finding
 
 
@@ -163,11 +179,15 @@ def _next(requirement: Requirement, voice: Voice) -> str:
     ruling = unsettled[0]
     row, own = ruling.row, ruling.for_pass
     subject = voice.subject(section, row)
-    if requirement.rule == "no_slice_worse" or not own.is_complete or ruling.may_hide_a_loss:
-        return f"Evaluate what has no score in {subject}: as failures, those would turn the answer."
-    if own.plain.value is None:
+    if not own.is_complete or _rests_on_gaps(ruling):
+        step = f"Evaluate what has no score in {subject}: as failures, those would turn the answer."
+        if section.settings.metric and own.is_complete:
+            step += " If the metric does not apply to those rows, give --trust scores_missing."
+        return step
+    is_steady = all(has_steady_ratio(lead.quantity) for lead in row.leads)
+    if row.is_ratio and (own.plain.value is None or not is_steady):
         return (
-            "A ratio takes scores on one side of 0. Give a --tolerance, which judges each in the "
+            "A ratio takes scores well to one side of 0. Give a --tolerance, which judges each in the "
             "suite alone, or leave those out with --where."
         )
     if own.plain.low is None and section.measure.formula:
