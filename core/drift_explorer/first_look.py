@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from drift_explorer import catalog
 from drift_explorer.engine.gather import Gather
-from drift_explorer.questions.offers import Fit, Offer
+from drift_explorer.questions.offers import SCORE_WORDS, Fit, Offer, measures
 from drift_explorer.result import Result, Verdict
 from drift_explorer.settings.inputs import Input
 from drift_explorer.settings.request import Request
 from drift_explorer.sources.suggestion import suggested
+from drift_explorer.sources.words import quoted
 
 if TYPE_CHECKING:
     from drift_explorer.sources.shape import Shape
@@ -24,6 +25,11 @@ LEDGER = Offer("How much did each plan in this ledger earn?", {}, Fit.NAMED, ins
 NONE_FITS = (
     "No question fits these columns. A ranking needs the scores of several models, in one file or "
     "in several; a trend needs a time and a score; an audit needs places and finds."
+)
+ONE_MODEL = (
+    "{score} seems to hold the scores of one model, so there is nothing to compare it with yet. "
+    "Open this file together with that of another model or an earlier run, scored on the same "
+    "items: drift-explorer OLD NEW."
 )
 _SAVED = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"version":\s*"[^"]*",\s*"study":')
 
@@ -48,7 +54,16 @@ def look(request: Request[Any]) -> Result:
     if found and found[0].fit is Fit.NAMED:  # then others' long shots are clutter
         own = found[0].instrument
         found = [offer for offer in found if offer.fit > Fit.POSSIBLE or offer.instrument == own]
-    return request.result(Verdict(LOOKED, seen["read_as"]), [], input=seen | {"offers": found})
+    seen |= {"offers": found, "why_none": why_none_fits(shape) if shape and not found else ""}
+    return request.result(Verdict(LOOKED, seen["read_as"]), [], input=seen)
+
+
+def why_none_fits(shape: "Shape") -> str:
+    """Say what a log with no offer lacks."""
+    scores = [column for column in measures(shape) if column.says(SCORE_WORDS)]
+    if scores and not shape.time:
+        return ONE_MODEL.format(score=quoted(scores[0].name))
+    return NONE_FITS
 
 
 def clear_choice(offers: Sequence[Offer]) -> Offer | None:

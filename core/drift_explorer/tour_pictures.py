@@ -71,10 +71,12 @@ def every_challenger(view: View[Any], chart: BarChart) -> Plot:
         points(f"{len(behind)} clearly behind", behind, "faint"),
         Line("the baseline", [1, len(challengers)], [0, 0], "green", guide=True),
     ]
+    reach = max(abs(end or 0) for line in lines for end in (*line.y, *line.low, *line.high))
     return Plot(
         f"The gain of all {len(challengers)} challengers",
         "rank",
         [line for line in lines if line.x],
+        y_range=(-reach, reach),
         note="each with its 95% interval",
         joined=False,
     )

@@ -21,6 +21,8 @@ FILES = {
     "two.csv": NEW_AND_OLD,
     "shops.csv": SHAPES["visits"][0],
     "words.csv": "city,river\nBonn,Rhine\nWien,Danube\n",
+    "one.csv": "question,score\n" + "".join(f"q{at},{at % 3 % 2}\n" for at in range(40)),
+    "short.csv": "week,score\n1,0.70\n2,0.74\n3,0.71\n4,0.73\n",
     "gain.csv": "model,item,score\n" + "".join(f"a,{at},0\nb,{at},1\n" for at in range(40)),
 }
 
@@ -65,6 +67,27 @@ async def test_each_file_finds_its_question_whatever_came_before(start):
             assert words in user.screen.read_as.text
         await user.enter("unit", "Week")  # now the question is the user's own
         assert not user.screen.read_as.display
+
+
+@pytest.mark.parametrize("keys", [[], ["enter"], ["y"]], ids=["study", "one-run", "game"])
+async def test_a_file_can_be_opened_from_anywhere(start, keys):
+    async with start("inspection", executor=InProcess(), runs=10) as user:
+        await user.press(*keys)
+        await open_file(user, "models.csv")
+        await user.until(lambda: is_answered(user) and user.tab.name == "versus")
+        assert str(user.tab.file) == "models.csv"
+
+
+@pytest.mark.parametrize("name", ["models.csv", "weekly.csv", "short.csv", "shops.csv"])
+async def test_the_whole_next_step_is_in_sight_on_a_small_screen(start, name):
+    opening = {"any_question": True}
+    async with start("split", (80, 24), executor=InProcess(), opening=opening, file=name) as user:
+        await user.until(lambda: is_answered(user))
+        step = user.tab.view.result.verdict.next
+        shown = " ".join(user.screen.board.text.replace("│", " ").split())
+        assert f"Next: {' '.join(step.split()[:3])}" in shown
+        assert " ".join(step.split()[-2:]) in shown
+        assert "commit" not in step  # none of them names one
 
 
 async def test_the_user_is_asked_may_put_it_off_and_may_change_their_mind(start):
@@ -148,6 +171,7 @@ def test_with_no_terminal_a_tie_lists_commands_that_all_run(capsys):
     ("line", "words"),
     [
         ("words.csv", "No question fits"),
+        ("one.csv", "'score' seems to hold the scores of one model"),
         ("absent.csv", "absent.csv"),
         ("splitt", "No such command"),
         (f"{KEPT}/split.json --where a=b", "takes only"),
@@ -173,6 +197,8 @@ JOURNEYS = {
     "answered-and-the-others-light": ("two.csv", ["1", "d", "i"]),
     "a-saved-result": ("weekly.csv", ["o", *"kept", "enter"]),
     "no-question-fits": ("words.csv", []),
+    "one-model-alone": ("one.csv", []),
+    "a-short-series": ("short.csv", []),
 }
 
 

@@ -1,6 +1,7 @@
 """What a turned dial and a pin show, and the pictures that they are made of."""
 
 import re
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,15 +10,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drift_explorer import examples, run
+from drift_explorer import catalog, examples, load, run
+from drift_explorer.compare.differences import leading
 from drift_explorer.compare.side_by_side import on_one_scale
 from drift_explorer.display.ghosts import spelled_difference, with_ghosts
-from drift_explorer.display.panels import Bar, BarChart, HeatMap, Line, Plot, Sheet
+from drift_explorer.display.panels import Bar, BarChart, HeatMap, Line, Note, Notes, Plot, Sheet
 from drift_explorer.display.spelling import entry, number, percent, spellings
 from drift_explorer.engine.workers import InProcess
 from drift_explorer.result import Estimate
+from drift_explorer_tui.cli import commands
 from drift_explorer_tui.paint.bars import BarPainter
 from drift_explorer_tui.paint.heat import HeatPainter
+from drift_explorer_tui.paint.notes import NotesPainter
 from drift_explorer_tui.paint.page import laid_out
 from drift_explorer_tui.paint.plot import PlotPainter
 from drift_explorer_tui.paint.spans import width_of
@@ -236,6 +240,39 @@ async def test_a_pin_compares_two_rules_of_a_rehearsal_with_each_other(start, wr
         assert now != pinned
         gain = user.tab.pin.comparison.cell(measure="gain_over_current")
         assert gain.estimate("difference").value == pytest.approx(now - pinned)
+        shown, copied = user.tab.pin.comparison, user.tab.command()
+    *saves, opens = (shlex.split(command)[1:] for command in copied.split(" && "))
+    assert [commands.run([*save, "--workers", "1"]) for save in saves] == [0, 0]
+    assert commands.run([*opens, "--output", "again.json"]) == 0
+    assert load("again.json").cells == shown.cells
+    assert commands.run(["open", "a.json", "b.json", "--rules", "find", "nobody"]) == 2
+    assert commands.run(["open", "a.json", "--rules", "find", "learn"]) == 2
+
+
+async def test_a_pin_on_the_road_says_that_its_leading_figure_is_unpaired(start):
+    async with start("controller", size=(80, 24), world="road", episodes=200) as user:
+        await user.press("p")
+        await user.enter("horizon", "5")
+        assert leading(user.tab.pin.comparison.cells).notes["method"] == "unpaired"
+        assert user.sentence.startswith("Only partly paired")
+        assert "p unpin" in user.text
+
+
+@pytest.mark.parametrize(("rates", "marks"), [("0.1,0.2", ("", "✗")), ("0.2,0.1", ("✗", ""))])
+def test_the_histogram_marks_the_half_of_the_wrong_district(rates, marks):
+    study = catalog.subject("inspection")
+    view = study.view(run("inspection", runs=20, rule="greedy", rates=rates))
+    assert tuple(tally.mark for tally in study.sheet(view).panels["runs"]().tallies) == marks
+
+
+@pytest.mark.parametrize("height", range(1, 9))
+def test_the_next_step_is_in_sight_and_every_check_can_be_scrolled_to(height):
+    notes = [*(Note(f"check {at}") for at in range(5)), Note("Next: log more rounds")]
+    painter = NotesPainter(Notes("", notes, keeps_last=True), 12)
+    offsets = range(max(0, painter.wanted - height) + 1)
+    pages = [plain(painter.paint(height, offset)) for offset in offsets]
+    assert any("Next" in line for line in pages[0])
+    assert {line for page in pages for line in page} == set(plain(painter.paint(99, 0)))
 
 
 async def test_escape_leaves_the_map_for_the_settings_before_it(start):
@@ -266,7 +303,8 @@ JOURNEYS = {
     "choose-a-row": ("drift", DRIFT, MEDIUM, ["down"]),
     "choose-a-row-light": ("drift", DRIFT, LARGE, ["d", "down"]),
     "ghost-curves": ("drift", DRIFT, MEDIUM, ["down", *["right_square_bracket"] * 2]),
-    "shorten-the-road": ("controller", ROAD, MEDIUM, ["s", "left"]),
+    "shorten-the-road": ("controller", ROAD, MEDIUM, ["s", *["down"] * 3, "left"]),
+    "pin-two-roads-light": ("controller", ROAD, LARGE, ["d", "p", "s", *["down"] * 3, "left"]),
     "pin-two-rules": ("inspection", FEW, SMALL, ["p", "down"]),
     "pin-two-speeds-light": ("drift", DRIFT, LARGE, ["d", "p", "s", *"0.48", "enter"]),
     "open-the-drawn-run": ("drift", DRIFT, SMALL, ["enter", "home"]),

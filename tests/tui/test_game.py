@@ -24,6 +24,7 @@ JOURNEYS = {
     "is-fooled": (B_HAS_MORE, [*SETTLE_ON_A, "a"]),
     "is-not-fooled-light": (A_HAS_MORE, ["d", "f", "a"]),
     "compares-with-the-rules": (ALIKE, [*SETTLE_ON_A, "a", "enter", "down"]),
+    "asks-for-help": (ALIKE, ["?"]),
     "reads-the-audit": (B_HAS_MORE, [*SETTLE_ON_A, "a", "enter", "enter"]),
 }
 
@@ -43,7 +44,12 @@ def type_ahead(app, keys):
 
 @pytest.mark.parametrize(
     ("name", "width", "height"),
-    [*((name, 80, 24) for name in JOURNEYS), ("is-fooled", 120, 36), ("reads-the-audit", 120, 36)],
+    [
+        *((name, 80, 24) for name in JOURNEYS),
+        ("is-fooled", 120, 36),
+        ("reads-the-audit", 120, 36),
+        ("is-not-fooled-light", 180, 50),
+    ],
 )
 def test_a_player(name, width, height, snap_compare):
     seed, keys = JOURNEYS[name]
@@ -52,7 +58,8 @@ def test_a_player(name, width, height, snap_compare):
         await pilot.pause()
         type_ahead(pilot.app, keys)
         await pilot.pause()
-        await revealed(Driver(pilot))
+        game = next(screen for screen in pilot.app.screen_stack if isinstance(screen, GameScreen))
+        await Driver(pilot).until(lambda: not game.sitting.busy)
 
     app = still_app(InProcess(), "inspection", {"runs": 10}, **playing(seed))
     assert snap_compare(app, terminal_size=(width, height), run_before=journey)

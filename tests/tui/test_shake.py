@@ -11,6 +11,7 @@ import os
 import random
 import threading
 import time
+import traceback
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -27,6 +28,7 @@ from drift_explorer.errors import InputError
 from drift_explorer.subject import Study
 from drift_explorer_tui.app import DriftExplorer
 from drift_explorer_tui.screens.files import FileScreen
+from drift_explorer_tui.screens.game import GameScreen
 from drift_explorer_tui.state.runner import BugError
 from drift_explorer_tui.widgets.fields import Picker
 from tests.tui.driving import key_event, still_app
@@ -36,13 +38,24 @@ PRESSES = 2_000  # from a launch to its end
 KEYS = [
     *["up", "down", "left", "right", "enter", "escape", "tab"] * 4,
     *["pagedown", "pageup", "home", "end", "backspace", "shift+tab", "ctrl+u"],
-    *"12344vvnmpxxiutsscerfo05zbyq .,+-[]:é\ufffd",
+    *"12344vvnmpxxiutsscerfo05zbyawq .,+-[]:é\ufffd",
 ]
+GAME_KEYS = [*"wwffabsn]", "up", "down", "enter", "pagedown"]
 COSTLY_KEYS = ["d", "?", "f1", "ctrl+p"]  # each restyles or builds a whole screen, so they are rare
 SEARCHES = ["", "", "tour", "preset", "theme", "go to", "export", "open", "zzz"]
 SCREENS = {
     f"{name}Screen"
-    for name in ("Study", "Log", "SingleRun", "Help", "Question", "Export", "File", "Palette")
+    for name in [
+        "Study",
+        "Log",
+        "SingleRun",
+        "Help",
+        "Question",
+        "Export",
+        "File",
+        "Palette",
+        "Game",
+    ]
 }
 SIZES = [(120, 36), (80, 24), (80, 24), (80, 24), (40, 12), (9, 4), (180, 50)]
 CLICK = [events.MouseDown, events.MouseUp]
@@ -91,6 +104,8 @@ def random_events(luck, size):
     if kind < 0.17:
         moves = luck.choices(["down", "up", "pagedown", "pageup", "enter"], k=luck.randrange(5))
         keys = ["ctrl+p", *luck.choice(SEARCHES), *moves, "enter"]
+    elif kind < 0.18:  # by chance alone, few keys would reach the game, and none its end
+        keys = ["escape", "2", "y", *luck.choices(GAME_KEYS, k=luck.randrange(12))]
     else:
         keys = luck.choices(KEYS, k=luck.choice([1, 1, 1, 2, 4, 8, 20]))
         if luck.random() < 0.05:
@@ -194,10 +209,18 @@ async def test_long_shake(seed, sandbox, cheap_keys):
     luck, pressed, began = random.Random(seed), 0, time.process_time()
     app = still_app(Rationed())
     app.animation_level = "basic" if seed % 4 == 0 else "none"
-    async with running(app, (80, 24)):
-        while pressed < PRESSES:
-            pressed += await shake(app, luck)
-    print(f"{pressed} keys, {pressed / (time.process_time() - began):.0f} a CPU second")
+    in_game = 0
+    try:
+        async with running(app, (80, 24)):
+            while pressed < PRESSES:
+                keys = await shake(app, luck)
+                pressed += keys
+                in_game += keys * isinstance(app.screen, GameScreen)
+    except Exception:
+        print(f"seed {seed}, after {pressed} keys:", traceback.format_exc(), flush=True)
+        raise  # pytest tells of it only after the last seed
+    pace = pressed / (time.process_time() - began)
+    print(f"{pressed} keys, {in_game} of them in the game, {pace:.0f} a CPU second", flush=True)
 
 
 async def test_queued_resizes_come_to_rest(start, monkeypatch):
@@ -228,14 +251,15 @@ async def test_a_picker_may_be_removed_at_any_moment_while_it_is_built(start):
         assert user.app.fatal_error is None
 
 
-@pytest.mark.parametrize("gone", ["SelectOverlay", "SelectCurrent", "*"])
+@pytest.mark.parametrize("gone", ["SelectOverlay", "SelectCurrent", "#label"])
 async def test_a_picker_may_be_filled_while_it_is_removed(gone, start):
     """As it is when a log's layout changes twice in a burst."""
     async with start(runs=10) as user:
         picker = Picker([("a", "a"), ("b", "b")], "a")
         await user.screen.mount(picker)
         picker.show(picker.choices, "b")
-        await picker.remove_children(gone)
+        await picker.query(gone).remove()
+        await picker.run_action("turn(1)")
         picker.show(picker.choices, "a")
         picker.show([("c", "c")], "c")
         assert (picker.value, user.app.fatal_error) == ("b", None)

@@ -1,12 +1,14 @@
 """Each picture of the tour bears out its card, and the tour leaves the user's things alone."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 from drift_explorer import examples
 from drift_explorer.tour import SCENES
 from drift_explorer_tui.config import Config
+from tests.core.test_first_look import WIDE
 
 FIGURE = re.compile(r"[+−]?\d+(?:\.\d+)?%?")
 
@@ -66,6 +68,32 @@ async def test_leaving_the_tour_gives_back_the_tab_and_its_settings(start):
         await user.press("escape")
         assert user.tab.command() == own
         assert "20 runs ✓" in user.text
+
+
+async def test_leaving_the_tour_gives_back_the_pin(start):
+    async with start("inspection", runs=20) as user:
+        await user.press("p", "down")
+        compared = user.sentence
+        await user.app.guide.play(4)
+        await user.press("enter")
+        assert user.tab.pin.request is None
+        await user.press("escape")
+        assert user.sentence == compared
+        assert "[Compare]" in user.text
+
+
+async def test_the_users_log_comes_back_as_it_was_read_though_the_example_was_edited(start, write):
+    mine = write(WIDE, "mine.csv")
+    async with start("versus", file=Path(mine).resolve(), opening={"any_question": True}) as user:
+        await user.until(lambda: user.tab.view.result.cells)
+        own = user.sentence, user.tab.command(), user.tab.offer
+        assert user.tab.offer
+        await user.app.guide.play(len(SCENES) - 1)
+        await user.press("enter")
+        await user.until(lambda: "The winner scored" in user.text)
+        user.tab.edit({"lower_is_better": "true"})
+        await user.press("escape")
+        assert (user.sentence, user.tab.command(), user.tab.offer) == own
 
 
 async def test_to_quit_in_the_tour_keeps_the_users_settings(start):

@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
@@ -18,6 +19,7 @@ from textual.worker import WorkerFailed
 from drift_explorer import catalog
 from drift_explorer.display.spelling import printable
 from drift_explorer.errors import InputError
+from drift_explorer.settings.inputs import Input
 from drift_explorer.tour import SCENES
 from drift_explorer_tui import config, themes
 from drift_explorer_tui.config import Config
@@ -211,6 +213,21 @@ class DriftExplorer(App[None]):
 
     async def on_load_study(self, message: LoadStudy) -> None:
         await self.load(message.name, message.settings)
+
+    def action_choose_file(self) -> None:
+        from drift_explorer_tui.screens.files import FileScreen
+
+        if not self.screen.is_modal:  # keys that were already on their way must not open two
+            self.push_screen(FileScreen(self.config.log_folder), self._files_chosen)
+
+    def _files_chosen(self, paths: list[str] | None) -> None:
+        if paths:
+            self.config.log_folder = str(Path(paths[0]).absolute().parent)
+            self.call_later(self._open_log, Input(tuple(paths)))
+
+    async def _open_log(self, file: Input) -> None:
+        await self.action_tab(LOGS)
+        self._logs[self._instrument].open_file(file, any_question=True)
 
     async def on_show_instrument(self, message: ShowInstrument) -> None:
         await self.action_tab(message.name)

@@ -24,7 +24,7 @@ KEYS = (
     ),
     Shortcut("full_stop", ".", "next_run(1)", "next", "Show the next run"),
     Shortcut("comma", ",", "next_run(-1)", "", "Show the previous run"),
-    Shortcut("o", "o", "choose_file", "open", "Open a log"),
+    Shortcut("o", "o", "app.choose_file", "open", "Open a log"),
     Shortcut("x", "x", "example", "example", "Try the instrument on a log that its study writes"),
     Shortcut("i", "i", "other_question", "question", "Ask another question of the log"),
     Shortcut("u", "u", "hand_over", "rehearse", "Rehearse the next periods of this log"),
@@ -84,6 +84,7 @@ GAME_KEYS = (
     Shortcut("up", "↑", "next_rule(-1)", "", "Draw the runs of the previous rule"),
     Shortcut("n", "n", "new_game", "new game", "Play again, with a new seed"),
     Shortcut("escape", "esc", "back", "study", "Go to the study; y there comes back to this game"),
+    Shortcut("o", "o", "app.choose_file", "", "Open a log"),
     *(key for key in KEYS if key.keys in ("pageup", "pagedown", "d", "ctrl+z")),
     *(key for key in KEYS if key.action in ("help", "app.quit")),
 )

@@ -1,6 +1,7 @@
 """The differences between two Results, with their intervals."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -74,10 +75,13 @@ def pinned(a: Request[Any], b: Request[Any]) -> Gather:
 
     def combine(first: Result, second: Result) -> Result:
         saves = f"{first.command} --output a.json && {second.command} --output b.json"
+        opens = ["drift-explorer", "open", "a.json", "b.json"]
         key_a, key_b = a.key(a.cells[0]), b.key(b.cells[0])
-        if key_a != key_b:
-            first, second = _only_cell(first, key_a), _only_cell(second, key_b)
-        return compared(first, second, f"{saves} && drift-explorer open a.json b.json")
+        # A rehearsal runs its usual rules beside the chosen one: each would be matched with itself.
+        if key_a != key_b and "rule" in key_a and len(first.cells) > 1:
+            first, second = of_rule(first, key_a["rule"]), of_rule(second, key_b["rule"])
+            opens += ["--rules", key_a["rule"], key_b["rule"]]
+        return compared(first, second, f"{saves} && {shlex.join(opens)}")
 
     jobs = [
         partial(catalog.computed, a.settings_class.subject, with_samples(each).settings())
@@ -86,10 +90,14 @@ def pinned(a: Request[Any], b: Request[Any]) -> Gather:
     return Gather(Request(CompareSettings, {}), jobs, combine)
 
 
-def _only_cell(result: Result, key: Key) -> Result:
-    """A rehearsal runs its usual rules beside the chosen one: each would be matched with itself."""
-    own = [cell for cell in result.cells if cell.key == key]
-    return msgspec.structs.replace(result, cells=own) if own else result
+def of_rule(result: Result, rule: str) -> Result:
+    """Give the result with only the cells of one rule."""
+    own = [cell for cell in result.cells if cell.key.get("rule") == rule]
+    if not own:
+        rules = dict.fromkeys(cell.key["rule"] for cell in result.cells if "rule" in cell.key)
+        remedy = f"Name one of {few(rules)}." if rules else "Leave out --rules."
+        raise InputError(f"This result has no rule {rule!r}. {remedy}")
+    return msgspec.structs.replace(result, cells=own)
 
 
 def _matched(a: Result, b: Result, changed: list[str]) -> Iterator[tuple[Key, Cell, Cell]]:
@@ -181,6 +189,8 @@ def verdict(cells: list[Cell], names: tuple[str, str] = LETTERS) -> Verdict:
     named = lead.notes["label"]
     if cell_name(lead):
         named += f" ({cell_name(lead)})"
+    if paired and lead.notes["method"] != "paired":
+        how, gap = "Only partly paired", f"{gap}, unpaired"
     tested = sum(cell.estimate("difference").low is not None for cell in cells)
     tally = (
         f"{clear:,} of {tested:,} figures clearly differ" if tested else "no figure has an interval"

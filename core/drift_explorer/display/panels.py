@@ -183,6 +183,7 @@ class Notes:
     title: str
     notes: Sequence[Note]
     note: str = ""
+    keeps_last: bool = False  # where room is short, the others scroll above the last note
 
 
 class Point(NamedTuple):

@@ -111,6 +111,7 @@ def checks_panel(result: Result, title: str = "Checks") -> Callable[[], Notes]:
         if result.verdict.next:
             notes.append(Note(f"Next: {result.verdict.next}", "→", "blue"))
         nothing = "No check applies to these cells." if result.complete else "Waiting for runs…"
-        return Notes(title, notes or [Note(nothing, tone="faint")])
+        notes = notes or [Note(nothing, tone="faint")]
+        return Notes(title, notes, keeps_last=bool(result.verdict.next))
 
     return build

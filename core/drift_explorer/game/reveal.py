@@ -78,17 +78,13 @@ def _sentence(game: Game, view: InspectionView | None) -> str:
 
 def _fan(game: Game, view: InspectionView) -> Fan:
     fan = story.runs(view)
-    lower, upper = fan.tallies
     right, wrong, truth = fan.names
     if not game.settings.are_alike:
         wrong = "wrong district"  # shorter, to leave the legend room for the user's path
-    if game.truth == "A":
-        lower = lower._replace(mark="✗", tone="red")
     return replace(
         fan,
         title=f"Your path, on {len(fan.trails)} runs of the rule {view.chosen.rule}",
         names=(right, wrong, truth),
-        tallies=(lower, upper),
         own=Line("you", range(1, len(game.shares) + 1), game.shares, "purple"),
     )
 

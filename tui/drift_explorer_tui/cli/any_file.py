@@ -44,14 +44,15 @@ def given_and_left_over(parsed: Mapping[str, Any]) -> tuple[dict[str, Any], list
     return options.given(READING.values(), {**parsed, "file": tuple(words[:end])}), words[end:]
 
 
-def offers_for(given: Mapping[str, Any]) -> list[Offer]:
+def offers_for(given: Mapping[str, Any]) -> tuple[list[Offer], str]:
+    """Give the questions that the file suggests, and what it lacks if there are none."""
     request = catalog.subject(next(iter(catalog.INSTRUMENTS))).request(given)
     if request.cells[0].file.is_piped:
         names = ", ".join(catalog.INSTRUMENTS)
         raise InputError(f"A pipe can be read only once. Put one of {names} before its name.")
     seen = first_look.look(request).input
     assert seen
-    return list(seen["offers"])
+    return list(seen["offers"]), seen["why_none"]
 
 
 def command_for(offer: Offer, given: Mapping[str, Any], flags: Sequence[str] = ()) -> str:
@@ -81,8 +82,6 @@ def listing(offers: Sequence[Offer], given: Mapping[str, Any], flags: Sequence[s
 
 def why_not_run(offers: Sequence[Offer], left_over: Sequence[str], may_gate: bool) -> str | None:
     """Why the user must name the question, if so."""
-    if not offers:
-        return f"{first_look.NONE_FITS} To name the columns yourself, see:"
     if left_over:
         return f"{printable(left_over[0])} needs the full command, which names the question:"
     if may_gate:

@@ -192,11 +192,17 @@ def _app(opening: Opening, parsed: dict[str, Any]) -> int:
 
 
 def _open(file: str, other: str | None, **parsed: Any) -> int:
-    result = load(file)
+    result, rules = load(file), parsed.get("rules")
     if other is not None:
-        from drift_explorer.compare.differences import compared
+        from drift_explorer.compare.differences import compared, of_rule
 
-        result = compared(result, load(other), shlex.join([NAME, "open", file, other]))
+        second, words = load(other), [NAME, "open", file, other]
+        if rules:
+            result, second = of_rule(result, rules[0]), of_rule(second, rules[1])
+            words += ["--rules", *rules]
+        result = compared(result, second, shlex.join(words))
+    elif rules:
+        raise InputError("--rules compares two results. Name a second file, or the same twice.")
     if _wants_app(parsed):
         return _app(Opening(SAVED, saved=result), parsed)
     read = [Input((name,)) for name in (file, other) if name]
@@ -216,13 +222,16 @@ def _any_file(**parsed: Any) -> int:
             raise InputError("A saved result takes only --export, --output and --check.")
         del parsed["file"]
         return _open(names[0], names[1] if len(names) > 1 else None, **parsed)
-    offers = any_file.offers_for(given)
+    offers, lack = any_file.offers_for(given)
     if _wants_app(parsed) and not left_over:
         tab = offers[0].instrument if offers else next(iter(catalog.INSTRUMENTS))
         return _app(Opening(tab, given, follow=parsed["follow"], any_question=True), parsed)
     format = Destination.checked(parsed["export"], parsed["output"], [Input(names)]).format
     flags = [*left_over, *any_file.output_flags(parsed)]
-    if reason := any_file.why_not_run(offers, left_over, parsed["check"] or format == "json"):
+    reason = any_file.why_not_run(offers, left_over, parsed["check"] or format == "json")
+    if not offers:
+        reason = f"{printable(lack)} To name the columns yourself, see:"
+    if reason:
         click.echo(f"Error: {reason}\n{any_file.listing(offers, given, flags)}", err=True)
         return ERROR
     click.echo(f"Read as:\n{any_file.listing(offers[:1], given, flags)}", err=True)
@@ -307,6 +316,7 @@ _OTHERS = [
         "Show or convert a saved result, or compare two.",
         click.Argument(["file"], type=click.Path(readable=False)),
         click.Argument(["other"], type=click.Path(readable=False), required=False),
+        click.Option(["--rules"], nargs=2, metavar="A B", help="Compare one rule of each result."),
         *options.of_output(),
         examples=["drift --output a.json", "open a.json --output a.html"],
     ),

@@ -7,7 +7,7 @@ from drift_explorer.display.spelling import printable
 from drift_explorer_tui.paint import axes
 from drift_explorer_tui.paint.canvas import Canvas
 from drift_explorer_tui.paint.plot import MARKERS
-from drift_explorer_tui.paint.spans import Painter, Span, Spans, padded
+from drift_explorer_tui.paint.spans import Painter, Span, Spans, padded, width_of
 
 GAP = Span(" │ ", "frame")
 
@@ -74,8 +74,9 @@ class LanesPainter(Painter):
             tones = dict.fromkeys(path.tone for path in paths)
             legend += [Span(marker, tone, bold=True) for tone in tones]
             legend.append(Span(f" {printable(paths[0].label)}  "))
-        if self._lanes.edges:
-            legend += [Span("···", "faint", bold=True), Span(" the lane's edges")]
+        edges = [Span("···", "faint", bold=True), Span(" the lane's edges")]
+        if self._lanes.edges and width_of(legend + edges) <= self._width:
+            legend += edges
         return legend
 
 

@@ -8,10 +8,16 @@ class NotesPainter(Painter):
     def __init__(self, notes: Notes, width: int) -> None:
         self._lines = [line for note in notes.notes for line in lines_of(note, width)]
         self.wanted = len(self._lines)
-        self.least = min(self.wanted, 2)
+        self._kept = lines_of(notes.notes[-1], width) if notes.keeps_last else []
+        self.least = min(self.wanted, max(2, len(self._kept) + 1))
 
     def paint(self, height: int, offset: int) -> list[Spans]:
-        return self._lines[offset : offset + height]
+        if height >= self.wanted or not self._kept:
+            return self._lines[offset : offset + height]
+        if height <= len(self._kept):  # the last note comes first, and the others follow it
+            others = self._lines[: -len(self._kept)]
+            return [*self._kept, *others][offset : offset + height]
+        return [*self._lines[offset : offset + height - len(self._kept)], *self._kept]
 
 
 def lines_of(note: Note, width: int, bold: bool = False) -> list[Spans]:

@@ -15,7 +15,7 @@ from drift_explorer_tui.widgets.toolbar import Item, tab
 
 Sides = tuple[list[Item], list[Item]]
 TRACK = 8
-ALWAYS_HINTED = ("export", "copy")  # nothing else on a screen leads to them
+ALWAYS_HINTED = ("export", "copy", "unpin")  # nothing else on a screen leads to them
 
 
 def tabs(current: str, has_saved: bool) -> list[Item]:
@@ -76,11 +76,12 @@ def tour(config: Config) -> list[Item]:
 
 def hints(keys: Sequence[Shortcut], own: Mapping[str, str], state: Tour) -> Sides:
     """`own` has hints that differ from the usual ones. Help and quit stand at the right."""
-    hinted = [key._replace(hint=own.get(key.action, key.hint)) for key in keys if key.hint]
+    hinted = [key._replace(hint=own.get(key.action, key.hint)) for key in keys]
+    hinted = [key for key in hinted if key.hint]
     if state.active:
         hinted.sort(key=lambda key: key.action not in ("app.tour", "previous_scene"))
     firm = () if state.active else ALWAYS_HINTED
-    items = [_hint(key)._replace(firm=key.action in firm) for key in hinted]
+    items = [_hint(key)._replace(firm=key.hint in firm) for key in hinted]
     return items[:-2], items[-2:]
 
 

@@ -16,7 +16,7 @@ from drift_explorer.display.spelling import printable
 from drift_explorer.errors import InputError
 from drift_explorer.questions.offers import Offer
 from drift_explorer.result import Result
-from drift_explorer.settings.inputs import FOLLOW_SECONDS, Input
+from drift_explorer.settings.inputs import FOLLOW_SECONDS
 from drift_explorer.sources.settings import ColumnNames
 from drift_explorer_tui.screens.columns import ColumnsScreen
 from drift_explorer_tui.screens.files import FileScreen
@@ -87,6 +87,7 @@ class LogScreen(TabScreen[LogTab]):
 
     def hints(self) -> dict[str, str]:
         return super().hints() | {
+            "app.choose_file": "open",
             "follow": "stop following" if self.tab.following else "follow",
             "other_question": "question" if self.tab.look else "instrument",
         }
@@ -148,11 +149,11 @@ class LogScreen(TabScreen[LogTab]):
         else:
             self.post_message(ShowAnswer(answer, look, None, self.tab.following))
 
-    def action_choose_file(self) -> None:
-        self._browse("file")
-
-    def on_field_browsed(self, event: Field.Browsed) -> None:
-        self._browse(event.name)
+    async def on_field_browsed(self, event: Field.Browsed) -> None:
+        if event.name == "file":
+            await self.run_action("app.choose_file")
+        else:
+            self._browse(event.name)
 
     def _browse(self, name: str) -> None:
         if not self.is_active:  # keys that were already on their way must not open two
@@ -171,10 +172,7 @@ class LogScreen(TabScreen[LogTab]):
         if not paths:
             return
         self.shared.config.log_folder = str(Path(paths[0]).absolute().parent)
-        if name == "file":
-            self.tab.open_file(Input(tuple(paths)), any_question=True)
-        else:
-            self.tab.edit({name: paths[0]})
+        self.tab.edit({name: paths[0]})
 
     def _columns_chosen(self, name: str, between: str, columns: list[str] | None) -> None:
         if columns is not None:

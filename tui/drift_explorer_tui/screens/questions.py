@@ -9,12 +9,12 @@ from textual.widgets.option_list import Option
 
 from drift_explorer import catalog
 from drift_explorer.display.spelling import printable
-from drift_explorer.first_look import NONE_FITS
 from drift_explorer.questions.offers import Offer
 from drift_explorer_tui.screens.dialog import Dialog
 from drift_explorer_tui.state.look import Look
 
 SHOWN_ROWS, SHOWN_COLUMNS, WIDEST_CELL = 2, 12, 18
+SEVERAL_FILES = "Here, esc and o open the list of files, in which Tab ticks several."
 MOST_OFFERS = 9  # each has a digit
 
 
@@ -34,7 +34,8 @@ class OffersScreen(Dialog[Offer | str]):
         if self._look.columns:
             yield Static(self._head(), id="head")
         if not self._offers:
-            yield Static(NONE_FITS, id="question")
+            words = f"{printable(self._look.why_none_fits)} {SEVERAL_FILES}"
+            yield Static(words, markup=False, id="question")
         options = OptionList(compact=True)
         for place, offer in enumerate(self._offers, 1):
             mark = "✓" if offer == self._current else str(place)

@@ -172,8 +172,9 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         return self.focused not in (self.board, None)
 
     def hints(self) -> dict[str, str]:
-        """Hints that differ from the usual ones, by action."""
+        """Give the hints that differ from the usual ones, by action. An empty one is not shown."""
         return {
+            "app.choose_file": "",  # the tab of logs is in sight, and says it
             "play": "pause" if self.tab.cursor.playing else "play",
             "pin": "unpin" if self.tab.pin.request else "pin",
             "zoom": "next panel" if self.tab.zoomed else "zoom",

@@ -54,6 +54,9 @@ class LogStage(Enum):
     MEASURING = auto()  # or measured
 
 
+_Reading = tuple[LogStage, Look | None, Offer | None, Layout | None]
+
+
 class LogTab(Tab):
     """A file is looked at first, and then measured."""
 
@@ -73,6 +76,7 @@ class LogTab(Tab):
         self.log_layout: Layout | None = None  # from NAMING on, unless the file is a ledger
         self._offer: Offer | None = None  # that the settings came from
         self._stamp: object = None
+        self._own_reading: _Reading = self.stage, None, None, None  # from before the tour
         # What a look at a file may call for, and this tab cannot do itself.
         self.ask: Callable[[], None] = lambda: None
         self.pass_on: Callable[[Look, Offer], None] = lambda look, offer: None
@@ -217,6 +221,8 @@ class LogTab(Tab):
         if self.stage is LogStage.NAMING:
             names = " and ".join(self._unnamed(self.inquiry.selection))
             return f"Press s, and choose the column for {names}."
+        if self.stage is LogStage.CHOOSING and self.look and not self.look.offers:
+            return self.look.why_none_fits
         if self.stage is LogStage.CHOOSING:
             return "The columns do not say which question is yours. Press i to choose one."
         return ""
@@ -257,6 +263,25 @@ class LogTab(Tab):
 
     def close_file(self) -> None:
         self._start_looking(Selection(self.subject, {}))
+
+    def _keep_own(self) -> None:
+        super()._keep_own()
+        self._own_reading = self.stage, self.look, self._offer, self.log_layout
+
+    @property
+    def is_lent(self) -> bool:
+        """Whether the tour has this tab. Its example is not the user's log, however it is set."""
+        has_example = self.file == Input((str(self._example),))
+        return super().is_lent or (self._scene is not None and has_example)
+
+    def _begin(self, selection: Selection) -> None:
+        """Read the user's log as it was read before the tour."""
+        self.stage, self.look, self._offer, self.log_layout = self._own_reading
+        self.inquiry.last_good = None
+        if self.stage is LogStage.CHOOSING:
+            self.inquiry.hold(selection)
+        else:
+            self._run(selection)
 
     def _run_scene(self, scene: Scene) -> None:
         self.close_file()

@@ -33,5 +33,9 @@ class Look:
         return dict(self.seen["usual"])
 
     @property
+    def why_none_fits(self) -> str:
+        return str(self.seen["why_none"])
+
+    @property
     def offers(self) -> list[Offer]:
         return list(self.seen["offers"])

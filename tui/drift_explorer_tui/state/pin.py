@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from drift_explorer.display.panels import Sheet
 from drift_explorer.display.view import View
@@ -13,6 +13,11 @@ from drift_explorer.subject import Subject
 from drift_explorer_tui.state.runner import Runner
 
 PAGE = "Compare"
+
+
+class Pinned(NamedTuple):
+    request: Request[Any]
+    view: View[Any]
 
 
 class Pin:
@@ -26,6 +31,16 @@ class Pin:
     def toggle(self, view: View[Any]) -> None:
         self.request = None if self.request else view.request.narrowed(view.choice)
         self._view = view
+        self._forget()
+
+    def set_aside(self) -> Pinned | None:
+        """Unpin, and give what was pinned, for `restore`."""
+        pinned = Pinned(self.request, self._view) if self.request and self._view else None
+        self.restore(None)
+        return pinned
+
+    def restore(self, pinned: Pinned | None) -> None:
+        self.request, self._view = pinned or (None, None)
         self._forget()
 
     def _forget(self) -> None:

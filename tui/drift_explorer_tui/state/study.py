@@ -16,7 +16,7 @@ from drift_explorer_tui.state.selection import Selection
 from drift_explorer_tui.state.single_run import SingleRunTab
 from drift_explorer_tui.state.tab import Tab
 
-TOUR_PLAY_SECONDS = 3.5
+AUTOPLAY_SECONDS = 3.5  # the answer waits for its end; space plays it more slowly
 
 
 class StudyTab(Tab):
@@ -83,10 +83,8 @@ class StudyTab(Tab):
         return bool(scene and self.inquiry.selection.given == self.subject.preset(scene.preset))
 
     def _autoplay(self) -> None:
-        if self._guess is None:
-            self.cursor.play()
-        elif self._scene and self._scene.plays:
-            self.cursor.play(TOUR_PLAY_SECONDS)
+        if self._guess is None or (self._scene and self._scene.plays):
+            self.cursor.play(AUTOPLAY_SECONDS)
 
     def can_go_back(self) -> bool:
         in_sweep = bool(self._way_back or self.view.request.axes)

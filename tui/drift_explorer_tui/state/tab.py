@@ -45,6 +45,7 @@ class Tab:
         self.zoomed: str | None = None  # the panel that has the whole page
         self._scene: Scene | None = None  # of the tour
         self._own: Selection | None = None  # the user's settings, from before the tour
+        self._own_pin: pin.Pinned | None = None
         self._guess: int | None = None
         self._veiled = False  # the scene runs, but shows nothing until the user has guessed
         self._play_when_ready = False
@@ -199,13 +200,17 @@ class Tab:
 
     def prepare(self, scene: Scene) -> None:
         """Run a scene behind its question, so that the answer need not be waited for."""
-        if self.pin.request:
-            self.pin_or_unpin()
-        if self.inquiry and not self.is_lent:
-            self._own = self.inquiry.selection
+        pinned = self.pin.set_aside()
+        if not self.is_lent:
+            self._own_pin = pinned
+            self._keep_own()
         self._scene, self._guess, self._veiled = scene, None, True
         self._wanted_page, self.zoomed = "", None
         self._run_scene(scene)
+
+    def _keep_own(self) -> None:
+        """Remember what the user has here, for `give_back`."""
+        self._own = self.inquiry.selection if self.inquiry else None
 
     @property
     def is_lent(self) -> bool:
@@ -215,10 +220,11 @@ class Tab:
         return self._in_scene or not self.subject.files_read(self.view.request)
 
     def give_back(self) -> None:
-        """Go back to the settings, and so to the log, from before the tour."""
+        """Go back to the pin and the settings, and so to the log, from before the tour."""
         own = self._own if self.is_lent else None
         self._scene, self._own, self._veiled = None, None, False
         if own:
+            self.pin.restore(self._own_pin)
             self._begin(own)
 
     def _begin(self, selection: Selection) -> None:

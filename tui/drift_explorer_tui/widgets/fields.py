@@ -137,9 +137,16 @@ class Picker(Select[str], inherit_bindings=False):
         super().__init__(self._labelled(), value=value, allow_blank=False, compact=True)
 
     def on_mount(self, event: events.Mount) -> None:
-        # One that is removed while it is built never gets its parts, and Textual would fill them.
-        if not self.query("#label"):
+        if not self._is_whole:
             event.prevent_default()
+
+    @property
+    def _is_whole(self) -> bool:
+        """Textual's Select fails without its parts, which come and go one by one."""
+        return bool(self.query("#label") and self.query("SelectOverlay"))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self._is_whole
 
     def _labelled(self) -> list[tuple[Text, str]]:
         return [
@@ -148,8 +155,7 @@ class Picker(Select[str], inherit_bindings=False):
         ]
 
     def show(self, options: Sequence[tuple[str, str]], value: str) -> None:
-        is_being_removed = self.is_mounted and len(self.children) < 2  # its parts go one by one
-        if is_being_removed:
+        if (list(options), value) == (self.choices, self.value) or not self._is_whole:
             return
         with self.prevent(Select.Changed):
             if list(options) != self.choices:

@@ -101,9 +101,9 @@ class Form(Vertical):
         self.refill(self._filling)
 
     def focus_first(self) -> None:
-        """The first slider if there is one, since that is the quickest thing to turn."""
-        reachable = [each for each in self.screen.focus_chain if self in each.ancestors]
-        sliders = [each for each in reachable if isinstance(each, Slider)]
+        """Go to the first field, or to a slider right after it, which is quicker to turn."""
+        reachable = [widget for widget in self.screen.focus_chain if self in widget.ancestors]
+        sliders = [widget for widget in reachable[:3] if isinstance(widget, Slider)]
         self.screen.set_focus(next(iter(sliders + reachable), None))
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:

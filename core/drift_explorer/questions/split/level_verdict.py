@@ -57,12 +57,14 @@ def _with_moves(verdict: Verdict, level: KeepingUp, has_learned: bool) -> Verdic
         moves = [move for move in history.moves if move.is_step or is_bare]
         move = moves[-1] if moves else None
     if move is None:
+        count = len(history.terms.rounds)
         if is_bare and history.levels:
-            count = plural(len(history.terms.rounds), "round")
-            return replace(
-                verdict, text=f"{verdict.text} No step or slope is clear in its {count}."
-            )
-        return verdict
+            shown = f"No step or slope is clear in its {plural(count, 'round')}."
+        elif is_bare and count < FEWEST_ROUNDS:
+            shown = f"It takes {FEWEST_ROUNDS} rounds to tell a step or a slope from noise."
+        else:
+            return verdict
+        return replace(verdict, text=f"{shown} {verdict.text}")
     told = _move_in_words(history, move, "most lasting" if level.worst_move else "last")
     if is_bare and verdict.code == "cannot_tell" and move.paces.cause == "unknown":
         advice = _track_command(history, move, level.metric.sign) or verdict.next
@@ -149,6 +151,11 @@ def _track_command(history: ScoreHistory, move: LevelMove, sign: int) -> str | N
         return (
             f"Rounds {old.label} and {new.label} ran the same commit, so look at the data, the "
             "evaluator and the machine."
+        )
+    if not (old.commit and new.commit):
+        return (
+            f"Score the versions of rounds {old.label} and {new.label} side by side, today. If "
+            "they score alike, it was the world that moved."
         )
     if all(_REVISION.fullmatch(side.commit) for side in (old, new)):
         against = f"drift-explorer track --against {shlex.quote(old.commit)}{flags} -- COMMAND"

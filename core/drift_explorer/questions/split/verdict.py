@@ -36,7 +36,7 @@ def verdict(
     if not judged.terms.from_start:
         change = f"over {_rounds(judged)} {change}"
     if totals["learning"].missing:
-        text = f"This log cannot tell: {change}, and no round has a re-score."
+        text = f"In all, {change}. This log cannot tell why: no round has a re-score."
         return Verdict("cannot_tell", text, RESCORE)
 
     def said(name: str) -> str:

@@ -106,9 +106,8 @@ def sheet(view: View[SplitSettings]) -> Sheet:
         panels |= {"ageing": level_views.age_plot, "ages": level_views.age_table}
     if not is_split:
         tables = {"Rounds": "rounds", "Totals": "totals"}
-        wide = {"Level": "level / checks", "Steps": "moves"}
-        narrow = {"Level": "level", "Checks": "moves / checks"}
-        return views.sheet(result, panels, wide | tables, narrow | tables)
+        pages = {"Level": "level / checks", "Steps": "moves", **tables}
+        return views.sheet(result, panels, pages, pages)
     wide = {"Split": "waterfall scores / rounds / checks", "Totals": "totals"}
     narrow = {"Split": "waterfall / rounds / checks", "Totals": "totals / scores"}
     wide |= {"Level": "level / moves", "Age": "ageing ages"}

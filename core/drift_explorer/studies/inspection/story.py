@@ -43,11 +43,17 @@ def runs(view: View[InspectionSettings]) -> Fan:
     if mostly_a is not None:
         rest = "B or tied" if two else "not"
         tallies = Note(f"{percent(1 - mostly_a)} {rest}"), Note(f"{percent(mostly_a)} mostly A")
-    if mostly_a is not None and two and not alike and true_share(chosen, view.moment) < 0.5:
-        tallies = tallies[0], tallies[1]._replace(mark="✗", tone="red")
+    if mostly_a is not None and two and not alike:
+        lower, upper = tallies
+        share_of_a = true_share(chosen, view.moment)
+        if share_of_a < 0.5:
+            upper = upper._replace(mark="✗", tone="red")
+        elif share_of_a > 0.5:
+            lower = lower._replace(mark="✗", tone="red")
+        tallies = lower, upper
     return Fan(
-        f"Where the inspectors go, in the first {len(cell.kept_runs) or DRAWN_RUNS} runs"
-        f" · {chosen.rule}",
+        f"Where the inspectors go · {chosen.rule}"
+        f" · the first {len(cell.kept_runs) or DRAWN_RUNS} runs",
         "day",
         view.times,
         [Trail(each.readings["share"], bool(each.shows)) for each in cell.kept_runs],
