@@ -77,6 +77,11 @@ SHAPES = {
         "split",
         {"round": "Date", "score": "Accuracy"},
     ),
+    "versions that last": (
+        table("week,model_version,auc", [(at, f"v{at // 6}", near(0.8)) for at in WEEKS]),
+        "split",
+        {"round": "week", "score": "auc", "plan": "model_version"},
+    ),
     "a training run": (
         table("epoch,train_loss,val_acc", [(at, near(1 / at), near(0.7)) for at in WEEKS]),
         "split",

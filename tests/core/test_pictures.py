@@ -111,11 +111,11 @@ def test_the_inspection_picture_has_the_first_runs_and_marks_the_wrong_ones():
     assert 0 < sum(shares > 0.5) < 30
 
 
-def test_the_waterfall_names_the_plans_and_ends_at_the_change(write):
+def test_the_bars_name_the_plans_and_each_lies_on_the_side_of_its_sign(write):
     log = write("round,plan,score,rescore\n1,old,0.5,\n2,mid,0.4,0.1\n3,new,0.45,0.35\n")
-    waterfall = Report.of(split(log, noise=0)).panels[0]
-    assert waterfall.title == "From old at 0.500 to new at 0.450"
-    ends = [(bar.start, bar.start + bar.size.value) for bar in waterfall.bars]
+    chart = Report.of(split(log, noise=0)).panels[0]
+    assert chart.title == "From old at 0.500 to new at 0.450"
+    ends = [(bar.start, bar.start + bar.size.value) for bar in chart.bars]
     assert np.array(ends) == pytest.approx(np.array([(0, -0.45), (-0.45, -0.05), (0, -0.05)]))
 
 

@@ -43,20 +43,8 @@ KEYS = [
 GAME_KEYS = [*"wwffabsn]", "up", "down", "enter", "pagedown"]
 COSTLY_KEYS = ["d", "?", "f1", "ctrl+p"]  # each restyles or builds a whole screen, so they are rare
 SEARCHES = ["", "", "tour", "preset", "theme", "go to", "export", "open", "zzz"]
-SCREENS = {
-    f"{name}Screen"
-    for name in [
-        "Study",
-        "Log",
-        "SingleRun",
-        "Help",
-        "Question",
-        "Export",
-        "File",
-        "Palette",
-        "Game",
-    ]
-}
+DIALOGS = "Help", "Question", "Export", "File", "Palette"
+SCREENS = {f"{name}Screen" for name in ("Study", "Log", "SingleRun", "Game", *DIALOGS)}
 SIZES = [(120, 36), (80, 24), (80, 24), (80, 24), (40, 12), (9, 4), (180, 50)]
 CLICK = [events.MouseDown, events.MouseUp]
 GESTURES = [CLICK, CLICK, CLICK * 2, [events.MouseScrollDown], [events.MouseScrollUp], []]

@@ -239,7 +239,10 @@ class DriftExplorer(App[None]):
         await self.action_tab(message.name)
         tab = self._logs[message.name]
         tab.following = message.following
-        tab.take(message.look, message.offer)
+        if message.offer:
+            tab.take(message.look, message.offer)
+        else:
+            tab.take_to_name(message.look)
 
     async def on_show_saved(self, message: ShowSaved) -> None:
         self.opening, self._shared.has_saved = replace(self.opening, saved=message.result), True

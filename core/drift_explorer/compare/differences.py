@@ -24,6 +24,7 @@ from drift_explorer.stats.summaries import Disagreements, Moments
 from drift_explorer.terms import Style, Term
 
 MOST_PINNED_RUNS = 50_000
+SLIGHT_RATE = 0.02
 LETTERS = "A", "B"  # what two saved results are called
 
 
@@ -169,8 +170,18 @@ def clearly_differs(cell: Cell) -> bool:
 
 
 def leading(cells: list[Cell]) -> Cell:
-    """The first figure that clearly differs: a study lists its headline figures first."""
-    return next(filter(clearly_differs, cells), cells[0])
+    """Give the first figure that clearly differs: a study lists its headline figures first.
+
+    A rate that has hardly moved gives way to a later figure.
+    """
+    clear = list(filter(clearly_differs, cells))
+    telling = [cell for cell in clear if not _is_slight(cell)]
+    return (telling or clear or cells)[0]
+
+
+def _is_slight(cell: Cell) -> bool:
+    gap = cell.estimate("difference").value or 0
+    return cell.notes["style"] == "percent" and abs(gap) < SLIGHT_RATE
 
 
 def cell_name(cell: Cell) -> str:

@@ -34,7 +34,11 @@ SIMPLE_RULE = RIVALS[0]
 _SAID = {"A": "A has more", "B": "B has more", "alike": "they are alike"}
 _NARROW = {"Truth": "fan / districts", "Rules": "rules / about", "Audit": "districts / audit"}
 _WIDE = _NARROW | {"Truth": "fan / districts / rules", "Audit": "fan / audit"}
-_AUDIT_MARKS = {True: Note("", "✓", "green"), False: Note("", "✗", "red")}
+_AUDIT_IN_SHORT = {
+    True: Note("No lock-in: you measured both, and neglected no better district.", "✓", "green"),
+    False: Note("Locked in: you neglected a district that may be the better one.", "✗", "red"),
+    None: Note("Your log cannot tell whether you locked in.", "?", "orange"),
+}
 
 
 def sheet(game: Game, rivals: Result | None, audit: Result | None, rule: str) -> Sheet:
@@ -66,6 +70,8 @@ def _sentence(game: Game, view: InspectionView | None) -> str:
     verdict = f"You were not fooled: {_SAID[game.truth]}."
     if game.is_fooled:
         verdict = f"You were fooled: you said that {_SAID[game.answer]}, but {_SAID[game.truth]}."
+    elif game.truth != "alike" and _clearly_ahead(game) is None:
+        verdict += " But your record alone does not prove it."
     if view is None:
         return f"{verdict} {rates}"
     cell = view.choosing({"rule": SIMPLE_RULE}).cell()
@@ -83,7 +89,7 @@ def _fan(game: Game, view: InspectionView) -> Fan:
         wrong = "wrong district"  # shorter, to leave the legend room for the user's path
     return replace(
         fan,
-        title=f"Your path, on {len(fan.trails)} runs of the rule {view.chosen.rule}",
+        title=f"Your own path, beside {len(fan.trails)} runs of the rule {view.chosen.rule}",
         names=(right, wrong, truth),
         own=Line("you", range(1, len(game.shares) + 1), game.shares, "purple"),
     )
@@ -109,16 +115,26 @@ def _districts(game: Game) -> Table:
     return Table("The truth, beside your record", columns, rows, what_the_record_shows(game))
 
 
+def _clearly_ahead(game: Game) -> str | None:
+    """Give the district whose finds per visit are higher beyond luck, if one's are."""
+    total = game.total()
+    if not all(total.made):
+        return None
+    seen = wilson(total.found, total.made)
+    a_is_ahead = above(difference(seen.estimate(0), seen.estimate(1)))
+    if a_is_ahead is None:
+        return None
+    return "A" if a_is_ahead else "B"
+
+
 def what_the_record_shows(game: Game) -> str:
     """Whether the finds per visit tell the districts apart, whatever the user answered."""
     total = game.total()
     if not all(total.made):
         return f"you never visited {DISTRICTS[total.made.index(0)]}, so your record cannot tell"
-    seen = wilson(total.found, total.made)
-    a_is_ahead = above(difference(seen.estimate(0), seen.estimate(1)))
-    if a_is_ahead is None:
+    ahead = _clearly_ahead(game)
+    if ahead is None:
         return "your record cannot tell them apart: its gap is within luck"
-    ahead = "A" if a_is_ahead else "B"
     shown = f"your record puts {ahead} clearly ahead"
     return shown if ahead == game.truth else f"{shown}, by bad luck"
 
@@ -156,15 +172,14 @@ def _audit(game: Game, audit: Result | None) -> Notes:
     title = "What audit says of the log that you made"
     if audit is None:
         return Notes(title, [Note("Reading your log…", tone="faint")])
-    held = audit.checks[0].held
-    mark = Note("", "?", "orange") if held is None else _AUDIT_MARKS[held]
     notes = [
         Note(
             "It sees only your visits and finds, and neither the truth nor your answer.",
             tone="faint",
         ),
         Note(""),
-        mark._replace(text=audit.verdict.text),
+        _AUDIT_IN_SHORT[audit.checks[0].held],
+        Note(f"In its own words: {audit.verdict.text}", " ", "faint"),
         *(Note(warning.message, "!", "orange") for warning in audit.warnings),
         Note(""),
         Note("To ask this of a log of your own: drift-explorer audit FILE", "→", "blue"),

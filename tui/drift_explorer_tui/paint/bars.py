@@ -148,7 +148,7 @@ class BarPainter(Painter):
         for column, glyph in self._whisker(bar).items():
             if cells.get(column, _BLANK).text == "█" and not self._colourless:
                 cells[column] = Span("─", "paper", back=f"solid {bar.tone}")
-            else:
+            elif column not in cells or self._colourless:  # a short bar must still show
                 cells[column] = Span(glyph, bar.tone)
         return cells
 

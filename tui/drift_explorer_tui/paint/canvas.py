@@ -83,11 +83,16 @@ class Canvas:
                 self.write(*self.cell(x, y), Span(marker, line.tone))
 
     def markers(self, line: Line, marker: str, first: int, apart: int) -> None:
-        """Only where the line crosses the middle of a character, so that they sit on it."""
-        dots = list(self._trace(line.x, line.y))
+        """Mark some of the line's own points: a mark between two would pass for a reading.
+
+        Where the points are dense, only those in the middle of a character, to sit on the line.
+        """
+        points = zip(line.x, line.y, strict=True)
+        dots = [(self._x(x), self._y(y)) for x, y in points if y is not None]
+        is_dense = len(dots) > self.columns
         column, placed = first, False
         for x, y in dots:
-            if x // 2 >= column and y % 4 in (1, 2):
+            if x // 2 >= column and (y % 4 in (1, 2) or not is_dense):
                 self.write(x // 2, y // 4, Span(marker, line.tone))
                 column, placed = x // 2 + apart, True
         if dots and not placed:  # one at its end, or it would be known by its colour alone

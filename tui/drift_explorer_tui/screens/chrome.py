@@ -85,12 +85,12 @@ def hints(keys: Sequence[Shortcut], own: Mapping[str, str], state: Tour) -> Side
     return items[:-2], items[-2:]
 
 
-def form_hints() -> Sides:
+def form_hints(own: Mapping[str, str]) -> Sides:
+    """`own` says what each key does in the field that has the focus."""
     left = (
         Shortcut("", "esc", "back", "results", ""),
         Shortcut("", "↑↓", "app.focus_next", "field", ""),
-        Shortcut("", "←→", "", "turn", ""),
-        Shortcut("", "⏎", "", "apply or open", ""),
+        *(Shortcut("", key, "", hint, "") for key, hint in own.items()),
     )
     return [_hint(key) for key in left], [_hint(Shortcut("", "F1", "help", "help", ""))]
 

@@ -60,6 +60,9 @@ class LogScreen(TabScreen[LogTab]):
             yield widget
 
     def redraw(self) -> None:
+        self.set_class(self.tab.is_answered, "-answered")
+        if self._in_form:  # it must not fold away under the user's hands
+            self.add_class("-editing")
         super().redraw()
         offer, layout = self.tab.offer, self.tab.log_layout
         self.read_as.show(printable(offer.question) if offer else "")
@@ -88,6 +91,7 @@ class LogScreen(TabScreen[LogTab]):
     def hints(self) -> dict[str, str]:
         return super().hints() | {
             "app.choose_file": "open",
+            "example": "" if self.tab.file else "example",
             "follow": "stop following" if self.tab.following else "follow",
             "other_question": "question" if self.tab.look else "instrument",
         }

@@ -20,7 +20,7 @@ from drift_explorer_tui.screens.workarounds import Workarounds
 from drift_explorer_tui.state.tab import Tab
 from drift_explorer_tui.widgets.board import Board
 from drift_explorer_tui.widgets.card import Card
-from drift_explorer_tui.widgets.fields import Field
+from drift_explorer_tui.widgets.fields import Field, keys_of
 from drift_explorer_tui.widgets.form import Form
 from drift_explorer_tui.widgets.heading import Heading
 from drift_explorer_tui.widgets.toolbar import Toolbar
@@ -175,15 +175,16 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         """Give the hints that differ from the usual ones, by action. An empty one is not shown."""
         return {
             "app.choose_file": "",  # the tab of logs is in sight, and says it
+            "settings": "" if self._form_is_folded else "settings",  # it stands beside the pages
             "play": "pause" if self.tab.cursor.playing else "play",
-            "pin": "unpin" if self.tab.pin.request else "pin",
+            "pin": "unpin" if self.tab.pin.request else "compare",
             "zoom": "next panel" if self.tab.zoomed else "zoom",
             "app.tour": "next scene" if self.tour.active else "tour",
         }
 
     def _show_hints(self) -> None:
         if self._in_form:
-            self._hints.show(*chrome.form_hints())
+            self._hints.show(*chrome.form_hints(keys_of(self.focused)))
         else:
             self._hints.show(*chrome.hints(self.available(), self.hints(), self.tour))
 

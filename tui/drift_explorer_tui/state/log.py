@@ -14,7 +14,7 @@ from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.loop import Progress, Update
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
-from drift_explorer.questions.offers import Offer
+from drift_explorer.questions.offers import Fit, Offer
 from drift_explorer.questions.views import columns_of
 from drift_explorer.result import WAITING, Result
 from drift_explorer.settings.declaring import declared
@@ -95,6 +95,11 @@ class LogTab(Tab):
     def has_no_question(self) -> bool:
         """Whether it holds a file that may yet go to any instrument."""
         return self.stage in (LogStage.LOOKING_FOR_ANY, LogStage.CHOOSING)
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether there is an answer, or one on its way, so that the form is not needed."""
+        return self.stage is LogStage.MEASURING and not self.source.failure
 
     @property
     def offer(self) -> Offer | None:
@@ -189,6 +194,14 @@ class LogTab(Tab):
             if not offer and not self._names_a_column(given):
                 given = suggestion.settings | given
         self._run(Selection(self.subject, given))
+
+    def take_to_name(self, look: Look) -> None:
+        """Take a file whose columns the user wants to name, and ask for those that are missing."""
+        self.take(look, None)
+        if self.log_layout:
+            found = suggested(self.subject.settings_class, look.columns, look.given, look.usual)
+            if found.missing:
+                self.pick_layout(self.log_layout)
 
     def look_to_share(self) -> Look:
         """For another question: with only those of the user's settings that say how to read."""
@@ -320,7 +333,11 @@ class LogTab(Tab):
     def sentence(self, sheet: Sheet) -> Note:
         note = super().sentence(sheet)
         offers = self.look.offers if self.look and self.source.failure else []
-        if offers and all(offer.instrument != self.name for offer in offers):
+        if (
+            offers
+            and offers[0].fit > Fit.POSSIBLE
+            and all(offer.instrument != self.name for offer in offers)
+        ):
             better = offers[0].instrument
             return note._replace(text=f"This looks like a log for {better}: press i. {note.text}")
         return note

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select
 
 from drift_explorer.display.spelling import printable
@@ -89,6 +90,10 @@ class TypedField(Field):
         self._remark = Label(classes="remark", markup=False)
         self._remark.display = False
 
+    @property
+    def has_slider(self) -> bool:
+        return self._slider is not None
+
     def compose(self) -> ComposeResult:
         if isinstance(self.spec.kind, Number) and len(self.spec.label) <= LONGEST_INLINE:
             yield HorizontalGroup(self._label, self._input)
@@ -107,8 +112,11 @@ class TypedField(Field):
                 self._remark.update(remark, layout=False)
 
     def on_key(self, event: events.Key) -> None:
-        """A number typed on the slider goes into its field."""
-        if self._slider and (event.character or " ") in "0123456789.-":
+        """A number typed on the slider goes into its field, and Enter goes there too."""
+        if self._slider and event.key == "enter" and self.screen.focused is self._slider:
+            event.stop()
+            self.screen.set_focus(self._input)
+        elif self._slider and (event.character or " ") in "0123456789.-":
             event.stop()
             if self.screen.focused is not self._input:
                 self._input.select_on_focus, self._input.value = False, ""
@@ -263,6 +271,22 @@ class FileField(Field):
 
     def action_clear(self) -> None:
         self._edit("")
+
+
+def keys_of(widget: Widget | None) -> dict[str, str]:
+    """Give what the keys do in this part of a field."""
+    if isinstance(widget, Slider):
+        return {"←→": "turn", "⏎": "type a number"}
+    if isinstance(widget, Picker):
+        return {"←→": "turn", "⏎": "list"}
+    if isinstance(widget, Input):
+        return {"⏎": "apply what you type"}
+    return {"⏎": "open"}
+
+
+def is_number_of_a_slider(widget: Widget | None) -> bool:
+    owners = widget.ancestors if isinstance(widget, Input) else ()
+    return any(isinstance(owner, TypedField) and owner.has_slider for owner in owners)
 
 
 def field(spec: Setting, filling: Filling) -> Field:

@@ -44,8 +44,8 @@ class Form(Vertical):
 
     BORDER_TITLE = "Settings"
     BINDINGS = [
-        Binding("up", "app.focus_previous", show=False),
-        Binding("down", "app.focus_next", show=False),
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
     ]
 
     def __init__(self, specs: Mapping[str, Setting], filling: Filling, *pickers: Widget) -> None:
@@ -99,6 +99,12 @@ class Form(Vertical):
         event.stop()
         self._opened = not self._opened
         self.refill(self._filling)
+
+    def action_move(self, steps: int) -> None:
+        """Go to the next field. One with a slider is entered there, where ← and → turn it."""
+        move = self.screen.focus_next if steps > 0 else self.screen.focus_previous
+        if fields.is_number_of_a_slider(move()):
+            move()
 
     def focus_first(self) -> None:
         """Go to the first field, or to a slider right after it, which is quicker to turn."""

@@ -52,13 +52,17 @@ def offers(shape: Shape) -> Iterator[Offer]:
         return
     finds = [column for column in columns if column.says(FIND_WORDS)]
     others = [column for column in measures(shape) if column.is_binary or column.says({"reward"})]
-    for found in (finds or others)[:1]:
-        if not (finds or names_unit) or (tell_rows_apart(unit) and not found.is_binary):
+    # An outcome that is known only in some rows may be known only where someone looked.
+    partly_seen = [column for column in others if column.is_binary and "" in column.cells]
+    is_a_long_shot = not (finds or names_unit)
+    for found in (partly_seen if is_a_long_shot else finds or others)[:1]:
+        if (is_a_long_shot and shape.plans) or (tell_rows_apart(unit) and not found.is_binary):
             return
         find = f"{found.name}={found.outcomes[1]}" if found.outcomes else found.name
         question = f"{start}, with a row for each visit and {quoted(find)} as its find?"
         is_named = not shape.plans and bool(finds or shape.time)
-        yield Offer(question, {**settings, "found": find}, Fit.NAMED if is_named else Fit.LIKELY)
+        fit = Fit.NAMED if is_named else Fit.LIKELY
+        yield Offer(question, {**settings, "found": find}, Fit.POSSIBLE if is_a_long_shot else fit)
 
 
 def _unit(shape: Shape) -> SeenColumn | None:

@@ -191,12 +191,13 @@ def _rates(result: Result) -> Plot:
     ]
     if "reference_rate" in result.summary:
         lines.append(Line("reference", places, values("reference_rate"), "green"))
+    top = 2 * scale_of(y for drawn in lines for y in drawn.y)
     return Plot(
         "Finds per visit, the most visited first",
         "unit",
         lines,
         style=_style(result),
-        y_range=(0, 2 * scale_of(y for each in lines for y in each.y)),
+        y_range=(0, min(top, 1) if _style(result) == "percent" else top),
         x_names=[_label(cell) for cell in cells],
         note="lines: 95% interval",
         joined=False,

@@ -64,7 +64,9 @@ def _with_moves(verdict: Verdict, level: KeepingUp, has_learned: bool) -> Verdic
             shown = f"It takes {FEWEST_ROUNDS} rounds to tell a step or a slope from noise."
         else:
             return verdict
-        return replace(verdict, text=f"{shown} {verdict.text}")
+        if history.terms.totals["learning"].missing:  # then the series is all that there is to tell
+            return replace(verdict, text=f"{shown} {verdict.text}")
+        return replace(verdict, text=f"{verdict.text} {shown}") if history.levels else verdict
     told = _move_in_words(history, move, "most lasting" if level.worst_move else "last")
     if is_bare and verdict.code == "cannot_tell" and move.paces.cause == "unknown":
         advice = _track_command(history, move, level.metric.sign) or verdict.next

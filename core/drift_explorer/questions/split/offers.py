@@ -79,9 +79,20 @@ def _parts(shape: Shape, time: SeenColumn) -> list[SeenColumn]:
 
 
 def _series(shape: Shape, time: SeenColumn, fit: Fit) -> Iterator[Offer]:
-    settings = {"round": time.name, **_item(shape, time)}
+    settings, over = {"round": time.name, **_item(shape, time)}, quoted(time.name)
+    if plan := _lasting_plan(shape, time):
+        settings["plan"] = plan.name
+        over += f", within and between each {quoted(plan.name)}"
     for score in score_choices(shape, measures(shape)):
-        yield score.offer(f"How has {score.name} changed over {quoted(time.name)}?", settings, fit)
+        yield score.offer(f"How has {score.name} changed over {over}?", settings, fit)
+
+
+def _lasting_plan(shape: Shape, time: SeenColumn) -> SeenColumn | None:
+    """Give the column of versions that each last several rounds, in which only the world moves."""
+    plan = next(iter(shape.plans), None)
+    if plan is None or shape.habits.usual:
+        return None
+    return plan if 2 * len(plan.counts) <= len(time.counts) else None
 
 
 def _of_each_part(shape: Shape, time: SeenColumn, part: SeenColumn) -> Iterator[Offer]:

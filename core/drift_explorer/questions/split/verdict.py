@@ -36,7 +36,12 @@ def verdict(
     if not judged.terms.from_start:
         change = f"over {_rounds(judged)} {change}"
     if totals["learning"].missing:
-        text = f"In all, {change}. This log cannot tell why: no round has a re-score."
+        if judged.terms.from_start:
+            change = f"from the first round to the last {change}"
+        text = (
+            f"{change[0].upper()}{change[1:]}. This log cannot tell why, since no round scores "
+            "the previous plan again."
+        )
         return Verdict("cannot_tell", text, RESCORE)
 
     def said(name: str) -> str:

@@ -96,7 +96,7 @@ def sheet(view: View[SplitSettings]) -> Sheet:
     panels: dict[str, Callable[[Result], Panel]] = {}
     is_split = _is_split(result)
     if is_split:
-        panels |= {"waterfall": _waterfall, "scores": _scores}
+        panels |= {"bars": _bars, "scores": _scores}
     if "first_level" in result.summary or not is_split:
         panels["level"] = level_views.level_plot
     if level_views.moved_cells(result):
@@ -108,8 +108,8 @@ def sheet(view: View[SplitSettings]) -> Sheet:
         tables = {"Rounds": "rounds", "Totals": "totals"}
         pages = {"Level": "level / checks", "Steps": "moves", **tables}
         return views.sheet(result, panels, pages, pages)
-    wide = {"Split": "waterfall scores / rounds / checks", "Totals": "totals"}
-    narrow = {"Split": "waterfall / rounds / checks", "Totals": "totals / scores"}
+    wide = {"Split": "bars scores / rounds / checks", "Totals": "totals"}
+    narrow = {"Split": "bars / rounds / checks", "Totals": "totals / scores"}
     wide |= {"Level": "level / moves", "Age": "ageing ages"}
     narrow |= {"Level": "level / moves", "Age": "ageing / ages"}
     return views.sheet(result, panels, wide, narrow)
@@ -132,8 +132,8 @@ def _plans(result: Result) -> list[str]:
     return (result.input or {}).get("plans") or [""] * (len(result.cells) + 1)
 
 
-def _waterfall(result: Result) -> BarChart:
-    """From the first score, at the line, through each term to the last."""
+def _bars(result: Result) -> BarChart:
+    """Give the change and its terms. Each bar starts at 0, so that its side is its sign."""
     scores = result.summary["first_score"].value, result.cells[-1].estimate("score").value
     totals = {
         name: result.summary[f"{name}_total"]
@@ -142,19 +142,18 @@ def _waterfall(result: Result) -> BarChart:
     }
     change = result.summary["naive_total"]
     scale = scale_of(each.value for each in (change, *totals.values()))
-    bars, level = [], 0.0
+    bars = [Bar("change", entry(change, "signed", scale), 0, change, "plain")]
     for name, found in totals.items():
         value = entry(found, "signed", scale, TONES[name])
-        bars.append(Bar(LABELS.get(name, name), value, level, found, TONES[name]))
-        level += found.value or 0
-    bars.append(Bar("change", entry(change, "signed", scale), 0, change, "plain"))
+        bars.append(Bar(LABELS.get(name, name), value, 0, found, TONES[name]))
     plans = _plans(result)[0], _plans(result)[-1]
     ends = [
         f"{plan} at {number(score, scale=scale)}" if plan else number(score, scale=scale)
         for plan, score in zip(plans, scores, strict=True)
     ]
     title = f"From {ends[0]} to {ends[1]}"
-    return BarChart(title, bars, "signed", ("down", "up"), (0, 0))
+    note = f"change = {' + '.join(bar.label for bar in bars[1:])}"
+    return BarChart(title, bars, "signed", ("down", "up"), (0, 0), note)
 
 
 def _totals(result: Result) -> Table:

@@ -114,7 +114,7 @@ def causes(found: Headline) -> BarChart:
         rows.append(Bar(label, points(change), level, change, tone, name))
         level += change.value
     rows.append(_bar("online", found.online, "orange"))
-    note = "points, changed in this order · one at a time"
+    note = "points · each cause starts where the one above ends"
     title = f"Why it differs online · after {plural(horizon, 'step')}"
     return BarChart(title, rows, "percent", SIDES, (0, 1), note, below_is_harm=True)
 
@@ -181,21 +181,27 @@ def two_beliefs(title: str, shape: Shape, mode_drop: float | None) -> Profile:
 
 def glossary(measured: Measured) -> Notes:
     settings = measured.settings
-    starts = "Unfamiliar start: a rollout begins from a belief that was kept"
-    starts += f" by {settings.start_behaviour} updates, not by {settings.behaviour}"
+    starts = (
+        "Unfamiliar start: online, its first belief was made by another kind of update "
+        f"({settings.start_behaviour}) than those that it trained on ({settings.behaviour})"
+    )
     if settings.start_behaviour == settings.behaviour:
-        starts = "Unfamiliar start: a rollout begins in other episodes, though kept the same way"
+        starts = "Unfamiliar start: online, it begins in other episodes, though of the same kind"
     if settings.schedule == "hazard":
         starts += ", and probes come at random"
     notes = [
-        Note("The oracle always picks best. Recovery is the share of its gain that is kept.", "·"),
-        Note("Corrected, the controller has trained once on beliefs of its own making.", "·"),
+        Note(
+            "A belief is a guess at where the boat is. At each step the controller picks a cheap "
+            "or a careful update of it. The oracle always picks best.",
+            "·",
+        ),
         Note(f"{starts}.", "1"),
         Note(
-            f"More steps: {settings.horizon} in a row, but a full update carries the belief.",
+            f"More steps: {settings.horizon} choices in a row, but each error is mended before "
+            "the next. Later steps may simply be easier, or harder.",
             "2",
         ),
-        Note("Own errors: they stay in the belief, and make its next inputs.", "3"),
+        Note("Own errors: now they stay in the belief, and make its next inputs.", "3"),
     ]
     return Notes("The causes", notes)
 
@@ -203,7 +209,7 @@ def glossary(measured: Measured) -> Notes:
 def article(measured: Measured) -> Notes:
     """The article's two stark findings, beside what this run has found."""
     recovery = measured.headline.online_recovery
-    title = "The article found harm online (−62%), and stopped after a correction"
+    title = "The source article found harm online (−62%), and stopped after a correction"
     if not measured.finished or recovery.value is None:
         waiting = "Here, recovery is undetermined." if measured.finished else "Here: running…"
         return Notes(title, [Note(waiting, "·", "faint")])
@@ -217,6 +223,9 @@ def article(measured: Measured) -> Notes:
 
 def terms() -> Notes:
     notes = [
+        "Recovery: the share of the oracle's gain that is kept.",
+        "Corrected: trained once more, on beliefs of its own making.",
+        "Stop rule: stop if, corrected, it loses to both simple policies.",
         "Probes are rare observations that pin the boat down. Known ones come on a schedule.",
         "Loop cut: branch, the most careful update, carries the belief in the controller's place.",
         "Basin error: the share of the belief that lies in a wrong stretch of sea.",

@@ -78,7 +78,7 @@ def sheet(view: ControllerView) -> Sheet:
             "Why": "glossary / terms",
             "Samples": "headline / stages",
             "Offline": "training / offline",
-            "Online": "steps / diagnostics / families",
+            "Online": "steps families / diagnostics",
             "Verdict": "correction / checks",
         },
         timeline=story.timeline(measured.online),
@@ -214,7 +214,9 @@ def _offline(measured: Measured) -> Table:
     if rotation := measured.rotation():
         mean, spread = (percent(each.value) for each in rotation.values())
         rows.append(Row((), heading=f"rotation: {mean}, with a spread of {spread} over seeds"))
-    note = f"validation selects {measured.selected}" if measured.at("test").n else ""
+    note = f"the first page's controller is {measured.settings.target}"
+    if measured.at("test").n:
+        note += f" · validation selects {measured.selected}"
     columns = [Column("states", words=True), *(Column(name, each) for name, each in spare.items())]
     return Table("Offline recovery", columns, rows, note)
 

@@ -20,7 +20,7 @@ LABELS = {"environment": "world", "learning": "learning", "ruler": "evaluator"}
 TONES: dict[str, Tone] = {"environment": "orange", "learning": "blue", "ruler": "purple"}
 
 
-PREMISE = "Each round a system seeks a higher score, on a terrain that moves under it."
+PREMISE = "Each round a system seeks a higher score, from 0 to 1, as its terrain moves."
 MOVES = {
     "none": "stands still",
     "adverse": "moves away from the first plan",

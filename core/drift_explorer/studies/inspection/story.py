@@ -68,5 +68,5 @@ def runs(view: View[InspectionSettings]) -> Fan:
         histogram_name=f"all {cell.n:,} runs",
         tallies=tallies,
         until=view.moment,
-        note="the first days decide, so they get the most room · runs may share a line",
+        note="true share: A's part of all violations · the first days get the most room",
     )
