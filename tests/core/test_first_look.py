@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drift_explorer import catalog, examples, first_look, load, versus
+from drift_explorer.questions.offers import Fit
 from drift_explorer.sources.preview import SAMPLED_ROWS
 from drift_explorer.sources.shape import Shape
 from drift_explorer.sources.tables.habits import Habits
@@ -69,6 +70,14 @@ def test_a_plain_series_shows_its_step(write):
     _, result = chosen(write(WEEKLY))
     assert "fell" in result.verdict.text
     assert "round 13" in result.verdict.text
+
+
+def test_an_outcome_that_is_known_only_in_some_rows_is_offered_to_audit_as_a_long_shot(write):
+    rows = [(at, "ab"[at % 2], ["yes", "no", ""][at % 3]) for at in range(24)]
+    request = catalog.subject("split").request({"file": write(table("day,service,real", rows))})
+    offers = first_look.look(request).input["offers"]
+    (audit,) = (offer for offer in offers if offer.instrument == "audit")
+    assert (audit.settings["found"], audit.fit) == ("real", Fit.POSSIBLE)
 
 
 SHAPES = {

@@ -116,7 +116,7 @@ def test_the_bars_name_the_plans_and_each_lies_on_the_side_of_its_sign(write):
     chart = Report.of(split(log, noise=0)).panels[0]
     assert chart.title == "From old at 0.500 to new at 0.450"
     ends = [(bar.start, bar.start + bar.size.value) for bar in chart.bars]
-    assert np.array(ends) == pytest.approx(np.array([(0, -0.45), (-0.45, -0.05), (0, -0.05)]))
+    assert np.array(ends) == pytest.approx(np.array([(0, -0.05), (0, -0.45), (0, 0.4)]))
 
 
 def test_a_report_speaks_of_one_cell_throughout():

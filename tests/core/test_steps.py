@@ -1,6 +1,7 @@
 """Steps and slopes in a series, the check on the level, the treadmill and the loss by age."""
 
 import itertools
+import re
 
 import numpy as np
 import pandas
@@ -164,6 +165,17 @@ def test_scores_alone_get_their_step_and_the_command_that_would_say_why():
     assert "same commit" in split(nightly(sha="abc"), commit="sha").verdict.next
     odd = split(nightly(commit=[f"--x; echo {at}" for at in TIME]))
     assert "echo" not in odd.verdict.next
+
+
+def test_scores_alone_lead_with_what_the_series_shows():
+    short = split(pandas.DataFrame({"round": range(4), "score": [0.7, 0.74, 0.71, 0.73]})).verdict
+    assert short.text.startswith("It takes 8 rounds to tell a step or a slope from noise. From")
+    assert "commit" not in split(nightly()).verdict.next
+    scores = [0.86, 0.85, 0.84, 0.88, 0.87, 0.85]
+    log = pandas.DataFrame({"round": range(6), "score": scores, "plan": [*"aaabbb"]})
+    verdict = split(log).verdict
+    assert verdict.code == "cannot_tell"
+    assert re.match(r"From 'a' to 'b' the score moved \+0.040+, .* rounds −0.050+\.", verdict.text)
 
 
 def test_nights_with_no_score_are_passed_over():

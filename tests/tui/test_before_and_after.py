@@ -249,6 +249,16 @@ async def test_a_pin_compares_two_rules_of_a_rehearsal_with_each_other(start, wr
     assert commands.run(["open", "a.json", "--rules", "find", "learn"]) == 2
 
 
+async def test_the_arrows_go_from_dial_to_dial_and_each_turns_at_once(start):
+    async with start(size=(80, 24), runs=20) as user:
+        assert "p compare" in user.text
+        await user.press("s", "down", "right")
+        assert user.tab.view.chosen.noise > 0
+        await user.press("up", "enter", *"0.3", "enter")
+        assert user.tab.view.chosen.delta == 0.3
+        assert "turn" not in user.text.splitlines()[-1]
+
+
 async def test_a_pin_on_the_road_says_that_its_leading_figure_is_unpaired(start):
     async with start("controller", size=(80, 24), world="road", episodes=200) as user:
         await user.press("p")

@@ -106,6 +106,7 @@ class Plot:
     ghosts: Sequence[Line] = ()  # the lines before the settings last changed
     differences: Mapping[str, str] = field(default_factory=dict)  # from its ghost, by label
     alongside: Sequence[Line] = ()  # of a plot with which it shares its axes
+    room: int = 0  # lines that it needs, if more than most plots
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ class PlotPainter(Painter):
 
     def __init__(self, plot: Plot, width: int, colourless: bool) -> None:
         self._plot, self._width, self._colourless = plot, width, colourless
+        self.least = max(self.least, plot.room)
         self._spanned = [*plot.lines, *plot.ghosts, *plot.alongside]  # the axes hold them all
 
     def paint(self, height: int, offset: int) -> list[Spans]:

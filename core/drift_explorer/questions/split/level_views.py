@@ -36,7 +36,7 @@ def level_plot(result: Result) -> Plot:
     if "first_level" in result.summary:
         title = "The score and its level"
         lines.insert(0, Line("level", range(len(names)), over_rounds("level"), "orange"))
-    return Plot(title, "round", lines, x_names=names)
+    return Plot(title, "round", lines, x_names=names, room=8)
 
 
 def moves_table(result: Result) -> Table:

@@ -1,10 +1,13 @@
 """The verdict and the checks of `split`, in words."""
 
+from itertools import pairwise
+
 from drift_explorer.display.spelling import number, phrase, plural, scale_of
 from drift_explorer.evidence.quantity import Quantity
 from drift_explorer.questions import ladder
 from drift_explorer.questions.split.judgement import Judgement
 from drift_explorer.result import Check, Estimate, Verdict
+from drift_explorer.sources.words import quoted
 from drift_explorer.stats.evidence import above, below
 
 RESCORE = (
@@ -60,9 +63,35 @@ def verdict(
         return Verdict("worse", f"{setbacks[0].detail} In all, {numbers}.", GO_BACK)
     code, opening = _finding(judged)
     advice = _next(judged, noise_advice if code == "cannot_tell" else None)
+    if code == "cannot_tell" and (by_plan := _between_plans(judged, scale)):
+        return Verdict(code, by_plan, advice)
     if treadmill:
         return Verdict(code, f"{_treadmill(judged, treadmill, scale)}{lasting}", advice)
     return Verdict(code, f"{opening}: {numbers}.{lasting}", advice)
+
+
+def _between_plans(judged: Judgement, scale: float) -> str:
+    """Say what scores alone show where the plan's name changes. Empty for any other log."""
+    terms = judged.terms
+    changes = [(old, new) for old, new in pairwise(terms.rounds) if not new.same_name]
+    if terms.has_rescores or not terms.from_start or not changes:
+        return ""
+    if any(today.new_ruler for today in terms.later) or terms.totals["unattributed"].missing:
+        return ""
+    if not all(old.plan and new.plan and old.plan != new.plan for old, new in changes):
+        return ""
+    where = f"At its {len(changes):,} changes of plan"
+    if len(changes) == 1:
+        ((old, new),) = changes
+        where = f"From {quoted(old.plan)} to {quoted(new.plan)}"
+    between, within = (
+        number(terms.totals[name].value, "signed", scale)
+        for name in ("unattributed", "environment")
+    )
+    return (
+        f"{where} the score moved {between}, and over all other rounds {within}. This log cannot "
+        "tell how much a new plan earned, since no round scores the previous one again."
+    )
 
 
 def _treadmill(judged: Judgement, taken: Estimate, scale: float) -> str:

@@ -109,10 +109,22 @@ def sheet(view: View[SplitSettings]) -> Sheet:
         pages = {"Level": "level / checks", "Steps": "moves", **tables}
         return views.sheet(result, panels, pages, pages)
     wide = {"Split": "bars scores / rounds / checks", "Totals": "totals"}
-    narrow = {"Split": "bars / rounds / checks", "Totals": "totals / scores"}
+    narrow = {"Split": "bars / checks", "Rounds": "rounds", "Totals": "totals / scores"}
     wide |= {"Level": "level / moves", "Age": "ageing ages"}
     narrow |= {"Level": "level / moves", "Age": "ageing / ages"}
+    if "level" in panels and _has_scores_alone(result):
+        first = {"Level": "level / checks", "Split": "bars / rounds", "Steps": "moves"}
+        wide = narrow = first | {"Totals": "totals"}
     return views.sheet(result, panels, wide, narrow)
+
+
+def _has_scores_alone(result: Result) -> bool:
+    """Whether each re-score is just the round's own score, of a plan that has not changed."""
+    return all(
+        cell.estimate("rescore").value in (None, cell.estimate("score").value)
+        and cell.estimate("frozen").value is None
+        for cell in result.cells
+    )
 
 
 def _is_split(result: Result) -> bool:
