@@ -179,7 +179,10 @@ def test_audit_reads_the_log_that_was_made(share, code):
     )
     assert counted == sorted(zip(*game.total(), strict=True))
     notes = reveal.sheet(game, None, audit, "greedy").panels["audit"]().notes
-    assert ("✗" if share == 1 else "✓", audit.verdict.text) in [(n.mark, n.text) for n in notes]
+    in_short, in_full = notes[2:4]
+    assert in_short.mark == ("✗" if share == 1 else "✓")
+    assert in_short.text.startswith("Locked in" if share == 1 else "No lock-in")
+    assert in_full.text.endswith(audit.verdict.text)
 
 
 def test_an_even_split_is_wrong_in_one_game_in_five_as_the_manual_says():

@@ -18,9 +18,9 @@ async def test_the_palette_takes_page_keys_before_it_is_drawn(start, size):
 
 async def test_a_second_enter_in_the_palette_does_nothing(start):
     async with start(runs=10) as user:
-        await user.burst("ctrl+p", "down", "enter", "enter")
+        await user.burst("ctrl+p", "down", "down", "enter", "enter")
         assert user.app.screen_stack == [user.screen]
-        assert "esc results" in user.text  # the second command opens the settings
+        assert "esc results" in user.text  # the third command opens the settings
 
 
 async def test_a_command_that_is_typed_in_one_burst_is_the_one_that_runs(start):
@@ -53,7 +53,8 @@ async def test_the_row_named_on_the_command_line_wins_over_the_remembered_one(st
 async def test_export_and_copy_are_hinted_on_a_small_screen(start, tab):
     async with start(tab, size=(80, 24), runs=10) as user:
         hints = user.text.splitlines()[-1]
-        assert all(hint in hints for hint in ("s settings", "e export", "c copy", "? help"))
+        assert all(hint in hints for hint in ("p compare", "e export", "c copy", "? help"))
+        assert "s settings" in user.text
 
 
 OWN_CODE = """

@@ -135,7 +135,10 @@ async def test_the_file_stays_when_the_instrument_changes_and_its_folder_is_reme
         await user.press("space", "down", "space", "enter")
         assert user.tab.view.chosen.unit == "town,street"
         await user.press("i", "end", "up", "enter")
-        await user.until(lambda: user.tab.name == "recovery" and user.tab.source.failure)
+        await user.until(lambda: user.tab.name == "recovery")
+        assert user.sentence.startswith("Press s, and choose the column for")  # as they asked to
+        await user.press("r")
+        await user.until(lambda: user.tab.source.failure)
         assert user.sentence.startswith("This looks like a log for audit")
         assert "the field “baseline”" in user.sentence
         assert "--" not in user.sentence
