@@ -47,7 +47,7 @@ def look(request: Request[Any]) -> Result:
 
     (settings,) = request.cells
     if are_saved_results(settings.file):
-        return _saved(settings.file.names)
+        return _saved_result(settings.file.names)
     seen, shape = preview(settings)
     found = [LEDGER] if shape is None else list(offers_for(shape))
     found.sort(key=lambda offer: -offer.fit)
@@ -96,7 +96,7 @@ def _is_saved_result(path: Path) -> bool:
         return False
 
 
-def _saved(names: Sequence[str]) -> Result:
+def _saved_result(names: Sequence[str]) -> Result:
     from drift_explorer.compare.differences import compared
     from drift_explorer.export.saved import read
 

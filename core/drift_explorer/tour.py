@@ -27,7 +27,7 @@ class Scene:
     options: tuple[str, ...]
     figure: Callable[[View[Any]], float]
     cuts: tuple[float, ...]
-    told: Callable[[View[Any]], str]
+    explain: Callable[[View[Any]], str]  # gives the card's words
     evidence: tuple[str, ...]  # the panels that bear it out
     lesson: str  # for the recap
     ready: Callable[[View[Any]], bool] = lambda view: view.cell().n == view.chosen.runs
@@ -53,37 +53,37 @@ class Scene:
         )
 
 
-def _of(metric: str) -> Callable[[View[Any]], float]:
+def _figure_of(metric: str) -> Callable[[View[Any]], float]:
     return lambda view: view.cell().estimate(metric).value or 0
 
 
-def _saying(words: str) -> Callable[[View[Any]], str]:
+def _words_from(words: str) -> Callable[[View[Any]], str]:
     """In `words`, {name:%} is a rate of the chosen cell, and {name:+} a signed figure."""
 
     class Spelled(float):
         def __format__(self, style: str) -> str:
             return percent(float(self)) if style == "%" else number(float(self), "signed")
 
-    def told(view: View[Any]) -> str:
+    def explain(view: View[Any]) -> str:
         figures = {name: Spelled(found.value or 0) for name, found in view.cell().metrics.items()}
         return words.format_map(figures)
 
-    return told
+    return explain
 
 
-def _false_rise_told(view: View[Any]) -> str:
+def _false_rise_words(view: View[Any]) -> str:
     from drift_explorer.studies.drift.story import specimen_of, telling_round
 
-    told = _saying("In {false_rise:%} of runs the rise was mostly the world's.")(view)
+    in_all_runs = _words_from("In {false_rise:%} of runs the rise was mostly the world's.")(view)
     specimen = specimen_of(view.cell())
     if specimen is None or specimen.shows != "false_rise":
-        return told
+        return in_all_runs
     position = telling_round(specimen)
     figures = (*tour_pictures.run_totals(specimen), specimen.readings["environment"][position])
     world, learned, in_round = (number(figure, "signed", 1) for figure in figures)
     return (
-        f"{told} In run {specimen.run + 1}, picked to show it, the world gave {in_round} in round "
-        f"{position + 2} and {world} over all rounds, while the system learned {learned}."
+        f"{in_all_runs} In run {specimen.run + 1}, picked to show it, the world gave {in_round} in "
+        f"round {position + 2} and {world} over all rounds, while the system learned {learned}."
     )
 
 
@@ -95,11 +95,13 @@ def _per_visit_ready(view: View[Any]) -> bool:
     return view.cell().n == _greedy_per_visit(view).n == view.chosen.runs
 
 
-def _per_visit_told(view: View[Any]) -> str:
-    told = _saying("A leads in {mostly_worse:%} of runs, and {within_10:%} end near the truth.")
+def _per_visit_words(view: View[Any]) -> str:
+    explain = _words_from(
+        "A leads in {mostly_worse:%} of runs, and {within_10:%} end near the truth."
+    )
     locked = percent(_greedy_per_visit(view).estimate("locked").value)
     return (
-        f"{told(view)} But both must still be visited: greedy-per-visit also divides, sends "
+        f"{explain(view)} But both must still be visited: greedy-per-visit also divides, sends "
         f"everyone to the higher rate, and locks in {locked} of runs."
     )
 
@@ -108,7 +110,7 @@ def _recovery(view: View[Any], which: str) -> Estimate:
     return view.result.summary.get(f"{which}_recovery", Estimate())
 
 
-def _controller_told(view: View[Any]) -> str:
+def _controller_words(view: View[Any]) -> str:
     offline, online = (percent(_recovery(view, which).value) for which in ("offline", "online"))
     return (
         f"The driver ● kept {offline} of the gain offline and {online} online, where it copies its "
@@ -117,15 +119,15 @@ def _controller_told(view: View[Any]) -> str:
     )
 
 
-def _like_the_winner(view: View[Any]) -> int:
+def _count_like_the_winner(view: View[Any]) -> int:
     return len(tour_pictures.with_status(view, "like the winner"))
 
 
-def _winner_told(view: View[Any]) -> str:
+def _winner_words(view: View[Any]) -> str:
     (winner,) = tour_pictures.with_status(view, "winner")
     return (
         f"The winner scored {number(winner.estimate('gain').value, 'signed')}, but "
-        f"{_like_the_winner(view)} others cannot be told from it. Among twenty equals, someone "
+        f"{_count_like_the_winner(view)} others cannot be told from it. Among twenty equals, someone "
         "has to come first."
     )
 
@@ -144,9 +146,9 @@ SCENES = (
         "the world happens to move its way.\n\nIn how many runs does the score rise more because "
         "of the world than because the system learned?",
         SHARES,
-        _of("false_rise"),
+        _figure_of("false_rise"),
         SHARE_CUTS,
-        _false_rise_told,
+        _false_rise_words,
         ("terrain", "bars", "illusions"),
         "A score can rise because the world moved.",
         pages={"Split": "terrain bars / illusions"},
@@ -162,9 +164,9 @@ SCENES = (
         "The same system, but now the world moves away from it.\n\nIn how many runs does the "
         "score fall although the system is learning?",
         SHARES,
-        _of("false_fall"),
+        _figure_of("false_fall"),
         SHARE_CUTS,
-        _saying(
+        _words_from(
             "In {false_fall:%} of runs the dashboard showed a fall. Scoring the old plan again "
             "each round parts the two: the world did {environment_total:+} and the system "
             "learned {learning_total:+}."
@@ -180,9 +182,9 @@ SCENES = (
         "reports the score that won.\n\nScores run from 0 to 1. How much will the split blame on "
         "a world that never moved?",
         SIZES,
-        lambda view: abs(_of("environment_total")(view)),
+        lambda view: abs(_figure_of("environment_total")(view)),
         SIZE_CUTS,
-        _saying(
+        _words_from(
             "It put {environment_total:+} on the world and credited {learning_total:+} of "
             "learning, where the true learning was {true_learning_total:+}. A score that won was "
             "partly lucky, and the luck is gone the next day."
@@ -199,9 +201,9 @@ SCENES = (
         "The same still world and the same noise. This time the system pays for two fresh "
         "readings after it has chosen.\n\nHow much will the split blame on the world now?",
         SIZES,
-        lambda view: abs(_of("environment_total")(view)),
+        lambda view: abs(_figure_of("environment_total")(view)),
         SIZE_CUTS,
-        _saying(
+        _words_from(
             "It put {environment_total:+} on the world, and measured {learning_total:+} of "
             "learning for a true {true_learning_total:+}. A reading taken after the choice had no "
             "part in it."
@@ -219,9 +221,9 @@ SCENES = (
         "they have found the most so far.\n\nAfter a year, in how many runs does one district get "
         "nearly all the visits?",
         SHARES,
-        _of("locked"),
+        _figure_of("locked"),
         SHARE_CUTS,
-        _saying(
+        _words_from(
             "In {locked:%} of runs one district gets nearly all visits, and in {mostly_a:%} that "
             "is A. An early find brings more visits, and only visits bring finds."
         ),
@@ -235,9 +237,9 @@ SCENES = (
         "Now B really has a fifth more violations than A, and inspectors follow the same rule."
         "\n\nIn how many runs do they end up in A?",
         SHARES,
-        _of("mostly_worse"),
+        _figure_of("mostly_worse"),
         SHARE_CUTS,
-        _saying(
+        _words_from(
             "In {mostly_worse:%} of runs they settle on the district with fewer violations. "
             "Their own record agrees with them, since they have stopped looking at the other."
         ),
@@ -251,9 +253,9 @@ SCENES = (
         "The same districts. Now visits are shared out by finds per visit, not by finds.\n\nIn "
         "how many runs does A still get most of them?",
         SHARES,
-        _of("mostly_worse"),
+        _figure_of("mostly_worse"),
         SHARE_CUTS,
-        _per_visit_told,
+        _per_visit_words,
         ("runs", "lock"),
         "So compare finds per visit, and keep visiting every place.",
         ready=_per_visit_ready,
@@ -269,7 +271,7 @@ SCENES = (
         ("None: it does harm", "Up to two thirds", "Over two thirds"),
         lambda view: _recovery(view, "online").value or 0,
         (0, 2 / 3),
-        _controller_told,
+        _controller_words,
         ("paths", "causes"),
         "A policy that makes its own inputs must be tested on them.",
         ready=lambda view: _recovery(view, "online").value is not None,
@@ -282,9 +284,9 @@ SCENES = (
         "equal. Each is scored on 30 noisy items, and the best challenger is named the winner."
         "\n\nHow many of the other 19 could, for all this log shows, be as good as the winner?",
         ("Under 5", "5 to 14", "15 or more"),
-        _like_the_winner,
+        _count_like_the_winner,
         (5, 15),
-        _winner_told,
+        _winner_words,
         ("ranking",),
         "The best of many is partly lucky. Judge it as the best of many.",
         ready=lambda view: bool(view.result.cells),

@@ -35,7 +35,7 @@ async def test_every_number_on_a_card_is_drawn_and_in_sight_on_a_small_screen(st
     async with start("split", size=(80, 24), opening={"scene": place}) as user:
         await user.press("enter")
         await user.until(lambda: "The answer" in user.text)
-        told, drawn = scene.told(user.tab.view), evidence_in_sight(user, scene)
+        told, drawn = scene.explain(user.tab.view), evidence_in_sight(user, scene)
         assert told in " ".join(user.screen.card.text.replace("┃", " ").split())
         assert set() < set(FIGURE.findall(told)) <= set(FIGURE.findall(drawn)), drawn
         assert "Too small" not in drawn

@@ -31,10 +31,10 @@ _REPORTERS = {
 
 
 def implied_by(path: Path) -> str:
-    for name, each in FORMATS.items():
-        if path.suffix.lower() in each.endings:
+    for name, format in FORMATS.items():
+        if path.suffix.lower() in format.endings:
             return name
-    endings = ", ".join(each.endings[0] for each in FORMATS.values())
+    endings = ", ".join(format.endings[0] for format in FORMATS.values())
     raise InputError(f"The ending of {path} names no format. End it in one of {endings}.")
 
 

@@ -31,7 +31,7 @@ class Guide:
         else:
             from drift_explorer_tui.screens.tour import RecapScreen
 
-            self._app.push_screen(RecapScreen(tour.recap()), self._recapped)
+            self._app.push_screen(RecapScreen(tour.recap()), self._follow_recap)
 
     async def go_back(self) -> None:
         await self.play(max(0, self._tour.place - 1))
@@ -48,7 +48,7 @@ class Guide:
         tab = await self._show_tab(scene.study)
         tab.prepare(scene)
         question = QuestionScreen(scene, place + 1, len(SCENES))
-        self._app.push_screen(question, partial(self._answered, tab))
+        self._app.push_screen(question, partial(self._follow_answer, tab))
 
     async def leave(self) -> None:
         """Go back to the user's own tab, which takes its settings back as it is shown."""
@@ -59,7 +59,7 @@ class Guide:
     async def _show(self, tab: str) -> None:
         await self._app.run_action(action_of(tab))
 
-    def _answered(self, tab: Tab, answer: int | str | None) -> None:
+    def _follow_answer(self, tab: Tab, answer: int | str | None) -> None:
         """`answer` is a guess, "back", or None to leave."""
         tab.unveil(answer if isinstance(answer, int) else None)
         if answer == "back":
@@ -67,7 +67,7 @@ class Guide:
         elif answer is None:
             self._app.call_later(self.leave)
 
-    def _recapped(self, answer: str | None) -> None:
+    def _follow_recap(self, answer: str | None) -> None:
         tour = self._tour
         if answer == "back":
             self._app.call_later(self.play, tour.place)

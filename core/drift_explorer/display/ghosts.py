@@ -39,7 +39,7 @@ def changed_settings(before: View[Any], now: View[Any]) -> list[tuple[str, str, 
 
 
 def spelled_difference(before: Estimate, now: Estimate, style: Style, scale: float = 0.1) -> str:
-    """Such as "▲0.021" or "▼4.2 pts". Empty while either figure is missing."""
+    """Spell a difference, as "▲0.021" or "▼4.2 pts". Empty while either figure is missing."""
     gap = difference(now, before).value
     if gap is None:
         return ""
@@ -55,7 +55,7 @@ def spelled_difference(before: Estimate, now: Estimate, style: Style, scale: flo
 
 
 def changed_figures(before: Sheet, now: Sheet) -> list[Entry]:
-    """Such as "locked 100.0% → 13.0% ▼87.0 pts". Those that stayed the same come last."""
+    """Spell each rate's change, as "locked 100.0% → 13.0% ▼87.0 pts", the unchanged last."""
     moved, unmoved = [], []
     for label, rate in now.rates.items():
         earlier = before.rates.get(label, Estimate())
@@ -73,14 +73,18 @@ def changed_figures(before: Sheet, now: Sheet) -> list[Entry]:
 
 
 def with_ghosts(now: Sheet, before: Sheet, running: bool) -> Sheet:
-    """While the study is `running`, what it has yet to measure is filled in from before."""
+    """Give the sheet with the earlier pictures as ghosts in its own.
+
+    While the study is `running`, what it has yet to measure is filled in from before. The terrain
+    and the road draw single runs, and a map has no room for a second value, so they get no ghosts.
+    """
 
     def build(name: str) -> Panel:
         panel = now.panels[name]()
         if isinstance(panel, BarChart | Plot | Fan):
             return _with_ghost(panel, before.panels[name]())
         if running and isinstance(panel, Table | Profile):
-            return _filled_in(panel, before.panels[name]())
+            return _with_earlier_figures(panel, before.panels[name]())
         return panel
 
     shared: dict[str, Callable[[], Panel]] = {
@@ -115,7 +119,7 @@ def _bars_with_ghosts(now: BarChart, before: BarChart) -> BarChart:
 
 
 def _same_axes(now: Plot, before: Plot) -> bool:
-    """A title's first part says what is drawn, and the rest under which settings."""
+    """Whether two plots draw the same things. A title's later parts only name settings."""
 
     def axes(plot: Plot) -> tuple[object, ...]:
         return plot.title.partition(PARTS)[0], plot.x_label, list(plot.x_names), plot.style
@@ -145,7 +149,7 @@ def _plot_with_ghosts(now: Plot, before: Plot) -> Plot:
 
 
 def _line_difference(before: Line, now: Line, plot: Plot) -> str:
-    """At the plot's mark, or else at the last point that is drawn."""
+    """Spell how far a line has moved, at the plot's mark or else its last drawn point."""
     drawn = [x for x in now.x if plot.until is None or x <= plot.until]
     if not drawn or list(before.x) != list(now.x):  # the bars beside it compare their ends
         return ""
@@ -154,15 +158,15 @@ def _line_difference(before: Line, now: Line, plot: Plot) -> str:
     return spelled_difference(Estimate(old), Estimate(new), plot.style, max(0.1, scale_of(now.y)))
 
 
-def _filled_in(now: Panel, before: Panel) -> Panel:
+def _with_earlier_figures(now: Panel, before: Panel) -> Panel:
     if isinstance(now, Profile) and isinstance(before, Profile) and not now.stills:
         return replace(before, title=f"Before{PARTS}{before.title}")
     if isinstance(now, Table) and isinstance(before, Table) and now.columns == before.columns:
-        return replace(now, rows=[_row_filled_in(row, before.rows) for row in now.rows])
+        return replace(now, rows=[_row_with_earlier_figures(row, before.rows) for row in now.rows])
     return now
 
 
-def _row_filled_in(row: Row, earlier: Sequence[Row]) -> Row:
+def _row_with_earlier_figures(row: Row, earlier: Sequence[Row]) -> Row:
     """A cell that has no runs yet shows its earlier figures, faintly."""
     if not row.choice or all(entry.texts != (BLANK,) for entry in row.entries):
         return row

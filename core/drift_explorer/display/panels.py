@@ -167,7 +167,7 @@ class BarChart:
         return min(self.reach[0], *ends), max(self.reach[1], *ends)
 
     def table(self) -> Table:
-        """For a format that has no pictures."""
+        """Give the bars as a table, for a format that has no pictures."""
         rows = [Row([text(bar.label), bar.value]) for bar in self.bars]
         return Table(self.title, [Column("", words=True), Column("")], rows, self.note)
 
@@ -288,7 +288,7 @@ class Sheet:
     drawn_run: int = 0  # the single run in the picture, from 0
 
     def layout(self, pages: Mapping[str, str]) -> dict[str, Page]:
-        """Without the panels that this sheet does not have."""
+        """Give each page its rows of stacks, without the panels that this sheet lacks."""
         laid_out = {}
         for page, layout in pages.items():
             rows = [self._stacks(row) for row in layout.split("/")]

@@ -65,7 +65,7 @@ class Sweep(Generic[S]):
     def _values(self, axis: Setting) -> Sequence[Any]:
         return self.view.request.in_order(axis.name)
 
-    def _at(self, moved: Mapping[str, Any]) -> S:
+    def _settings_at(self, moved: Mapping[str, Any]) -> S:
         return self.view.request.cell({**self.view.choice, **moved})
 
     def _names(self, axis: Setting) -> list[str]:
@@ -87,15 +87,15 @@ class Sweep(Generic[S]):
         lines = []
         for index, other in enumerate(request.values[apart] if apart else [None]):
             fixed = {apart: other} if apart else {}
-            found = [self.read(self._at({**fixed, axis.name: value})) for value in values]
+            found = [self.read(self._settings_at({**fixed, axis.name: value})) for value in values]
             lines.append(
                 Line(
                     request.declared[apart].spell((other,)) if apart else self.term.label,
                     x,
-                    [each.value for each in found],
+                    [estimate.value for estimate in found],
                     LINE_TONES[index % len(LINE_TONES)],
-                    [each.low for each in found],
-                    [each.high for each in found],
+                    [estimate.low for estimate in found],
+                    [estimate.high for estimate in found],
                 )
             )
         return Plot(
@@ -114,7 +114,7 @@ class Sweep(Generic[S]):
             [{**self.view.choice, across.name: x, up.name: y} for x in self._values(across)]
             for y in self._values(up)
         ]
-        values = [[self.read(self._at(choice)).value for choice in row] for row in choices]
+        values = [[self.read(self._settings_at(choice)).value for choice in row] for row in choices]
         x, y = self._index(across), self._index(up)
         reading = spellings(self.read(self.view.chosen), self.term.style)[0]
         return HeatMap(
@@ -123,7 +123,7 @@ class Sweep(Generic[S]):
             up.label,
             self._names(across),
             self._names(up),
-            values if self.view.result.complete else _filled(values),
+            values if self.view.result.complete else _with_gaps_filled(values),
             choices,
             (x, y),
             self.term.style,
@@ -147,8 +147,8 @@ class Sweep(Generic[S]):
         return Table("The sweep", columns, rows)
 
 
-def _filled(values: list[list[float | None]]) -> list[list[float | None]]:
-    """Until its own runs come in, a cell borrows from the coarser lattice that ran before it."""
+def _with_gaps_filled(values: list[list[float | None]]) -> list[list[float | None]]:
+    """Give the values, in which a cell with no runs yet borrows from the coarser lattice."""
 
     def nearest(x: int, y: int) -> float | None:
         spacings = (2**level for level in range(12))

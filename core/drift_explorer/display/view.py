@@ -36,7 +36,8 @@ class View(Generic[S]):
             key = json.dumps([cell.key.get(name) for name in names]) if names else "[]"
             by_key[key].append(cell)
         cells = {
-            each: by_key[json.dumps(list(request.key(each).values()))] for each in request.cells
+            settings: by_key[json.dumps(list(request.key(settings).values()))]
+            for settings in request.cells
         }
         return cls(result, request, cells, {}, request.cells[0]).choosing(choice or {})
 
@@ -45,7 +46,7 @@ class View(Generic[S]):
         return replace(self, choice=choice, chosen=self.request.cell(choice))
 
     def at_verdict(self) -> Self:
-        """With the cell chosen that the result's verdict speaks of, if it names one."""
+        """Give the view of the cell that the result's verdict speaks of, if it names one."""
         verdict = self.result.verdict
         for settings in self.cells:
             # An earlier version named it only in words.

@@ -42,7 +42,7 @@ _AUDIT_IN_SHORT = {
 
 
 def sheet(game: Game, rivals: Result | None, audit: Result | None, rule: str) -> Sheet:
-    """`rivals` and `audit` are None until they are complete. The fan shows the runs of `rule`."""
+    """Give the reveal, with the runs of `rule`. `rivals` and `audit` are None until complete."""
     view = STUDY.view(rivals, {"rule": rule}) if rivals else None
     panels: dict[str, Callable[[], Panel]] = {
         "fan": partial(_fan, game, view) if view else _waiting,

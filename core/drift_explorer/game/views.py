@@ -88,7 +88,7 @@ def _sentence(game: Game, since: int) -> str:
 
 
 def _record(game: Game, share: float) -> Table:
-    """Once the year is over, it has no shares for the next visits."""
+    """Give the user's visits and finds, and the next shares until the year is over."""
     total = game.total()
     columns = [Column("district", words=True)]
     if game.days_left:

@@ -59,12 +59,12 @@ def measures(shape: Shape) -> list[SeenColumn]:
 
 
 def _is_a_constant(shape: Shape, column: SeenColumn) -> bool:
-    """Such as a temperature. But a model may well pass every item."""
+    """Whether it is a fixed setting, as a temperature is. But a model may pass every item."""
     return not (shape.varies(column) or column.is_binary or column.says(SCORES))
 
 
 def score_choices(shape: Shape, columns: Sequence[SeenColumn]) -> Iterator[ScoreChoice]:
-    """If some columns are named like a score, only they are likely."""
+    """Give each way to take a score. If some columns are named like one, only they are likely."""
     if usual := shape.habits.usual.get("score"):
         columns = [shape.column(name) or SeenColumn(name, []) for name in usual]
     likely = (

@@ -22,7 +22,11 @@ def tick_step(low: float, high: float, most: int) -> float:
     """The smallest round step that covers the span in at most so many."""
     rough = (high - low) / max(1, most)
     power = 10.0 ** math.floor(math.log10(rough))
-    return next(power * each for each in (1, 2, 2.5, 5, 10) if power * each >= rough * (1 - 1e-9))
+    return next(
+        power * multiple
+        for multiple in (1, 2, 2.5, 5, 10)
+        if power * multiple >= rough * (1 - 1e-9)
+    )
 
 
 def widened(low: float, high: float, step: float, cells: int) -> tuple[float, float]:

@@ -103,7 +103,7 @@ class BarPainter(Painter):
         return [Span(padded(name, self._indent, right=True), "red"), *parts]
 
     def _rule(self, ticks: Sequence[float]) -> str:
-        """With 0 and then the outermost ticks, and without those that would touch."""
+        """Give the rule with 0, then the outermost ticks, and none that would touch."""
         rule = ["─"] * self._room
         for tick in sorted(ticks, key=lambda tick: (tick != 0, -abs(tick))):
             label = axes.tick_label(tick, self._chart.style == "percent") if tick else "0"
@@ -143,7 +143,7 @@ class BarPainter(Painter):
         }
 
     def _bar(self, bar: Bar) -> Cells:
-        """Its interval lies on it."""
+        """Give the cells of a bar, with its interval lying on it."""
         cells = self._blocks(bar.start, bar.size.value or 0, bar.tone)
         for column, glyph in self._whisker(bar).items():
             if cells.get(column, _BLANK).text == "█" and not self._colourless:
@@ -165,7 +165,7 @@ class BarPainter(Painter):
         }
 
     def _whisker(self, bar: Bar) -> dict[int, str]:
-        """Nothing for an interval so short that it lies within the bar's last column."""
+        """Give the interval's glyphs by column, or none if it lies within one column."""
         if bar.size.low is None or bar.size.high is None:
             return {}
         halves = self._half_columns(bar.start + bar.size.low, bar.start + bar.size.high)

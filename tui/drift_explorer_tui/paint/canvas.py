@@ -36,7 +36,7 @@ class Canvas:
         return int(2 * (0.5 + _fraction(value, self.x_span) * (self.columns - 1)) - 1e-6)
 
     def _level(self, value: float) -> float:
-        """In rows, from the bottom."""
+        """Give the height of a value, in rows from the bottom."""
         return self._floor + _fraction(value, self._y_span) * (self._rows - 0.5 - self._floor)
 
     def _y(self, value: float) -> int:

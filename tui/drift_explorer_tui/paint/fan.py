@@ -56,10 +56,10 @@ class FanPainter(Painter):
     def _draw(self, canvas: Canvas) -> None:
         fan = self._fan
         end = len(fan.x) if fan.until is None else bisect.bisect_right(fan.x, fan.until)
-        times = [math.log2(each) for each in fan.x[:end]]
+        times = [math.log2(time) for time in fan.x[:end]]
         canvas.path(Line("", times, fan.truth, "green", guide=True))
-        wrong = [Line("", times, each.y[:end], "red") for each in fan.trails if each.wrong]
-        right = [Line("", times, each.y[:end], "blue") for each in fan.trails if not each.wrong]
+        wrong = [Line("", times, trail.y[:end], "red") for trail in fan.trails if trail.wrong]
+        right = [Line("", times, trail.y[:end], "blue") for trail in fan.trails if not trail.wrong]
         for line in (*right, *wrong):
             canvas.path(line)
         # Many share one path, so each has its cross at another time of the later half.
@@ -96,11 +96,11 @@ class FanPainter(Painter):
         fan = self._fan
         if fan.histogram is None:
             return [[]] * rows
-        amounts = _regrouped(fan.histogram, rows)[::-1]
-        ghosts = _regrouped(fan.ghost, rows)[::-1] if fan.ghost else []
+        amounts = _amount_by_row(fan.histogram, rows)[::-1]
+        ghosts = _amount_by_row(fan.ghost, rows)[::-1] if fan.ghost else []
         longest = max(amounts + ghosts)
         if fan.alongside and fan.alongside.histogram:
-            longest = max(longest, *_regrouped(fan.alongside.histogram, rows))
+            longest = max(longest, *_amount_by_row(fan.alongside.histogram, rows))
         lower, upper = fan.tallies
         # Blue is for runs that end right.
         other_tone = "blue" if upper.mark or lower.mark else "faint"
@@ -152,8 +152,8 @@ def _with_ghost(bar: Span, ghost: int) -> Spans:
     ]
 
 
-def _regrouped(histogram: Bins, rows: int) -> list[float]:
-    """From 0 up. Row r is centred on r / (rows − 1), and takes its part of each bin."""
+def _amount_by_row(histogram: Bins, rows: int) -> list[float]:
+    """Give each row its part of the bins, from 0 up. Row r is centred on r / (rows − 1)."""
     amounts = [0.0] * rows
     bins = zip(histogram.edges, histogram.edges[1:], histogram.heights, strict=False)
     for low, high, amount in bins:

@@ -29,7 +29,7 @@ class Frame:
         return max(0, self.painter.wanted - (self.height - BORDERS))
 
     def offset(self, scrolled: int | None) -> int:
-        """Unless the user has scrolled, the chosen row stays in sight."""
+        """Give the first line in sight. Unless the user has scrolled, the chosen row shows."""
         if scrolled is None:
             lines = self.height - BORDERS
             scrolled = (self.painter.focus or 0) - lines + 1

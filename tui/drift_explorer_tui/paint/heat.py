@@ -87,8 +87,8 @@ class HeatPainter(Painter):
                 cells[cursor[0]] = Span("◆", "#000000", back="#ffffff")
             label = padded(printable(labels.get(row, "")), self._gutter, right=True)
             runs = (
-                each._replace(text=each.text * len(list(same)))
-                for each, same in itertools.groupby(cells)
+                cell._replace(text=cell.text * len(list(same)))
+                for cell, same in itertools.groupby(cells)
             )
             lines.append([Span(f"{label} ", "faint"), *runs])
         room = self._columns - len(heat.x_label) - 1

@@ -33,19 +33,23 @@ class LanesPainter(Painter):
         columns = (self._width - gutter + len(GAP.text)) // len(lanes.sides) - len(GAP.text)
         if rows < 2 or columns < 8:
             return [[Span("Too small to draw.", "faint")]]
-        canvases = [self._drawn(paths, columns, rows, y_span) for paths in lanes.sides.values()]
+        canvases = [
+            self._canvas_with(paths, columns, rows, y_span) for paths in lanes.sides.values()
+        ]
         labels = {canvases[0].cell(0, at)[1]: name for at, name in zip(ticks, names, strict=True)}
         captions = [
             [Span(padded(printable(caption), columns), paths[0].tone, bold=True)]
             for caption, paths in lanes.sides.items()
         ]
         body = [
-            _joined(labels.get(row, "").rjust(gutter), [canvas.line(row) for canvas in canvases])
+            _side_by_side(
+                labels.get(row, "").rjust(gutter), [canvas.line(row) for canvas in canvases]
+            )
             for row in range(rows)
         ]
-        return [_joined(" " * gutter, captions), *body, *legend]
+        return [_side_by_side(" " * gutter, captions), *body, *legend]
 
-    def _drawn(
+    def _canvas_with(
         self, paths: Sequence[Line], columns: int, rows: int, y_span: tuple[float, float]
     ) -> Canvas:
         x_span = axes.span_of(paths[0].x)
@@ -67,7 +71,7 @@ class LanesPainter(Painter):
         return canvas
 
     def _legend(self) -> Spans:
-        """A path that changes colour from side to side has a marker in each."""
+        """Give the legend. A path that changes colour between the sides has a marker in each."""
         legend = []
         alike = zip(*self._lanes.sides.values(), strict=True)
         for paths, marker in zip(alike, MARKERS, strict=False):
@@ -80,6 +84,6 @@ class LanesPainter(Painter):
         return legend
 
 
-def _joined(gutter: str, parts: Sequence[Spans]) -> Spans:
+def _side_by_side(gutter: str, parts: Sequence[Spans]) -> Spans:
     first, *others = parts
     return [Span(gutter, "faint"), *first, *(span for part in others for span in (GAP, *part))]

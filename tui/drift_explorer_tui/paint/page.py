@@ -47,14 +47,14 @@ class _Need(NamedTuple):
 def laid_out(
     rows: Sequence[Sequence[Stack]], width: int, height: int, colourless: bool
 ) -> list[Frame]:
-    """What the height cannot hold is left out, from the last."""
-    placed = [_across(row, width, height, colourless) for row in rows[: height // LOWEST]]
+    """Give each panel its frame. What the height cannot hold is left out, from the last."""
+    placed = [_frames_of_row(row, width, height, colourless) for row in rows[: height // LOWEST]]
     needs = [_Need(*map(max, zip(*map(_need_of_stack, row), strict=True))) for row in placed]
     frames, top = [], 0
-    for row, lines in zip(placed, _dealt(needs, height), strict=True):
+    for row, lines in zip(placed, _heights_for(needs, height), strict=True):
         for whole_stack in row:
             stack, y = whole_stack[: lines // LOWEST], top
-            for frame, own in zip(stack, _dealt(list(map(_need, stack)), lines), strict=True):
+            for frame, own in zip(stack, _heights_for(list(map(_need, stack)), lines), strict=True):
                 frame.y, frame.height = y, own
                 y += own
             frames += stack
@@ -62,8 +62,10 @@ def laid_out(
     return frames
 
 
-def _across(row: Sequence[Stack], width: int, height: int, colourless: bool) -> list[list[Frame]]:
-    """A row has one stack or two."""
+def _frames_of_row(
+    row: Sequence[Stack], width: int, height: int, colourless: bool
+) -> list[list[Frame]]:
+    """Give the frames of a row of one stack or two, with their widths but no heights yet."""
 
     def framed(stack: Stack, left: int, right: int) -> list[Frame]:
         inner = max(1, right - left - 4)
@@ -79,10 +81,10 @@ def _across(row: Sequence[Stack], width: int, height: int, colourless: bool) -> 
     if width < LEAST_FOR_TWO:
         stack = framed({**first, **second}, 0, width)
         if are_twins:  # the second is the newer
-            return [[frame for frame in stack if frame in _fitting(stack[::-1], height)]]
+            return [[frame for frame in stack if frame in _frames_that_fit(stack[::-1], height)]]
         # The bars are the answer, and must stay in sight beside the form.
         stack.sort(key=lambda frame: not isinstance(frame.panel, BarChart))
-        return [_fitting(stack, height)]
+        return [_frames_that_fit(stack, height)]
     if are_twins:  # equally wide, so that a length means the same in both
         return [framed(first, 0, width // 2), framed(second, width // 2, 2 * (width // 2))]
     edge = round(FIRST_STACK * width)
@@ -91,7 +93,7 @@ def _across(row: Sequence[Stack], width: int, height: int, colourless: bool) -> 
     return [framed(first, 0, edge), framed(second, edge, width)]
 
 
-def _fitting(stack: Sequence[Frame], height: int) -> list[Frame]:
+def _frames_that_fit(stack: Sequence[Frame], height: int) -> list[Frame]:
     """The first frame, and those of the others that there is room for. Bars keep two rows each."""
     kept: list[Frame] = []
     for frame in stack:
@@ -139,16 +141,16 @@ def _need(frame: Frame) -> _Need:
 def _need_of_stack(stack: Sequence[Frame]) -> _Need:
     needs = list(map(_need, stack))
     return _Need(
-        least=sum(each.least for each in needs),
-        share=max(each.share for each in needs),
-        usual=sum(each.usual for each in needs),
-        whole=sum(each.whole for each in needs),
-        roomy=sum(each.roomy for each in needs),
-        stretch=max(each.stretch for each in needs),
+        least=sum(need.least for need in needs),
+        share=max(need.share for need in needs),
+        usual=sum(need.usual for need in needs),
+        whole=sum(need.whole for need in needs),
+        roomy=sum(need.roomy for need in needs),
+        stretch=max(need.stretch for need in needs),
     )
 
 
-def _dealt(needs: Sequence[_Need], height: int) -> list[int]:
+def _heights_for(needs: Sequence[_Need], height: int) -> list[int]:
     """Deal out lines in turns: first what each needs, then what it would like, then the rest."""
     heights = [LOWEST] * len(needs)
 
@@ -160,7 +162,7 @@ def _dealt(needs: Sequence[_Need], height: int) -> list[int]:
             for index in short[: height - sum(heights)]:
                 heights[index] += 1
 
-    most_stretch = max((each.stretch for each in needs), default=0)
+    most_stretch = max((need.stretch for need in needs), default=0)
     deal(lambda need: need.least)
     deal(lambda need: int(need.share * height))
     deal(lambda need: need.usual)

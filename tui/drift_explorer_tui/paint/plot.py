@@ -60,7 +60,8 @@ class PlotPainter(Painter):
             so_far = _up_to(ghost, None if is_at_end else plot.until, canvas.columns)
             canvas.path(so_far._replace(tone="faint"))
         shown = [
-            (_up_to(line, plot.until, canvas.columns), marker) for line, marker in self._marked()
+            (_up_to(line, plot.until, canvas.columns), marker)
+            for line, marker in self._lines_with_markers()
         ]
         if not plot.joined:
             for line, _ in shown:
@@ -80,14 +81,14 @@ class PlotPainter(Painter):
             if marker != "·":  # each line starts at another column, so that all of them show
                 canvas.markers(line, marker, index * apart // len(shown), apart)
 
-    def _marked(self) -> list[tuple[Line, str]]:
+    def _lines_with_markers(self) -> list[tuple[Line, str]]:
         markers, dashes = itertools.cycle(MARKERS), itertools.cycle("·×")
         return [(line, next(dashes if line.guide else markers)) for line in self._plot.lines]
 
     def _legend(self, rows: int) -> list[Spans]:
         items: list[Spans] = []
         low, high = self._y_span()
-        marked = self._marked()
+        marked = self._lines_with_markers()
         for index, (line, marker) in enumerate(marked):
             label = shortened(printable(line.label), 20)
             # Twins need legends of one height, to keep one scale.

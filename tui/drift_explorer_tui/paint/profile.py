@@ -25,12 +25,12 @@ class ProfilePainter(Painter):
             return [[Span("Too small to draw.", "faint")]]
         heights, points = profile.stills[round(self.glide * (len(profile.stills) - 1))]
         canvas = Canvas(self._width, rows, profile.x_range, profile.y_range, from_floor=True)
-        places = _spread(profile.x_range, len(heights))
+        places = _even_places(profile.x_range, len(heights))
         canvas.fill(places, heights)
         canvas.path(Line("", places, profile.outline, "plain", guide=True))
         for start, end in itertools.pairwise(points):
             canvas.path(Line("", (start.x, end.x), (start.y, end.y), end.tone))
-        _letter(canvas, points)
+        _write_letters(canvas, points)
         dotted, filled = profile.names
         key = [
             Span("···", bold=True),
@@ -41,20 +41,20 @@ class ProfilePainter(Painter):
         return [key, *map(canvas.line, range(rows)), *captions]
 
     def _captions(self) -> list[Spans]:
-        """Side by side where they fit."""
-        each = [Span(f"{note.text}   ", note.tone) for note in self._profile.captions]
-        if each and width_of(each) - 3 <= self._width:
-            return [each]
-        return [[span] for span in each]
+        """Give the captions' lines: one, where they fit side by side."""
+        captions = [Span(f"{note.text}   ", note.tone) for note in self._profile.captions]
+        if captions and width_of(captions) - 3 <= self._width:
+            return [captions]
+        return [[span] for span in captions]
 
 
-def _spread(span: tuple[float, float], count: int) -> list[float]:
+def _even_places(span: tuple[float, float], count: int) -> list[float]:
     low, high = span
     return [low + (high - low) * index / max(1, count - 1) for index in range(count)]
 
 
-def _letter(canvas: Canvas, points: Sequence[Point]) -> None:
-    """A point whose place is taken goes to the right of the other."""
+def _write_letters(canvas: Canvas, points: Sequence[Point]) -> None:
+    """Write each point's letter. One whose place is taken goes to the right of the other."""
     taken: set[tuple[int, int]] = set()
     for point in points:
         column, row = canvas.cell(point.x, point.y)

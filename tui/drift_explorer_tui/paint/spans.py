@@ -73,7 +73,7 @@ def padded(text: str, width: int, *, right: bool = False) -> str:
 
 
 def fitted(spans: Sequence[Span], width: int, back: str = "") -> Spans:
-    """Exactly this wide."""
+    """Give the spans, cut or padded to exactly this width."""
     line: Spans = []
     room = max(0, width)
     for span in spans:

@@ -35,17 +35,17 @@ class TablePainter(Painter):
     def __init__(self, table: Table, width: int, *, whole: bool = False) -> None:
         self._table, self._width, self._whole = table, width, whole
         measure = cache(self._measure)
-        for way in self._ways():
+        for way in self._layouts_to_try():
             self._level, self._gap, self._shown, self._barred = way
             self._sizes = {
                 index: measure(index, self._level, self._barred) for index in self._shown
             }
-            if whole or self._needed() <= width:
+            if whole or self._needed_width() <= width:
                 break
         if not whole:
             self._squeeze()
         barred = sum(table.columns[index].bars for index in self._shown)
-        spare = (width - self._needed()) // (2 * max(1, barred))
+        spare = (width - self._needed_width()) // (2 * max(1, barred))
         self._bar = min(LONGEST_BAR, SHORTEST_BAR + spare) if self._barred and spare >= 0 else 0
         self._head = 1 if any(column.label for column in table.columns) else 0
         self.wanted = self._head + len(table.rows)
@@ -53,8 +53,8 @@ class TablePainter(Painter):
         chosen = (self._head + index for index, row in enumerate(table.rows) if row.chosen)
         self.focus = next(chosen, None)
 
-    def _ways(self) -> Iterator[tuple[int, int, list[int], bool]]:
-        """Levels of detail, gaps, sets of columns and whether there are bars, from the fullest."""
+    def _layouts_to_try(self) -> Iterator[tuple[int, int, list[int], bool]]:
+        """Give each level of detail, gap, set of columns and choice of bars, the fullest first."""
         columns, barred = self._table.columns, not self._whole
         shown, level = list(range(len(columns))), 1
         if self._whole or not self._table.brief:
@@ -68,7 +68,7 @@ class TablePainter(Painter):
                 barred = False
                 yield level, GAP, shown, barred
             if columns[index].spare:
-                shown = [each for each in shown if each != index]
+                shown = [column for column in shown if column != index]
                 yield level, GAP, shown, barred
         yield level, 1, shown, barred
         yield level, GAP, shown, barred  # words will be cut short, and need their gaps the more
@@ -86,13 +86,13 @@ class TablePainter(Painter):
             min(value, LONGEST_WORDS) if column.words and not self._whole else value, interval
         )
 
-    def _needed(self) -> int:
+    def _needed_width(self) -> int:
         bars = BAR_ROOM * sum(self._barred and self._table.columns[at].bars for at in self._shown)
         return 1 + bars + sum(sum(size) + self._gap for size in self._sizes.values()) - self._gap
 
     def _squeeze(self) -> None:
         words = [index for index in self._shown if self._table.columns[index].words]
-        while words and self._needed() > self._width:
+        while words and self._needed_width() > self._width:
             widest = max(words, key=lambda index: self._sizes[index].value)
             if self._sizes[widest].value <= SHORTEST_WORDS:
                 return

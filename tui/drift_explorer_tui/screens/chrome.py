@@ -75,7 +75,7 @@ def tour(config: Config) -> list[Item]:
 
 
 def hints(keys: Sequence[Shortcut], own: Mapping[str, str], state: Tour) -> Sides:
-    """`own` has hints that differ from the usual ones. Help and quit stand at the right."""
+    """Give the bar of hints, with help and quit at the right. `own` overrides a key's hint."""
     hinted = [key._replace(hint=own.get(key.action, key.hint)) for key in keys]
     hinted = [key for key in hinted if key.hint]
     if state.active:
@@ -86,7 +86,7 @@ def hints(keys: Sequence[Shortcut], own: Mapping[str, str], state: Tour) -> Side
 
 
 def form_hints(own: Mapping[str, str]) -> Sides:
-    """`own` says what each key does in the field that has the focus."""
+    """Give the form's bar of hints. `own` says what keys do in the field with the focus."""
     left = (
         Shortcut("", "esc", "back", "results", ""),
         Shortcut("", "↑↓", "app.focus_next", "field", ""),

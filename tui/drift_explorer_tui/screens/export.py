@@ -29,7 +29,8 @@ class ExportScreen(Dialog[None]):
         super().__init__("Export", "↑↓ format · ⏎ save · esc cancel")
         self._result, self._choice, self._read = result, choice, read
         self._formats = OptionList(
-            *(Text(f"{name:10}{each.use}") for name, each in formats.FORMATS.items()), compact=True
+            *(Text(f"{name:10}{format.use}") for name, format in formats.FORMATS.items()),
+            compact=True,
         )
         self._formats.can_focus = False
         self._path = Input(f"{result.study}.json", compact=True)

@@ -34,18 +34,20 @@ class HelpScreen(Dialog[None]):
         subject = self._subject
         settings = declared(subject.settings_class).values()
         sections = {
-            "Keys": Static(_listed(((key.shown, key.help) for key in self._keys), KEY_WIDTH)),
+            "Keys": Static(_two_columns(((key.shown, key.help) for key in self._keys), KEY_WIDTH)),
             "What this is about": Markdown(subject.about),
-            "Terms": Static(_listed([*subject.glossary.items(), *READING])),
+            "Terms": Static(_two_columns([*subject.glossary.items(), *READING])),
         }
         if settings:
-            sections["Settings"] = Static(_listed((spec.label, spec.help) for spec in settings))
+            sections["Settings"] = Static(
+                _two_columns((spec.label, spec.help) for spec in settings)
+            )
         with VerticalScroll():
             for title, section in sections.items():
                 yield from (Label(title, classes="heading"), section)
 
 
-def _listed(rows: Iterable[tuple[str, str]], width: int = TERM_WIDTH) -> Table:
+def _two_columns(rows: Iterable[tuple[str, str]], width: int = TERM_WIDTH) -> Table:
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", width=width)
     for row in rows:

@@ -31,20 +31,20 @@ from drift_explorer_tui.widgets.reading import ReadAs
 INSTRUMENTS = list(catalog.INSTRUMENTS)
 
 
-def _labelled(label: str, picker: Picker) -> Widget:
+def _with_label(label: str, picker: Picker) -> Widget:
     return VerticalGroup(Label(label, classes="name"), picker, classes="labelled")
 
 
 class LogScreen(TabScreen[LogTab]):
     def __init__(self, tab: LogTab, shared: Shared) -> None:
         self._instrument = Picker([(name, name) for name in INSTRUMENTS], tab.name)
-        self._layouts = {each.name: each for each in tab.subject.settings_class.layouts}
+        self._layouts = {layout.name: layout for layout in tab.subject.settings_class.layouts}
         self._layout_picker = Picker(
             [(name, name) for name in self._layouts], next(iter(self._layouts))
         )
-        self._layout_field = _labelled("layout", self._layout_picker)
+        self._layout_field = _with_label("layout", self._layout_picker)
         self._layout_field.display = False
-        self._instrument_field = _labelled("instrument", self._instrument)
+        self._instrument_field = _with_label("instrument", self._instrument)
         super().__init__(tab, shared, self._instrument_field, self._layout_field)
         self.read_as = ReadAs()
         self._watch_timer: Timer | None = None
@@ -123,7 +123,7 @@ class LogScreen(TabScreen[LogTab]):
         self.post_message(ShowSaved(result))
 
     def _when_in_front(self, act: Callable[..., None], *arguments: object) -> None:
-        """A large file takes a while, and must not pull the user out of another screen."""
+        """Act once this screen is in front: a slow file must not pull the user out of another."""
         if self.is_active:
             act(*arguments)
         else:
@@ -141,9 +141,11 @@ class LogScreen(TabScreen[LogTab]):
             self.post_message(ShowInstrument(name, self.tab.file))
         elif self.is_active:  # keys that were already on their way must not open two
             look = self.tab.look_to_share()
-            self.app.push_screen(OffersScreen(look, self.tab.offer), partial(self._asked, look))
+            self.app.push_screen(
+                OffersScreen(look, self.tab.offer), partial(self._follow_answer, look)
+            )
 
-    def _asked(self, look: Look, answer: Offer | str | None) -> None:
+    def _follow_answer(self, look: Look, answer: Offer | str | None) -> None:
         if answer is None or answer == self.tab.offer:
             return
         if self.tab.has_no_question:

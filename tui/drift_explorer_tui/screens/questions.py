@@ -39,13 +39,13 @@ class OffersScreen(Dialog[Offer | str]):
         options = OptionList(compact=True)
         for place, offer in enumerate(self._offers, 1):
             mark = "✓" if offer == self._current else str(place)
-            options.add_option(_numbered(mark, offer.question))
+            options.add_option(_with_mark(mark, offer.question))
         if self._offers:
             options.add_option(None)
         options.add_option(Option(Text("  Or name the columns yourself, to ask:"), disabled=True))
         for name in catalog.INSTRUMENTS:
             options.add_option(
-                Option(_numbered(" ", f"{catalog.subject(name).title} ({name})"), name)
+                Option(_with_mark(" ", f"{catalog.subject(name).title} ({name})"), name)
             )
         options.action_first()
         yield options
@@ -70,7 +70,7 @@ class OffersScreen(Dialog[Offer | str]):
             self.answer(self._offers[place])
 
 
-def _numbered(mark: str, words: str) -> Table:
+def _with_mark(mark: str, words: str) -> Table:
     """Lines after the first keep clear of the mark."""
     grid = Table.grid(padding=(0, 1))
     grid.add_row(Text(mark, "bold"), Text(printable(words)))

@@ -121,7 +121,7 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         return self.form is not None and not self.form.display
 
     def _set_clock(self) -> None:
-        """It runs only while something moves, and the screen is in front."""
+        """Have the clock run only while something moves, and the screen is in front."""
         seconds = self.tab.cursor.tick_seconds if self.is_active else None
         if seconds == self._tick_seconds:
             return

@@ -36,7 +36,7 @@ class Before:
                 self._view = old
 
     def _earlier(self, now: View[Any]) -> View[Any] | None:
-        """At the same place in a sweep."""
+        """Give the earlier view, at the same place in a sweep."""
         if self._view is None or not now.request.axes:
             return self._view
         return self._view.choosing(now.choice)
@@ -66,7 +66,7 @@ class Before:
         if same_moment:
             change += ghosts.changed_figures(before, sheet)
         if stands_in:
-            sheet = replace(before, sentence=_waiting(changes))
+            sheet = replace(before, sentence=_waiting_sentence(changes))
         elif same_moment:
             sheet = ghosts.with_ghosts(sheet, before, running=not now.result.complete)
         return self._with_every_page(replace(sheet, change=change if changes else ()))
@@ -85,6 +85,6 @@ class Before:
         )
 
 
-def _waiting(changes: list[tuple[str, str, str]]) -> str:
+def _waiting_sentence(changes: list[tuple[str, str, str]]) -> str:
     settings = ", ".join(f"{label} {new}" for label, _, new in changes) or "these settings"
     return f"Waiting for the first numbers with {settings}… The grey pictures are from before."

@@ -17,8 +17,8 @@ class Sitting:
 
     def __init__(self, workers: Workers, seed: int | None = None) -> None:
         self.changed: Callable[[], None] = lambda: None
-        self._rivals_runner = Runner(workers, self._failed)
-        self._audit_runner = Runner(workers, self._failed)
+        self._rivals_runner = Runner(workers, self._on_failure)
+        self._audit_runner = Runner(workers, self._on_failure)
         self.begin(seed)
 
     def begin(self, seed: int | None = None) -> None:
@@ -30,7 +30,7 @@ class Sitting:
         self._audit: Result | None = None
         self._failure: Failure | None = None
         self._audit_runner.stop()
-        self._rivals_runner.start(work.of_rivals(self.game), self._rivals_updated)
+        self._rivals_runner.start(work.of_rivals(self.game), self._on_rivals_update)
         self.changed()
 
     @property
@@ -49,7 +49,7 @@ class Sitting:
         self._since = len(self.game.days)
         self.game.visit(self._steps_to_a / STEPS, days)
         if not self.game.days_left:
-            self._audit_runner.start(work.of_audit(self.game), self._audit_updated)
+            self._audit_runner.start(work.of_audit(self.game), self._on_audit_update)
         self.changed()
 
     def name(self, answer: Answer) -> None:
@@ -88,16 +88,16 @@ class Sitting:
             return Note(sheet.sentence, "✗", "red")
         return Note(sheet.sentence, "✓", "green")
 
-    def _rivals_updated(self, update: Update) -> None:
+    def _on_rivals_update(self, update: Update) -> None:
         if update.final:
             self._rivals = update.result
             self.changed()
 
-    def _audit_updated(self, update: Update) -> None:
+    def _on_audit_update(self, update: Update) -> None:
         if update.final:
             self._audit = update.result
             self.changed()
 
-    def _failed(self, error: Failure) -> None:
+    def _on_failure(self, error: Failure) -> None:
         self._failure = error
         self.changed()

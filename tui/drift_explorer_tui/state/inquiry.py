@@ -46,7 +46,7 @@ class Inquiry(Source):
         self._subject, self.selection = subject, selection
         self.draft: dict[str, str] = {}
         self.last_good: Snapshot | None = None
-        self.runner = Runner(workers, self._failed)
+        self.runner = Runner(workers, self._on_failure)
 
     @property
     def busy(self) -> bool:
@@ -89,7 +89,7 @@ class Inquiry(Source):
             self.changed()
 
     def _without_idle(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Without the settings whose fields are about to leave the form."""
+        """Give `given` without the settings whose fields are about to leave the form."""
         request = self.view.request
         parsed = {name: request.declared[name].parse(value) for name, value in given.items()}
         idle = request.settings_class.idle(parsed)
@@ -99,14 +99,14 @@ class Inquiry(Source):
         self.restore(self.snapshot())
 
     def run(self, selection: Selection) -> None:
-        """May raise InputError."""
+        """Start the run of these settings. It raises InputError if they cannot be run."""
         view = blank(selection.request, selection.choice)
         work = self._subject.work(selection.request, view.chosen)
         self.runner.start(work, self.updated)
         self.restore(Snapshot(selection, view, work.progress()))
 
     def run_if_needed(self, selection: Selection) -> None:
-        """The cells at hand may hold it already."""
+        """Run these settings, unless the cells at hand hold them already."""
         alive = self.busy or self.view.result.complete
         if alive and (request := selection.within(self.view.request)):
             view = View.of(self.view.result, request, selection.choice)
@@ -139,7 +139,7 @@ class Inquiry(Source):
         if self.view.result.complete:
             self.last_good = self.snapshot()
 
-    def _failed(self, error: Failure) -> None:
+    def _on_failure(self, error: Failure) -> None:
         """The form keeps what was asked for, and the last good result comes back."""
         asked, self.progress = self.selection.texts(), None
         if self.last_good and isinstance(error, InputError):

@@ -119,18 +119,18 @@ class LogTab(Tab):
         self._run(self.inquiry.selection)
 
     def _run(self, selection: Selection) -> None:
-        """Always anew: the file may have changed, so nothing at hand can stand in."""
+        """Take the next step with these settings, always anew: the file may have changed."""
         (settings,) = selection.request.cells
-        if any(STANDARD_INPUT in each.names for each in self.subject.reads(settings)):
+        if any(STANDARD_INPUT in file.names for file in self.subject.reads(settings)):
             raise InputError("The app cannot read standard input. Name a file.", "file")
         if self.look is None or how_read(settings) != self.look.how_read:
             self._start_looking(selection)
-        elif self.stage is LogStage.NAMING and self._unnamed(selection):
+        elif self.stage is LogStage.NAMING and self._unnamed_columns(selection):
             self.inquiry.hold(selection)
         else:
             work = self.subject.work(selection.request, None)
             self.stage, self._stamp = LogStage.MEASURING, settings.file.stamp()
-            self.inquiry.runner.start(work, self._measured)
+            self.inquiry.runner.start(work, self._on_measured)
             self.inquiry.restore(Snapshot(selection, blank(selection.request), work.progress()))
 
     def _start_looking(self, selection: Selection) -> None:
@@ -143,9 +143,9 @@ class LogTab(Tab):
         self.stage = LogStage.LOOKING_FOR_ANY if self.has_no_question else LogStage.LOOKING
         self._stamp = file.stamp()
         self.inquiry.hold(selection, Progress(0, "reading"))
-        self.inquiry.runner.start(first_look.looking(selection.request), self._looked)
+        self.inquiry.runner.start(first_look.looking(selection.request), self._on_looked)
 
-    def _looked(self, update: Update) -> None:
+    def _on_looked(self, update: Update) -> None:
         if update.result.verdict.code != first_look.LOOKED:
             self.close_file()
             self.show_saved(update.result)
@@ -172,7 +172,7 @@ class LogTab(Tab):
             self.pass_on(look, offer)
 
     def _needs_no_guess(self, given: Mapping[str, Any]) -> bool:
-        """The example has the instrument's own columns, and a user who sets more means it."""
+        """Whether this is the example, or the user has set more than how to open the file."""
         return self._in_scene or bool(given.keys() - _OPENING_SETTINGS)
 
     def _names_a_column(self, given: Mapping[str, Any]) -> bool:
@@ -204,7 +204,7 @@ class LogTab(Tab):
                 self.pick_layout(self.log_layout)
 
     def look_to_share(self) -> Look:
-        """For another question: with only those of the user's settings that say how to read."""
+        """Give the look for another question, with only the settings that say how to read."""
         assert self.look
         given = dict(self.inquiry.selection.given)
         if self._offer and "where" in self._offer.settings:
@@ -224,7 +224,7 @@ class LogTab(Tab):
         own = {name: name for name in layout.needs if Header("", self.columns).has(name)}
         self._run(Selection(self.subject, own | guesses | kept))
 
-    def _unnamed(self, selection: Selection) -> list[str]:
+    def _unnamed_columns(self, selection: Selection) -> list[str]:
         """The columns that the layout still needs."""
         needs = self.log_layout.needs if self.log_layout else ()
         return [name for name in needs if name not in selection.given]
@@ -232,7 +232,7 @@ class LogTab(Tab):
     def _prompt(self) -> str:
         """What the user must do before there can be an answer."""
         if self.stage is LogStage.NAMING:
-            names = " and ".join(self._unnamed(self.inquiry.selection))
+            names = " and ".join(self._unnamed_columns(self.inquiry.selection))
             return f"Press s, and choose the column for {names}."
         if self.stage is LogStage.CHOOSING and self.look and not self.look.offers:
             return self.look.why_none_fits
@@ -240,7 +240,7 @@ class LogTab(Tab):
             return "The columns do not say which question is yours. Press i to choose one."
         return ""
 
-    def _measured(self, update: Update) -> None:
+    def _on_measured(self, update: Update) -> None:
         used = (update.result.input or {}).get("rows_used", 0)
         label = "following" if self.following else f"{used:,} rows"
         self.inquiry.updated(update._replace(progress=Progress(1, label)))
@@ -255,11 +255,13 @@ class LogTab(Tab):
         elif (
             self.stage is LogStage.MEASURING
         ):  # the last picture stays up meanwhile, so that it does not blink
-            self.inquiry.runner.start(self.subject.work(self.view.request, None), self._followed)
+            self.inquiry.runner.start(
+                self.subject.work(self.view.request, None), self._on_measured_again
+            )
 
-    def _followed(self, update: Update) -> None:
+    def _on_measured_again(self, update: Update) -> None:
         self.inquiry.failure = None
-        self._measured(update)
+        self._on_measured(update)
 
     def follow_or_stop(self) -> None:
         self.following, self._stamp = not self.following, None
@@ -367,7 +369,7 @@ class LogTab(Tab):
     def _checks(self, build: Callable[[], Panel]) -> Notes:
         checks = build()
         assert isinstance(checks, Notes)
-        notes = [note._replace(text=self._worded(note.text)) for note in checks.notes]
+        notes = [note._replace(text=self._in_form_words(note.text)) for note in checks.notes]
         return replace(checks, notes=notes)
 
     def _roles(self) -> dict[str, str]:

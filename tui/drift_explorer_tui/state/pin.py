@@ -60,10 +60,10 @@ class Pin:
         from drift_explorer.compare.differences import pinned
 
         self._other = other.settings()
-        self.runner.start(pinned(self.request, other), self._updated)
+        self.runner.start(pinned(self.request, other), self._on_update)
         return True
 
-    def _updated(self, update: Update) -> None:
+    def _on_update(self, update: Update) -> None:
         if update.final:
             self.comparison = update.result
             self._changed()

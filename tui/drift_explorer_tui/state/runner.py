@@ -31,7 +31,7 @@ class Runner:
     """Runs one Work at a time. Nothing is heard of a Work once another has started."""
 
     def __init__(self, workers: Workers, failed: Callable[[Failure], None]) -> None:
-        self._workers, self._failed = workers, failed
+        self._workers, self._on_failure = workers, failed
         self._stop: Future[None] | None = None
 
     @property
@@ -69,6 +69,6 @@ class Runner:
             for update in stream:
                 post(partial(updated, update), update.final)
         except (InputError, WorkerError) as error:
-            post(partial(self._failed, error), True)
+            post(partial(self._on_failure, error), True)
         except BaseException as error:  # after `sys.exit` in a study, the tab would wait for ever
-            post(partial(self._failed, BugError(faults.message_for(error))), True)
+            post(partial(self._on_failure, BugError(faults.message_for(error))), True)

@@ -35,7 +35,7 @@ class Selection:
         return grid
 
     def choosing(self, choice: Choice) -> "Selection":
-        """The form follows a row that is picked, except where it holds a list."""
+        """Give the selection of a picked row. The form follows, except where it holds a list."""
         followed = {
             name: (value,)
             for name, value in choice.items()
@@ -73,5 +73,5 @@ class Selection:
         if all(running.values[name] == values for name, values in shown.items()):
             return running
         return self._subject.request(
-            running.settings() | {name: each[0] for name, each in shown.items()}
+            running.settings() | {name: values[0] for name, values in shown.items()}
         )

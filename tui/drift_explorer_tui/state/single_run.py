@@ -23,7 +23,7 @@ class SingleRunTab(Tab):
         assert subject.single_run
         self.single_run = subject.single_run
         self.none_found: Callable[[str], None] = lambda sentence: None
-        self._runner = Runner(workers, self._failed)
+        self._runner = Runner(workers, self._on_failure)
         self._index = first
 
     @property
@@ -47,10 +47,10 @@ class SingleRunTab(Tab):
         self.source.failure = None
         self.source.progress = Progress(0, f"finding the {self.single_run.noun}")
         work = self.single_run.work(self.view.request, start, fooled_only)
-        self._runner.start(work, self._updated)
+        self._runner.start(work, self._on_update)
         self.source.changed()
 
-    def _updated(self, update: Update) -> None:
+    def _on_update(self, update: Update) -> None:
         if not update.final:
             return
         result = update.result
@@ -64,6 +64,6 @@ class SingleRunTab(Tab):
         self.source.progress = Progress(1, self.view.result.verdict.text)
         self.source.changed()
 
-    def _failed(self, error: Failure) -> None:
+    def _on_failure(self, error: Failure) -> None:
         self.source.failure, self.source.progress = error, None
         self.source.changed()

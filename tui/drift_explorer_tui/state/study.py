@@ -115,10 +115,12 @@ class StudyTab(Tab):
         self.changed()
 
     def open_cell(self) -> None:
-        """The chosen cell of a sweep, alone."""
+        """Run the chosen cell of a sweep alone."""
         declared = self.view.request.declared
         self._way_back.append(self.inquiry.snapshot())
-        self.edit({name: declared[name].spell((each,)) for name, each in self.view.choice.items()})
+        self.edit(
+            {name: declared[name].spell((value,)) for name, value in self.view.choice.items()}
+        )
 
     def single_runs(self) -> SingleRunTab:
         """A tab for the chosen cell's runs, one at a time, from the one that is drawn."""

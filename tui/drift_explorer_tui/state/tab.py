@@ -39,7 +39,7 @@ class Tab:
         self.changed: Callable[[], None] = lambda: None
         self.only_more_runs = False  # during a call of `changed`: nothing else is new
         self.cursor = Cursor()
-        self.pin = pin.Pin(Runner(workers, self._not_compared), lambda: self.changed())
+        self.pin = pin.Pin(Runner(workers, self._on_comparison_failed), lambda: self.changed())
         self.wide = False  # whether there is room for the wide pages
         self.animated = False  # whether anything may play by itself
         self.zoomed: str | None = None  # the panel that has the whole page
@@ -124,15 +124,15 @@ class Tab:
 
     def sentence(self, sheet: Sheet) -> Note:
         if self.source.failure:
-            return Note(self._worded(str(self.source.failure)), "✗", "red")
+            return Note(self._in_form_words(str(self.source.failure)), "✗", "red")
         words = self.pin.words() if self._shows_pin(sheet) else sheet.sentence
-        return Note(self._worded(words), "▌", "blue")
+        return Note(self._in_form_words(words), "▌", "blue")
 
     def _shows_pin(self, sheet: Sheet) -> bool:
         """A comparison of two saved results has a page of the same name, but no pin."""
         return self.pin.request is not None and self.page(sheet) == pin.PAGE
 
-    def _worded(self, text: str) -> str:
+    def _in_form_words(self, text: str) -> str:
         return in_fields(text, self.view.request.declared) if self.inquiry else text
 
     def change(self, sheet: Sheet) -> Sequence[Entry]:
@@ -144,7 +144,7 @@ class Tab:
         return False
 
     def timeline(self, sheet: Sheet) -> Sequence[str]:
-        """A comparison is of the end, wherever the cursor is."""
+        """Give the moments to step through. A pin's page has none: it compares the ends."""
         return () if self._shows_pin(sheet) else sheet.timeline
 
     def shown(self) -> tuple[Result, Choice]:
@@ -154,7 +154,7 @@ class Tab:
         return self.subject.shown(self.view), self.view.choice
 
     def command(self) -> str:
-        """It brings this screen back."""
+        """Give the command that brings this screen back."""
         result, choice = self.shown()
         return f"{result.command} {shlex.join(self.view.request.showing(choice))}".rstrip()
 
@@ -165,7 +165,7 @@ class Tab:
         self.changed()
 
     def zoom(self) -> None:
-        """To the page's next panel, pictures first, and after the last back to them all."""
+        """Zoom to the page's next panel, pictures first, and after the last back to them all."""
         sheet = self.sheet()
         names = self._names(sheet)
         names.sort(key=lambda name: isinstance(sheet.panels[name](), Table | Notes))
@@ -261,7 +261,7 @@ class Tab:
         return self.inquiry.filling()
 
     def edit(self, texts: Mapping[str, str]) -> None:
-        """Fields of the form, as they were typed."""
+        """Run with these fields of the form, as they were typed."""
         assert self.inquiry
         self.inquiry.edit({**self.inquiry.draft, **texts}, self._run)
 
@@ -283,7 +283,7 @@ class Tab:
         self.pin.toggle(self.view)
         self.changed()
 
-    def _not_compared(self, error: Failure) -> None:
+    def _on_comparison_failed(self, error: Failure) -> None:
         self.source.failure = self.source.failure or error
         self.changed()
 

@@ -18,13 +18,13 @@ class Tour(msgspec.Struct):
     outcomes: dict[str, tuple[str, str]] = {}  # by scene: the guess and the answer
 
     def leave(self) -> None:
-        """A scene that has had its answer is done."""
+        """Stop the tour. It will go on after this scene if that has had its answer."""
         if self.active and SCENES[self.place].preset in self.outcomes:
             self.place = min(self.place + 1, len(SCENES) - 1)
         self.active = False
 
     def card(self, guess: int, view: View[Any] | None) -> Notes:
-        """`view` is None while the run has yet to give the answer."""
+        """Give the scene's card. `view` is None while the run has yet to give the answer."""
         scene = SCENES[self.place]
         guessed = scene.options[guess]
         notes = [Note(f"Your guess: {guessed}. Now watch…", "▶", "blue")]
@@ -33,7 +33,7 @@ class Tour(msgspec.Struct):
             self.outcomes[scene.preset] = guessed, answer
             words = f"Your guess: {guessed}. The answer: *{answer}*."
             mark = Note(words, "✓", "green") if guessed == answer else Note(words, "✗", "orange")
-            notes = [mark._replace(styled=True), Note(scene.told(view))]
+            notes = [mark._replace(styled=True), Note(scene.explain(view))]
         keys = "the evidence has a heavy frame · t next · b back · space again · esc leave"
         return Notes(f"{self.place + 1} of {len(SCENES)} · {scene.title}", notes, keys)
 

@@ -76,7 +76,7 @@ class Field(VerticalGroup):
 
     @on(Input.Submitted)
     @on(Input.Blurred)
-    def _typed(self, event: Input.Submitted | Input.Blurred) -> None:
+    def _apply_typed_text(self, event: Input.Submitted | Input.Blurred) -> None:
         event.stop()
         if self._input.value != printable(self.text):
             self._edit(self._input.value)
@@ -142,7 +142,7 @@ class Picker(Select[str], inherit_bindings=False):
 
     def __init__(self, options: Sequence[tuple[str, str]], value: str) -> None:
         self.choices = list(options)
-        super().__init__(self._labelled(), value=value, allow_blank=False, compact=True)
+        super().__init__(self._option_labels(), value=value, allow_blank=False, compact=True)
 
     def on_mount(self, event: events.Mount) -> None:
         if not self._is_whole:
@@ -150,13 +150,13 @@ class Picker(Select[str], inherit_bindings=False):
 
     @property
     def _is_whole(self) -> bool:
-        """Textual's Select fails without its parts, which come and go one by one."""
+        """Whether it has its parts. They come and go one by one, and Select fails without."""
         return bool(self.query("#label") and self.query("SelectOverlay"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self._is_whole
 
-    def _labelled(self) -> list[tuple[Text, str]]:
+    def _option_labels(self) -> list[tuple[Text, str]]:
         return [
             (Text(printable(label), no_wrap=True, overflow="ellipsis"), value)
             for label, value in self.choices
@@ -168,7 +168,7 @@ class Picker(Select[str], inherit_bindings=False):
         with self.prevent(Select.Changed):
             if list(options) != self.choices:
                 self.choices = list(options)
-                self.set_options(self._labelled())
+                self.set_options(self._option_labels())
                 self.mutate_reactive(Picker.value)  # type: ignore[misc]  # its label may be new
             self.value = value
 

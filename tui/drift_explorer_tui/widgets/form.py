@@ -35,8 +35,8 @@ class _Fields(VerticalGroup):
         if names != self._names:
             self._names = names
             self.refresh(recompose=True)
-        for each in self.query_children(fields.Field):
-            each.fill(filling)
+        for field in self.query_children(fields.Field):
+            field.fill(filling)
 
 
 class Form(Vertical):
@@ -53,12 +53,12 @@ class Form(Vertical):
         super().__init__()
         self._specs, self._filling, self._pickers = specs, filling, pickers
         self._opened = False
-        self._groups = [_Fields(specs, filling, names) for names in self._grouped()]
+        self._groups = [_Fields(specs, filling, names) for names in self._names_by_group()]
         self._more = Button("▸ more", compact=True, id="more")
         self._more.active_effect_duration = 0
         self._help = Static(id="field-help", markup=False)
 
-    def _grouped(self) -> tuple[Sequence[str], ...]:
+    def _names_by_group(self) -> tuple[Sequence[str], ...]:
         """The file, the fields in front, and those behind "more"."""
         file = [name for name, spec in self._specs.items() if spec.positional]
         return file, self._filling.front, self._filling.behind if self._opened else ()
@@ -77,14 +77,14 @@ class Form(Vertical):
 
     def refill(self, filling: Filling) -> None:
         self._filling = filling
-        for group, names in zip(self._groups, self._grouped(), strict=True):
+        for group, names in zip(self._groups, self._names_by_group(), strict=True):
             group.show(filling, names)
         self._more.display = bool(filling.behind)
         if (label := self._more_label()) != str(self._more.label):
             self._more.label = label
 
     def _more_label(self) -> str:
-        """A setting that is out of sight still decides the numbers."""
+        """Give the button's label, with how many settings are set out of sight."""
         if self._opened:
             return "▾ less"
         label, filling = "▸ more", self._filling
@@ -113,7 +113,7 @@ class Form(Vertical):
         self.screen.set_focus(next(iter(sliders + reachable), None))
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        owners = [each for each in event.widget.ancestors if isinstance(each, fields.Field)]
+        owners = [owner for owner in event.widget.ancestors if isinstance(owner, fields.Field)]
         self._help.update(owners[0].help if owners else "")
         self._mark_entered()
 

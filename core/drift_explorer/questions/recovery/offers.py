@@ -86,7 +86,7 @@ def _row_per_action(shape: Shape) -> Iterator[Offer]:
 
 
 def _both_ways(question: str, settings: dict[str, Any], costs: list[SeenColumn]) -> Iterator[Offer]:
-    """With no oracle, only a name can say which way is better. Otherwise the user must."""
+    """Give an offer for each way that may be better, or one if the names say which."""
     directions = {names.direction_of(column.name) for column in costs} - {0}
     for direction in directions or (-1, 1):
         yield _offer(question, settings, direction > 0, Fit.NAMED)

@@ -50,7 +50,7 @@ def _is_a_matrix(shape: Shape) -> bool:
 
 
 def _by_version(shape: Shape) -> Iterator[Offer]:
-    """With no time, the rows of a list of versions may still be in its order."""
+    """Give the series of a log with no time, whose rows may be versions in their order."""
     for label in shape.labels:
         if label.says({"version", "release", "commit", "run"}) and tell_rows_apart(label):
             for score in score_choices(shape, measures(shape)):
@@ -104,7 +104,7 @@ def _of_each_part(shape: Shape, time: SeenColumn, part: SeenColumn) -> Iterator[
 
 
 def _with_rescores(shape: Shape, time: SeenColumn) -> Iterator[Offer]:
-    """One column may be the previous plan, scored again. Only its name can make that sure."""
+    """Give the splits for a column that may be a re-score. Only its name can make that sure."""
     columns = [column for column in measures(shape) if column.name != "frozen"]
     named = [column for column in shape.columns if column.says(RESCORE_WORDS)]
     named = [column for column in named if not column.says({"error"})]
@@ -124,7 +124,7 @@ def _with_rescores(shape: Shape, time: SeenColumn) -> Iterator[Offer]:
 
 
 def _of_several_plans(shape: Shape, time: SeenColumn, plan: SeenColumn) -> Iterator[Offer]:
-    """Plans that follow each other can be split. Plans that run side by side are series."""
+    """Give a split of plans that follow each other, or series of plans that run side by side."""
     plans_at = defaultdict[str, set[str]](set)
     for period, name in zip(time.cells, plan.cells, strict=True):
         plans_at[period].add(name)

@@ -56,7 +56,7 @@ def _of_a_tool(shape: Shape) -> Iterator[Offer]:
 
 
 def _is_the_item(shape: Shape, plan: SeenColumn) -> bool:
-    """As `prompt` is in `prompt,gpt-4o,claude`, and in `prompt,model,score` with many prompts."""
+    """Whether a column named like a plan holds items, as `prompt` in `prompt,gpt-4o,claude`."""
     if "prompt" not in plan.words:
         return False
     if tell_rows_apart(plan):
@@ -80,7 +80,7 @@ def _item_for(shape: Shape, plan: SeenColumn, taken: list[SeenColumn]) -> SeenCo
 
 
 def _by_rows(shape: Shape, plans: list[SeenColumn], fit: Fit) -> Iterator[Offer]:
-    """A column, or several together, name the plan."""
+    """Give the rankings in which a column, or several together, name the plan."""
     settings, paired = {"plan": ",".join(plan.name for plan in plans)}, ""
     item = _item_for(shape, plans[0], plans) if len(plans) == 1 else None
     # With repeats, an item comes several times for each plan.
@@ -117,7 +117,7 @@ def _like_measures(shape: Shape) -> list[SeenColumn]:
 
 
 def _by_columns(shape: Shape, has_plans: bool) -> Iterator[Offer]:
-    """Each plan has a column."""
+    """Give the ranking in which each plan has a column."""
     columns = _like_measures(shape)
     if len(columns) < 2 or has_plans or any(column.says({"oracle"}) for column in columns):
         return

@@ -102,7 +102,7 @@ def _headline(measured: Measured, step: int) -> Table:
         # Among several runs, a group is a run.
         groups = [measured.at(stage).estimate("groups").value for stage in (offline, online)]
         if measured.settings.runs == 1 and None not in groups:
-            name += f": {' and '.join(number(each, 'count') for each in groups)} episodes"
+            name += f": {' and '.join(number(count, 'count') for count in groups)} episodes"
         return [
             Row((), heading=name),
             row("controller", measured.at(offline), online, ""),
@@ -176,9 +176,9 @@ def _stages(measured: Measured) -> Notes:
     return Notes("The experiment", notes)
 
 
-def _range(lines: list[Line]) -> tuple[float, float]:
-    """One wild point should not flatten the rest."""
-    lowest = min((y for each in lines for y in each.y if y is not None), default=0)
+def _recovery_range(lines: list[Line]) -> tuple[float, float]:
+    """Give an axis that ends at −100% or above, so that one wild point flattens nothing."""
+    lowest = min((y for drawn in lines for y in drawn.y if y is not None), default=0)
     return max(-1.0, min(0.0, lowest)), 1.0
 
 
@@ -187,8 +187,10 @@ def _training(measured: Measured) -> Plot:
         line(measured.at("validation", model), "recovery", model, tone)
         for model, tone in MODEL_TONES.items()
     ]
-    shown = [each for each in lines if each.x]
-    return Plot("Training: validation recovery", "batch", shown, None, "percent", _range(shown))
+    shown = [drawn for drawn in lines if drawn.x]
+    return Plot(
+        "Training: validation recovery", "batch", shown, None, "percent", _recovery_range(shown)
+    )
 
 
 def _offline(measured: Measured) -> Table:
@@ -212,12 +214,12 @@ def _offline(measured: Measured) -> Table:
             Row((), heading=f"{number(differ.value, 'count')} of 12 pairs need different actions")
         )
     if rotation := measured.rotation():
-        mean, spread = (percent(each.value) for each in rotation.values())
+        mean, spread = (percent(found.value) for found in rotation.values())
         rows.append(Row((), heading=f"rotation: {mean}, with a spread of {spread} over seeds"))
     note = f"the first page's controller is {measured.settings.target}"
     if measured.at("test").n:
         note += f" · validation selects {measured.selected}"
-    columns = [Column("states", words=True), *(Column(name, each) for name, each in spare.items())]
+    columns = [Column("states", words=True), *(Column(name, rank) for name, rank in spare.items())]
     return Table("Offline recovery", columns, rows, note)
 
 
@@ -233,7 +235,7 @@ def _diagnostics(measured: Measured, step: int) -> Table:
             entries = [text(at)]
             entries += [entry(cell.estimate(name, at - 1), terms[name].style) for name in spare]
         rows.append(Row(entries, chosen=at == step))
-    columns = [Column("step"), *(Column(terms[name].label, each) for name, each in spare.items())]
+    columns = [Column("step"), *(Column(terms[name].label, rank) for name, rank in spare.items())]
     return Table("The controller on its own states", columns, rows, "regret − loop cut = feedback")
 
 

@@ -22,7 +22,7 @@ def specimen_of(cell: Cell) -> Specimen | None:
     """The first run that clearly has the cell's more common illusion, or else the first run."""
     rise, fall = (cell.estimate(name).value or 0 for name in ("false_rise", "false_fall"))
     illusion = "false_fall" if fall >= rise else "false_rise"
-    showing = [each for each in cell.kept_runs if each.shows == illusion and _is_clear(each)]
+    showing = [run for run in cell.kept_runs if run.shows == illusion and _is_clear(run)]
     return next(iter(showing or cell.kept_runs), None)
 
 
@@ -44,7 +44,7 @@ def telling_round(specimen: Specimen) -> int:
 
 
 def terrain(view: View[DriftSettings], picked: bool) -> Profile:
-    """`picked`: the run was chosen here, for its illusion, and not by the user."""
+    """Give one round of one run. `picked`: it was chosen for its illusion, not by the user."""
     specimen = specimen_of(view.cell())
     if specimen is None:
         blank = [Note(""), Note("")]  # so that it has its height already
@@ -90,7 +90,7 @@ def _signed(change: float) -> str:
 
 
 def _stills(cut: Slice, before: float, rescore: float, after: float, glides: bool) -> list[Still]:
-    """The last has the three readings. With noise they lie off the terrain, which is the truth."""
+    """Give a round's frames. The last has the three readings, which noise puts off the terrain."""
     places, old_plan = np.linspace(*cut.ends, PLACES), np.zeros(1)
     first = Point("A", 0, before, "plain")
     errors = before - cut.heights(old_plan, 0)[0], rescore - cut.heights(old_plan, 1)[0]

@@ -38,7 +38,7 @@ def sheet(view: DriftView) -> Sheet:
         panels["gains"] = partial(_gains, view)
     panels |= _own_panels(view, "All runs", picked=True)
     panels |= {"illusions": partial(_illusions, view), "totals": partial(_totals, view)}
-    if any(view.cell(each).published for each in view.request.cells):
+    if any(view.cell(settings).published for settings in view.request.cells):
         panels["published"] = partial(_published, view)
     panels |= _later_panels(view)
     panels |= {"bill": partial(_bill, chosen), "checks": checks_panel(view.result)}
@@ -155,7 +155,7 @@ def _scores(view: DriftView) -> Plot:
     arms: dict[str, Tone] = {"deployed": "blue", "reset": "green", "frozen": "orange"}
     lines = [line(cell, arm, arm, tone) for arm, tone in arms.items()]
     first = cell.estimate("first_score").value
-    lines = [each._replace(x=[1, *each.x], y=[first, *each.y]) for each in lines]
+    lines = [drawn._replace(x=[1, *drawn.x], y=[first, *drawn.y]) for drawn in lines]
     return Plot("Score of each arm", "round", lines, until=view.moment)
 
 
@@ -192,20 +192,20 @@ def _grid(view: DriftView, metrics: dict[str, int]) -> tuple[list[Column], list[
     columns += [Column(TERMS[name].label, spare) for name, spare in metrics.items()]
     rows = [
         view.row(
-            each,
+            settings,
             [
-                text(each.direction),
-                text(f"{each.delta:g}"),
-                *(text(_spelled(each, name)) for name in others),
-                *(entry(view.now(name, each), TERMS[name].style) for name in metrics),
+                text(settings.direction),
+                text(f"{settings.delta:g}"),
+                *(text(_setting_as_shown(settings, name)) for name in others),
+                *(entry(view.now(name, settings), TERMS[name].style) for name in metrics),
             ],
         )
-        for each in view.request.cells
+        for settings in view.request.cells
     ]
     return columns, rows
 
 
-def _spelled(settings: DriftSettings, name: str) -> object:
+def _setting_as_shown(settings: DriftSettings, name: str) -> object:
     value = getattr(settings, name)
     return "" if value is None else value  # our own searcher has no --with
 
@@ -221,8 +221,8 @@ def _illusions(view: DriftView) -> Table:
     columns, rows = _grid(view, {"false_rise": 0, "false_fall": 0})
     columns.append(Column("the terrain", spare=2, words=True))
     rows = [
-        row._replace(entries=[*row.entries, text(MOVES[each.direction], "faint")])
-        for row, each in zip(rows, view.request.cells, strict=True)
+        row._replace(entries=[*row.entries, text(MOVES[settings.direction], "faint")])
+        for row, settings in zip(rows, view.request.cells, strict=True)
     ]
     title = "Runs fooled so far" if view.moment else "Runs fooled"
     note = "false fall: learned, yet fell · false rise: rose mostly by the world's doing"
@@ -234,8 +234,8 @@ def _published(view: DriftView) -> Table:
     rates = ("false_rise", "false_fall")
     columns, rows = _grid(replace(view, position=None), dict.fromkeys(rates, 0))
     columns.append(Column("published", words=True))
-    for index, each in enumerate(view.request.cells):
-        figures = view.cell(each).published
+    for index, settings in enumerate(view.request.cells):
+        figures = view.cell(settings).published
         both = " / ".join(percent(figures[name]) for name in rates) if figures else ""
         rows[index] = rows[index]._replace(entries=[*rows[index].entries, text(both, "faint")])
     return Table("Ours beside the article's", columns, rows, "share of runs [95% interval]")
@@ -243,7 +243,7 @@ def _published(view: DriftView) -> Table:
 
 def _totals(view: DriftView) -> Table:
     metrics = {"naive_total": 0, "environment_total": 0, "learning_total": 0}
-    if any(each.bridge for each in view.request.cells):
+    if any(settings.bridge for settings in view.request.cells):
         metrics["ruler_total"] = 0
     metrics |= {"frozen_peak": 1, "frozen_end": 1, "carry_over": 1}
     return Table("Totals", *_grid(view, metrics), "mean of runs")

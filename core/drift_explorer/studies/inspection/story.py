@@ -56,7 +56,7 @@ def runs(view: View[InspectionSettings]) -> Fan:
         f" · the first {len(cell.kept_runs) or DRAWN_RUNS} runs",
         "day",
         view.times,
-        [Trail(each.readings["share"], bool(each.shows)) for each in cell.kept_runs],
+        [Trail(run.readings["share"], bool(run.shows)) for run in cell.kept_runs],
         truth,
         names=(
             "not locked" if alike else "right one",

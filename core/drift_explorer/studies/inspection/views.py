@@ -64,7 +64,7 @@ def _sheet(view: InspectionView) -> Sheet:
     panels["goals"] = partial(_goals, view)
     if view.chosen.districts > 2:
         panels["districts"] = partial(_districts, view)
-    if any(view.cell(each).published for each in view.request.cells):
+    if any(view.cell(settings).published for settings in view.request.cells):
         panels["published"] = partial(_published, view)
     pages = {
         "Lock-in": "runs / lock" if "runs" in panels else "histogram / lock",
@@ -171,10 +171,12 @@ def _by_world(
         return f"{title} · {others}" if others else title
 
     rows = []
-    cells = sorted(view.request.cells, key=lambda each: each.are_alike)
+    cells = sorted(view.request.cells, key=lambda settings: settings.are_alike)
     for title, group in itertools.groupby(cells, heading):
         rows.append(Row((), heading=title))
-        rows += [view.row(each, [text(label(each)), *entries(each)]) for each in group]
+        rows += [
+            view.row(settings, [text(label(settings)), *entries(settings)]) for settings in group
+        ]
     return rows
 
 
@@ -184,18 +186,18 @@ def _columns(spare: dict[str, int]) -> list[Column]:
     return [Column("rule", words=True), *metrics]
 
 
-def _as_locked(settings: InspectionSettings) -> str:
+def _rule_label(settings: InspectionSettings) -> str:
     """The rule's name, with why it does no harm if it is locked."""
     return f"{settings.rule} (measures all)" if keeps_measuring(settings) else settings.rule
 
 
 def _lock_in(view: InspectionView) -> Table:
     spare = {"mostly_worse": 0, "locked": 0, "within_10": 2, "share_mean": 3}
-    if all(each.are_alike for each in view.request.cells):
+    if all(settings.are_alike for settings in view.request.cells):
         del spare["mostly_worse"]
 
-    def entries(each: InspectionSettings) -> list[Entry]:
-        return [entry(view.now(name, each), TERMS[name].style) for name in spare]
+    def entries(settings: InspectionSettings) -> list[Entry]:
+        return [entry(view.now(name, settings), TERMS[name].style) for name in spare]
 
     columns = _columns(spare)
     rule = view.chosen.rule
@@ -203,7 +205,7 @@ def _lock_in(view: InspectionView) -> Table:
     return Table(
         "Lock-in, as a share of runs · locked: one district gets nearly all visits",
         columns,
-        _by_world(view, entries, view.moment, _as_locked),
+        _by_world(view, entries, view.moment, _rule_label),
         f"{rule}: {about[0].lower()}{about[1:-1]}",
         room=13,
     )
@@ -211,13 +213,13 @@ def _lock_in(view: InspectionView) -> Table:
 
 def _published(view: InspectionView) -> Table:
     rows = []
-    for each in view.request.cells:
-        cell = view.cell(each)
+    for settings in view.request.cells:
+        cell = view.cell(settings)
         for name, figure in cell.published.items():
             term = TERMS[name]
             theirs = percent(figure) if term.style == "percent" else f"{figure:g}"
             ours = entry(cell.estimate(name), term.style)
-            labels = each.rule, named(each.rates), term.label
+            labels = settings.rule, named(settings.rates), term.label
             rows.append(Row([*map(text, labels), ours, text(theirs, "faint")]))
     columns = [Column(label, words=True) for label in ("rule", "world", "figure")]
     columns += [Column("ours"), Column("published")]
@@ -226,11 +228,11 @@ def _published(view: InspectionView) -> Table:
 
 def _goals(view: InspectionView) -> Table:
     spare = {"found_total": 0, "missed": 2, "rate_error": 0, "within_10": 2}
-    if any(each.rates_change for each in view.request.cells):
+    if any(settings.rates_change for settings in view.request.cells):
         spare |= {"recovered": 1, "days_misled": 0}
 
-    def entries(each: InspectionSettings) -> list[Entry]:
-        return [entry(view.cell(each).estimate(name), TERMS[name].style) for name in spare]
+    def entries(settings: InspectionSettings) -> list[Entry]:
+        return [entry(view.cell(settings).estimate(name), TERMS[name].style) for name in spare]
 
     columns = _columns(spare)
     rows = _by_world(view, entries, None)
