@@ -127,8 +127,8 @@ def _winner_words(view: View[Any]) -> str:
     (winner,) = tour_pictures.with_status(view, "winner")
     return (
         f"The winner scored {number(winner.estimate('gain').value, 'signed')}, but "
-        f"{_count_like_the_winner(view)} others cannot be told from it. Among twenty equals, someone "
-        "has to come first."
+        f"{_count_like_the_winner(view)} others cannot be told from it. Among twenty equals, "
+        "someone has to come first."
     )
 
 

@@ -27,7 +27,7 @@ async def test_a_setting_changes_the_answer(start):
         assert false_fall(direction="random", delta=0.16) in user.sentence
         await user.press("s", "right")
         assert false_fall(direction="random", delta=0.18) in user.sentence
-        await user.press("up", "up", "left", "escape")
+        await user.press("up", "left", "escape")
         assert false_fall(direction="adverse", delta=0.18) in user.sentence
         await user.enter("delta", "0.3")
         assert "adverse δ 0.3" in user.text
@@ -301,7 +301,7 @@ def test_each_scene_tells_two_sentences_of_its_own_run(scene):
     else:
         result = run(scene.study, preset=scene.preset, runs=200)
     view = catalog.subject(scene.study).view(result)
-    assert scene.told(view).count(". ") == 1
+    assert scene.explain(view).count(". ") == 1
     assert 0 <= scene.answer(view) < len(scene.options) == len(scene.cuts) + 1
 
 

@@ -114,7 +114,7 @@ def causes(found: Headline) -> BarChart:
         rows.append(Bar(label, points(change), level, change, tone, name))
         level += change.value
     rows.append(_bar("online", found.online, "orange"))
-    note = "points · each cause starts where the one above ends"
+    note = "points, changed in this order · each starts where the one above ends"
     title = f"Why it differs online · after {plural(horizon, 'step')}"
     return BarChart(title, rows, "percent", SIDES, (0, 1), note, below_is_harm=True)
 
