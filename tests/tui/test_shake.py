@@ -79,7 +79,7 @@ def stale(inquiry):
     )
 
 
-def random_events(luck, size):
+def random_events(luck, size, in_game):
     """One thing that a user does. Its events arrive together."""
     kind = luck.random()
     if kind < 0.02:
@@ -92,8 +92,10 @@ def random_events(luck, size):
     if kind < 0.17:
         moves = luck.choices(["down", "up", "pagedown", "pageup", "enter"], k=luck.randrange(5))
         keys = ["ctrl+p", *luck.choice(SEARCHES), *moves, "enter"]
-    elif kind < 0.18:  # by chance alone, few keys would reach the game, and none its end
-        keys = ["escape", "2", "y", *luck.choices(GAME_KEYS, k=luck.randrange(12))]
+    elif in_game and kind < 0.85:
+        keys = luck.choices(GAME_KEYS, k=luck.choice([1, 1, 2, 8]))
+    elif kind < 0.21:  # by chance alone, few keys would reach the game
+        keys = ["escape", "escape", "2", "y"]
     else:
         keys = luck.choices(KEYS, k=luck.choice([1, 1, 1, 2, 4, 8, 20]))
         if luck.random() < 0.05:
@@ -103,7 +105,7 @@ def random_events(luck, size):
 
 async def shake(app, luck):
     """Do one random thing, check what is on screen, and give the number of keys that it took."""
-    happening = random_events(luck, app.size)
+    happening = random_events(luck, app.size, isinstance(app.screen, GameScreen))
     for event in happening:
         if isinstance(event, events.Resize):
             app._driver._size = event.size

@@ -45,7 +45,7 @@ class BarPainter(Painter):
         labels = [bar.label for bar in bars]
         if ghosts:
             labels.append(BEFORE)
-        self._label_width = min(width // 2, max(map(cell_len, labels)))
+        self._label_width = min(width * 5 // 9, max(map(cell_len, labels)))
         self._difference_width = max((len(ghost.difference) + 1 for ghost in ghosts), default=0)
         values = [bar.value for bar in bars] + [ghost.value for ghost in ghosts]
         for level in (1, 2):

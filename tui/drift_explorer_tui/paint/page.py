@@ -135,7 +135,10 @@ def _need(frame: Frame) -> _Need:
         whole = max(whole, BORDERS + frame.panel.room + 1)
     least = BORDERS + painter.least
     roomy = max(whole, BORDERS + painter.roomy)
-    return _Need(least, painter.share, min(whole, USUAL_HEIGHT), whole, roomy, painter.stretch)
+    usual = min(whole, USUAL_HEIGHT)
+    if isinstance(frame.panel, Notes) and frame.panel.keeps_last:  # the answer's picture goes first
+        usual = least
+    return _Need(least, painter.share, usual, whole, roomy, painter.stretch)
 
 
 def _need_of_stack(stack: Sequence[Frame]) -> _Need:

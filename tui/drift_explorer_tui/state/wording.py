@@ -7,7 +7,9 @@ from drift_explorer.questions.instrument import TRY
 from drift_explorer.settings.declaring import Setting
 from drift_explorer.settings.kinds import OneOf
 
-_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*[a-z])(?: (\d+(?:\.\d+)?%?|[a-z-]+)(?![\w-]))?")
+_FLAG = re.compile(
+    r"(?<![\w-])(?:an? )?--([a-z][a-z-]*[a-z])(?: (\d+(?:\.\d+)?%?|[a-z-]+)(?![\w-]))?"
+)
 
 
 def in_fields(text: str, declared: Mapping[str, Setting]) -> str:

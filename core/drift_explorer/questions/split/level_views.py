@@ -33,7 +33,7 @@ def level_plot(result: Result) -> Plot:
         return [result.summary[f"first_{name}"].value, *later]
 
     title, lines = "The score", [Line("score", range(len(names)), over_rounds("score"), "blue")]
-    if "first_level" in result.summary:
+    if moved_cells(result):  # a level that never moves would only hide the scores
         title = "The score and its level"
         lines.insert(0, Line("level", range(len(names)), over_rounds("level"), "orange"))
     return Plot(title, "round", lines, x_names=names, room=8)
