@@ -35,6 +35,28 @@ FAULTS = {
         ("(rate * items + 1) / (items + 2)", "rate"),
         ("** 2 / part.degrees", "/ part.degrees"),
     ],
+    "stats/sequence.py": [
+        ("(2 * tail) ** 2", "(2 * tail)"),
+        ("(1 - root) * (pairs - 1)", "(1 - root) * pairs"),
+        ("student_tail(pairs - 1, reach)", "student_tail(pairs, reach)"),
+    ],
+    "track/settling.py": [
+        ("Evidence(pairs, len(pairs))", "Evidence(pairs)"),
+        ("    pairs = [*fresh, *earlier]\n    evidence", "    pairs = [*fresh]\n    evidence"),
+        ("len(fresh) >= FEWEST_PAIRS and ", ""),
+        ("is (not answer)", "is None"),
+        (
+            ' and not _is_narrowing(pairs, judge):\n        return "items"',
+            ':\n        return "items"',
+        ),
+        ("interrupt.args or not fresh", "not fresh"),
+    ],
+    "track/tries.py": [
+        ("earlier.question == self._question", "True"),
+        ("earlier.environment == self._environment and ", ""),
+        (" and set(earlier.files) <= set(stamps)", ""),
+        ("> KEPT_SECONDS", "> 7 * KEPT_SECONDS"),
+    ],
     "stats/selection.py": [
         ("normal_tail(score) / normal_tail(gate)", "normal_tail(score)"),
         ("2 * log_choices", "log_choices"),
@@ -48,8 +70,8 @@ FAULTS = {
         (" + (means[picks] - shares @ means)", ""),
         ("normal(tail) ** 2 / at_stake", "normal(tail) ** 2 / len(gains)"),
         ("is_all_or_nothing or 2 * at_stake < len(gains)", "is_all_or_nothing"),
-        ("found.high - found.low < ROUNDING or ", ""),
-        ("_reach(1 - found.value,", "_reach(0,"),
+        ("recovery.high - recovery.low < ROUNDING or ", ""),
+        ("_reach(1 - recovery.value,", "_reach(0,"),
     ],
     "stats/allocation.py": [
         ("random.random() +", "0.5 +"),
@@ -124,7 +146,21 @@ FAULTS = {
     "sources/tools/promptfoo.py": [("if is_known else place", "if False else place")],
     "sources/tools/setups.py": [("len(parted) > len(groups)", "False")],
     "sources/tools/trainer.py": [("if step != last_step:", "if True:")],
-    "questions/of_tools.py": [("if len(found) > 1:", "if False:")],
+    "sources/tools/hyperfine.py": [("NO_EXIT_CODE if code is None", "0 if code is None")],
+    "sources/tools/pytest_benchmark.py": [("is_one_process=True", "is_one_process=False")],
+    "sources/tools/quirks.py": [("if rows.table.habits.timed:", "if False:")],
+    "sources/tools/timing_tables.py": [
+        ("columns.RUN: file.name", "columns.RUN: place.plan"),
+        ("lower_is_better=times", "lower_is_better=()"),
+        ("if lacking:", "if False:"),
+    ],
+    "questions/of_timings.py": [
+        ("/ math.sqrt(size)", "/ size"),
+        ("float(size - 1)", "math.inf"),
+        ("if scores != {timings.SECONDS}:", "if False:"),
+        ("if len(names) > 1:", "if False:"),
+    ],
+    "questions/of_tools.py": [("if len(spellings) > 1:", "if False:")],
     "studies/controller/trial.py": [
         ("world.behaviour, horizon, luck)", "world.oracle, horizon, luck)"),
         ('lambda step: self._random(f"{name} step {step}")', "lambda step: self._random(name)"),
@@ -159,28 +195,58 @@ FAULTS = {
         ("VisitLuck(self.settings, 0,", "VisitLuck(self.settings, 1,"),
     ],
     "game/reveal.py": [('samples["found_total"][0]', 'samples["found_total"][1]')],
-    "questions/versus/measure.py": [
+    "questions/versus/baseline.py": [
         ("if first != baseline:", "if False:"),
         ("elif log.first_is_chance:", "elif False:"),
         ("names.older_than(first, others)", "None"),
+        ("ours != theirs", "False"),
     ],
     "questions/versus/order.py": [
         ("is_one_call or", ""),
         (" or begun.names[0] != plans.names[0]", ""),
         ("key=places.__getitem__", "key=bool"),
     ],
-    "questions/versus/findings.py": [("own != theirs", "False")],
+    "questions/versus/moves.py": [("sign * (new_scores", "(new_scores"), ("most // 2", "most")],
+    "questions/versus/card/gate.py": [
+        ("self._at(self.rivals)", "self._at(1)"),
+        ("self._at(self.challengers)", "self._at(1)"),
+        ("self.for_pass.bounds.low,", "self.for_alarm.bounds.high,"),
+        ("members or [whole]", "[whole]"),
+        ("is_blind or self.may_hide_a_loss", "is_blind"),
+        ("lead.old or lead.new for", "lead.old for"),
+        ("all(own.is_too_small for own in self.rulings)", "False"),
+    ],
+    "questions/versus/card/sections.py": [
+        ("if lost :=", "if lost := [] and"),
+        ("if opposed :=", "if opposed := [] and"),
+        ("yield from self._doubts_of_values()", "pass"),
+    ],
+    "questions/versus/card/together.py": [("BEYOND_CHANCE = 4", "BEYOND_CHANCE = 400")],
+    "evidence/ratio.py": [
+        ("side / reading.value / len(leads)", "side / reading.value"),
+        ("if self.old_score > 0 else reversed(ends)", "if True else reversed(ends)"),
+    ],
+    "evidence/observations.py": [
+        ("Reading(value, step, sample", "Reading(value, 0.0, sample"),
+        ("new, old, -sign)", "new, old, sign)"),
+        ("or any(statistic.is_thin for statistic in statistics)", ""),
+    ],
+    "stats/formulas.py": [
+        ("2 * hits - value * marked", "2 * hits - value"),
+        ("negatives.cumsum() - negatives / 2", "negatives.cumsum()"),
+        ("(shares[2] - shares[0])", "(2 * (shares[2] - shares[0]))"),
+    ],
     "questions/versus/reading.py": [("len(titles) > MOST_FOLDS", "False")],
     "questions/versus/ranking.py": [("TAIL / math.comb(count, 2)", "TAIL")],
     "questions/split/selection.py": [
-        ("(found.value - line) / 2", "found.value - line"),
-        ("_lasting(log) < found.value - half", "False"),
+        ("(learned.value - line) / 2", "learned.value - line"),
+        ("_lasting_gain(log) < learned.value - half", "False"),
         ("low / len(leads)", "low"),
         ("FEWEST_GATED = 3", "FEWEST_GATED = 4"),
     ],
     "questions/split/judgement.py": [
-        ("self.terms.moved - self.comparison.quantity", "self.terms.moved"),
-        ("all(each.same_name for", "all(False for"),
+        ("self.terms.outside_change - self.comparison.quantity", "self.terms.outside_change"),
+        ("all(today.same_name for", "all(False for"),
         ("-allowed, may_touch=True", "-math.inf, may_touch=True"),
         ("and newest.decision.held is False", "and False"),
     ],
@@ -218,9 +284,9 @@ FAULTS = {
         (" & ~trickle", ""),
         (" & (window.visits >= TOKEN * window.due)", ""),
         (" & (window.visits < ENOUGH_VISITS)", ""),
-        ("found |= _dropped", "_dropped"),
-        ("found & windows[-1].starved", "found"),
-        ("pairs.visits if stay else np.ones(len(pairs.unit))", "pairs.visits"),
+        ("is_unmeasured |= _dropped", "_dropped"),
+        ("is_unmeasured & windows[-1].starved", "is_unmeasured"),
+        ("pairs.visits if visits_stay else np.ones(len(pairs.unit))", "pairs.visits"),
         ("alone | (missed & together)", "alone"),
     ],
     "questions/audit/turnover.py": [("newcomers & ~last.starved", "newcomers")],
@@ -239,7 +305,7 @@ FAULTS = {
         ("unshared | alone", "alone"),
         ("unshared | alone", "unshared"),
     ],
-    "questions/audit/record.py": [("return Rates(plain, self._weighted(first))", "pass")],
+    "questions/audit/record.py": [("return Rates(plain, self._weighted_rates(first))", "pass")],
     "questions/audit/dispersion.py": [("squares / degrees if clumped else 1.0", "1.0")],
     "questions/audit/strays.py": [
         ("served = ordinary & ", "served = "),
@@ -254,8 +320,8 @@ FAULTS = {
     ],
     "questions/audit/doubts.py": [
         ("words.DOUBTFUL_TURNOVER", "words.TURNOVER"),
-        ("found.rests_on_rates and not units.found.any()", "False"),
-        ("if found.perhaps_unlucky.any()", "if False"),
+        ("lock_in.rests_on_rates and not units.found.any()", "False"),
+        ("if lock_in.perhaps_unlucky.any()", "if False"),
         ("clearly_better | (is_new & did_well)", "clearly_better"),
         ("clearly_better | (is_new & did_well)", "is_new & did_well"),
         ("words.DECISIVE_PENDING", "words.PENDING"),
@@ -287,7 +353,7 @@ FAULTS = {
         ("if unknown and line < 0", "if False"),
         ("above(given.recovery, 1) or ", ""),
         (" or (best.recovery.value or 0) <= line", ""),
-        ("FEW_GROUPS and changes(log, analytic)", "FEW_GROUPS and False"),
+        ("FEW_GROUPS and changes_answer(log, analytic)", "FEW_GROUPS and False"),
         ("if ties_some and", "if False and"),
         ("if times < 2 or", "if times or"),
     ],
@@ -306,9 +372,11 @@ FAULTS = {
     ],
     "questions/recovery/long.py": [("-self.settings.sign * scores", "scores")],
 }
+OF_THE_CARD = ["card", "card_laws"]
 TESTS = {
     "stats": [
         "stats",
+        "sequence",
         "evidence",
         "steps",
         "posterior",
@@ -320,13 +388,19 @@ TESTS = {
         "split_evidence",
     ],
     "evidence": ["doubts", "versus", "split", "split_evidence", "laws"],
+    "questions/versus/card": OF_THE_CARD,
+    "questions/versus/moves.py": OF_THE_CARD,
+    "evidence/ratio.py": OF_THE_CARD,
+    "evidence/observations.py": OF_THE_CARD,
+    "stats/formulas.py": OF_THE_CARD,
     "studies/controller": ["online"],
     "studies/drift": ["own_searcher"],
-    "sources/tools": ["tool_meanings", "tools"],
-    "questions": ["doubts", "tool_meanings"],
+    "sources/tools": ["tool_meanings", "tools", "timings"],
+    "questions": ["doubts", "tool_meanings", "timings"],
     "questions/versus": ["doubts", "versus"],
     "questions/split": ["doubts", "steps", "split", "split_evidence"],
     "questions/audit": ["audit_rule", "audit_plan", "audit", "audit_evidence", "audit_laws"],
+    "track": ["../track/settling", "../track/auto"],
     "game": ["game"],
     "rehearsal": ["rehearsal"],
     "questions/recovery": ["recovery_evidence", "recovery", "recovery_laws"],
@@ -339,7 +413,9 @@ def caught(fault):
         copy = shutil.copytree(ROOT / "core/drift_explorer", Path(folder, "drift_explorer"))
         source = (copy / file).read_text("utf-8")
         (copy / file).write_text(source.replace(right, wrong, 1), "utf-8")
-        tests = [f"tests/core/test_{name}.py" for name in TESTS[file.rpartition("/")[0]]]
+        names = TESTS.get(file) or TESTS[file.rpartition("/")[0]]
+        paths = [Path("tests/core", name) for name in names]
+        tests = [os.path.normpath(path.with_name(f"test_{path.name}.py")) for path in paths]
         command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *tests]
         environment = os.environ | {"PYTHONPATH": folder}
         return (

@@ -8,12 +8,12 @@ import numpy as np
 from drift_explorer.engine.blocks import BlockWork
 from drift_explorer.engine.loop import finish
 from drift_explorer.engine.workers import InProcess
-from drift_explorer.questions.audit.plan import plans
+from drift_explorer.questions.audit.plan import plans_by_kind
 from drift_explorer.rehearsal.findings import gain_range
 from drift_explorer.rehearsal.reading import outset_of
 from drift_explorer.rehearsal.study import SUBJECT, simulation
-from drift_explorer.stats.adjusted import Equivalent
-from drift_explorer.stats.allocation import drawn
+from drift_explorer.stats.adjusted import EquivalentSample
+from drift_explorer.stats.allocation import draw_visits
 from drift_explorer.stats.posterior import Posterior
 from tests.proofs import instruments
 from tests.proofs.audit import alarm, exploring, spread, totals
@@ -40,7 +40,9 @@ def greedy_period(log, random, rates, visits):
 
 def planned_period(log, random, rates, visits, goal):
     units = instruments.units_of(log)
-    (plan,) = plans([units], instruments.request("audit", next_visits=visits, goal=goal).cells[0])
+    (plan,) = plans_by_kind(
+        [units], instruments.request("audit", next_visits=visits, goal=goal).cells[0]
+    )
     assert units.names == [str(unit) for unit in range(len(rates))]
     return extended(log, random, plan.visits, rates)
 
@@ -62,7 +64,7 @@ def only_find(visits, periods):
 
 def rehearsed(outset, visits, periods, seed):
     """The Result for the rule `find`, as `inspection --from` gives it."""
-    request = only_find(visits, periods).changed(seed=seed)
+    request = only_find(visits, periods).with_settings(seed=seed)
     return finish(BlockWork(simulation(outset), request, None), InProcess())
 
 
@@ -70,9 +72,9 @@ def found_by_the_plan(log, prospects, random, rates, visits, periods):
     """The finds of the next periods, with the prior fitted anew and a plan drawn for each."""
     found, made = (np.bincount(log["unit"], log[name]) for name in ("found", "visits"))
     for _ in range(periods):
-        planned = drawn(prospects.planned("find", None, visits), visits, random)
+        planned = draw_visits(prospects.planned_shares("find", None, visits), visits, random)
         found, made = found + random.binomial(planned, rates), made + planned
-        posterior = Posterior.of(Equivalent(found / made, made), counts=False)
+        posterior = Posterior.of(EquivalentSample(found / made, made), counts=False)
         prospects = replace(prospects, posterior=posterior, skipped=planned == 0)
     return found.sum() - log["found"].sum()
 

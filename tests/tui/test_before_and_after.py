@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drift_explorer import catalog, examples, load, run
-from drift_explorer.compare.differences import leading
+from drift_explorer.compare.differences import leading_cell
 from drift_explorer.compare.side_by_side import on_one_scale
 from drift_explorer.display.ghosts import spelled_difference, with_ghosts
 from drift_explorer.display.panels import Bar, BarChart, HeatMap, Line, Note, Notes, Plot, Sheet
@@ -263,7 +263,7 @@ async def test_a_pin_on_the_road_says_that_its_leading_figure_is_unpaired(start)
     async with start("controller", size=(80, 24), world="road", episodes=200) as user:
         await user.press("p")
         await user.enter("horizon", "5")
-        assert leading(user.tab.pin.comparison.cells).notes["method"] == "unpaired"
+        assert leading_cell(user.tab.pin.comparison.cells).notes["method"] == "unpaired"
         assert user.sentence.startswith("Only partly paired")
         assert "p unpin" in user.text
 
