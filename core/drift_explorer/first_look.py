@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from drift_explorer import catalog
 from drift_explorer.engine.gather import Gather
-from drift_explorer.questions.offers import Fit, Offer
+from drift_explorer.questions.offers import SCORE_WORDS, Fit, Offer, measures
 from drift_explorer.result import Result, Verdict
 from drift_explorer.settings.inputs import Input
 from drift_explorer.settings.request import Request
 from drift_explorer.sources.suggestion import suggested
+from drift_explorer.sources.words import quoted
 
 if TYPE_CHECKING:
     from drift_explorer.sources.shape import Shape
@@ -24,6 +25,11 @@ LEDGER = Offer("How much did each plan in this ledger earn?", {}, Fit.NAMED, ins
 NONE_FITS = (
     "No question fits these columns. A ranking needs the scores of several models, in one file or "
     "in several; a trend needs a time and a score; an audit needs places and finds."
+)
+ONE_MODEL = (
+    "{score} seems to hold the scores of one model, so there is nothing to compare it with yet. "
+    "Open this file together with that of another model or an earlier run, scored on the same "
+    "items: drift-explorer OLD NEW."
 )
 _SAVED = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"version":\s*"[^"]*",\s*"study":')
 
@@ -41,14 +47,23 @@ def look(request: Request[Any]) -> Result:
 
     (settings,) = request.cells
     if are_saved_results(settings.file):
-        return _saved(settings.file.names)
+        return _saved_result(settings.file.names)
     seen, shape = preview(settings)
     found = [LEDGER] if shape is None else list(offers_for(shape))
     found.sort(key=lambda offer: -offer.fit)
     if found and found[0].fit is Fit.NAMED:  # then others' long shots are clutter
         own = found[0].instrument
         found = [offer for offer in found if offer.fit > Fit.POSSIBLE or offer.instrument == own]
-    return request.result(Verdict(LOOKED, seen["read_as"]), [], input=seen | {"offers": found})
+    seen |= {"offers": found, "why_none": why_none_fits(shape) if shape and not found else ""}
+    return request.result(Verdict(LOOKED, seen["read_as"]), [], input=seen)
+
+
+def why_none_fits(shape: "Shape") -> str:
+    """Say what a log with no offer lacks."""
+    scores = [column for column in measures(shape) if column.says(SCORE_WORDS)]
+    if scores and not shape.time:
+        return ONE_MODEL.format(score=quoted(scores[0].name))
+    return NONE_FITS
 
 
 def clear_choice(offers: Sequence[Offer]) -> Offer | None:
@@ -81,7 +96,7 @@ def _is_saved_result(path: Path) -> bool:
         return False
 
 
-def _saved(names: Sequence[str]) -> Result:
+def _saved_result(names: Sequence[str]) -> Result:
     from drift_explorer.compare.differences import compare_results
     from drift_explorer.export.saved import read
 

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drift_explorer import catalog, examples, first_look, load, versus
+from drift_explorer.questions.offers import Fit
 from drift_explorer.sources.preview import SAMPLED_ROWS
 from drift_explorer.sources.shape import Shape
 from drift_explorer.sources.tables.habits import Habits
@@ -71,11 +72,24 @@ def test_a_plain_series_shows_its_step(write):
     assert "round 13" in result.verdict.text
 
 
+def test_an_outcome_that_is_known_only_in_some_rows_is_offered_to_audit_as_a_long_shot(write):
+    rows = [(at, "ab"[at % 2], ["yes", "no", ""][at % 3]) for at in range(24)]
+    request = catalog.subject("split").request({"file": write(table("day,service,real", rows))})
+    offers = first_look.look(request).input["offers"]
+    (audit,) = (offer for offer in offers if offer.instrument == "audit")
+    assert (audit.settings["found"], audit.fit) == ("real", Fit.POSSIBLE)
+
+
 SHAPES = {
     "versions by date": (
         table("Date,Version,Accuracy", [(f"2024-0{at}-01", f"1.{at}", near(0.8)) for at in (1, 2)]),
         "split",
         {"round": "Date", "score": "Accuracy"},
+    ),
+    "versions that last": (
+        table("week,model_version,auc", [(at, f"v{at // 6}", near(0.8)) for at in WEEKS]),
+        "split",
+        {"round": "week", "score": "auc", "plan": "model_version"},
     ),
     "a training run": (
         table("epoch,train_loss,val_acc", [(at, near(1 / at), near(0.7)) for at in WEEKS]),

@@ -163,6 +163,7 @@ def test_the_columns_suggest_the_instrument_and_the_layout(header, instrument, l
         ),
         ("Odd. --sample-size gives it.", "Odd. The field “sample size” gives it."),
         ("a--score and --export", "a--score and --export"),
+        ("Name it in a --score.", "Name it in the field “score”."),
         ("drift-explorer track --noise 0", "drift-explorer track --noise 0"),
     ],
 )

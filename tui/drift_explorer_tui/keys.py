@@ -24,7 +24,7 @@ KEYS = (
     ),
     Shortcut("full_stop", ".", "next_run(1)", "next", "Show the next run"),
     Shortcut("comma", ",", "next_run(-1)", "", "Show the previous run"),
-    Shortcut("o", "o", "choose_file", "open", "Open a log"),
+    Shortcut("o", "o", "app.choose_file", "open", "Open a log"),
     Shortcut("x", "x", "example", "example", "Try the instrument on a log that its study writes"),
     Shortcut("i", "i", "other_question", "question", "Ask another question of the log"),
     Shortcut("u", "u", "hand_over", "rehearse", "Rehearse the next periods of this log"),
@@ -41,6 +41,7 @@ KEYS = (
     Shortcut("s", "s", "settings", "settings", "Change the settings; Tab goes there too"),
     Shortcut("right_square_bracket,v", "]", "turn_page(1)", "page", "Show the next page"),
     Shortcut("left_square_bracket", "[", "turn_page(-1)", "", "Show the previous page"),
+    Shortcut("p", "p", "pin", "pin", "Pin this result, to compare the next with it; or unpin it"),
     Shortcut(
         "enter",
         "⏎",
@@ -52,7 +53,6 @@ KEYS = (
     Shortcut("t", "t", "app.tour", "tour", "Start or resume the tour, or go on to its next scene"),
     Shortcut("b", "b", "previous_scene", "previous", "Go back to the tour's previous scene"),
     Shortcut("e", "e", "export", "export", "Export to a file"),
-    Shortcut("p", "p", "pin", "pin", "Pin this result, to compare the next with it; or unpin it"),
     Shortcut("c", "c", "copy", "copy", "Copy the command that repeats what is on screen"),
     Shortcut("m", "m", "map", "map", "Open the study's phase map"),
     Shortcut("plus,equals_sign", "+", "more_runs", "more runs", "Double the runs"),
@@ -90,6 +90,7 @@ GAME_KEYS = (
     Shortcut("up", "↑", "next_rule(-1)", "", "Draw the runs of the previous rule"),
     Shortcut("n", "n", "new_game", "new game", "Play again, with a new seed"),
     Shortcut("escape", "esc", "back", "study", "Go to the study; y there comes back to this game"),
+    Shortcut("o", "o", "app.choose_file", "", "Open a log"),
     *(key for key in KEYS if key.keys in ("pageup", "pagedown", "d", "ctrl+z")),
     *(key for key in KEYS if key.action in ("help", "app.quit")),
 )

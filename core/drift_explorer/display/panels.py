@@ -109,6 +109,7 @@ class Plot:
     ghosts: Sequence[Line] = ()  # the lines before the settings last changed
     differences: Mapping[str, str] = field(default_factory=dict)  # from its ghost, by label
     alongside: Sequence[Line] = ()  # of a plot with which it shares its axes
+    room: int = 0  # lines that it needs, if more than most plots
 
 
 @dataclass(frozen=True)
@@ -169,7 +170,7 @@ class BarChart:
         return min(self.reach[0], *ends), max(self.reach[1], *ends)
 
     def table(self) -> Table:
-        """For a format that has no pictures."""
+        """Give the bars as a table, for a format that has no pictures."""
         rows = [Row([text(bar.label), bar.value]) for bar in self.bars]
         return Table(self.title, [Column("", words=True), Column("")], rows, self.note)
 
@@ -186,6 +187,7 @@ class Notes:
     title: str
     notes: Sequence[Note]
     note: str = ""
+    keeps_last: bool = False  # where room is short, the others scroll above the last note
 
 
 class Point(NamedTuple):
@@ -299,7 +301,7 @@ class Sheet:
     detail: Detail | None = None
 
     def layout(self, pages: Mapping[str, str]) -> dict[str, Page]:
-        """Without the panels that this sheet does not have."""
+        """Give each page its rows of stacks, without the panels that this sheet lacks."""
         laid_out = {}
         for page, layout in pages.items():
             rows = [self._stacks(row) for row in layout.split("/")]

@@ -37,7 +37,8 @@ class View(Generic[S]):
             key = json.dumps([cell.key.get(name) for name in names]) if names else "[]"
             by_key[key].append(cell)
         cells = {
-            each: by_key[json.dumps(list(request.key(each).values()))] for each in request.cells
+            settings: by_key[json.dumps(list(request.key(settings).values()))]
+            for settings in request.cells
         }
         return cls(result, request, cells, {}, request.cells[0]).choosing(choice or {})
 
@@ -46,7 +47,7 @@ class View(Generic[S]):
         return replace(self, choice=choice, chosen=self.request.cell(choice))
 
     def at_verdict(self) -> Self:
-        """With the cell chosen that the result's verdict speaks of, if it names one."""
+        """Give the view of the cell that the result's verdict speaks of, if it names one."""
         verdict = self.result.verdict
         for settings in self.cells:
             # An earlier version named it only in words.
@@ -112,6 +113,7 @@ def checks_panel(result: Result, title: str = "Checks") -> Callable[[], Notes]:
         if result.verdict.next:
             notes.append(Note(f"Next: {result.verdict.next}", "→", "blue"))
         nothing = "No check applies to these cells." if result.complete else "Waiting for runs…"
-        return Notes(title, notes or [Note(nothing, tone="faint")])
+        notes = notes or [Note(nothing, tone="faint")]
+        return Notes(title, notes, keeps_last=bool(result.verdict.next))
 
     return build

@@ -45,7 +45,7 @@ class BarPainter(Painter):
         labels = [bar.label for bar in bars]
         if ghosts:
             labels.append(BEFORE)
-        self._label_width = min(width // 2, max(map(cell_len, labels)))
+        self._label_width = min(width * 5 // 9, max(map(cell_len, labels)))
         self._difference_width = max((len(ghost.difference) + 1 for ghost in ghosts), default=0)
         values = [bar.value for bar in bars] + [ghost.value for ghost in ghosts]
         for level in (1, 2):
@@ -103,7 +103,7 @@ class BarPainter(Painter):
         return [Span(padded(name, self._indent, right=True), "red"), *parts]
 
     def _rule(self, ticks: Sequence[float]) -> str:
-        """With 0 and then the outermost ticks, and without those that would touch."""
+        """Give the rule with 0, then the outermost ticks, and none that would touch."""
         rule = ["─"] * self._room
         for tick in sorted(ticks, key=lambda tick: (tick != 0, -abs(tick))):
             label = axes.tick_label(tick, self._chart.style == "percent") if tick else "0"
@@ -143,12 +143,12 @@ class BarPainter(Painter):
         }
 
     def _bar(self, bar: Bar) -> Cells:
-        """Its interval lies on it."""
+        """Give the cells of a bar, with its interval lying on it."""
         cells = self._blocks(bar.start, bar.size.value or 0, bar.tone)
         for column, glyph in self._whisker(bar).items():
             if cells.get(column, _BLANK).text == "█" and not self._colourless:
                 cells[column] = Span("─", "paper", back=f"solid {bar.tone}")
-            else:
+            elif column not in cells or self._colourless:  # a short bar must still show
                 cells[column] = Span(glyph, bar.tone)
         return cells
 
@@ -165,7 +165,7 @@ class BarPainter(Painter):
         }
 
     def _whisker(self, bar: Bar) -> dict[int, str]:
-        """Nothing for an interval so short that it lies within the bar's last column."""
+        """Give the interval's glyphs by column, or none if it lies within one column."""
         if bar.size.low is None or bar.size.high is None:
             return {}
         halves = self._half_columns(bar.start + bar.size.low, bar.start + bar.size.high)

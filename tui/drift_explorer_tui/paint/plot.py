@@ -19,6 +19,7 @@ class PlotPainter(Painter):
 
     def __init__(self, plot: Plot, width: int, colourless: bool) -> None:
         self._plot, self._width, self._colourless = plot, width, colourless
+        self.least = max(self.least, plot.room)
         self._spanned = [*plot.lines, *plot.ghosts, *plot.alongside]  # the axes hold them all
 
     def paint(self, height: int, offset: int) -> list[Spans]:
@@ -59,7 +60,8 @@ class PlotPainter(Painter):
             so_far = _up_to(ghost, None if is_at_end else plot.until, canvas.columns)
             canvas.path(so_far._replace(tone="faint"))
         shown = [
-            (_up_to(line, plot.until, canvas.columns), marker) for line, marker in self._marked()
+            (_up_to(line, plot.until, canvas.columns), marker)
+            for line, marker in self._lines_with_markers()
         ]
         if not plot.joined:
             for line, _ in shown:
@@ -79,14 +81,14 @@ class PlotPainter(Painter):
             if marker != "·":  # each line starts at another column, so that all of them show
                 canvas.markers(line, marker, index * apart // len(shown), apart)
 
-    def _marked(self) -> list[tuple[Line, str]]:
+    def _lines_with_markers(self) -> list[tuple[Line, str]]:
         markers, dashes = itertools.cycle(MARKERS), itertools.cycle("·×")
         return [(line, next(dashes if line.guide else markers)) for line in self._plot.lines]
 
     def _legend(self, rows: int) -> list[Spans]:
         items: list[Spans] = []
         low, high = self._y_span()
-        marked = self._marked()
+        marked = self._lines_with_markers()
         for index, (line, marker) in enumerate(marked):
             label = shortened(printable(line.label), 20)
             # Twins need legends of one height, to keep one scale.

@@ -16,7 +16,7 @@ from drift_explorer.display.spelling import printable
 from drift_explorer.errors import InputError
 from drift_explorer.questions.offers import Offer
 from drift_explorer.result import Result
-from drift_explorer.settings.inputs import FOLLOW_SECONDS, Input
+from drift_explorer.settings.inputs import FOLLOW_SECONDS
 from drift_explorer.sources.settings import ColumnNames
 from drift_explorer_tui.screens.columns import ColumnsScreen
 from drift_explorer_tui.screens.files import FileScreen
@@ -31,20 +31,20 @@ from drift_explorer_tui.widgets.reading import ReadAs
 INSTRUMENTS = list(catalog.INSTRUMENTS)
 
 
-def _labelled(label: str, picker: Picker) -> Widget:
+def _with_label(label: str, picker: Picker) -> Widget:
     return VerticalGroup(Label(label, classes="name"), picker, classes="labelled")
 
 
 class LogScreen(TabScreen[LogTab]):
     def __init__(self, tab: LogTab, shared: Shared) -> None:
         self._instrument = Picker([(name, name) for name in INSTRUMENTS], tab.name)
-        self._layouts = {each.name: each for each in tab.subject.settings_class.layouts}
+        self._layouts = {layout.name: layout for layout in tab.subject.settings_class.layouts}
         self._layout_picker = Picker(
             [(name, name) for name in self._layouts], next(iter(self._layouts))
         )
-        self._layout_field = _labelled("layout", self._layout_picker)
+        self._layout_field = _with_label("layout", self._layout_picker)
         self._layout_field.display = False
-        self._instrument_field = _labelled("instrument", self._instrument)
+        self._instrument_field = _with_label("instrument", self._instrument)
         super().__init__(tab, shared, self._instrument_field, self._layout_field)
         self.read_as = ReadAs()
         self._watch_timer: Timer | None = None
@@ -60,6 +60,9 @@ class LogScreen(TabScreen[LogTab]):
             yield widget
 
     def redraw(self) -> None:
+        self.set_class(self.tab.is_answered, "-answered")
+        if self._in_form:  # it must not fold away under the user's hands
+            self.add_class("-editing")
         super().redraw()
         offer, layout = self.tab.offer, self.tab.log_layout
         self.read_as.show(printable(offer.question) if offer else "")
@@ -87,6 +90,8 @@ class LogScreen(TabScreen[LogTab]):
 
     def hints(self) -> dict[str, str]:
         return super().hints() | {
+            "app.choose_file": "open",
+            "example": "" if self.tab.file else "example",
             "follow": "stop following" if self.tab.following else "follow",
             "other_question": "question" if self.tab.look else "instrument",
             "open": "items",
@@ -121,7 +126,7 @@ class LogScreen(TabScreen[LogTab]):
         self.post_message(ShowSaved(result))
 
     def _when_in_front(self, act: Callable[..., None], *arguments: object) -> None:
-        """A large file takes a while, and must not pull the user out of another screen."""
+        """Act once this screen is in front: a slow file must not pull the user out of another."""
         if self.is_active:
             act(*arguments)
         else:
@@ -139,9 +144,11 @@ class LogScreen(TabScreen[LogTab]):
             self.post_message(ShowInstrument(name, self.tab.file))
         elif self.is_active:  # keys that were already on their way must not open two
             look = self.tab.look_to_share()
-            self.app.push_screen(OffersScreen(look, self.tab.offer), partial(self._asked, look))
+            self.app.push_screen(
+                OffersScreen(look, self.tab.offer), partial(self._follow_answer, look)
+            )
 
-    def _asked(self, look: Look, answer: Offer | str | None) -> None:
+    def _follow_answer(self, look: Look, answer: Offer | str | None) -> None:
         if answer is None or answer == self.tab.offer:
             return
         if self.tab.has_no_question:
@@ -151,11 +158,11 @@ class LogScreen(TabScreen[LogTab]):
         else:
             self.post_message(ShowAnswer(answer, look, None, self.tab.following))
 
-    def action_choose_file(self) -> None:
-        self._browse("file")
-
-    def on_field_browsed(self, event: Field.Browsed) -> None:
-        self._browse(event.name)
+    async def on_field_browsed(self, event: Field.Browsed) -> None:
+        if event.name == "file":
+            await self.run_action("app.choose_file")
+        else:
+            self._browse(event.name)
 
     def _browse(self, name: str) -> None:
         if not self.is_active:  # keys that were already on their way must not open two
@@ -174,10 +181,7 @@ class LogScreen(TabScreen[LogTab]):
         if not paths:
             return
         self.shared.config.log_folder = str(Path(paths[0]).absolute().parent)
-        if name == "file":
-            self.tab.open_file(Input(tuple(paths)), any_question=True)
-        else:
-            self.tab.edit({name: paths[0]})
+        self.tab.edit({name: paths[0]})
 
     def _columns_chosen(self, name: str, between: str, columns: list[str] | None) -> None:
         if columns is not None:

@@ -9,12 +9,12 @@ from textual.widgets.option_list import Option
 
 from drift_explorer import catalog
 from drift_explorer.display.spelling import printable
-from drift_explorer.first_look import NONE_FITS
 from drift_explorer.questions.offers import Offer
 from drift_explorer_tui.screens.dialog import Dialog
 from drift_explorer_tui.state.look import Look
 
 SHOWN_ROWS, SHOWN_COLUMNS, WIDEST_CELL = 2, 12, 18
+SEVERAL_FILES = "Here, esc and o open the list of files, in which Tab ticks several."
 MOST_OFFERS = 9  # each has a digit
 
 
@@ -34,17 +34,18 @@ class OffersScreen(Dialog[Offer | str]):
         if self._look.columns:
             yield Static(self._head(), id="head")
         if not self._offers:
-            yield Static(NONE_FITS, id="question")
+            words = f"{printable(self._look.why_none_fits)} {SEVERAL_FILES}"
+            yield Static(words, markup=False, id="question")
         options = OptionList(compact=True)
         for place, offer in enumerate(self._offers, 1):
             mark = "✓" if offer == self._current else str(place)
-            options.add_option(_numbered(mark, offer.question))
+            options.add_option(_with_mark(mark, offer.question))
         if self._offers:
             options.add_option(None)
         options.add_option(Option(Text("  Or name the columns yourself, to ask:"), disabled=True))
         for name in catalog.INSTRUMENTS:
             options.add_option(
-                Option(_numbered(" ", f"{catalog.subject(name).title} ({name})"), name)
+                Option(_with_mark(" ", f"{catalog.subject(name).title} ({name})"), name)
             )
         options.action_first()
         yield options
@@ -69,7 +70,7 @@ class OffersScreen(Dialog[Offer | str]):
             self.answer(self._offers[place])
 
 
-def _numbered(mark: str, words: str) -> Table:
+def _with_mark(mark: str, words: str) -> Table:
     """Lines after the first keep clear of the mark."""
     grid = Table.grid(padding=(0, 1))
     grid.add_row(Text(mark, "bold"), Text(printable(words)))

@@ -14,7 +14,7 @@ from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.loop import Progress, Update
 from drift_explorer.errors import InputError
 from drift_explorer.export import files
-from drift_explorer.questions.offers import Offer
+from drift_explorer.questions.offers import Fit, Offer
 from drift_explorer.questions.views import columns_of
 from drift_explorer.result import WAITING, Result
 from drift_explorer.settings.declaring import declared
@@ -54,6 +54,9 @@ class LogStage(Enum):
     MEASURING = auto()  # or measured
 
 
+_Reading = tuple[LogStage, Look | None, Offer | None, Layout | None]
+
+
 class LogTab(Tab):
     """A file is looked at first, and then measured."""
 
@@ -73,6 +76,7 @@ class LogTab(Tab):
         self.log_layout: Layout | None = None  # from NAMING on, unless the file is a ledger
         self._offer: Offer | None = None  # that the settings came from
         self._stamp: object = None
+        self._own_reading: _Reading = self.stage, None, None, None  # from before the tour
         self._left_for_detail: tuple[str, str] | None = None  # the setting, and the page before
         # What a look at a file may call for, and this tab cannot do itself.
         self.ask: Callable[[], None] = lambda: None
@@ -94,6 +98,11 @@ class LogTab(Tab):
         return self.stage in (LogStage.LOOKING_FOR_ANY, LogStage.CHOOSING)
 
     @property
+    def is_answered(self) -> bool:
+        """Whether there is an answer, or one on its way, so that the form is not needed."""
+        return self.stage is LogStage.MEASURING and not self.source.failure
+
+    @property
     def offer(self) -> Offer | None:
         """The question that is being answered, until the user changes what it rests on."""
         if self._offer is None or self.look is None or self.stage is not LogStage.MEASURING:
@@ -111,18 +120,18 @@ class LogTab(Tab):
         self._run(self.inquiry.selection)
 
     def _run(self, selection: Selection) -> None:
-        """Always anew: the file may have changed, so nothing at hand can stand in."""
+        """Take the next step with these settings, always anew: the file may have changed."""
         (settings,) = selection.request.cells
-        if any(STANDARD_INPUT in each.names for each in self.subject.reads(settings)):
+        if any(STANDARD_INPUT in file.names for file in self.subject.reads(settings)):
             raise InputError("The app cannot read standard input. Name a file.", "file")
         if self.look is None or how_read(settings) != self.look.how_read:
             self._start_looking(selection)
-        elif self.stage is LogStage.NAMING and self._unnamed(selection):
+        elif self.stage is LogStage.NAMING and self._unnamed_columns(selection):
             self.inquiry.hold(selection)
         else:
             work = self.subject.work(selection.request, None)
             self.stage, self._stamp = LogStage.MEASURING, settings.file.stamp()
-            self.inquiry.runner.start(work, self._measured)
+            self.inquiry.runner.start(work, self._on_measured)
             self.inquiry.restore(Snapshot(selection, blank(selection.request), work.progress()))
 
     def _start_looking(self, selection: Selection) -> None:
@@ -136,9 +145,9 @@ class LogTab(Tab):
         self.stage = LogStage.LOOKING_FOR_ANY if self.has_no_question else LogStage.LOOKING
         self._stamp = file.stamp()
         self.inquiry.hold(selection, Progress(0, "reading"))
-        self.inquiry.runner.start(first_look.looking(selection.request), self._looked)
+        self.inquiry.runner.start(first_look.looking(selection.request), self._on_looked)
 
-    def _looked(self, update: Update) -> None:
+    def _on_looked(self, update: Update) -> None:
         if update.result.verdict.code != first_look.LOOKED:
             self.close_file()
             self.show_saved(update.result)
@@ -165,7 +174,7 @@ class LogTab(Tab):
             self.pass_on(look, offer)
 
     def _needs_no_guess(self, given: Mapping[str, Any]) -> bool:
-        """The example has the instrument's own columns, and a user who sets more means it."""
+        """Whether this is the example, or the user has set more than how to open the file."""
         return self._in_scene or bool(given.keys() - _OPENING_SETTINGS)
 
     def _names_a_column(self, given: Mapping[str, Any]) -> bool:
@@ -188,8 +197,16 @@ class LogTab(Tab):
                 given = suggestion.settings | given
         self._run(Selection(self.subject, given))
 
+    def take_to_name(self, look: Look) -> None:
+        """Take a file whose columns the user wants to name, and ask for those that are missing."""
+        self.take(look, None)
+        if self.log_layout:
+            found = suggested(self.subject.settings_class, look.columns, look.given, look.usual)
+            if found.missing:
+                self.pick_layout(self.log_layout)
+
     def look_to_share(self) -> Look:
-        """For another question: with only those of the user's settings that say how to read."""
+        """Give the look for another question, with only the settings that say how to read."""
         assert self.look
         given = dict(self.inquiry.selection.given)
         if self._offer and "where" in self._offer.settings:
@@ -209,7 +226,7 @@ class LogTab(Tab):
         own = {name: name for name in layout.needs if Header("", self.columns).has(name)}
         self._run(Selection(self.subject, own | guesses | kept))
 
-    def _unnamed(self, selection: Selection) -> list[str]:
+    def _unnamed_columns(self, selection: Selection) -> list[str]:
         """The columns that the layout still needs."""
         needs = self.log_layout.needs if self.log_layout else ()
         return [name for name in needs if name not in selection.given]
@@ -217,13 +234,15 @@ class LogTab(Tab):
     def _prompt(self) -> str:
         """What the user must do before there can be an answer."""
         if self.stage is LogStage.NAMING:
-            names = " and ".join(self._unnamed(self.inquiry.selection))
+            names = " and ".join(self._unnamed_columns(self.inquiry.selection))
             return f"Press s, and choose the column for {names}."
+        if self.stage is LogStage.CHOOSING and self.look and not self.look.offers:
+            return self.look.why_none_fits
         if self.stage is LogStage.CHOOSING:
             return "The columns do not say which question is yours. Press i to choose one."
         return ""
 
-    def _measured(self, update: Update) -> None:
+    def _on_measured(self, update: Update) -> None:
         used = (update.result.input or {}).get("rows_used", 0)
         label = "following" if self.following else f"{used:,} rows"
         self.inquiry.updated(update._replace(progress=Progress(1, label)))
@@ -238,11 +257,13 @@ class LogTab(Tab):
         elif (
             self.stage is LogStage.MEASURING
         ):  # the last picture stays up meanwhile, so that it does not blink
-            self.inquiry.runner.start(self.subject.work(self.view.request, None), self._followed)
+            self.inquiry.runner.start(
+                self.subject.work(self.view.request, None), self._on_measured_again
+            )
 
-    def _followed(self, update: Update) -> None:
+    def _on_measured_again(self, update: Update) -> None:
         self.inquiry.failure = None
-        self._measured(update)
+        self._on_measured(update)
 
     def follow_or_stop(self) -> None:
         self.following, self._stamp = not self.following, None
@@ -259,6 +280,25 @@ class LogTab(Tab):
 
     def close_file(self) -> None:
         self._start_looking(Selection(self.subject, {}))
+
+    def _keep_own(self) -> None:
+        super()._keep_own()
+        self._own_reading = self.stage, self.look, self._offer, self.log_layout
+
+    @property
+    def is_lent(self) -> bool:
+        """Whether the tour has this tab. Its example is not the user's log, however it is set."""
+        has_example = self.file == Input((str(self._example),))
+        return super().is_lent or (self._scene is not None and has_example)
+
+    def _begin(self, selection: Selection) -> None:
+        """Read the user's log as it was read before the tour."""
+        self.stage, self.look, self._offer, self.log_layout = self._own_reading
+        self.inquiry.last_good = None
+        if self.stage is LogStage.CHOOSING:
+            self.inquiry.hold(selection)
+        else:
+            self._run(selection)
 
     def _run_scene(self, scene: Scene) -> None:
         self.close_file()
@@ -316,7 +356,11 @@ class LogTab(Tab):
     def sentence(self, sheet: Sheet) -> Note:
         note = super().sentence(sheet)
         offers = self.look.offers if self.look and self.source.failure else []
-        if offers and all(offer.instrument != self.name for offer in offers):
+        if (
+            offers
+            and offers[0].fit > Fit.POSSIBLE
+            and all(offer.instrument != self.name for offer in offers)
+        ):
             better = offers[0].instrument
             return note._replace(text=f"This looks like a log for {better}: press i. {note.text}")
         return note
@@ -346,7 +390,7 @@ class LogTab(Tab):
     def _checks(self, build: Callable[[], Panel]) -> Notes:
         checks = build()
         assert isinstance(checks, Notes)
-        notes = [note._replace(text=self._worded(note.text)) for note in checks.notes]
+        notes = [note._replace(text=self._in_form_words(note.text)) for note in checks.notes]
         return replace(checks, notes=notes)
 
     def _roles(self) -> dict[str, str]:

@@ -39,13 +39,14 @@ class Tab:
         self.changed: Callable[[], None] = lambda: None
         self.only_more_runs = False  # during a call of `changed`: nothing else is new
         self.cursor = Cursor()
-        self.pin = pin.Pin(Runner(workers, self._not_compared), lambda: self.changed())
+        self.pin = pin.Pin(Runner(workers, self._on_comparison_failed), lambda: self.changed())
         self.wide = False  # whether there is room for the wide pages
         self.animated = False  # whether anything may play by itself
         self.zoomed: str | None = None  # the panel that has the whole page
         self.row_chosen = 0  # in a table whose rows stand for no settings
         self._scene: Scene | None = None  # of the tour
         self._own: Selection | None = None  # the user's settings, from before the tour
+        self._own_pin: pin.Pinned | None = None
         self._guess: int | None = None
         self._veiled = False  # the scene runs, but shows nothing until the user has guessed
         self._play_when_ready = False
@@ -124,15 +125,15 @@ class Tab:
 
     def sentence(self, sheet: Sheet) -> Note:
         if self.source.failure:
-            return Note(self._worded(str(self.source.failure)), "✗", "red")
+            return Note(self._in_form_words(str(self.source.failure)), "✗", "red")
         words = self.pin.words() if self._shows_pin(sheet) else sheet.sentence
-        return Note(self._worded(words), "▌", "blue")
+        return Note(self._in_form_words(words), "▌", "blue")
 
     def _shows_pin(self, sheet: Sheet) -> bool:
         """A comparison of two saved results has a page of the same name, but no pin."""
         return self.pin.request is not None and self.page(sheet) == pin.PAGE
 
-    def _worded(self, text: str) -> str:
+    def _in_form_words(self, text: str) -> str:
         return in_fields(text, self.view.request.declared) if self.inquiry else text
 
     def change(self, sheet: Sheet) -> Sequence[Entry]:
@@ -144,7 +145,7 @@ class Tab:
         return False
 
     def timeline(self, sheet: Sheet) -> Sequence[str]:
-        """A comparison is of the end, wherever the cursor is."""
+        """Give the moments to step through. A pin's page has none: it compares the ends."""
         return () if self._shows_pin(sheet) else sheet.timeline
 
     def shown(self) -> tuple[Result, Choice]:
@@ -154,7 +155,7 @@ class Tab:
         return self.subject.result_in_view(self.view), self.view.choice
 
     def command(self) -> str:
-        """It brings this screen back."""
+        """Give the command that brings this screen back."""
         result, choice = self.shown()
         return f"{result.command} {shlex.join(self.view.request.flags_for_choice(choice))}".rstrip()
 
@@ -169,7 +170,7 @@ class Tab:
         self.changed()
 
     def zoom(self) -> None:
-        """To the page's next panel, pictures first, and after the last back to them all."""
+        """Zoom to the page's next panel, pictures first, and after the last back to them all."""
         sheet = self.sheet()
         names = self._names(sheet)
         names.sort(key=lambda name: isinstance(sheet.panels[name](), Table | Notes))
@@ -204,13 +205,17 @@ class Tab:
 
     def prepare(self, scene: Scene) -> None:
         """Run a scene behind its question, so that the answer need not be waited for."""
-        if self.pin.request:
-            self.pin_or_unpin()
-        if self.inquiry and not self.is_lent:
-            self._own = self.inquiry.selection
+        pinned = self.pin.set_aside()
+        if not self.is_lent:
+            self._own_pin = pinned
+            self._keep_own()
         self._scene, self._guess, self._veiled = scene, None, True
         self._wanted_page, self.zoomed = "", None
         self._run_scene(scene)
+
+    def _keep_own(self) -> None:
+        """Remember what the user has here, for `give_back`."""
+        self._own = self.inquiry.selection if self.inquiry else None
 
     @property
     def is_lent(self) -> bool:
@@ -220,10 +225,11 @@ class Tab:
         return self._in_scene or not self.subject.files_read(self.view.request)
 
     def give_back(self) -> None:
-        """Go back to the settings, and so to the log, from before the tour."""
+        """Go back to the pin and the settings, and so to the log, from before the tour."""
         own = self._own if self.is_lent else None
         self._scene, self._own, self._veiled = None, None, False
         if own:
+            self.pin.restore(self._own_pin)
             self._begin(own)
 
     def _begin(self, selection: Selection) -> None:
@@ -260,7 +266,7 @@ class Tab:
         return self.inquiry.filling()
 
     def edit(self, texts: Mapping[str, str]) -> None:
-        """Fields of the form, as they were typed."""
+        """Run with these fields of the form, as they were typed."""
         assert self.inquiry
         self.inquiry.edit({**self.inquiry.draft, **texts}, self._run)
 
@@ -282,7 +288,7 @@ class Tab:
         self.pin.toggle(self.view)
         self.changed()
 
-    def _not_compared(self, error: Failure) -> None:
+    def _on_comparison_failed(self, error: Failure) -> None:
         self.source.failure = self.source.failure or error
         self.changed()
 

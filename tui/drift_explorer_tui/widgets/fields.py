@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select
 
 from drift_explorer.display.spelling import printable
@@ -75,7 +76,7 @@ class Field(VerticalGroup):
 
     @on(Input.Submitted)
     @on(Input.Blurred)
-    def _typed(self, event: Input.Submitted | Input.Blurred) -> None:
+    def _apply_typed_text(self, event: Input.Submitted | Input.Blurred) -> None:
         event.stop()
         if self._input.value != printable(self.text):
             self._edit(self._input.value)
@@ -88,6 +89,10 @@ class TypedField(Field):
         self._slider = Slider(*steps) if steps else None
         self._remark = Label(classes="remark", markup=False)
         self._remark.display = False
+
+    @property
+    def has_slider(self) -> bool:
+        return self._slider is not None
 
     def compose(self) -> ComposeResult:
         if isinstance(self.spec.kind, Number) and len(self.spec.label) <= LONGEST_INLINE:
@@ -107,8 +112,11 @@ class TypedField(Field):
                 self._remark.update(remark, layout=False)
 
     def on_key(self, event: events.Key) -> None:
-        """A number typed on the slider goes into its field."""
-        if self._slider and (event.character or " ") in "0123456789.-":
+        """A number typed on the slider goes into its field, and Enter goes there too."""
+        if self._slider and event.key == "enter" and self.screen.focused is self._slider:
+            event.stop()
+            self.screen.set_focus(self._input)
+        elif self._slider and (event.character or " ") in "0123456789.-":
             event.stop()
             if self.screen.focused is not self._input:
                 self._input.select_on_focus, self._input.value = False, ""
@@ -134,27 +142,33 @@ class Picker(Select[str], inherit_bindings=False):
 
     def __init__(self, options: Sequence[tuple[str, str]], value: str) -> None:
         self.choices = list(options)
-        super().__init__(self._labelled(), value=value, allow_blank=False, compact=True)
+        super().__init__(self._option_labels(), value=value, allow_blank=False, compact=True)
 
     def on_mount(self, event: events.Mount) -> None:
-        # One that is removed while it is built never gets its parts, and Textual would fill them.
-        if not self.query("#label"):
+        if not self._is_whole:
             event.prevent_default()
 
-    def _labelled(self) -> list[tuple[Text, str]]:
+    @property
+    def _is_whole(self) -> bool:
+        """Whether it has its parts. They come and go one by one, and Select fails without."""
+        return bool(self.query("#label") and self.query("SelectOverlay"))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self._is_whole
+
+    def _option_labels(self) -> list[tuple[Text, str]]:
         return [
             (Text(printable(label), no_wrap=True, overflow="ellipsis"), value)
             for label, value in self.choices
         ]
 
     def show(self, options: Sequence[tuple[str, str]], value: str) -> None:
-        is_being_removed = self.is_mounted and len(self.children) < 2  # its parts go one by one
-        if is_being_removed:
+        if (list(options), value) == (self.choices, self.value) or not self._is_whole:
             return
         with self.prevent(Select.Changed):
             if list(options) != self.choices:
                 self.choices = list(options)
-                self.set_options(self._labelled())
+                self.set_options(self._option_labels())
                 self.mutate_reactive(Picker.value)  # type: ignore[misc]  # its label may be new
             self.value = value
 
@@ -257,6 +271,22 @@ class FileField(Field):
 
     def action_clear(self) -> None:
         self._edit("")
+
+
+def keys_of(widget: Widget | None) -> dict[str, str]:
+    """Give what the keys do in this part of a field."""
+    if isinstance(widget, Slider):
+        return {"←→": "turn", "⏎": "type a number"}
+    if isinstance(widget, Picker):
+        return {"←→": "turn", "⏎": "list"}
+    if isinstance(widget, Input):
+        return {"⏎": "apply what you type"}
+    return {"⏎": "open"}
+
+
+def is_number_of_a_slider(widget: Widget | None) -> bool:
+    owners = widget.ancestors if isinstance(widget, Input) else ()
+    return any(isinstance(owner, TypedField) and owner.has_slider for owner in owners)
 
 
 def field(spec: Setting, filling: Filling) -> Field:

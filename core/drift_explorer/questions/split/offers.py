@@ -50,7 +50,7 @@ def _is_a_matrix(shape: Shape) -> bool:
 
 
 def _by_version(shape: Shape) -> Iterator[Offer]:
-    """With no time, the rows of a list of versions may still be in its order."""
+    """Give the series of a log with no time, whose rows may be versions in their order."""
     for label in shape.labels:
         if label.says({"version", "release", "commit", "run"}) and tell_rows_apart(label):
             for score in score_choices(shape, measures(shape)):
@@ -79,9 +79,20 @@ def _parts(shape: Shape, time: SeenColumn) -> list[SeenColumn]:
 
 
 def _series(shape: Shape, time: SeenColumn, fit: Fit) -> Iterator[Offer]:
-    settings = {"round": time.name, **_item(shape, time)}
+    settings, over = {"round": time.name, **_item(shape, time)}, quoted(time.name)
+    if plan := _lasting_plan(shape, time):
+        settings["plan"] = plan.name
+        over += f", within and between each {quoted(plan.name)}"
     for score in score_choices(shape, measures(shape)):
-        yield score.offer(f"How has {score.name} changed over {quoted(time.name)}?", settings, fit)
+        yield score.offer(f"How has {score.name} changed over {over}?", settings, fit)
+
+
+def _lasting_plan(shape: Shape, time: SeenColumn) -> SeenColumn | None:
+    """Give the column of versions that each last several rounds, in which only the world moves."""
+    plan = next(iter(shape.plans), None)
+    if plan is None or shape.habits.usual:
+        return None
+    return plan if 2 * len(plan.counts) <= len(time.counts) else None
 
 
 def _of_each_part(shape: Shape, time: SeenColumn, part: SeenColumn) -> Iterator[Offer]:
@@ -93,7 +104,7 @@ def _of_each_part(shape: Shape, time: SeenColumn, part: SeenColumn) -> Iterator[
 
 
 def _with_rescores(shape: Shape, time: SeenColumn) -> Iterator[Offer]:
-    """One column may be the previous plan, scored again. Only its name can make that sure."""
+    """Give the splits for a column that may be a re-score. Only its name can make that sure."""
     columns = [column for column in measures(shape) if column.name != "frozen"]
     named = [column for column in shape.columns if column.says(RESCORE_WORDS)]
     named = [column for column in named if not column.says({"error"})]
@@ -113,7 +124,7 @@ def _with_rescores(shape: Shape, time: SeenColumn) -> Iterator[Offer]:
 
 
 def _of_several_plans(shape: Shape, time: SeenColumn, plan: SeenColumn) -> Iterator[Offer]:
-    """Plans that follow each other can be split. Plans that run side by side are series."""
+    """Give a split of plans that follow each other, or series of plans that run side by side."""
     plans_at = defaultdict[str, set[str]](set)
     for period, name in zip(time.cells, plan.cells, strict=True):
         plans_at[period].add(name)

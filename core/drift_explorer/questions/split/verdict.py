@@ -1,10 +1,13 @@
 """The verdict and the checks of `split`, in words."""
 
+from itertools import pairwise
+
 from drift_explorer.display.spelling import number, phrase, plural, scale_of
 from drift_explorer.evidence.quantity import Quantity
 from drift_explorer.questions import ladder
 from drift_explorer.questions.split.judgement import Judgement
 from drift_explorer.result import Check, Estimate, Verdict
+from drift_explorer.sources.words import quoted
 from drift_explorer.stats.evidence import above, below
 
 RESCORE = (
@@ -36,7 +39,12 @@ def verdict(
     if not checked.terms.from_start:
         change = f"over {_rounds_phrase(checked)} {change}"
     if totals["learning"].missing:
-        text = f"This log cannot tell: {change}, and no round has a re-score."
+        if checked.terms.from_start:
+            change = f"from the first round to the last {change}"
+        text = (
+            f"{change[0].upper()}{change[1:]}. This log cannot tell why, since no round scores "
+            "the previous plan again."
+        )
         return Verdict("cannot_tell", text, RESCORE)
 
     def spell_total(name: str) -> str:
@@ -55,9 +63,35 @@ def verdict(
         return Verdict("worse", f"{setbacks[0].detail} In all, {numbers}.", GO_BACK)
     code, opening = _code_and_opening(checked)
     advice = _advice(checked, noise_advice if code == "cannot_tell" else None)
+    if code == "cannot_tell" and (by_plan := _between_plans(checked, scale)):
+        return Verdict(code, by_plan, advice)
     if treadmill:
         return Verdict(code, f"{_treadmill_sentence(checked, treadmill, scale)}{lasting}", advice)
     return Verdict(code, f"{opening}: {numbers}.{lasting}", advice)
+
+
+def _between_plans(checked: Judgement, scale: float) -> str:
+    """Say what scores alone show where the plan's name changes. Empty for any other log."""
+    terms = checked.terms
+    changes = [(old, new) for old, new in pairwise(terms.rounds) if not new.same_name]
+    if terms.has_rescores or not terms.from_start or not changes:
+        return ""
+    if any(today.new_ruler for today in terms.later) or terms.totals["unattributed"].missing:
+        return ""
+    if not all(old.plan and new.plan and old.plan != new.plan for old, new in changes):
+        return ""
+    where = f"At its {len(changes):,} changes of plan"
+    if len(changes) == 1:
+        ((old, new),) = changes
+        where = f"From {quoted(old.plan)} to {quoted(new.plan)}"
+    between, within = (
+        number(terms.totals[name].value, "signed", scale)
+        for name in ("unattributed", "environment")
+    )
+    return (
+        f"{where} the score moved {between}, and over all other rounds {within}. This log cannot "
+        "tell how much a new plan earned, since no round scores the previous one again."
+    )
 
 
 def _treadmill_sentence(checked: Judgement, taken: Estimate, scale: float) -> str:

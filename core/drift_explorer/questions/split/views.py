@@ -96,7 +96,7 @@ def sheet(view: View[SplitSettings]) -> Sheet:
     panels: dict[str, Callable[[Result], Panel]] = {}
     is_split = _is_split(result)
     if is_split:
-        panels |= {"waterfall": _waterfall, "scores": _scores_plot}
+        panels |= {"bars": _bars, "scores": _scores_plot}
     if "first_level" in result.summary or not is_split:
         panels["level"] = level_views.level_plot
     if level_views.moved_cells(result):
@@ -106,14 +106,25 @@ def sheet(view: View[SplitSettings]) -> Sheet:
         panels |= {"ageing": level_views.age_plot, "ages": level_views.age_table}
     if not is_split:
         tables = {"Rounds": "rounds", "Totals": "totals"}
-        wide = {"Level": "level / checks", "Steps": "moves"}
-        narrow = {"Level": "level", "Checks": "moves / checks"}
-        return views.sheet(result, panels, wide | tables, narrow | tables)
-    wide = {"Split": "waterfall scores / rounds / checks", "Totals": "totals"}
-    narrow = {"Split": "waterfall / rounds / checks", "Totals": "totals / scores"}
+        pages = {"Level": "level / checks", "Steps": "moves", **tables}
+        return views.sheet(result, panels, pages, pages)
+    wide = {"Split": "bars scores / rounds / checks", "Totals": "totals"}
+    narrow = {"Split": "bars / checks", "Rounds": "rounds", "Totals": "totals / scores"}
     wide |= {"Level": "level / moves", "Age": "ageing ages"}
     narrow |= {"Level": "level / moves", "Age": "ageing / ages"}
+    if "level" in panels and _has_scores_alone(result):
+        first = {"Level": "level / checks", "Split": "bars / rounds", "Steps": "moves"}
+        wide = narrow = first | {"Totals": "totals"}
     return views.sheet(result, panels, wide, narrow)
+
+
+def _has_scores_alone(result: Result) -> bool:
+    """Whether each re-score is just the round's own score, of a plan that has not changed."""
+    return all(
+        cell.estimate("rescore").value in (None, cell.estimate("score").value)
+        and cell.estimate("frozen").value is None
+        for cell in result.cells
+    )
 
 
 def _is_split(result: Result) -> bool:
@@ -133,8 +144,8 @@ def _plan_names(result: Result) -> list[str]:
     return (result.input or {}).get("plans") or [""] * (len(result.cells) + 1)
 
 
-def _waterfall(result: Result) -> BarChart:
-    """The bars from the first score, at the line, through each term to the last."""
+def _bars(result: Result) -> BarChart:
+    """Give the change and its terms. Each bar starts at 0, so that its side is its sign."""
     scores = result.summary["first_score"].value, result.cells[-1].estimate("score").value
     totals = {
         name: result.summary[f"{name}_total"]
@@ -143,19 +154,18 @@ def _waterfall(result: Result) -> BarChart:
     }
     change = result.summary["naive_total"]
     scale = scale_of(total.value for total in (change, *totals.values()))
-    bars, level = [], 0.0
+    bars = [Bar("change", entry(change, "signed", scale), 0, change, "plain")]
     for name, term in totals.items():
         value = entry(term, "signed", scale, TONES[name])
-        bars.append(Bar(LABELS.get(name, name), value, level, term, TONES[name]))
-        level += term.value or 0
-    bars.append(Bar("change", entry(change, "signed", scale), 0, change, "plain"))
+        bars.append(Bar(LABELS.get(name, name), value, 0, term, TONES[name]))
     plans = _plan_names(result)[0], _plan_names(result)[-1]
     ends = [
         f"{plan} at {number(score, scale=scale)}" if plan else number(score, scale=scale)
         for plan, score in zip(plans, scores, strict=True)
     ]
     title = f"From {ends[0]} to {ends[1]}"
-    return BarChart(title, bars, "signed", ("down", "up"), (0, 0))
+    note = f"change = {' + '.join(bar.label for bar in bars[1:])}"
+    return BarChart(title, bars, "signed", ("down", "up"), (0, 0), note)
 
 
 def _totals_table(result: Result) -> Table:
