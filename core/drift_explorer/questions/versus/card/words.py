@@ -187,8 +187,8 @@ def _next(requirement: Requirement, voice: Voice) -> str:
     is_steady = all(has_steady_ratio(lead.quantity) for lead in row.leads)
     if row.is_ratio and (own.plain.value is None or not is_steady):
         return (
-            "A ratio takes scores well to one side of 0. Give a --tolerance, which judges each in the "
-            "suite alone, or leave those out with --where."
+            "A ratio takes scores well to one side of 0. Give a --tolerance, which judges each in "
+            "the suite alone, or leave those out with --where."
         )
     if own.plain.low is None and section.measure.formula:
         return f"Score more items: too few of them decide {subject} for an interval."
