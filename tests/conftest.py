@@ -2,7 +2,7 @@ import gc
 import os
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from drift_explorer.engine.workers import Processes
 from drift_explorer.studies.controller import experiment, rollouts
@@ -10,7 +10,10 @@ from drift_explorer.studies.controller.settings import SampleSize
 from drift_explorer_tui.cli import OBJECTS_BETWEEN_COLLECTIONS
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
-settings.load_profile("quick")
+settings.register_profile(
+    "unshrunk", settings.get_profile("quick"), phases=[Phase.explicit, Phase.generate]
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 os.environ.pop("NO_COLOR", None)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)

@@ -3,7 +3,9 @@
 Run: make faults. Words pick faults by their file: make faults ARGS=audit
 """
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+CATCHERS = ROOT / ".pytest_cache/catchers.json"  # it only saves time
 # For each file: what it says, and what the fault makes it say.
 FAULTS = {
     "stats/evidence.py": [
@@ -106,7 +109,7 @@ FAULTS = {
         ("mark / largest for mark", "mark for mark"),
     ],
     "evidence/sampling.py": [
-        ("len(each) - 1) for each in parts", "len(each)) for each in parts"),
+        ("len(of_units) - 1)", "len(of_units))"),
         ("+= weight * influence.parts", "+= abs(weight) * influence.parts"),
         ("min(map(len, units)) - 1", "len(of_part)"),
         ("crossed(items, runs, cells.value)", "items"),
@@ -129,14 +132,14 @@ FAULTS = {
     ],
     "questions/stated.py": [
         ("if logged.direction is None and not sign:", "if False:"),
-        ("names.direction_of(each) < 0", "False"),
+        ("names.direction_of(name) < 0", "False"),
         ("if code is not None:", "if False:"),
         ("spread >= UNLIKE_SCALES", "False"),
         ("if lead.unpaired:", "if False:"),
     ],
     "questions/gathering.py": [("if failed.any() and", "if False and")],
     "questions/names.py": [("2 * len(metrics) < len(items)", "True")],
-    "questions/ladder.py": [("if each.code in settled", "if settled or True")],
+    "questions/ladder.py": [("if warning.code in settled", "if settled or True")],
     "sources/tools/inspect_ai.py": [
         ("row[column + suffix] = number", "pass"),
         ('["cluster"] if cluster else []', "[]"),
@@ -409,7 +412,19 @@ TESTS = {
 }
 
 
-def caught(fault):
+def first_failure(tests, folder):
+    """The name of the first of these tests to fail on the core in that folder, or None."""
+    command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", "-p", "no:cacheprovider"]
+    environment = os.environ | {"PYTHONPATH": folder, "HYPOTHESIS_PROFILE": "unshrunk"}
+    ended = subprocess.run(
+        [*command, *tests], cwd=ROOT, env=environment, capture_output=True, text=True
+    )
+    failed = re.search(r"^(?:FAILED|ERROR) (\S+::\w+)", ended.stdout, re.MULTILINE)
+    return failed[1] if failed and ended.returncode == 1 else None
+
+
+def catcher_of(fault, catchers):
+    """The test that catches a fault. `catchers` did so before, by fault, and are tried first."""
     file, right, wrong = fault
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(ROOT / "core/drift_explorer", Path(folder, "drift_explorer"))
@@ -418,11 +433,13 @@ def caught(fault):
         names = TESTS.get(file) or TESTS[file.rpartition("/")[0]]
         paths = [Path("tests/core", name) for name in names]
         tests = [os.path.normpath(path.with_name(f"test_{path.name}.py")) for path in paths]
-        command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *tests]
-        environment = os.environ | {"PYTHONPATH": folder}
-        return (
-            subprocess.run(command, cwd=ROOT, env=environment, capture_output=True).returncode == 1
-        )
+        known = dict(catchers)
+        likely = [test for other, test in known.items() if other.startswith(f"{file}:")]
+        if last := known.get(f"{file}: {right} → {wrong}"):
+            likely = [last]
+        # A file that caught one fault of this source is the likeliest to catch the next.
+        tests.sort(key=lambda test: not any(name.startswith(test) for name in likely))
+        return (last and first_failure([last], folder)) or first_failure(tests, folder)
 
 
 def main(words):
@@ -433,10 +450,18 @@ def main(words):
         if all(word in file for word in words)
     ]
     missed = 0
+    catchers = json.loads(CATCHERS.read_text()) if CATCHERS.exists() else {}
+    CATCHERS.parent.mkdir(exist_ok=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for (file, right, wrong), found in zip(faults, pool.map(caught, faults), strict=True):
-            print(f"{'caught' if found else 'MISSED'}  {file}: {right} → {wrong}", flush=True)
-            missed += not found
+        found = pool.map(lambda fault: catcher_of(fault, catchers), faults)
+        for (file, right, wrong), catcher in zip(faults, found, strict=True):
+            name = f"{file}: {right} → {wrong}"
+            print(f"{'caught' if catcher else 'MISSED'}  {name}", flush=True)
+            if catcher:
+                catchers[name] = catcher
+                CATCHERS.write_text(json.dumps(catchers))
+            else:
+                missed += 1
     return f"{missed} of {len(faults)} faults were missed." if missed else None
 
 

@@ -197,7 +197,7 @@ def test_a_spoilt_line_is_not_taken_for_a_cut_one():
 def test_a_line_may_be_cut_in_any_kind_of_value():
     plan = {"a": [True, None, -1.5e-30, 'é😀\n\x01"'], "b": {}}
     line = entries.LedgerEntry(1, 12, "score", plan, {"q": -0.25}, "v").line().strip()
-    assert all(list(entries.parsed("", [line[:end]])) == [1] for end in range(1, len(line)))
+    assert all(list(entries.parse_lines("", [line[:end]])) == [1] for end in range(1, len(line)))
 
 
 def test_a_thread_pool_spends_the_budget_exactly():

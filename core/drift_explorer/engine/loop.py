@@ -1,4 +1,7 @@
-"""The engine: one generator of ever more precise Results."""
+"""The engine: one generator of ever more precise Results.
+
+A cancelled task that runs for longer than a new worker takes to start has its worker killed.
+"""
 
 import itertools
 import math

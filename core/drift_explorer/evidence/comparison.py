@@ -37,14 +37,14 @@ class Comparison:
     @cached_property
     def quantity(self) -> Quantity:
         """The sum of the leads that are known."""
-        known = [each.quantity for each in self.leads if not each.quantity.missing]
+        known = [lead.quantity for lead in self.leads if not lead.quantity.missing]
         if len(known) == 1:
             return known[0]
-        return total(known or [each.quantity for each in self.leads])
+        return total(known or [lead.quantity for lead in self.leads])
 
     @property
     def is_complete(self) -> bool:
-        return not any(each.quantity.missing for each in self.leads)
+        return not any(lead.quantity.missing for lead in self.leads)
 
     @cached_property
     def plain(self) -> Estimate:
@@ -62,9 +62,9 @@ class Comparison:
     @cached_property
     def with_failures(self) -> Estimate | None:
         """The gain if each error is a failure. None where nothing erred."""
-        if not any(each.has_gaps for each in self.leads):
+        if not any(lead.has_gaps for lead in self.leads):
             return None
-        whole = total(each.with_failures(self.metric.sign) for each in self.leads)
+        whole = total(lead.with_failures(self.metric.sign) for lead in self.leads)
         return self.metric.oriented(estimate_of(whole, self.noise, self.tail_used))
 
     @cached_property
@@ -87,7 +87,7 @@ class Comparison:
 
     @property
     def left_out(self) -> int:
-        return sum(each.left_out for each in self.leads)
+        return sum(lead.left_out for lead in self.leads)
 
     @cached_property
     def needed(self) -> Needed | None:
@@ -108,14 +108,14 @@ class Comparison:
         if quantity.noise_unknown:
             return "rounds", len(self.leads)
         if quantity.sampling.runs_limit:
-            return "runs", min(each.run_count or 1 for each in samples)
-        sizes = [each.size or 0 for each in quantity.weights]
+            return "runs", min(sample.run_count or 1 for sample in samples)
+        sizes = [reading.size or 0 for reading in quantity.weights]
         if not sizes or 0 in sizes:
             return "repeats", 1
-        if any(each.scored.folds for each in samples):
+        if any(sample.scored.folds for sample in samples):
             return "folds", min(sizes)
-        if any(len(each.units) < len(each.items) for each in samples):
-            return "groups", min(len(each.units) for each in samples)
-        are_pooled = any(math.isfinite(each.degrees) for each in quantity.weights)
-        are_runs = are_pooled or any(each.scored.unit != "items" for each in samples)
+        if any(len(sample.units) < len(sample.items) for sample in samples):
+            return "groups", min(len(sample.units) for sample in samples)
+        are_pooled = any(math.isfinite(reading.degrees) for reading in quantity.weights)
+        are_runs = are_pooled or any(sample.scored.unit != "items" for sample in samples)
         return "runs" if are_runs else "items", min(sizes)

@@ -31,16 +31,16 @@ class Lead:
             return False
         if self.at_worst is not None:
             return True
-        scores = [each.scores for each in (self.new, self.old) if each and each.scores]
-        return bool(self.left_out or any(each.errors for each in scores))
+        scores = [reading.scores for reading in (self.new, self.old) if reading and reading.scores]
+        return bool(self.left_out or any(plan.errors for plan in scores))
 
     def _whole(self) -> tuple[Scores, Scores]:
         """Each plan's scores, with an error for each item that it lacks."""
         assert self.new
         assert self.old
         new, old = (
-            each.scores or Scores(np.array([each.value]), np.zeros(1, int), unit="rows")
-            for each in (self.new, self.old)
+            reading.scores or Scores(np.array([reading.value]), np.zeros(1, int), unit="rows")
+            for reading in (self.new, self.old)
         )
         if self.left_out:
             return new.on_items_of(old), old.on_items_of(new)
@@ -58,23 +58,25 @@ class Lead:
         assert self.new
         assert self.old
         new, old = self._whole()
-        known = sign * np.concatenate([each.values[~each.erred] for each in (new, old)])
+        known = sign * np.concatenate([plan.values[~plan.erred] for plan in (new, old)])
         worst = _worst(known)
         if worst is None:
             worst = float(known.min() - np.ptp(known))
         if _are_paired(self.new, self.old) and not self.unpaired:
             for_old = np.where(_hide_faults(new, old, sign), known.max(), worst)
-            filled_old = _filled(self.old, old, sign * for_old)
+            filled_old = _with_stand_ins(self.old, old, sign * for_old)
         else:
             filled_old = self.old
-        return Quantity.of(_filled(self.new, new, sign * np.array(worst))) - Quantity.of(filled_old)
+        return Quantity.of(_with_stand_ins(self.new, new, sign * np.array(worst))) - Quantity.of(
+            filled_old
+        )
 
     def errs_more(self, sign: int) -> bool:
         """Whether the new plan errs more often, where no score is known to be the worst."""
         if not self.has_gaps or self.at_worst is not None:
             return False
         new, old = self._whole()
-        known = sign * np.concatenate([each.values[~each.erred] for each in (new, old)])
+        known = sign * np.concatenate([plan.values[~plan.erred] for plan in (new, old)])
         by_chance = BY_CHANCE * math.sqrt(new.errors + old.errors) if old.errors else 0
         return _worst(known) is None and new.errors - old.errors > by_chance
 
@@ -92,15 +94,17 @@ def lead(new: Reading | None, old: Reading | None) -> Lead:
     if len(shared) < LEAST_SHARED * min(len(ours.items), len(theirs.items)):
         return replace(as_it_stands, unpaired=True)
     on_shared = [
-        Quantity.of(Reading.of(each.scored.only(np.isin(each.scored.items, shared))))
-        for each in (ours, theirs)
+        Quantity.of(Reading.of(sample.scored.only(np.isin(sample.scored.items, shared))))
+        for sample in (ours, theirs)
     ]
     left_out = len(ours.items) + len(theirs.items) - 2 * len(shared)
     return Lead(on_shared[0] - on_shared[1], new, old, left_out)
 
 
 def _are_paired(new: Reading, old: Reading) -> bool:
-    return all(each.has_items and each.scores and each.scores.paired for each in (new, old))
+    return all(
+        reading.has_items and reading.scores and reading.scores.paired for reading in (new, old)
+    )
 
 
 def _worst(turned: Floats) -> float | None:
@@ -127,7 +131,7 @@ def _hide_faults(new: Scores, old: Scores, sign: int) -> Flags:
     return both_erred
 
 
-def _filled(reading: Reading, scores: Scores, stand_ins: Floats) -> Reading | None:
+def _with_stand_ins(reading: Reading, scores: Scores, stand_ins: Floats) -> Reading | None:
     if not scores.errors:
         return reading
     return Reading.of(replace(scores, values=np.where(scores.erred, stand_ins, scores.values)))

@@ -19,14 +19,14 @@ MOST_STEPS = 20  # from 0 to the highest mark, as on a scale to 10 with halves
 
 def noise_of(differences: Sequence[Quantity]) -> Variance | None:
     """The variance of a reading that states none, from the spread of differences of two such."""
-    differences = [each for each in differences if each.weights and not each.missing]
-    if len(differences) < 2 or not any(each.noise_unknown for each in differences):
+    differences = [change for change in differences if change.weights and not change.missing]
+    if len(differences) < 2 or not any(change.noise_unknown for change in differences):
         return None
-    if any(each.partly_known or not each.noise_unknown for each in differences):
+    if any(change.partly_known or not change.noise_unknown for change in differences):
         return None
-    spread = float(np.var([each.value for each in differences], ddof=1))
+    spread = float(np.var([change.value for change in differences], ddof=1))
     # Differences of rounded readings can all be equal by chance, so rounding sets a floor.
-    readings = np.array([reading.value for each in differences for reading in each.weights])
+    readings = np.array([reading.value for change in differences for reading in change.weights])
     rounding = grain(readings) ** 2 / 12
     variance = max(spread / 2, rounding)
     return Variance(variance, len(differences) - 1) if variance else None
@@ -34,7 +34,9 @@ def noise_of(differences: Sequence[Quantity]) -> Variance | None:
 
 def variance_of(quantity: Quantity, noise: Variance | None = None) -> Variance | None:
     """None where it is unknown. `noise` stands in for each reading whose own noise is unknown."""
-    unknown = sum(weight**2 for each, weight in quantity.weights.items() if each.noise_unknown)
+    unknown = sum(
+        weight**2 for reading, weight in quantity.weights.items() if reading.noise_unknown
+    )
     if unknown and noise is None:
         return None
     parts = [quantity.sampling.total]
@@ -75,7 +77,7 @@ def grades_in(quantity: Quantity) -> list[float]:
         if not reading.sample or reading.sample.marks is None:
             return []
         marks |= reading.sample.marks
-    if len(marks) == sum(each.rows for each in quantity.samples):  # no two rows tie
+    if len(marks) == sum(sample.rows for sample in quantity.samples):  # no two rows tie
         return []
     largest = max(map(abs, marks), default=0.0)
     shares = [mark / largest for mark in marks if mark]
@@ -111,7 +113,9 @@ def _of_flips(quantity: Quantity, tail: float) -> Estimate | None:
     marks = grades_in(quantity)
     if len(marks) not in (1, 2) or sorted(quantity.weights.values()) != [-1, 1]:
         return None
-    old, new = (each.sample for each in sorted(quantity.weights, key=quantity.weights.__getitem__))
+    old, new = (
+        reading.sample for reading in sorted(quantity.weights, key=quantity.weights.__getitem__)
+    )
     assert old
     assert new
     if not np.array_equal(old.units, new.units) or not all(map(_are_single_trials, (old, new))):
@@ -158,7 +162,7 @@ def _narrowest(quantity: Quantity, variance: Variance, tail: float) -> tuple[flo
     change = quantity.value
     # Rows that all agree may be copies, so then only the clusters count.
     agree = variance.error <= 1e-12 * max(map(abs, marks))
-    trials = min(len(each.units) if agree else each.rows for each in quantity.samples)
+    trials = min(len(sample.units) if agree else sample.rows for sample in quantity.samples)
     step = max(step_of(marks), abs(change))
     flips = trials * abs(change) / step
     rose, fell = (flips, 0.0) if change > 0 else (0.0, flips)

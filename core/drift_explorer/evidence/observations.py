@@ -90,8 +90,8 @@ def lead_by(formula: Formula, new: Observations, old: Observations, sign: int) -
     if ours and theirs and (left_out or new.scores.errors or old.scores.errors):
         if is_paired:
             new, old = _on_items_of(new, old), _on_items_of(old, new)
-        worst = reading_of(formula, _filled(formula, new, old, -sign))
-        best = reading_of(formula, _filled(formula, old, new, sign))
+        worst = reading_of(formula, _with_stand_ins(formula, new, old, -sign))
+        best = reading_of(formula, _with_stand_ins(formula, old, new, sign))
         at_worst = Quantity.of(worst) - Quantity.of(best)
     quantity = Quantity.of(ours) - Quantity.of(theirs)
     return Lead(quantity, ours, theirs, left_out, may_pair and not is_paired, at_worst)
@@ -137,7 +137,9 @@ def _on_items_of(own: Observations, other: Observations) -> Observations:
     )
 
 
-def _filled(formula: Formula, own: Observations, other: Observations, side: int) -> Observations:
+def _with_stand_ins(
+    formula: Formula, own: Observations, other: Observations, side: int
+) -> Observations:
     """With each error as whatever would raise the statistic most (1), or lower it most (−1)."""
     both: Sequence[Floats] = own.columns[0], other.columns[0]
     stand_ins = formula.extremes(np.concatenate(both), side)[: len(own.scores.values)]

@@ -23,7 +23,9 @@ class Quantity:
         return cls({reading: 1}) if reading else MISSING
 
     def __neg__(self) -> "Quantity":
-        return Quantity({each: -weight for each, weight in self.weights.items()}, self.missing)
+        return Quantity(
+            {reading: -weight for reading, weight in self.weights.items()}, self.missing
+        )
 
     def __add__(self, other: "Quantity") -> "Quantity":
         return total([self, other])
@@ -44,26 +46,28 @@ class Quantity:
     def sampling(self) -> Sampling:
         """The variance that its items and runs show."""
         return sampling_of(
-            [(each.sample, weight) for each, weight in self.weights.items() if each.sample]
+            [(reading.sample, weight) for reading, weight in self.weights.items() if reading.sample]
         )
 
     @property
     def samples(self) -> list[Sample]:
-        return [each.sample for each in self.weights if each.sample]
+        return [reading.sample for reading in self.weights if reading.sample]
 
     @property
     def noise_unknown(self) -> bool:
         """Some of its readings do not show their noise."""
-        return any(each.noise_unknown for each in self.weights)
+        return any(reading.noise_unknown for reading in self.weights)
 
     @property
     def partly_known(self) -> bool:
         """Some readings show their noise and others do not, so no one method fits."""
-        return self.noise_unknown and any(each.sample or each.error > 0 for each in self.weights)
+        return self.noise_unknown and any(
+            reading.sample or reading.error > 0 for reading in self.weights
+        )
 
     @property
     def exact(self) -> bool:
-        return all(each.error == 0 for each in self.weights)
+        return all(reading.error == 0 for reading in self.weights)
 
 
 MISSING = Quantity(missing=True)

@@ -159,18 +159,20 @@ def marks_of(values: Floats) -> frozenset[float] | None:
     return frozenset(marks.tolist()) if len(marks) <= MOST_MARKS else None
 
 
-def pooled(readings: Iterable[Reading], most_runs: int) -> dict[Reading, Reading]:
+def pool_spreads(readings: Iterable[Reading], most_runs: int) -> dict[Reading, Reading]:
     """A new reading for each that has at most so many runs, with the spread of all plans' runs."""
     of_runs = [
-        each for each in readings if each.noise_unknown or (each.sample and not each.has_items)
+        reading
+        for reading in readings
+        if reading.noise_unknown or (reading.sample and not reading.has_items)
     ]
-    samples = [each.sample for each in of_runs if each.sample]
-    degrees = sum(len(each.means) - 1 for each in samples)
-    squares = sum(float(each.means.var()) * len(each.means) for each in samples)
-    are_counts = all(each.marks and set(map(abs, each.marks)) <= {0, 1} for each in samples)
+    samples = [reading.sample for reading in of_runs if reading.sample]
+    degrees = sum(len(sample.means) - 1 for sample in samples)
+    squares = sum(float(sample.means.var()) * len(sample.means) for sample in samples)
+    are_counts = all(sample.marks and set(map(abs, sample.marks)) <= {0, 1} for sample in samples)
     if not squares or are_counts:
         return {}
-    few = [each for each in of_runs if (each.size or 1) <= most_runs]
+    few = [reading for reading in of_runs if (reading.size or 1) <= most_runs]
     found = {}
     # Where one plan alone shows the spread, its own error is that same estimate.
     for reading in of_runs if few and len(samples) == 1 else few:

@@ -30,7 +30,9 @@ def sampling_of(weighted: Sequence[tuple[Sample, float]]) -> Sampling:
 
 
 def _of_one_run(sample: Sample) -> float:
-    by_run, by_cell = (float(np.square(each.parts).sum()) for each in sample.by_run_and_cell)
+    by_run, by_cell = (
+        float(np.square(influence.parts).sum()) for influence in sample.by_run_and_cell
+    )
     return sample.run_count * max(by_run - by_cell, 0.0)
 
 
@@ -54,4 +56,6 @@ def _variance(weighted: Sequence[tuple[Influence, float]]) -> Variance:
         if len(distinct) < len(of_part):  # they overlap in part
             by_unit = np.bincount(of_part, np.concatenate(parts))
             return Variance(float(np.square(by_unit).sum()), min(map(len, units)) - 1)
-    return summed(Variance(float(np.square(each).sum()), len(each) - 1) for each in parts)
+    return summed(
+        Variance(float(np.square(of_units).sum()), len(of_units) - 1) for of_units in parts
+    )

@@ -15,7 +15,7 @@ MOST_LINKS = 8
 
 def check_writable(path: Path) -> None:
     """Fail now, and not after a long run, if that can be known."""
-    with _explained(path):
+    with _as_messages(path):
         if is_stream(path):
             return
         if path.is_dir() or (path.exists() and not os.access(path, os.W_OK)):
@@ -25,7 +25,7 @@ def check_writable(path: Path) -> None:
 
 
 def write(path: Path, text: str) -> None:
-    with _explained(path):
+    with _as_messages(path):
         if is_stream(path):
             with _opened(path) as stream:
                 stream.write(text.encode())
@@ -42,7 +42,7 @@ def write(path: Path, text: str) -> None:
 
 def has_nothing_but(path: Path, text: str) -> bool:
     """Whether to write this text there would lose nothing."""
-    with _explained(path):
+    with _as_messages(path):
         size = path.stat().st_size if path.exists() else 0
         return not size or (size == len(text.encode()) and path.read_bytes() == text.encode())
 
@@ -80,7 +80,7 @@ def _beside(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _as_messages(path: Path) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

@@ -82,16 +82,16 @@ def _note(note: Note) -> str:
 
 
 def _table(table: Table) -> str:
-    def row(each: Row) -> str:
-        if not each.entries:
-            return (
-                f'<tr><th class="words" colspan="{len(table.columns)}">{_text(each.heading)}</tr>'
-            )
-        start = '<tr aria-current="true">' if is_chosen_cell(each) else "<tr>"
-        return f"{start}{''.join(map(_entry, table.columns, each.entries))}</tr>"
+    def line(row: Row) -> str:
+        if not row.entries:
+            return f'<tr><th class="words" colspan="{len(table.columns)}">{_text(row.heading)}</tr>'
+        start = '<tr aria-current="true">' if is_chosen_cell(row) else "<tr>"
+        return f"{start}{''.join(map(_entry, table.columns, row.entries))}</tr>"
 
-    head = "".join(f'<th class="{_side(each)}">{_text(each.label)}</th>' for each in table.columns)
-    rows = "\n".join(map(row, table.rows))
+    head = "".join(
+        f'<th class="{_side(column)}">{_text(column.label)}</th>' for column in table.columns
+    )
+    rows = "\n".join(map(line, table.rows))
     whole = f'<div class="wide"><table><thead><tr>{head}</tr></thead>\n{rows}</table></div>'
     if len(table.rows) <= FOLDED_ROWS:
         return whole

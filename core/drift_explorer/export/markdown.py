@@ -25,7 +25,7 @@ def text(report: Report) -> str:
     folded = []
     for panel in in_words(panel for panel in report.panels if id(panel) not in folded_ids):
         if isinstance(panel, Table) and panel.leading is not None:
-            panel, rest = _parted(panel, panel.leading)
+            panel, rest = _leading_and_rest(panel, panel.leading)
             folded += [rest] if rest.rows else []
         blocks += _section(panel)
     ending = ["To repeat it:", f"    {printable(report.command)}"]
@@ -34,9 +34,9 @@ def text(report: Report) -> str:
     if report.remarks:
         blocks.append("\n".join(_notes(Notes("", report.remarks))))
     for rest in folded:
-        blocks += _folded(rest.title, _section(_shortened(rest))[1:])
-    details = [line for panel in in_words(report.folded) for line in _section(_shortened(panel))]
-    return "\n\n".join([*blocks, *_folded("Checks and details", [*details, *ending])]) + "\n"
+        blocks += _fold_away(rest.title, _section(_first_rows(rest))[1:])
+    details = [line for panel in in_words(report.folded) for line in _section(_first_rows(panel))]
+    return "\n\n".join([*blocks, *_fold_away("Checks and details", [*details, *ending])]) + "\n"
 
 
 def _heading(report: Report) -> str:
@@ -52,19 +52,19 @@ def _section(panel: Table | Notes) -> list[str]:
     return [*blocks, f"Note: {_escaped(panel.note)}"] if panel.note else blocks
 
 
-def _folded(summary: str, blocks: list[str]) -> list[str]:
+def _fold_away(summary: str, blocks: list[str]) -> list[str]:
     """`summary` is our own text."""
     return [f"<details><summary>{summary}</summary>", *blocks, "</details>"]
 
 
-def _parted(table: Table, leading: frozenset[int]) -> tuple[Table, Table]:
+def _leading_and_rest(table: Table, leading: frozenset[int]) -> tuple[Table, Table]:
     """The rows that matter, and the rest."""
     first = [row for place, row in enumerate(table.rows) if place in leading]
     rest = [row for place, row in enumerate(table.rows) if place not in leading]
     return replace(table, rows=first), Table(plural(len(rest), "more row"), table.columns, rest)
 
 
-def _shortened(panel: Table | Notes) -> Table | Notes:
+def _first_rows(panel: Table | Notes) -> Table | Notes:
     if isinstance(panel, Notes) or len(panel.rows) <= MOST_FOLDED_ROWS:
         return panel
     note = f"the first {MOST_FOLDED_ROWS} of {len(panel.rows):,}; the CSV export has them all"

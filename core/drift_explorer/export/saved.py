@@ -16,7 +16,7 @@ MOST_BYTES = 500_000_000
 
 
 def read(path: str | os.PathLike[str]) -> Result:
-    data = _parsed(Path(path))
+    data = _json_in(Path(path))
     if not isinstance(data, dict) or not isinstance(data.get("format"), int) or "study" not in data:
         raise InputError(f"{path} is not a saved result. Make one with --output FILE.json.")
     if data["format"] > FORMAT:
@@ -33,7 +33,7 @@ def read(path: str | os.PathLike[str]) -> Result:
     return result
 
 
-def _parsed(path: Path) -> Any:
+def _json_in(path: Path) -> Any:
     try:
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"{path} is larger than {MOST_BYTES // 10**6} MB, the limit.")

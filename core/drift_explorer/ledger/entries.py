@@ -119,9 +119,9 @@ def as_score(score: Any) -> Score:
         value = score.tolist() if hasattr(score, "tolist") else score
         found: Score
         if isinstance(value, Mapping):
-            found = {str(item): float(each) for item, each in value.items()}
+            found = {str(item): float(number) for item, number in value.items()}
         elif isinstance(value, list | tuple):
-            found = [float(each) for each in value]
+            found = [float(number) for number in value]
         else:
             found = float(value)
         if items(found) and all(map(math.isfinite, items(found).values())):
@@ -132,7 +132,7 @@ def as_score(score: Any) -> Score:
     raise InputError(f"The score {_excerpt(score)} is not a finite number, or one for each item.")
 
 
-def parsed(name: str, lines: Iterable[bytes], first: int = 1) -> Iterator[LedgerEntry | int]:
+def parse_lines(name: str, lines: Iterable[bytes], first: int = 1) -> Iterator[LedgerEntry | int]:
     """Each line's entry, or its number if it was cut off."""
     decoder = msgspec.json.Decoder(LedgerEntry)
     for number, raw in enumerate(lines, first):

@@ -25,9 +25,9 @@ class ScoreReader:
         numbers = [
             self._runs.setdefault((occasion, at), len(self._runs)) for at in range(len(runs))
         ]
-        by_run = [items(each) for each in runs]
-        names = list(dict.fromkeys(name for each in by_run for name in each))
-        table = np.array([[each.get(name, np.nan) for each in by_run] for name in names])
+        by_run = [items(run) for run in runs]
+        names = list(dict.fromkeys(name for run in by_run for name in run))
+        table = np.array([[run.get(name, np.nan) for run in by_run] for name in names])
         if len(names) == 1 and len(runs) > 1:
             # Below 0, so that no run is taken for an item of another round.
             return Reading.of(Scores(table[0], np.array(numbers) - (1 << 31), unit="runs"))

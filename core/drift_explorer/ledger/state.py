@@ -42,13 +42,13 @@ class LedgerState:
     def first_deployed(self, before: float = math.inf) -> LedgerEntry | None:
         """The score of the first finished round, among those before this one."""
         scores = self._readings["score"]
-        rounds = [each for each in scores if each < before]
+        rounds = [number for number in scores if number < before]
         return scores[min(rounds)] if rounds else None
 
     def last_deployed(self, before: float = math.inf) -> LedgerEntry | None:
         """The score of the last finished round, among those before this one."""
         scores = self._readings["score"]
-        rounds = [each for each in scores if each < before]
+        rounds = [number for number in scores if number < before]
         return scores[max(rounds)] if rounds else None
 
     @property
@@ -99,7 +99,7 @@ class LedgerState:
         with self.thread_lock:
             if unfinished := self.catch_up():
                 # Parsed only to refuse a file that is no ledger, before anything is added to it.
-                list(entries.parsed(str(self._path), [unfinished], self._lines + 1))
+                list(entries.parse_lines(str(self._path), [unfinished], self._lines + 1))
                 self._write(b"\n")
 
     def catch_up(self) -> bytes:
@@ -116,7 +116,7 @@ class LedgerState:
             )
         whole, newline, rest = seen.removeprefix(self._last_line).rpartition(b"\n")
         lines = whole.split(b"\n") if newline else []
-        for entry in list(entries.parsed(str(self._path), lines, self._lines + 1)):
+        for entry in list(entries.parse_lines(str(self._path), lines, self._lines + 1)):
             if isinstance(entry, LedgerEntry):
                 self._take(entry)
         self._bytes += len(whole + newline)

@@ -181,7 +181,7 @@ class Round:
         last = state.last_deployed()
         first = state.first_deployed() if frozen else last
         owed = list(self._owed(last, first, bridge)) if last and first else []
-        owed = [each for each in owed if not state.reading(self.number, each[0])]
+        owed = [debt for debt in owed if not state.reading(self.number, debt[0])]
         if state.budget is not None and state.spent[self.number] + len(owed) >= state.budget:
             needed = state.spent[self.number] + len(owed) + 1
             raise InputError(
@@ -222,7 +222,9 @@ class Round:
     @property
     def tried(self) -> list[tuple[Any, float]]:
         """This round's plans and scores so far, also those from before a kill."""
-        return [(copy.deepcopy(each.plan), each.mean) for each in self._state.searches[self.number]]
+        return [
+            (copy.deepcopy(entry.plan), entry.mean) for entry in self._state.searches[self.number]
+        ]
 
     def evaluate(self, plan: Any) -> float:
         """Read a plan for the search, and return its mean score.

@@ -55,10 +55,13 @@ def more_data(needed: Needed | None, halving: str) -> str:
     return f"About {size:,} {noun} would settle it four times in five; the log has {present:,}."
 
 
-def unsettled(warnings: Iterable[Caution], trusted: Iterable[str] | None) -> list[Caution]:
+def apply_trust(warnings: Iterable[Caution], trusted: Iterable[str] | None) -> list[Caution]:
     """The warnings, once each, where a doubt that --trust names is only a warning."""
     settled = set(trusted or ())
-    kept = (Caution(each.code, each.message) if each.code in settled else each for each in warnings)
+    kept = (
+        Caution(warning.code, warning.message) if warning.code in settled else warning
+        for warning in warnings
+    )
     return list(dict.fromkeys(kept))
 
 
@@ -93,14 +96,14 @@ def as_percent(comparison: Comparison, found: Estimate) -> str:
     rise, fall = ("slower", "faster") if metric.is_time else ("higher", "lower")
     word, size = (rise, found) if found.value > 0 else (fall, negated(found))
     value, *ends = (
-        100 * each / base for each in (size.value, size.low, size.high) if each is not None
+        100 * part / base for part in (size.value, size.low, size.high) if part is not None
     )
     digits = 1
     while digits < MOST_DIGITS and any(
         0 < abs(abs(end) - (metric.percent or 0)) < 10**-digits for end in ends
     ):
         digits += 1
-    spelled = [f"{each:z,.{digits}f}%".replace("-", "−") for each in (value, *ends)]
+    spelled = [f"{part:z,.{digits}f}%".replace("-", "−") for part in (value, *ends)]
     interval = f" [{spelled[1]}, {spelled[2]}]" if len(set(ends)) == 2 else ""
     return f"{spelled[0]} {word}{interval}"
 
@@ -124,7 +127,7 @@ def to_settle(comparison: Comparison) -> str:
     return more_data(comparison.needed, noun)
 
 
-def standing(comparison: Comparison) -> dict[str, Estimate]:
+def watched_summary(comparison: Comparison) -> dict[str, Estimate]:
     """For the summary of a watched comparison: the interval that its check reads, and the line."""
     if not comparison.pairs_watched:
         return {}
@@ -141,6 +144,6 @@ def sizes_needed(comparison: Comparison) -> dict[str, Estimate]:
         return {}
     sizes = {f"{needed.noun}_needed": float(needed.size)}
     if needed.noun == "groups":
-        items = min(len(each.items) for each in comparison.quantity.samples)
+        items = min(len(sample.items) for sample in comparison.quantity.samples)
         sizes["items_needed"] = float(math.ceil(items * needed.size / needed.present))
     return {name: Estimate(size) for name, size in sizes.items()}

@@ -15,7 +15,7 @@ from drift_explorer.evidence.comparison import Comparison
 from drift_explorer.evidence.lead import Lead
 from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.evidence.oddities import looks_like_a_code, odd_code, spread_of_scales
-from drift_explorer.evidence.readings import Reading, pooled
+from drift_explorer.evidence.readings import Reading, pool_spreads
 from drift_explorer.questions import names
 from drift_explorer.questions.comparing import ComparingSettings
 from drift_explorer.result import Caution
@@ -45,13 +45,13 @@ def metric_of(
     sign, doubts = settings.stated_sign or logged.direction, []
     if logged.direction is None and not sign:
         doubts.append(cautions.DIRECTION_NOT_KEPT.said())
-    elif not sign and logged.names and all(names.direction_of(each) < 0 for each in logged.names):
+    elif not sign and logged.names and all(names.direction_of(name) < 0 for name in logged.names):
         doubts.append(cautions.NAME_SUGGESTS_LOWER.said(name=quoted(logged.names[0])))
     is_time = sign == -1 and bool(logged.names) and all(map(names.is_time, logged.names))
     return ScoreMetric(sign or 1, is_time, settings.min_effect, settings.tolerance), doubts
 
 
-def restated(
+def with_stated_noise(
     readings: Iterable[Reading], settings: ComparingSettings, most_pooled_runs: int = 1
 ) -> tuple[dict[Reading, Reading], list[Caution]]:
     """Each reading with the noise that the flags state, or that the other readings' runs show."""
@@ -69,7 +69,7 @@ def restated(
             warnings.append(cautions.NOISE_UNUSED.said())
         if not silent and settings.noise:
             raise InputError(f"{warnings[0].message} Leave it out.", "noise")
-    if with_pool := pooled(found.values(), most_pooled_runs):
+    if with_pool := pool_spreads(found.values(), most_pooled_runs):
         found = {old: with_pool.get(new, new) for old, new in found.items()}
         warnings.append(cautions.SPREAD_POOLED.said())
     return found, warnings
@@ -77,7 +77,7 @@ def restated(
 
 def _apart(readings: Sequence[Reading]) -> dict[Reading, Reading]:
     """Each reading with items and groups of its own."""
-    if not any(each.has_items for each in readings):
+    if not any(reading.has_items for reading in readings):
         message = "--unpaired speaks of items, and this log has none. Name --item, or leave it out."
         raise InputError(message, "unpaired")
     found, start = {}, np.int64(0)
@@ -114,20 +114,21 @@ def doubts_of_scores(readings: Sequence[Reading], metric: ScoreMetric) -> Iterat
     code = _code_among(readings, metric.sign)
     if code is not None:
         yield cautions.ODD_CODE.said(code=number(code, "count"))
-    samples = [each.sample for each in readings if each.sample and each.has_items]
-    if samples and (metric.is_time or all(len(each.items) <= FEW_ITEMS for each in samples)):
-        spread = min(spread_of_scales(each.means, metric.sign) for each in samples)
+    samples = [reading.sample for reading in readings if reading.sample and reading.has_items]
+    if samples and (metric.is_time or all(len(sample.items) <= FEW_ITEMS for sample in samples)):
+        spread = min(spread_of_scales(sample.means, metric.sign) for sample in samples)
         if spread >= UNLIKE_SCALES:
             yield cautions.UNLIKE_SCALES.said(times=f"{spread:,.0f}")
 
 
 def _code_among(readings: Sequence[Reading], sign: int) -> float | None:
     values = [
-        each.sample.scored.values if each.sample else np.array([each.value]) for each in readings
+        reading.sample.scored.values if reading.sample else np.array([reading.value])
+        for reading in readings
     ]
     if not values:
         return None
-    ends = {-1: min(each.min() for each in values), 1: max(each.max() for each in values)}
+    ends = {-1: min(scores.min() for scores in values), 1: max(scores.max() for scores in values)}
     if not any(looks_like_a_code(end, side, sign) for side, end in ends.items()):
         return None  # which spares a copy of all scores
     return odd_code(np.concatenate(values), sign)

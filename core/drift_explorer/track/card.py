@@ -55,7 +55,7 @@ def _rows_by_plan(tables: Mapping[str, Sequence[_Table]]) -> dict[str, PlanRows]
     completed = [_with_errors(own, kinds) for own in tables.values()]
     sizes = [[len(table["columns"][0]) for table in own] for own in completed]
     every = [table for own in completed for table in own]
-    labels = {kind: _coded([name for table in every for name in table[kind]]) for kind in kinds}
+    labels = {kind: _labels_of([name for table in every for name in table[kind]]) for kind in kinds}
     for kind in {SLICE, MEMBER} & labels.keys():
         card_columns.refuse_too_many(kind, len(labels[kind].names))
     columns = np.concatenate([np.array(table["columns"], float) for table in every], axis=1)
@@ -89,7 +89,7 @@ def _with_errors(tables: Sequence[_Table], kinds: Sequence[str]) -> list[_Table]
     return completed
 
 
-def _coded(cells: Sequence[Any]) -> Labels:
+def _labels_of(cells: Sequence[Any]) -> Labels:
     codes = {name: code for code, name in enumerate(sorted(set(cells)))}
     return Labels(np.array([codes[name] for name in cells]), list(codes))
 
@@ -123,7 +123,7 @@ def ledger_score(measure: Measure, run: Measured) -> Score:
         if reading and reading.sample and len(reading.sample.scored.values) == len(scores.values):
             return _by_item(replace(rows, observed=Observations(reading.sample.scored)))
     elif "item" in rows.labels:
-        return _by_item(rows.scored())
+        return _by_item(rows.without_errors())
     if (value := _value(measure, rows)) is None:
         raise InputError(f"The rows do not define {measure.name}. Check its columns.", "metric")
     return value

@@ -32,7 +32,7 @@ def of_json(text: bytes, settings: TrackSettings) -> Measured | None:
     measured = {}
     for measure in settings.card_measures:
         names = measure.columns if settings.metric else (settings.score,)
-        columns = [_cells_of(_picked(printed, name)) for name in names]
+        columns = [_cells_of(_value_at(printed, name)) for name in names]
         if None in columns:
             return None
         measured[measure.name] = _rows_of(measure, [own for own in columns if own], settings)
@@ -45,7 +45,7 @@ def _has_parts(rows: Mapping[str, Any]) -> bool:
     return SLICE in rows or MEMBER in rows
 
 
-def _picked(printed: Any, key: str | None) -> Any:
+def _value_at(printed: Any, key: str | None) -> Any:
     """A key's value; or, from an object of objects, its value in each."""
     if key is None:
         return printed

@@ -92,7 +92,7 @@ class NewRound:
         if self._settings.keep_if_better and "rescore" in self._sides:
             lines, result = self._keep_if_better(trial)
         else:
-            lines, result = self._marked(trial, self._is_gated), trial.result
+            lines, result = self._lines_with_outcome(trial, self._is_gated), trial.result
         self._state.append_all(lines)
         self._store.clear(PENDING)
         if not self._settings.suite:  # whose members have no meaningful sum
@@ -118,7 +118,7 @@ class NewRound:
                 result = replace(result, warnings=warnings)
         return result
 
-    def _marked(self, trial: _ScoredRound, is_gated: bool) -> list[LedgerEntry]:
+    def _lines_with_outcome(self, trial: _ScoredRound, is_gated: bool) -> list[LedgerEntry]:
         """The trial's lines, where the score says whether later plans are judged against it."""
         score = trial.lines["score"]
         if self._settings.accept:
@@ -136,16 +136,16 @@ class NewRound:
         if first.result.passed:
             trials.append(self._trial("afresh "))
         final = trials[-1]
-        tried = [replace(each.lines["score"], role="search", fresh=False) for each in trials]
+        tried = [replace(trial.lines["score"], role="search", fresh=False) for trial in trials]
         if final.result.passed:
             self._warnings.append(cautions.PLAN_KEPT.said())
-            return [tried[0], *self._marked(final, is_gated=True)], final.result
+            return [tried[0], *self._lines_with_outcome(final, is_gated=True)], final.result
         wording = cautions.PASSED_ONLY_ONCE if len(trials) > 1 else cautions.PLAN_NOT_KEPT
         self._warnings.append(wording.said())
         assert self._last
         stays = replace(final.lines["rescore"], role="score", fresh=True)
         stays = replace(stays, passed=self._last.passed, name=self._last.name)
-        bridge = [each for each in final.lines.values() if each.role == "bridge"]
+        bridge = [line for line in final.lines.values() if line.role == "bridge"]
         return [*tried, *bridge, stays], final.result
 
     @property
@@ -229,22 +229,24 @@ class NewRound:
         evidence: Evidence,
     ) -> Result:
         """The verdict as if the rounds after the baseline's had not been."""
-        earlier = entries.parsed(self._settings.ledger, self._earlier)
-        lines = [each for each in earlier if not isinstance(each, int)]
-        lines = [each for each in lines if each.round <= baseline.round]
+        earlier = entries.parse_lines(self._settings.ledger, self._earlier)
+        lines = [line for line in earlier if not isinstance(line, int)]
+        lines = [line for line in lines if line.round <= baseline.round]
         if BASELINE in scores:
             lines.append(self._line("rescore", BASELINE, scores))
-        log = from_ledger.read(self._settings.ledger, [each.line() for each in (*lines, score)])
+        log = from_ledger.rounds_in(
+            self._settings.ledger, [line.line() for line in (*lines, score)]
+        )
         if score.score == baseline.score:  # a name that is put back, and scores as it did
             log.rounds[-1] = log.rounds[-1]._replace(same_name=False)
         result = self._result_of(log, evidence)
-        warnings = [each for each in result.warnings if each.code != "rounds_missing"]
+        warnings = [warning for warning in result.warnings if warning.code != "rounds_missing"]
         return replace(result, warnings=warnings)
 
     def _log_with(self, lines: Iterable[LedgerEntry], metric: str | None = None) -> RoundLog:
         """The ledger as it is once it has these lines."""
-        whole: Sequence[bytes] = [*self._earlier, *(each.line() for each in lines)]
-        return from_ledger.read(self._settings.ledger, whole, metric)
+        whole: Sequence[bytes] = [*self._earlier, *(line.line() for line in lines)]
+        return from_ledger.rounds_in(self._settings.ledger, whole, metric)
 
     def _result_of(self, log: RoundLog, evidence: Evidence) -> Result:
         settings = self._of_first_metric

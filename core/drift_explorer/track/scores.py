@@ -87,8 +87,8 @@ def written(
         message = str(error).replace(str(folder / "out"), "{out}")
         raise CommandError(f"What the command wrote has no score. {message}") from None
     return score, [
-        structs.replace(each, message=each.message.replace(str(folder / "out"), "{out}"))
-        for each in warnings
+        structs.replace(warning, message=warning.message.replace(str(folder / "out"), "{out}"))
+        for warning in warnings
     ]
 
 

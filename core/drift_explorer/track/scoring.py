@@ -80,7 +80,7 @@ class Scorer:
     @property
     def warnings(self) -> list[Caution]:
         """Those of the evaluations so far."""
-        return ladder.unsettled(self._runner.warnings, self._settings.trust)
+        return ladder.apply_trust(self._runner.warnings, self._settings.trust)
 
     def job(self, sides: Sequence[Side], occasion: str) -> list[Any]:
         """All that decides what a reading is, but for the files that the command names."""

@@ -15,7 +15,7 @@ from drift_explorer.questions.audit.plan import Plan, plans_by_kind
 from drift_explorer.questions.audit.prospects import mean_yield
 from drift_explorer.questions.audit.settings import AuditSettings
 from drift_explorer.questions.audit.units import Units
-from drift_explorer.questions.ladder import unsettled
+from drift_explorer.questions.ladder import apply_trust
 from drift_explorer.result import Cell, Estimate, Result, Series
 from drift_explorer.settings.request import Request
 from drift_explorer.stats import adjusted, allocation
@@ -37,7 +37,7 @@ def result_of(request: Request[AuditSettings], *kinds: Units) -> Result:
     answers, warnings, cells, to_change = {}, [], [], []
     summary = _summary(kinds, counts) | _yields(kinds, planned, counts)
     for units, plan in zip(kinds, planned, strict=True):
-        cautions_of_kind = unsettled(cautions(units, plan.basis.first), settings.trust)
+        cautions_of_kind = apply_trust(cautions(units, plan.basis.first), settings.trust)
         answers[units.kind or ""] = findings.verdict_and_check(units, cautions_of_kind, plan.price)
         warnings += label_with_kind(units, cautions_of_kind)
         cells += _cells(units, plan)

@@ -1,7 +1,7 @@
 """`recovery`, from a log to a Result, by the controller study's own arithmetic."""
 
 from drift_explorer.errors import InputError
-from drift_explorer.questions.ladder import unsettled
+from drift_explorer.questions.ladder import apply_trust
 from drift_explorer.questions.recovery import doubts, figures, reading
 from drift_explorer.questions.recovery.costs import Costs
 from drift_explorer.questions.recovery.findings import RecoveryFindings
@@ -24,9 +24,9 @@ def result_of(request: Request[RecoverySettings], log: Costs) -> Result:
     warnings = [*log.warnings, *doubts.gain_doubts(log, standings, settings)]
     # With the wrong direction, every other doubt is moot.
     warnings.sort(key=lambda warning: warning.code != "direction_unknown")
-    on_gain = unsettled(warnings, settings.trust)
-    on_luck = unsettled(doubts.luck_doubts(log, standings), settings.trust)
-    on_oracle = unsettled(doubts.oracle_doubts(log, standings, settings), settings.trust)
+    on_gain = apply_trust(warnings, settings.trust)
+    on_luck = apply_trust(doubts.luck_doubts(log, standings), settings.trust)
+    on_oracle = apply_trust(doubts.oracle_doubts(log, standings, settings), settings.trust)
 
     helping, promotion = ruling(standings, None, [*on_gain, *on_luck]), None
     if line is not None:

@@ -24,17 +24,17 @@ from drift_explorer.sources.words import quoted
 _COPY = re.compile(r".+@[0-9a-f]{16}", re.DOTALL)  # a plan that `track` knows by its content
 
 
-def read(name: str, lines: Iterable[bytes], key: str | None = None) -> RoundLog:
+def rounds_in(name: str, lines: Iterable[bytes], key: str | None = None) -> RoundLog:
     """`key` picks one metric from scores that have several."""
     by_round: dict[int, dict[str, LedgerEntry]] = defaultdict(dict)
     searches = Searches()
     cut, ends_cut = [], False
-    for line in entries.parsed(name, lines):
+    for line in entries.parse_lines(name, lines):
         ends_cut = isinstance(line, int)
         if isinstance(line, int):
             cut.append(line)
             continue
-        entry = _picked(name, line, key) if key else line
+        entry = _with_metric(name, line, key) if key else line
         if entry.role == "search":
             searches.add(entry, by_round[entry.round].get("score"))
         elif by_round[entry.round].setdefault(entry.role, entry) != entry:
@@ -75,10 +75,12 @@ def read(name: str, lines: Iterable[bytes], key: str | None = None) -> RoundLog:
         today._replace(tried=searches.tried[today.label], repeats_search=repeats)
         for today, repeats in zip(_rounds(finished), searches.repeated(finished), strict=True)
     ]
-    return RoundLog(rounds, account, warnings, _metric([each["score"] for each in finished], key))
+    return RoundLog(
+        rounds, account, warnings, _metric([by_role["score"] for by_role in finished], key)
+    )
 
 
-def _picked(name: str, entry: LedgerEntry, key: str) -> LedgerEntry:
+def _with_metric(name: str, entry: LedgerEntry, key: str) -> LedgerEntry:
     if entry.metric == key:
         return entry
     if other := entry.other_metrics.get(key):
@@ -88,15 +90,17 @@ def _picked(name: str, entry: LedgerEntry, key: str) -> LedgerEntry:
         there = f"It has {few(map(quoted, known), 8)}." if known else "It is one number."
         message = f"In {name}, a score of round {entry.round} has no {quoted(key)}. {there}"
         raise InputError(message, "score")
-    runs: list[Score] = [entries.items(each).get(key, math.nan) for each in entry.runs]
+    runs: list[Score] = [entries.items(run).get(key, math.nan) for run in entry.runs]
     return replace(entry, score=keys[key], runs=runs)
 
 
 def _metric(scores: list[LedgerEntry], key: str | None) -> LoggedMetric:
     """What the newest round that says so calls the score, and which way is better."""
-    name = key or next((each.metric for each in reversed(scores) if each.metric), "")
-    own = (each for each in reversed(scores) if not key or each.metric == key)
-    lower = next((each.lower_is_better for each in own if each.lower_is_better is not None), None)
+    name = key or next((entry.metric for entry in reversed(scores) if entry.metric), "")
+    own = (entry for entry in reversed(scores) if not key or entry.metric == key)
+    lower = next(
+        (entry.lower_is_better for entry in own if entry.lower_is_better is not None), None
+    )
     direction = {True: -1, False: 1, None: 0}[lower]
     return LoggedMetric([name] if name else [], direction)
 

@@ -76,7 +76,7 @@ class KeepingUp:
             level,
             deepest=deepest + flattery,
             is_dropping=is_dropping and metric.tolerance is None,
-            warnings=[*warnings, *ladder.unsettled(doubts, settings.trust)],
+            warnings=[*warnings, *ladder.apply_trust(doubts, settings.trust)],
         )
 
     @property

@@ -40,12 +40,12 @@ def result_of(
             Verdict("cannot_tell", text, "Run another round, and score the previous plan in it."),
             [],
             checks=[Check(name, True, None, "There is no change to split yet.") for name in names],
-            warnings=ladder.unsettled(warnings, settings.trust),
+            warnings=ladder.apply_trust(warnings, settings.trust),
             input=account,
         )
     terms = Terms.of(rounds)
     warnings += _doubts(terms.last(settings.last), metric)
-    warnings = ladder.unsettled(warnings, settings.trust)
+    warnings = ladder.apply_trust(warnings, settings.trust)
     overall, checked = Judgement.of(terms, settings, metric, warnings, log.pairs_watched)
     history = ScoreHistory.of(terms, overall.comparison.noise)
     level = KeepingUp.of(history, settings, metric, warnings)
@@ -78,7 +78,7 @@ def _apply_stated_flags(
     """
     by_role = [today.readings() for today in rounds]
     readings = (reading for own in by_role for reading in own.values())
-    restated, warnings = stated.restated(readings, settings)
+    restated, warnings = stated.with_stated_noise(readings, settings)
     if any(old is not new for old, new in restated.items()):
         rounds = [today.with_readings(restated) for today in rounds]
     if settings.fresh:
@@ -109,6 +109,6 @@ def _read_log_or_ledger(settings: SplitSettings) -> RoundLog:
                 raise InputError("A ledger is read whole. Leave out --where; see --last.", "where")
             layouts.refuse_flags(settings, "A ledger", "matrix", "order", "folds", "sheet", "rows")
             with path.open("rb") as file:
-                return from_ledger.read(str(settings.file), file, settings.score)
+                return from_ledger.rounds_in(str(settings.file), file, settings.score)
         with unpacked.opened() as opened:
             return layouts.read_rounds(opened, settings)

@@ -13,7 +13,7 @@ from drift_explorer.sources.columns import conditions
 from drift_explorer.sources.words import quoted
 
 
-def chosen(log: Plans, scored: list[str], settings: VersusSettings) -> tuple[str, list[Caution]]:
+def choose(log: Plans, scored: list[str], settings: VersusSettings) -> tuple[str, list[Caution]]:
     """The baseline among the plans that have a score, and a doubt if it may be the wrong one."""
     if len(scored) < 2:
         message = f"The log has scores only for {few(map(quoted, scored)) or 'none'}."

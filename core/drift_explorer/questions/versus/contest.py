@@ -47,7 +47,7 @@ class Contest:
     @cached_property
     def order(self) -> list[str]:
         """All plans, from the best."""
-        gains = {name: self.metric.sign * each.quantity.value for name, each in self.leads.items()}
+        gains = {name: self.metric.sign * lead.quantity.value for name, lead in self.leads.items()}
         return sorted(self.readings, key=lambda name: -gains.get(name, 0.0))
 
     @cached_property
@@ -93,13 +93,13 @@ class Contest:
         if found.high is None or found.low == found.high:
             return None
         error = (found.high - found.low) / 2 / Z
-        others = (each.quantity for name, each in self.leads.items() if name != self.winner)
+        others = (lead.quantity for name, lead in self.leads.items() if name != self.winner)
         rivals = [rival for other in others if (rival := self._rival(gain, variance, other))]
         if not rivals:
             return None
         value, floor = value_and_floor(found.value, variance, error, rivals)
         # After a close race that value falls far too low. The best is no worse than the average.
-        average = fmean(self.metric.sign * each.quantity.value for each in self.leads.values())
+        average = fmean(self.metric.sign * lead.quantity.value for lead in self.leads.values())
         return _WithoutLuck(min(max(value, average), found.value), min(floor, found.low))
 
     def _rival(self, gain: Quantity, variance: Variance, other: Quantity) -> Rival | None:

@@ -103,7 +103,7 @@ def of_the_pair(contest: Contest, log: Plans) -> Iterator[Caution]:
     plans = f"{contest.called(contest.winner)} and {contest.called(contest.baseline)}"
     yield from baseline.doubts_of_evaluators(log, contest.winner, contest.baseline, plans)
     yield from stated.doubts_of_lead(contest.leads[contest.winner], plans, contest.metric)
-    if lacking := {name: each.left_out for name, each in contest.leads.items() if each.left_out}:
+    if lacking := {name: lead.left_out for name, lead in contest.leads.items() if lead.left_out}:
         plans = f"{few(map(contest.called, lacking))} and the baseline"
         items = plural(max(lacking.values()), "item")
         yield cautions.SOME_NOT_SHARED.said(plans=plans, items=items)

@@ -35,7 +35,7 @@ def measure(request: Request[VersusSettings]) -> Result:
     from drift_explorer.sources import log
 
     with log.opened(settings) as opened:
-        return _with_advice_on_timings(result_of(request, reading.read(opened, settings)))
+        return _with_advice_on_timings(result_of(request, reading.plans_in(opened, settings)))
 
 
 def _with_advice_on_timings(result: Result) -> Result:
@@ -54,17 +54,17 @@ def result_of(
     if log.is_card:
         return card.result_of(request, log, noise_advice)
     scored = {name: reading for name, reading in log.readings.items() if reading}
-    old, of_baseline = baseline.chosen(log, list(scored), settings)
+    old, of_baseline = baseline.choose(log, list(scored), settings)
     metric, warnings = stated.metric_of(settings, log.metrics[0])
     most_pooled = FEW_RUNS if len(scored) > 2 else 1
-    changed, of_noise = stated.restated(scored.values(), settings, most_pooled)
+    changed, of_noise = stated.with_stated_noise(scored.values(), settings, most_pooled)
     readings = {name: changed[reading] for name, reading in scored.items()}
     contest = Contest(readings, old, metric, log.pairs_watched)
     warnings += [*of_baseline, *log.warnings]
     warnings += stated.doubts_of_scores(list(readings.values()), metric)
     warnings += findings.of_the_pair(contest, log)
     warnings += stated.doubts_of_one_process(contest.comparison(()), log.warnings)
-    warnings = ladder.unsettled([*warnings, *of_noise], settings.trust)
+    warnings = ladder.apply_trust([*warnings, *of_noise], settings.trust)
     comparison = contest.comparison(warnings)
     order = contest.order
     ranks = ranks_of([readings[name] for name in order], metric, order.index(contest.winner))
@@ -78,7 +78,7 @@ def result_of(
     return request.result(
         findings.verdict(contest, comparison, ranks, settings.baseline is None, noise_advice),
         _cells(contest, ranks),
-        summary=summary | ladder.sizes_needed(comparison) | ladder.standing(comparison),
+        summary=summary | ladder.sizes_needed(comparison) | ladder.watched_summary(comparison),
         checks=[findings.check(contest, comparison)],
         warnings=[*findings.of_luck(comparison), *warnings],
         input=log.account | facts | {"lower_is_better": metric.sign < 0},

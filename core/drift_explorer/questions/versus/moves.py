@@ -1,11 +1,11 @@
 """Which items broke, and which were fixed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, Integers
+from drift_explorer.arrays import Array, Flags, Floats, Integers
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.evidence.scores import starts_of
@@ -32,6 +32,10 @@ class Moves(NamedTuple):
     before: Floats
     after: Floats
     gains: Floats  # higher is better
+
+    def only(self, items: Flags) -> "Moves":
+        arrays: list[Array] = [array[items] for array in self[2:]]
+        return Moves(self.new, self.old, *arrays)
 
 
 def moves_between(new: PlanRows, old: PlanRows, formula: Formula | None, sign: int) -> Moves | None:
@@ -82,7 +86,7 @@ def account(
 ) -> dict[str, Any]:
     """What a result's `input` says of the items. `wanted` is the row whose items to list."""
     items = _columns(whole, MOST_NAMED)
-    facts = {"moved": _extremes(whole), "items": items}
+    facts = {"moved": _extremes(whole, items), "items": items}
     if wanted is None:
         return facts
     by_key = {label.casefold(): own for label, own in by_label.items()}
@@ -97,7 +101,7 @@ def account(
     return facts | {"listed": {"of": wanted, **total, "items": _columns(moves, MOST_LISTED, log)}}
 
 
-def _picked(gains: Floats, most: int) -> Integers:
+def _largest_moves(gains: Floats, most: int) -> Integers:
     """Those that fell, from the worst, and then those that rose, from the best."""
     fell, rose = np.flatnonzero(gains < 0), np.flatnonzero(gains > 0)
     room = max(most // 2, most - len(rose))
@@ -118,50 +122,45 @@ def _columns(moves: Sequence[Moves], most: int, log: Plans | None = None) -> dic
     if not moves:
         return {}
     gains = np.concatenate([own.gains for own in moves])
-    picked = _picked(gains, most)
-    of_moves = np.repeat(np.arange(len(moves)), [len(own.gains) for own in moves])[picked]
-    starts = np.cumsum([0, *(len(own.gains) for own in moves)])
+    picked = _largest_moves(gains, most)
+    is_picked = np.zeros(len(gains), bool)
+    is_picked[picked] = True
+    ends = np.cumsum([len(own.gains) for own in moves])
+    kept = list(map(Moves.only, moves, np.split(is_picked, ends[:-1])))
+    order = picked.argsort().argsort()
 
-    def gathered(from_moves: Any) -> Any:
-        """`from_moves(moves, places)` gives an array for some items of one Moves."""
-        found = np.zeros(len(picked), float)
-        for at in np.unique(of_moves):
-            found[of_moves == at] = from_moves(moves[at], picked[of_moves == at] - starts[at])
-        return found
+    def in_order(arrays: Iterable[Array]) -> Array:
+        return np.concatenate(list(arrays))[order]
 
     table: dict[str, Any] = {}
     for kind, labels in moves[0].new.labels.items():
         if kind in ("item", SLICE, MEMBER):
-            codes = gathered(
-                lambda own, at, kind=kind: own.new.labels[kind].codes[own.new_rows[at]]
-            )
-            table[kind] = [str(name) for name in labels.names_at(codes.astype(int))]
-    table["old"] = gathered(lambda own, at: own.before[at]).tolist()
-    table["new"] = gathered(lambda own, at: own.after[at]).tolist()
+            codes = in_order(own.new.labels[kind].codes[own.new_rows] for own in kept)
+            table[kind] = list(map(str, labels.names_at(codes)))
+    table["old"] = in_order(own.before for own in kept).tolist()
+    table["new"] = in_order(own.after for own in kept).tolist()
     table["broke"] = (gains[picked] < 0).tolist()
     if log:
-        old_places = gathered(lambda own, at: own.old.places[own.old_rows[at]])
-        new_places = gathered(lambda own, at: own.new.places[own.new_rows[at]])
-        before, after = (log.other_columns(own.astype(int)) for own in (old_places, new_places))
+        before = log.other_columns(in_order(own.old.places[own.old_rows] for own in kept))
+        after = log.other_columns(in_order(own.new.places[own.new_rows] for own in kept))
         table["columns"] = {name: {"old": before[name], "new": after[name]} for name in after}
     return table
 
 
-def _extremes(moves: Sequence[Moves]) -> list[dict[str, Any]]:
+def _extremes(moves: Sequence[Moves], table: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The items and groups whose score changed most each way, from the largest rise."""
-    table = _columns(moves, 2 * EXTREMES["item"])
     if not table:
         return []
     changes = np.subtract(table["new"], table["old"])
-    found = _named("item", table["item"], changes)
+    found = _extremes_of("item", table["item"], changes)
     new, old = moves[0].new, moves[0].old
     if len(moves) == 1 and "group" in new.labels and new.observed.truth is None:
         changes = _group_means(new) - _group_means(old)
-        found += _named("group", new.labels["group"].names, changes)
+        found += _extremes_of("group", new.labels["group"].names, changes)
     return found
 
 
-def _named(kind: str, names: Sequence[Any], changes: Floats) -> list[dict[str, Any]]:
+def _extremes_of(kind: str, names: Sequence[Any], changes: Floats) -> list[dict[str, Any]]:
     known = np.flatnonzero(~np.isnan(changes) & (changes != 0))
     known = known[np.argsort(-changes[known], kind="stable")]
     rose, fell = known[changes[known] > 0], known[changes[known] < 0]

@@ -18,14 +18,14 @@ def in_order(rows: Rows, labels: Labels) -> tuple[Labels, bool]:
 
     That is the order of the files as typed, of a tool's own clock, or else of the rows.
     """
-    plans, is_chance = _ordered(rows, labels, rows.kept)
+    plans, is_chance = _plans_by_age(rows, labels, rows.kept)
     if rows.failed is not None:  # the next plan is no stand-in for a first that did not finish
-        begun, _ = _ordered(rows, labels, rows.kept | (rows.failed & (labels.codes >= 0)))
+        begun, _ = _plans_by_age(rows, labels, rows.kept | (rows.failed & (labels.codes >= 0)))
         is_chance = is_chance or begun.names[0] != plans.names[0]
     return plans, is_chance
 
 
-def _ordered(rows: Rows, labels: Labels, among: Flags) -> tuple[Labels, bool]:
+def _plans_by_age(rows: Rows, labels: Labels, among: Flags) -> tuple[Labels, bool]:
     plans = labels.of(among)
     if len(plans.names) > MOST_PLANS:
         message = f"The log has over {MOST_PLANS:,} plans, the limit. Check --plan, or use --where."

@@ -64,7 +64,7 @@ class PlanRows:
         sizes = None if self.sizes is None else self.sizes[rows]
         return PlanRows(self.observed.only(rows), labels, self.places[rows], sizes, self.spreads)
 
-    def scored(self) -> "PlanRows":
+    def without_errors(self) -> "PlanRows":
         """Without the rows that erred."""
         return self.only(np.flatnonzero(~self.observed.scores.erred))
 

@@ -66,7 +66,7 @@ def _in_blocks(readings: Sequence[Reading], metric: ScoreMetric, tail: float) ->
         marks = grades_in(own)  # where few marks differ, t alone is too narrow
         least = (step_of(marks) / own.samples[0].rows) ** 2 if marks else 0.0
         variances[place], degrees = variance.value + least, min(degrees, variance.degrees)
-    values = metric.sign * np.array([each.value for each in readings])
+    values = metric.sign * np.array([reading.value for reading in readings])
     quantile = student(degrees, tail)
     for start in range(0, len(readings), BLOCK):
         block = slice(start, start + BLOCK)
@@ -76,11 +76,15 @@ def _in_blocks(readings: Sequence[Reading], metric: ScoreMetric, tail: float) ->
 
 def _shared_influences(readings: Sequence[Reading]) -> tuple[Flags, Floats]:
     """Which plans have the commonest set of items, and (plans, items) their parts in the error."""
-    sets = [hash(each.sample.units.tobytes()) if each.sample else None for each in readings]
+    sets = [
+        hash(reading.sample.units.tobytes()) if reading.sample else None for reading in readings
+    ]
     ((commonest, _),) = Counter(sets).most_common(1)
-    paired = np.array([each is not None and each == commonest for each in sets])
-    samples = {at: each.sample for at, each in enumerate(readings) if each.sample and paired[at]}
-    width = max((len(each.units) for each in samples.values()), default=0)
+    paired = np.array([item_set is not None and item_set == commonest for item_set in sets])
+    samples = {
+        at: reading.sample for at, reading in enumerate(readings) if reading.sample and paired[at]
+    }
+    width = max((len(sample.units) for sample in samples.values()), default=0)
     parts = np.zeros((len(readings), width))
     for place, sample in samples.items():
         parts[place] = sample.by_item.parts

@@ -40,7 +40,7 @@ MOST_LISTED_COLUMNS, LONGEST_LISTED = 20, 300  # characters
 EVALUATORS = ("evaluator", "judge", "grader")
 
 
-def read(log: Log, settings: VersusSettings) -> Plans:
+def plans_in(log: Log, settings: VersusSettings) -> Plans:
     header = log.header
     named = header.several("plan", settings.plan)
     usual = [] if named or settings.plan else header.usual("plans")
@@ -230,7 +230,7 @@ def _possible_items(log: Log, settings: VersusSettings, columns: ItemColumns) ->
     labels = [
         at
         for at, own in cells.items()
-        if not any(re.fullmatch(r"-?\d*[.,]\d+", each) for each in own)
+        if not any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in own)
     ]
     return labels[:MOST_TRIED]
 

@@ -68,9 +68,9 @@ def sheet(view: View[VersusSettings]) -> Sheet:
         wide, narrow = {"Versus": "ranking / plans / checks"}, {"Versus": "ranking / checks"}
         detail = "all" if "broke" in result.summary else None
     if "listed" in read:
-        panels["items"] = _listed
+        panels["items"] = _items_table
     elif read.get("moved"):
-        panels["moved"] = _moved
+        panels["moved"] = _largest_moves
     later = {"Moved": "moved", ITEMS: "items"}
     own = {"Plans": "plans"}
     whole = views.sheet(result, panels, wide | (own if rows else {}) | later, narrow | own | later)
@@ -151,7 +151,7 @@ def _plans(result: Result) -> Table:
     return Table("Every plan", [*columns, Column("", 1, words=True)], rows, note)
 
 
-def _moved(result: Result) -> Table:
+def _largest_moves(result: Result) -> Table:
     read = result.input or {}
     scale = scale_of(move["change"] for move in read["moved"])
     rows = [
@@ -171,7 +171,7 @@ def _broke_and_fixed(broke: float | None, fixed: float | None) -> str:
     return f"{number(broke, 'count')} broke, {number(fixed, 'count')} fixed"
 
 
-def _listed(result: Result) -> Table:
+def _items_table(result: Result) -> Table:
     listed = (result.input or {})["listed"]
     items, others = listed["items"], listed["items"]["columns"]
     scale = scale_of([*items["old"], *items["new"]])

@@ -1,4 +1,7 @@
-"""A user's search in place of ours. It pays for each evaluation from the same budget."""
+"""A user's search in place of ours. It pays for each evaluation from the same budget.
+
+The reset arm gets a new copy of the searcher in each round, for which it is round 1.
+"""
 
 import copy
 import inspect

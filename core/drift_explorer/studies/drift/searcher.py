@@ -1,4 +1,8 @@
-"""A (4, 12) evolution strategy with the one-fifth step rule, for all runs at once."""
+"""A (4, 12) evolution strategy with the one-fifth step rule, for all runs at once.
+
+Plans are ranked by the log of the score, in single precision. Reported scores, and all under
+--published, are in double precision.
+"""
 
 from typing import Any, NamedTuple, Protocol
 

@@ -35,7 +35,7 @@ def result_of(
     (settings,) = request.cells
     measures = settings.measures or [Measure(log.score_name, (log.score_name,))]
     scored = [plan for plan in log.readings if log.rows_of(plan, 0).has_scores]
-    old, warnings = baseline.chosen(log, scored, settings)
+    old, warnings = baseline.choose(log, scored, settings)
     _refuse_too_many(log.rows_of(old, 0), len(scored) - 1, len(measures))
     by_plan = {
         plan: _section(log, settings, measures, 0, plan, old) for plan in scored if plan != old
@@ -52,7 +52,7 @@ def result_of(
     for section, own in zip(sections, of_sections, strict=True):
         own += stated.doubts_of_one_process(section.whole.comparison, log.warnings)
     warnings += _of_idle_noise(settings, sections)
-    unsettled = [ladder.unsettled([*warnings, *own], settings.trust) for own in of_sections]
+    unsettled = [ladder.apply_trust([*warnings, *own], settings.trust) for own in of_sections]
     card = Card(sections, len(order), unsettled)
     first, whole = sections[0], card.rulings[0][0]
     summary = {"best_gain": first.metric.oriented(whole.for_pass.plain)}
@@ -65,7 +65,7 @@ def result_of(
     }
     if log.pairs_watched:
         section, ruling = _least_settled(card)
-        summary |= ladder.standing(ruling.for_pass)
+        summary |= ladder.watched_summary(ruling.for_pass)
         label = row_label(_key(new, section, ruling.row, voice.has_several))
         facts["checked"] = {"row": label, "lower_is_better": section.metric.sign < 0}
     return request.result(
@@ -105,7 +105,7 @@ def _section(
     if len(measures) > 1:
         warnings += _of_shared_flags(settings, measure, (ours, theirs))
     if settings.metric and "scores_missing" in (settings.trust or ()):
-        ours, theirs = (rows.scored() for rows in (ours, theirs))
+        ours, theirs = (rows.without_errors() for rows in (ours, theirs))
     if own.sample_size and SLICE in ours.labels and MEMBER not in ours.labels:
         message = "--by parts the items of a test set, and with --sample-size each row is a total."
         raise InputError(f"{message} Give --suite in its place.", "by")

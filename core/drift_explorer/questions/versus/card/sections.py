@@ -56,7 +56,7 @@ class CardRow:
     @cached_property
     def scores(self) -> tuple[float | None, float | None]:
         """The old plan's and the new one's."""
-        pairs = [_compared(own) for own in self.leads]
+        pairs = [_old_and_new(own) for own in self.leads]
         if len(pairs) == 1:
             return pairs[0]
         known = [(old, new) for old, new in pairs if old is not None and new is not None]
@@ -115,7 +115,7 @@ class Section:
         if kind != "whole":
             new, old = new.with_one_item_as_repeats(), old.with_one_item_as_repeats()
         found = self._lead(kind, new, old)
-        old_score, _ = _compared(found)
+        old_score, _ = _old_and_new(found)
         in_amounts = isinstance(self.metric.tolerance, float)
         by_ratio = kind == "member" and has_steady_ratio(found.quantity) and not in_amounts
         comparison = (RatioComparison if by_ratio else Comparison)(
@@ -140,7 +140,7 @@ class Section:
     def _row_of_members(self, kind: Kind, name: str, members: Sequence[CardRow]) -> CardRow:
         """Their geometric mean."""
         leads = [member.leads[0] for member in members]
-        olds = [_compared(own)[0] or 0.0 for own in leads if not own.quantity.missing]
+        olds = [_old_and_new(own)[0] or 0.0 for own in leads if not own.quantity.missing]
         comparison = RatioComparison(
             leads, self.metric, _geometric_mean(olds) or 0.0, pairs_watched=self.pairs_watched
         )
@@ -162,7 +162,7 @@ class Section:
         lacks_noise = any(reading.noise_unknown for reading in known) and not is_one_item
         settings = self.settings if lacks_noise else replace(self.settings, noise=None)
         self.filled_in_noise |= settings.noise is not None
-        restated, warnings = stated.restated(known, settings)
+        restated, warnings = stated.with_stated_noise(known, settings)
         self.warnings += [warning for warning in warnings if warning not in self.warnings]
         ours, theirs = (reading and restated[reading] for reading in readings)
         return lead(ours, theirs)
@@ -239,7 +239,7 @@ def _parts(kind: str, new: PlanRows, old: PlanRows) -> Iterator[tuple[str, PlanR
             yield str(name), ours, theirs
 
 
-def _compared(found: Lead) -> tuple[float | None, float | None]:
+def _old_and_new(found: Lead) -> tuple[float | None, float | None]:
     """The old and the new score, on the items that they share."""
     if found.quantity.missing:
         return found.old.value if found.old else None, found.new.value if found.new else None
