@@ -112,7 +112,7 @@ FAULTS = {
         ("len(of_units) - 1)", "len(of_units))"),
         ("+= weight * influence.parts", "+= abs(weight) * influence.parts"),
         ("min(map(len, units)) - 1", "len(of_part)"),
-        ("crossed(items, runs, cells.value)", "items"),
+        ("crossed_variance(items, runs, cells.value)", "items"),
         ("runs, cells.value)", "runs, 0.0)"),
     ],
     "evidence/readings.py": [

@@ -15,9 +15,9 @@ Flags = NDArray[np.bool_]
 Batch = TypeVar("Batch", bound=tuple[Any, ...])
 
 
-def taken(batch: Batch, rows: Array | slice) -> Batch:
+def take_rows(batch: Batch, rows: Array | slice) -> Batch:
     """Some rows of every array in a named tuple, however deep."""
-    parts = (taken(part, rows) if isinstance(part, tuple) else part[rows] for part in batch)
+    parts = (take_rows(part, rows) if isinstance(part, tuple) else part[rows] for part in batch)
     return type(batch)(*parts)
 
 

@@ -10,7 +10,7 @@ from drift_explorer.engine.loop import finish
 from drift_explorer.engine.workers import InProcess
 from drift_explorer.errors import DeclarationError, InputError
 from drift_explorer.result import Result
-from drift_explorer.settings.declaring import Setting, declared
+from drift_explorer.settings.declaring import Setting, settings_of
 from drift_explorer.subject import Instrument, Study, Subject
 
 
@@ -51,10 +51,10 @@ GAME_STUDY = "inspection"  # the one in which the user may take a turn
 def subject(name: str, settings: Mapping[str, Any] | None = None) -> Subject[Any]:
     """The subject of that name that takes these settings: itself, or its variant."""
     plain = _load_by_name(name)
-    if name not in VARIANTS or set(settings or ()) <= declared(plain.settings_class).keys():
+    if name not in VARIANTS or set(settings or ()) <= settings_of(plain.settings_class).keys():
         return plain
     switch, other = VARIANTS[name].switch, variant(name)
-    plains, others = declared(plain.settings_class), declared(other.settings_class)
+    plains, others = settings_of(plain.settings_class), settings_of(other.settings_class)
     is_variant, flag = switch in (settings or ()), others[switch].flag
     for given in settings or ():
         if is_variant and given in plains.keys() - others.keys():
@@ -92,10 +92,10 @@ def _load_and_check(name: str, module: str, kind: type[Subject[Any]]) -> Subject
 
 def all_settings(name: str) -> dict[str, Setting]:
     """A subject's own settings, and then those that only its variant has."""
-    own = declared(subject(name).settings_class)
+    own = settings_of(subject(name).settings_class)
     if name not in VARIANTS:
         return own
-    others = declared(variant(name).settings_class)
+    others = settings_of(variant(name).settings_class)
     return own | {setting: spec for setting, spec in others.items() if setting not in own}
 
 

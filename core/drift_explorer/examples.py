@@ -11,7 +11,7 @@ from typing import Any
 from drift_explorer import catalog
 from drift_explorer.errors import InputError
 from drift_explorer.questions.study_log import StudyLog
-from drift_explorer.settings.declaring import Setting, declared
+from drift_explorer.settings.declaring import Setting, settings_of
 from drift_explorer.settings.kinds import Number
 
 
@@ -27,7 +27,7 @@ def study_log(instrument: str) -> StudyLog | None:
 
 def settings_for(source: StudyLog) -> list[Setting]:
     """The settings that `log_of_run` takes: the study's, and then the number of the run."""
-    of_study = declared(catalog.study(source.study).settings_class)
+    of_study = settings_of(catalog.study(source.study).settings_class)
     specs = [
         replace(spec, grid=(), default=source.defaults.get(name, spec.default))
         for name, spec in of_study.items()
@@ -37,7 +37,7 @@ def settings_for(source: StudyLog) -> list[Setting]:
 
 
 def _run_setting(source: StudyLog) -> Setting:
-    runs = declared(catalog.study(source.study).settings_class)["runs"].kind
+    runs = settings_of(catalog.study(source.study).settings_class)["runs"].kind
     assert isinstance(runs, Number)
     return Setting(1, runs, "Which run, as the app numbers them.", sweeps=False, name="run")
 

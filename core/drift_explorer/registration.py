@@ -13,7 +13,7 @@ from drift_explorer.display.panels import Panel, Plot, Sheet, Tone, panel_names
 from drift_explorer.display.view import blank
 from drift_explorer.engine.metrics import Metric, Statistic
 from drift_explorer.errors import DeclarationError, InputError
-from drift_explorer.settings.declaring import Setting, Settings, StudySettings, declared
+from drift_explorer.settings.declaring import Setting, Settings, StudySettings, settings_of
 from drift_explorer.settings.kinds import Kind, OneOf, Switch
 from drift_explorer.sources.settings import LogSettings
 from drift_explorer.subject import Instrument, Study, Subject
@@ -67,7 +67,7 @@ def _settings_class_faults(name: str, settings_class: type[Settings]) -> Iterato
 
 
 def _settings_faults(subject: Subject[Any]) -> Iterator[str]:
-    settings = declared(subject.settings_class)
+    settings = settings_of(subject.settings_class)
     for name, spec in settings.items():
         yield from _kind_faults(spec)
         for default in spec.defaults:
@@ -110,7 +110,7 @@ def _study_faults(study: Study[Any]) -> Iterator[str]:
         yield f"{class_name} needs to derive from StudySettings."
     if not study.sweeps:
         return
-    metric = declared(study.settings_class).get("metric")
+    metric = settings_of(study.settings_class).get("metric")
     if metric is None or not isinstance(metric.kind, OneOf):
         yield (
             "a sweep needs to know which metric to draw. Add `metric: str = "
@@ -129,7 +129,7 @@ def _instrument_faults(instrument: Instrument[Any]) -> Iterator[str]:
         yield f"{class_name} needs to derive from LogSettings."
     if not getattr(settings_class, "layouts", None):
         yield f"{class_name} needs `layouts`, which say what columns a log must have."
-    settings = declared(settings_class)
+    settings = settings_of(settings_class)
     for layout in settings_class.layouts:
         for name in sorted(layout.settings - settings.keys()):
             yield f"the layout {layout.name!r} names {name}, which is no setting."

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from drift_explorer.arrays import taken
+from drift_explorer.arrays import take_rows
 from drift_explorer.studies.controller import actions, mixture, network, world
 from drift_explorer.studies.controller.decision import Branching, Moment
 from drift_explorer.studies.controller.features import Features, seen_in
@@ -145,7 +145,7 @@ def test_the_order_of_slots_changes_nothing(state):
 def test_a_batch_equals_its_states_singly(state):
     belief, moment = state
     singly = [
-        decision(belief[row : row + 1], taken(moment, slice(row, row + 1))).costs
+        decision(belief[row : row + 1], take_rows(moment, slice(row, row + 1))).costs
         for row in range(24)
     ]
     np.testing.assert_allclose(np.vstack(singly), decision(belief, moment).costs, atol=1e-10)

@@ -395,7 +395,7 @@ def test_the_ranking_leads_and_only_a_clear_best_has_a_star(plans, order):
 
 def test_long_names_are_shortened_where_they_agree():
     plans = [f"a-very-long-start-that-all-plans-have/lr=0.{at}/and-one-end" for at in (1, 25)]
-    assert list(names.shortened(plans).values()) == ["…0.1…", "…0.25…"]
+    assert list(names.short_names_of(plans).values()) == ["…0.1…", "…0.25…"]
 
 
 @pytest.mark.parametrize("scores", [{"a": [1, 2], "b": [1]}, {"a": ["x"], "b": [1]}, {"a": [1, 2]}])

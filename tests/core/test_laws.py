@@ -10,7 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from drift_explorer import InputError, Ledger, catalog, load, recovery, split, versus
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.sources.settings import ColumnName
 from drift_explorer_tui.cli import commands
 
@@ -225,7 +225,7 @@ def test_no_flag_is_ignored(name, text, flags, write, capsys):
     """Each is given a column, a sheet, a list or a plan that does not exist."""
     words = [name, write(text), *shlex.split(flags)]
     assert commands.run(words) == 0
-    specs = declared(catalog.subject(name).settings_class).values()
+    specs = settings_of(catalog.subject(name).settings_class).values()
     naming = [each.flag for each in specs if isinstance(each.kind, ColumnName)]
     others = {"sheet", "rows", "sample_size", "baseline", "order", "trust"}
     naming += [each.flag for each in specs if each.name in others]

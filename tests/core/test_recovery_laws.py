@@ -8,7 +8,7 @@ import pytest
 
 from drift_explorer import InputError, recovery, versus
 from drift_explorer.questions.recovery.settings import RecoverySettings
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.sources.settings import ColumnName
 
 CASES = 48
@@ -175,7 +175,7 @@ def test_hiding_by_a_cut(suffix, write):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_flag_for_a_column_that_does_not_exist_is_refused(layout):
     log = sample(layout, 1.0)
-    for name, spec in declared(RecoverySettings).items():
+    for name, spec in settings_of(RecoverySettings).items():
         if isinstance(spec.kind, ColumnName):
             with pytest.raises(InputError):
                 log.judged(**{name: "absent"})

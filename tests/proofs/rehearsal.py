@@ -59,7 +59,7 @@ def a_few_hot_spots(random, units):
 @cache
 def only_find(visits, periods):
     given = {"from_log": "log.csv", "days": periods, "next_visits": visits, "runs": 200}
-    return SUBJECT.request(given).narrowed({"rule": "find"})
+    return SUBJECT.request(given).for_one_cell({"rule": "find"})
 
 
 def rehearsed(outset, visits, periods, seed):

@@ -7,7 +7,7 @@ import pandas
 import pytest
 
 from drift_explorer import catalog, examples, recovery, run, split
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.studies.controller.training import Training
 from drift_explorer_tui.cli import commands
 from tests.core.test_own_searcher import CLIMB
@@ -77,4 +77,4 @@ def test_what_gives_no_single_run_is_refused(line, says, capsys):
 @pytest.mark.parametrize("instrument", catalog.INSTRUMENTS)
 def test_each_setting_that_is_offered_is_the_studys(instrument):
     source = examples.study_log(instrument)
-    assert set(source.takes) <= set(declared(catalog.study(source.study).settings_class))
+    assert set(source.takes) <= set(settings_of(catalog.study(source.study).settings_class))

@@ -16,7 +16,7 @@ class Wording(NamedTuple):
     doubts: Literal["", "pass", "answer"] = ""
     remedy: str = ""
 
-    def said(self, **facts: object) -> Caution:
+    def to_caution(self, **facts: object) -> Caution:
         """The Caution, with the facts filled in."""
         text, remedy = self.text.format(**facts), self.remedy.format(**facts)
         return Caution(self.code, text, self.doubts, remedy)

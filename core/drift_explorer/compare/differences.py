@@ -75,7 +75,9 @@ def comparison_work(a: Request[Any], b: Request[Any]) -> Gather:
     def with_samples(request: Request[Any]) -> Request[Any]:
         if "samples" not in request.declared:
             return request
-        return request.narrowed({}, samples=True, runs=min(request.cells[0].runs, MOST_PINNED_RUNS))
+        return request.for_one_cell(
+            {}, samples=True, runs=min(request.cells[0].runs, MOST_PINNED_RUNS)
+        )
 
     def combine(first: Result, second: Result) -> Result:
         saves = f"{first.command} --output a.json && {second.command} --output b.json"

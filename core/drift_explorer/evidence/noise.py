@@ -12,7 +12,7 @@ from drift_explorer.evidence.readings import Sample
 from drift_explorer.result import Estimate
 from drift_explorer.stats.intervals import paired_rates, share_margins, wilson
 from drift_explorer.stats.quantiles import TAIL, student
-from drift_explorer.stats.variances import Variance, grain, summed
+from drift_explorer.stats.variances import Variance, grain, variance_of_sum
 
 MOST_STEPS = 20  # from 0 to the highest mark, as on a scale to 10 with halves
 
@@ -47,7 +47,7 @@ def variance_of(quantity: Quantity, noise: Variance | None = None) -> Variance |
     parts += [Variance(math.fsum(squares), degrees) for degrees, squares in by_degrees.items()]
     if unknown and noise:
         parts.append(Variance(unknown * noise.value, noise.degrees))
-    return summed(parts)
+    return variance_of_sum(parts)
 
 
 def estimate_of(quantity: Quantity, noise: Variance | None = None, tail: float = TAIL) -> Estimate:

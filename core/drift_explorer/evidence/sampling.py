@@ -7,7 +7,7 @@ import numpy as np
 
 from drift_explorer.arrays import Floats, Integers
 from drift_explorer.evidence.readings import Influence, Sample
-from drift_explorer.stats.variances import Variance, crossed, summed
+from drift_explorer.stats.variances import Variance, crossed_variance, variance_of_sum
 
 
 class Sampling(NamedTuple):
@@ -26,7 +26,7 @@ def sampling_of(weighted: Sequence[tuple[Sample, float]]) -> Sampling:
         # A plan with one run is taken to vary from run to run as the others do.
         of_one = np.mean([_of_one_run(sample) for sample, _ in with_runs])
         runs = Variance(runs.value + single * float(of_one), runs.degrees)
-    return Sampling(crossed(items, runs, cells.value), runs.value > items.value)
+    return Sampling(crossed_variance(items, runs, cells.value), runs.value > items.value)
 
 
 def _of_one_run(sample: Sample) -> float:
@@ -56,6 +56,6 @@ def _variance(weighted: Sequence[tuple[Influence, float]]) -> Variance:
         if len(distinct) < len(of_part):  # they overlap in part
             by_unit = np.bincount(of_part, np.concatenate(parts))
             return Variance(float(np.square(by_unit).sum()), min(map(len, units)) - 1)
-    return summed(
+    return variance_of_sum(
         Variance(float(np.square(of_units).sum()), len(of_units) - 1) for of_units in parts
     )

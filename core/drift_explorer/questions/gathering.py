@@ -122,7 +122,7 @@ class Gathering:
         repeats = int(np.count_nonzero(alike[1:] == alike[:-1]))
         if repeats and unit != "runs" and runs is None and not rows.table.habits.timed:
             wording = cautions.ITEMS_REPEATED if columns.item else cautions.ROWS_ARE_REPEATS
-            rows.warnings.append(wording.said(repeats=plural(repeats, "repeat")))
+            rows.warnings.append(wording.to_caution(repeats=plural(repeats, "repeat")))
         if columns.setup is not None and not settings.run:
             setups = rows.cells.texts(columns.setup)
             in_order = Labels(setups.codes[order], setups.names)
@@ -255,4 +255,6 @@ def doubt_failed_rows(rows: Rows, column: int | None, values: Floats, sign: int)
     if failed.any() and len(others) and np.nanmax(sign * values[failed]) > np.nanmin(others):
         found = few(map(quoted, texts.of(failed).names))
         facts = {"values": found, "rows": plural(int(failed.sum()), "row")}
-        rows.warnings.append(cautions.FAILED_STATUS.said(column=rows.header.names[column], **facts))
+        rows.warnings.append(
+            cautions.FAILED_STATUS.to_caution(column=rows.header.names[column], **facts)
+        )

@@ -80,10 +80,10 @@ def older_than(first: str, others: Sequence[str]) -> str | None:
 def doubts_of_items(items: Sequence[str]) -> list[Caution]:
     """A doubt, if the names of the items look like different metrics."""
     metrics = unlike_metrics(items)
-    return [cautions.UNLIKE_METRICS.said(names=few(map(repr, metrics)))] if metrics else []
+    return [cautions.UNLIKE_METRICS.to_caution(names=few(map(repr, metrics)))] if metrics else []
 
 
-def shortened(plans: Sequence[str]) -> dict[str, str]:
+def short_names_of(plans: Sequence[str]) -> dict[str, str]:
     """Each plan's name. A long one loses the words that all have, and keeps those that differ."""
     pieces = {plan: re.findall(r"[^\W_]+(?:\.\d+)?|[\W_]+", plan) for plan in plans}
     shared = set.intersection(*map(set, pieces.values()))

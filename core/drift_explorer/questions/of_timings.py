@@ -56,14 +56,14 @@ def remarks(rows: Rows) -> Iterator[Caution]:
     runs = _values_in_groups(rows, scores, timings.RUN).values()
     if alone := dict.fromkeys(own[0] for own in runs if len(own) == 1):
         wording = cautions.ONE_PROCESS if habits.is_one_process else cautions.ONE_BLOCK
-        yield wording.said(names=few(alone))
+        yield wording.to_caution(names=few(alone))
     compared = {name for setting in COMPARED for name in rows.header.used.get(setting, ())}
     for column in timings.SURROUNDINGS:
         of_plans = _values_in_groups(rows, plans, column).values()
         if column not in compared and len(set(map(frozenset, of_plans))) > 1:
             values = few(dict.fromkeys(repr(value) for own in of_plans for value in own))
             wording = cautions.HOSTS_DIFFER if column == "host" else cautions.SURROUNDINGS_DIFFER
-            yield wording.said(column=column, values=values)
+            yield wording.to_caution(column=column, values=values)
 
 
 def doubts_of_averaging(rows: Rows) -> list[Caution]:
@@ -71,7 +71,7 @@ def doubts_of_averaging(rows: Rows) -> list[Caution]:
     groups = _groups_by(rows, KEPT_APART)
     for names in _values_in_groups(rows, groups, rows.table.habits.timed).values():
         if len(names) > 1:
-            return [cautions.BENCHMARKS_AVERAGED.said(names=few(map(quoted, names)))]
+            return [cautions.BENCHMARKS_AVERAGED.to_caution(names=few(map(quoted, names)))]
     return []
 
 

@@ -30,7 +30,9 @@ def remarks(rows: Rows, groups: Sequence[int]) -> Iterator[Caution]:
                 meanings[task, column][meaning] = None
     for (task, column), spellings in meanings.items():
         if len(spellings) > 1:
-            yield cautions.UNLIKE_MEANINGS.said(task=task, column=column, meanings=few(spellings))
+            yield cautions.UNLIKE_MEANINGS.to_caution(
+                task=task, column=column, meanings=few(spellings)
+            )
     if rows.table.habits.timed:
         yield from of_timings.remarks(rows)
 
@@ -55,4 +57,4 @@ def warnings_of_averaged_setups(setups: Labels, places: Integers, keys: Integers
     is_even = np.ptp(np.bincount(pairs[0])) == 0
     wording = cautions.SETUPS_AVERAGED if is_even else cautions.SETUPS_AVERAGED_UNEVENLY
     own = pairs[1, pairs[0] == places[is_mixed.argmax()]]
-    return [wording.said(setups=few(repr(setups.names[code]) for code in own.tolist()))]
+    return [wording.to_caution(setups=few(repr(setups.names[code]) for code in own.tolist()))]

@@ -21,7 +21,7 @@ from drift_explorer.questions.comparing import ComparingSettings
 from drift_explorer.result import Caution
 from drift_explorer.sources.words import quoted
 from drift_explorer.stats.evidence import above, below
-from drift_explorer.stats.variances import of_pass_rate
+from drift_explorer.stats.variances import pass_rate_variance
 
 UNLIKE_SCALES = 1_000  # times
 PROCESS_NOISE = 0.1  # of a time
@@ -44,9 +44,9 @@ def metric_of(
         raise InputError(message, "min_effect")
     sign, doubts = settings.stated_sign or logged.direction, []
     if logged.direction is None and not sign:
-        doubts.append(cautions.DIRECTION_NOT_KEPT.said())
+        doubts.append(cautions.DIRECTION_NOT_KEPT.to_caution())
     elif not sign and logged.names and all(names.direction_of(name) < 0 for name in logged.names):
-        doubts.append(cautions.NAME_SUGGESTS_LOWER.said(name=quoted(logged.names[0])))
+        doubts.append(cautions.NAME_SUGGESTS_LOWER.to_caution(name=quoted(logged.names[0])))
     is_time = sign == -1 and bool(logged.names) and all(map(names.is_time, logged.names))
     return ScoreMetric(sign or 1, is_time, settings.min_effect, settings.tolerance), doubts
 
@@ -66,12 +66,12 @@ def with_stated_noise(
         found |= {old: replace(new, error=settings.noise) for old, new in silent.items()}
         if not silent:
             # One command with --noise 0 must serve for exact logs and for the others.
-            warnings.append(cautions.NOISE_UNUSED.said())
+            warnings.append(cautions.NOISE_UNUSED.to_caution())
         if not silent and settings.noise:
             raise InputError(f"{warnings[0].message} Leave it out.", "noise")
     if with_pool := pool_spreads(found.values(), most_pooled_runs):
         found = {old: with_pool.get(new, new) for old, new in found.items()}
-        warnings.append(cautions.SPREAD_POOLED.said())
+        warnings.append(cautions.SPREAD_POOLED.to_caution())
     return found, warnings
 
 
@@ -105,7 +105,7 @@ def pass_rate(reading: Reading, size: int) -> Reading:
             "them as 0.82 or 82%, or give --noise instead.",
             "sample_size",
         )
-    variance = of_pass_rate(np.array(reading.value), np.array(size))
+    variance = pass_rate_variance(np.array(reading.value), np.array(size))
     return replace(reading, error=math.sqrt(variance), stated_size=size)
 
 
@@ -113,12 +113,12 @@ def doubts_of_scores(readings: Sequence[Reading], metric: ScoreMetric) -> Iterat
     """The doubts that the values of the compared readings raise."""
     code = _code_among(readings, metric.sign)
     if code is not None:
-        yield cautions.ODD_CODE.said(code=number(code, "count"))
+        yield cautions.ODD_CODE.to_caution(code=number(code, "count"))
     samples = [reading.sample for reading in readings if reading.sample and reading.has_items]
     if samples and (metric.is_time or all(len(sample.items) <= FEW_ITEMS for sample in samples)):
         spread = min(spread_of_scales(sample.means, metric.sign) for sample in samples)
         if spread >= UNLIKE_SCALES:
-            yield cautions.UNLIKE_SCALES.said(times=f"{spread:,.0f}")
+            yield cautions.UNLIKE_SCALES.to_caution(times=f"{spread:,.0f}")
 
 
 def _code_among(readings: Sequence[Reading], sign: int) -> float | None:
@@ -137,9 +137,9 @@ def _code_among(readings: Sequence[Reading], sign: int) -> float | None:
 def doubts_of_lead(lead: Lead, plans: str, metric: ScoreMetric) -> Iterator[Caution]:
     """What the gaps in two plans' scores raise. `plans` names them."""
     if lead.unpaired:
-        yield cautions.FEW_SHARED.said(plans=plans)
+        yield cautions.FEW_SHARED.to_caution(plans=plans)
     if lead.errs_more(metric.sign):
-        yield cautions.SCORES_MISSING.said()
+        yield cautions.SCORES_MISSING.to_caution()
 
 
 def doubts_of_one_process(comparison: Comparison, warnings: Iterable[Caution]) -> list[Caution]:
@@ -153,4 +153,4 @@ def doubts_of_one_process(comparison: Comparison, warnings: Iterable[Caution]) -
     noise, gain = PROCESS_NOISE * abs(comparison.old_score), comparison.plain
     if comparison.decision.held is None or above(gain, noise) or below(gain, -noise):
         return []
-    return [tools.WITHIN_PROCESS_NOISE.said(share=f"{PROCESS_NOISE:.0%}")]
+    return [tools.WITHIN_PROCESS_NOISE.to_caution(share=f"{PROCESS_NOISE:.0%}")]

@@ -20,7 +20,7 @@ from drift_explorer.rehearsal.outset import Outset
 from drift_explorer.rehearsal.settings import ALWAYS, DESCRIPTIONS, RehearsalSettings
 from drift_explorer.result import Result
 from drift_explorer.settings.code import code_files
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.settings.inputs import inputs_in
 from drift_explorer.settings.request import Request
 from drift_explorer.subject import Study
@@ -110,7 +110,7 @@ class Rehearsal(Study[RehearsalSettings]):
         self, given: Mapping[str, Any], preset: str | None = None
     ) -> Request[RehearsalSettings]:
         """The request, with the given rules on top of the three that are always compared."""
-        added = declared(RehearsalSettings)["rule"].parse(given.get("rule", ALWAYS))
+        added = settings_of(RehearsalSettings)["rule"].parse(given.get("rule", ALWAYS))
         return super().request({**given, "rule": [*ALWAYS, *added]}, preset)
 
 

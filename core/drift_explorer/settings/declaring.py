@@ -107,7 +107,7 @@ class Settings:
         return ""
 
 
-def declared(settings_class: type[Settings]) -> dict[str, Setting]:
+def settings_of(settings_class: type[Settings]) -> dict[str, Setting]:
     """A class's settings by name: its own first, then those that every study has."""
     return _declared(cast(Hashable, settings_class))
 
@@ -162,9 +162,9 @@ class StudySettings(Settings):
 
     def at_defaults(self, but: Collection[str]) -> bool:
         """Whether the model is the published one, however it is sampled."""
-        free = {*but, *declared(StudySettings)}
+        free = {*but, *settings_of(StudySettings)}
         return all(
             getattr(self, name) == spec.default
-            for name, spec in declared(type(self)).items()
+            for name, spec in settings_of(type(self)).items()
             if name not in free and not spec.chooses_view
         )

@@ -15,7 +15,7 @@ from msgspec import UNSET
 from drift_explorer.errors import InputError
 from drift_explorer.result import Caution, Cell, Key, Result, Verdict
 from drift_explorer.settings.code import Code
-from drift_explorer.settings.declaring import Setting, Settings, Values, declared
+from drift_explorer.settings.declaring import Setting, Settings, Values, settings_of
 from drift_explorer.settings.inputs import Input
 from drift_explorer.settings.kinds import MOST_CELLS, Number, Repeated, Switch, Vector
 
@@ -27,7 +27,7 @@ class Request(Generic[S]):
 
     def __init__(self, settings_class: type[S], given: Mapping[str, Any]) -> None:
         self.settings_class = settings_class
-        self.declared = declared(settings_class)
+        self.declared = settings_of(settings_class)
         parsed = {name: self._setting(name).parse(value) for name, value in given.items()}
         defaults = {name: spec.defaults for name, spec in self.declared.items()}
         self.idle = settings_class.idle(parsed)
@@ -138,7 +138,7 @@ class Request(Generic[S]):
             text = f"At {where}: {text[0].lower()}{text[1:]}"
         return Verdict(verdict.code, text, verdict.next, self.key(cell) if self.varying else UNSET)
 
-    def narrowed(self, wanted: Mapping[str, Any], **changed: Any) -> "Request[S]":
+    def for_one_cell(self, wanted: Mapping[str, Any], **changed: Any) -> "Request[S]":
         """The request for that one cell."""
         return Request(self.settings_class, self.settings() | self.choice(wanted) | changed)
 

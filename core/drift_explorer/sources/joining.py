@@ -48,7 +48,7 @@ def joined_table(given: Input, files: Sequence[File], context: Context) -> LogTa
     warnings = _encoding_warnings(files)
     if skipped := context.unpacker.skipped:
         names = few(sorted({PurePath(name).name for name in skipped}))
-        warnings.append(cautions.FILES_SKIPPED.said(names=names))
+        warnings.append(cautions.FILES_SKIPPED.to_caution(names=names))
     return LogTable(
         str(given), description, context.database, columns, parts, sources, habits, warnings
     )
@@ -114,4 +114,4 @@ def _encoding_warnings(files: Sequence[File]) -> list[Caution]:
         if file.kind == "text" and not file.stated_encoding
         if not file.encoding.lower().startswith(("utf", "ascii"))
     ]
-    return [cautions.ENCODING_GUESSED.said(files=few(guessed, 2))] if guessed else []
+    return [cautions.ENCODING_GUESSED.to_caution(files=few(guessed, 2))] if guessed else []

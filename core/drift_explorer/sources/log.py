@@ -11,7 +11,7 @@ import duckdb
 
 from drift_explorer.engine.cores import usable_cores
 from drift_explorer.errors import InputError
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.settings.inputs import Input
 from drift_explorer.sources import joining
 from drift_explorer.sources.columns import furniture, matching
@@ -122,7 +122,7 @@ def opened(settings: LogSettings) -> Iterator[Log]:
 def _wanted_keys(settings: LogSettings) -> set[str]:
     """The `column_key` of each column that the settings may mean."""
     texts = list(settings.where or ())
-    for name, spec in declared(type(settings)).items():
+    for name, spec in settings_of(type(settings)).items():
         if isinstance(spec.kind, ColumnName):
             given = getattr(settings, name) or name
             for text in given if isinstance(given, tuple) else [given]:

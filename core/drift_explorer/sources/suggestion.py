@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.settings.inputs import inputs_in
 from drift_explorer.settings.request import Request
 from drift_explorer.sources.columns.header import Header, MissingColumnError
@@ -51,7 +51,7 @@ def in_layout(
     header, foreign = Header("", columns), settings_class.foreign(layout)
     kinds = {
         name: spec.kind
-        for name, spec in declared(settings_class).items()
+        for name, spec in settings_of(settings_class).items()
         if isinstance(spec.kind, ColumnName) and name not in foreign
     }
     # A column called deployed is more often a round's score than the mark that it went live.

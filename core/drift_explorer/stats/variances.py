@@ -22,7 +22,7 @@ class Variance(NamedTuple):
         return math.sqrt(self.value)
 
 
-def summed(parts: Iterable[Variance]) -> Variance:
+def variance_of_sum(parts: Iterable[Variance]) -> Variance:
     """The variance of a sum of independent parts, with Welch and Satterthwaite's degrees."""
     parts = list(parts)
     total = math.fsum(part.value for part in parts)
@@ -44,7 +44,7 @@ def influences(sums: Floats, sizes: Floats) -> Floats:
     return parts
 
 
-def of_pass_rate(rate: Floats, items: Floats) -> Floats:
+def pass_rate_variance(rate: Floats, items: Floats) -> Floats:
     """The variance of a pass rate.
 
     It counts one more pass and one more failure, so that it is never 0 (Agresti and Caffo, 2000).
@@ -74,7 +74,7 @@ def anytime_tail(variance: float, first_variance: float) -> float:
     return max(normal_tail(reach / math.sqrt(variance)), 1e-15)
 
 
-def crossed(items: Variance, runs: Variance, both: float) -> Variance:
+def crossed_variance(items: Variance, runs: Variance, both: float) -> Variance:
     """The variance of the mean of a table of items by runs, from those of its two margins.
 
     `both` is the residual's part, which each margin has counted.

@@ -30,7 +30,9 @@ def with_advice(result: Result, settings: TrackSettings, stop: Stop, is_gate: bo
         "items": cautions.REPEATS_ADD_LITTLE,
     }
     if reason := reasons.get(stop.ending):
-        result = replace(result, warnings=[reason.said(pairs=pairs, time=time), *result.warnings])
+        result = replace(
+            result, warnings=[reason.to_caution(pairs=pairs, time=time), *result.warnings]
+        )
     if answer_of(result) is not None:
         return result
     if any(warning.doubts for warning in result.warnings):

@@ -34,7 +34,9 @@ def baseline_for(plan: Any, deployed: Sequence[LedgerEntry]) -> LedgerEntry:
 def as_accepted(result: Result) -> Result:
     """The result, whose checks say what they found and no longer set the exit code."""
     checks = [replace(check, required=False) for check in result.checks]
-    return replace(result, checks=checks, warnings=[cautions.ACCEPTED.said(), *result.warnings])
+    return replace(
+        result, checks=checks, warnings=[cautions.ACCEPTED.to_caution(), *result.warnings]
+    )
 
 
 def with_loss_since_best(result: Result, log: RoundLog, settings: TrackSettings) -> Result:
@@ -63,7 +65,7 @@ def with_loss_since_best(result: Result, log: RoundLog, settings: TrackSettings)
     amount = phrase(loss, "signed", scale_of([loss.value]))
     if settings.metric:
         amount += f" in {log.metric.names[0]}"
-    warning = cautions.LOSSES_ADD_UP.said(
+    warning = cautions.LOSSES_ADD_UP.to_caution(
         plan=rounds[best].plan, round=rounds[best].label, loss=amount
     )
     return replace(result, warnings=[*result.warnings, warning])

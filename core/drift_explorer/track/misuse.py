@@ -83,9 +83,9 @@ def unread_changes(watch: Watch, read: set[str]) -> list[Caution]:
         is_source = ending in (*COMPILED, *SCRIPTS) and not BESIDE_THE_PRODUCT.match(folder)
         is_config = not folder and ending in SCRIPTS
         if is_source and not is_config and (folder, ending) not in kinds_read:
-            return [cautions.CODE_UNREAD.said(file=path.removeprefix(f"{watch.copy.plan}/"))]
+            return [cautions.CODE_UNREAD.to_caution(file=path.removeprefix(f"{watch.copy.plan}/"))]
     if len(changed) == len(watch.differing) and not read.intersection(changed):
-        return [cautions.CHANGE_UNREAD.said()]
+        return [cautions.CHANGE_UNREAD.to_caution()]
     return []
 
 

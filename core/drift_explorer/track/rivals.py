@@ -44,14 +44,14 @@ def rivals_of(project: Project, given: str) -> Rivals:
         )
     warnings = []
     if not repository.leads_to_head(id_):
-        warnings.append(cautions.NOT_AN_ANCESTOR.said(revision=given))
+        warnings.append(cautions.NOT_AN_ANCESTOR.to_caution(revision=given))
     if project.is_tree:
         old = project.keep(TREE, _whole_tree(project, id_))
         return Rivals(old, project.todays_plan(), repository.title(id_), warnings)
     old = _plan_in_revision(project, id_)
     files = project.files_of_plan(project.origin)
     if ignored := _ignored_files(project, project.origin, files):
-        warnings.append(cautions.IGNORED_LEFT_OUT.said(names=few(sorted(ignored))))
+        warnings.append(cautions.IGNORED_LEFT_OUT.to_caution(names=few(sorted(ignored))))
     files = {name: file for name, file in files.items() if name not in ignored}
     return Rivals(old, project.keep(project.origin.name, files), repository.title(id_), warnings)
 

@@ -102,7 +102,7 @@ class NewRound:
         elif self.baseline:
             name = self.baseline.name or entries.plan_name(self.baseline.plan)
             self._warnings.append(
-                cautions.EARLIER_BASELINE.said(plan=name, round=self.baseline.round)
+                cautions.EARLIER_BASELINE.to_caution(plan=name, round=self.baseline.round)
             )
         result = replace(result, warnings=[*self._warnings, *result.warnings])
         return self._scorer.with_account(result, self._stop, self._is_gate)
@@ -138,10 +138,10 @@ class NewRound:
         final = trials[-1]
         tried = [replace(trial.lines["score"], role="search", fresh=False) for trial in trials]
         if final.result.passed:
-            self._warnings.append(cautions.PLAN_KEPT.said())
+            self._warnings.append(cautions.PLAN_KEPT.to_caution())
             return [tried[0], *self._lines_with_outcome(final, is_gated=True)], final.result
         wording = cautions.PASSED_ONLY_ONCE if len(trials) > 1 else cautions.PLAN_NOT_KEPT
-        self._warnings.append(wording.said())
+        self._warnings.append(wording.to_caution())
         assert self._last
         stays = replace(final.lines["rescore"], role="score", fresh=True)
         stays = replace(stays, passed=self._last.passed, name=self._last.name)
@@ -168,7 +168,7 @@ class NewRound:
         try:
             runs, self._stop = self._scorer.score(trial, self._store, PENDING, self._judge)
         except OldRulerUnusedError:
-            self._warnings.append(cautions.OLD_RULER_UNUSED.said())
+            self._warnings.append(cautions.OLD_RULER_UNUSED.to_caution())
             del self._sides["bridge"]
             return self._trial(turn)
         scores = dict(zip(self._sides, runs, strict=True))

@@ -42,7 +42,7 @@ def request_for(instrument: str, settings: TrackSettings, file: str, **more: Any
 def public_command(request: Request[TrackSettings], command: Sequence[str]) -> str:
     """The call for a report, without the arguments and the set-up, where a key may stand."""
     if request.cells[0].setup:
-        request = request.narrowed({}, setup=LEFT_OUT)
+        request = request.for_one_cell({}, setup=LEFT_OUT)
     words = [request.command(), "--", shlex.quote(Path(command[0]).name)]
     if len(command) > 1:
         words.append(LEFT_OUT)

@@ -108,8 +108,8 @@ def _watched_evidence(fresh: Sequence[Pair], earlier: Sequence[Pair], judge: Jud
     count = plural(len(earlier), "pair")
     answer = answer_of(judge(evidence))
     if answer is not None and answer_of(judge(Evidence(fresh))) is (not answer):
-        return evidence._replace(warnings=[cautions.PAIRS_DISAGREE.said(pairs=count)])
-    return evidence._replace(warnings=[cautions.EARLIER_PAIRS.said(pairs=count)])
+        return evidence._replace(warnings=[cautions.PAIRS_DISAGREE.to_caution(pairs=count)])
+    return evidence._replace(warnings=[cautions.EARLIER_PAIRS.to_caution(pairs=count)])
 
 
 def _reason_to_stop(evidence: Evidence, result: Result, judge: Judge) -> Ending | None:

@@ -12,13 +12,13 @@ from drift_explorer import catalog, first_look
 from drift_explorer.display.spelling import printable
 from drift_explorer.errors import InputError
 from drift_explorer.questions.offers import Offer
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.settings.inputs import has_log_ending
 from drift_explorer.sources.settings import LogSettings
 from drift_explorer_tui.cli import options
 
 MOST_LISTED = 9
-READING = declared(LogSettings)  # the settings that every instrument has
+READING = settings_of(LogSettings)  # the settings that every instrument has
 
 
 def names_a_file(word: str) -> bool:

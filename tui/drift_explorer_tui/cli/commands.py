@@ -21,7 +21,7 @@ from drift_explorer.engine.cores import usable_cores
 from drift_explorer.engine.workers import MOST_WORKERS, WORKERS, InProcess, Processes, executor_for
 from drift_explorer.errors import CommandError, CrashError, InputError, WorkerError
 from drift_explorer.result import Result
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
 from drift_explorer.subject import Instrument, Study
 from drift_explorer_tui import faults
@@ -265,7 +265,7 @@ def _tour(scene: str | None, **parsed: Any) -> int:
 def _play_command() -> click.Command:
     from drift_explorer.game.play import GameSettings
 
-    spec = declared(GameSettings)["seed"]
+    spec = settings_of(GameSettings)["seed"]
 
     def play(**parsed: Any) -> int:
         (seed,) = spec.parse(options.given([spec], parsed).get("seed"))

@@ -8,7 +8,7 @@ import click
 
 from drift_explorer.errors import InputError
 from drift_explorer.export import protected
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.settings.inputs import Input
 from drift_explorer.settings.request import Request
 from drift_explorer.track.settings import TrackSettings
@@ -23,7 +23,7 @@ EXAMPLES = (
     "track --plan 0.7 --noise 0 --check -- echo {plan}",
     "track --plan 0.01 --against 0.02 --time --repeats auto -- sleep {plan}",
 )
-SPECS = [spec for spec in declared(TrackSettings).values() if not spec.positional]
+SPECS = [spec for spec in settings_of(TrackSettings).values() if not spec.positional]
 
 
 def command(epilog: str) -> click.Command:

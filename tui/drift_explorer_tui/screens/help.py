@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.widgets import Label, Markdown, Static
 
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.subject import Subject
 from drift_explorer_tui.keys import Shortcut
 from drift_explorer_tui.screens.dialog import Dialog
@@ -32,7 +32,7 @@ class HelpScreen(Dialog[None]):
 
     def contents(self) -> ComposeResult:
         subject = self._subject
-        settings = declared(subject.settings_class).values()
+        settings = settings_of(subject.settings_class).values()
         sections = {
             "Keys": Static(_two_columns(((key.shown, key.help) for key in self._keys), KEY_WIDTH)),
             "What this is about": Markdown(subject.about),

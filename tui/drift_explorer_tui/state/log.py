@@ -17,7 +17,7 @@ from drift_explorer.export import files
 from drift_explorer.questions.offers import Fit, Offer
 from drift_explorer.questions.views import columns_of
 from drift_explorer.result import WAITING, Result
-from drift_explorer.settings.declaring import declared
+from drift_explorer.settings.declaring import settings_of
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.settings import ColumnName, Layout, LogSettings
@@ -30,7 +30,7 @@ from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.selection import Selection
 from drift_explorer_tui.state.tab import Tab
 
-_OPENING_SETTINGS = declared(LogSettings).keys() - {"where"}
+_OPENING_SETTINGS = settings_of(LogSettings).keys() - {"where"}
 
 
 def write_example(instrument: str, path: Path) -> None:
@@ -212,7 +212,7 @@ class LogTab(Tab):
         if self._offer and "where" in self._offer.settings:
             given.pop("where", None)
             given |= {name: value for name, value in self.look.given.items() if name == "where"}
-        kept = {name: value for name, value in given.items() if name in declared(LogSettings)}
+        kept = {name: value for name, value in given.items() if name in settings_of(LogSettings)}
         return replace(self.look, given=kept)
 
     def pick_layout(self, layout: Layout) -> None:

@@ -29,7 +29,7 @@ class Pin:
         self._other: dict[str, Any] | None = None
 
     def toggle(self, view: View[Any]) -> None:
-        self.request = None if self.request else view.request.narrowed(view.choice)
+        self.request = None if self.request else view.request.for_one_cell(view.choice)
         self._view = view
         self._forget()
 
@@ -51,7 +51,7 @@ class Pin:
         """Whether a new comparison has begun."""
         if self._view and self._view.chosen == view.chosen and not self._view.result.complete:
             self._view = view  # it was pinned before all its runs were in
-        other = view.request.narrowed(view.choice)
+        other = view.request.for_one_cell(view.choice)
         if self.request is None or other.settings() == self._other:
             return False
         self._forget()

@@ -124,7 +124,7 @@ class StudyTab(Tab):
 
     def single_runs(self) -> SingleRunTab:
         """A tab for the chosen cell's runs, one at a time, from the one that is drawn."""
-        request = self.view.request.narrowed(self.view.choice)
+        request = self.view.request.for_one_cell(self.view.choice)
         return SingleRunTab(self.subject, request, self._workers, self.sheet().drawn_run)
 
     def double_runs(self) -> None:

@@ -33,7 +33,7 @@ def cautions(units: Units, steady_since: int) -> Iterator[Caution]:
     yield from _rate_cautions(units)
     if steady_since and units.history:
         periods = plural(units.history.periods - steady_since, "period")
-        yield words.RATES_CHANGED.said(periods=periods)
+        yield words.RATES_CHANGED.to_caution(periods=periods)
     yield from units.warnings
 
 
@@ -55,17 +55,17 @@ def label_with_kind(units: Units, warnings: list[Caution]) -> list[Caution]:
 
 def _rule_cautions(units: Units, lock_in: LockIn) -> Iterator[Caution]:
     if lock_in.perhaps_open.any():
-        yield words.DOUBTFUL_TURNOVER.said(units=units.quoted_names(lock_in.perhaps_open))
+        yield words.DOUBTFUL_TURNOVER.to_caution(units=units.quoted_names(lock_in.perhaps_open))
     elif lock_in.closed.any():
-        yield words.TURNOVER.said(units=units.quoted_names(lock_in.closed))
+        yield words.TURNOVER.to_caution(units=units.quoted_names(lock_in.closed))
     if lock_in.wronged.any():
         return
     if lock_in.rests_on_rates and not units.found.any():
-        yield words.NO_FINDS.said()
+        yield words.NO_FINDS.to_caution()
     if lock_in.not_compared.any():
-        yield words.NOT_COMPARED.said(units=units.quoted_names(lock_in.not_compared))
+        yield words.NOT_COMPARED.to_caution(units=units.quoted_names(lock_in.not_compared))
     if lock_in.perhaps_unlucky.any():
-        yield words.FEW_VISITS.said(units=units.quoted_names(lock_in.perhaps_unlucky))
+        yield words.FEW_VISITS.to_caution(units=units.quoted_names(lock_in.perhaps_unlucky))
 
 
 def _stray_cautions(units: Units) -> Iterator[Caution]:
@@ -83,9 +83,9 @@ def _stray_cautions(units: Units) -> Iterator[Caution]:
     did_well = (ahead > 0) & (units.found > FLUKES * _usual_find(units))
     promising = units.strays & (clearly_better | (is_new & did_well))
     if promising.any():
-        yield words.PROMISING_STRAY.said(units=units.quoted_names(promising))
+        yield words.PROMISING_STRAY.to_caution(units=units.quoted_names(promising))
     if (slips := units.strays & ~promising).any():
-        yield words.STRAY.said(units=units.quoted_names(slips))
+        yield words.STRAY.to_caution(units=units.quoted_names(slips))
 
 
 def _usual_find(units: Units) -> float:
@@ -99,7 +99,7 @@ def _usual_find(units: Units) -> float:
 def _pending_cautions(units: Units) -> Iterator[Caution]:
     if pending := (units.visits - units.scored).sum():
         wording = words.DECISIVE_PENDING if _pending_could_fail(units) else words.PENDING
-        yield wording.said(visits=plural(math.ceil(pending), "visit"))
+        yield wording.to_caution(visits=plural(math.ceil(pending), "visit"))
 
 
 def _pending_could_fail(units: Units) -> bool:
@@ -127,7 +127,7 @@ def _rate_cautions(units: Units) -> Iterator[Caution]:
     best = int(np.where(units.strays, 0, np.nan_to_num(units.comparable.rate)).argmax())
     if rates[best] > rates[most]:
         spell = number if units.counts else percent
-        yield words.RANKINGS_DIFFER.said(
+        yield words.RANKINGS_DIFFER.to_caution(
             most=quoted(units.names[most]),
             rate=spell(rates[most]),
             best=quoted(units.names[best]),
@@ -136,21 +136,21 @@ def _rate_cautions(units: Units) -> Iterator[Caution]:
         )
     overall_rate = units.found.sum() / units.scored.sum()
     if (unlucky := units.starved & (units.scored > 0) & (rates < overall_rate)).any():
-        yield words.RATES_SHRUNK.said(units=units.quoted_names(unlucky))
+        yield words.RATES_SHRUNK.to_caution(units=units.quoted_names(unlucky))
     if units.written_off.any():
-        yield words.NOT_SEEN_LATELY.said(units=units.quoted_names(units.written_off))
+        yield words.NOT_SEEN_LATELY.to_caution(units=units.quoted_names(units.written_off))
     if units.contradicted.any():
-        yield words.REFERENCE_DIFFERS.said(units=units.quoted_names(units.contradicted))
+        yield words.REFERENCE_DIFFERS.to_caution(units=units.quoted_names(units.contradicted))
     if units.log.graded:
-        yield words.GRADED.said()
+        yield words.GRADED.to_caution()
     elif units.counts:
-        yield (words.CLUMPED_COUNTS if units.dispersion > 1 else words.COUNTS).said()
+        yield (words.CLUMPED_COUNTS if units.dispersion > 1 else words.COUNTS).to_caution()
 
 
 def _adjustment_cautions(units: Units) -> Iterator[Caution]:
     if units.misleading.any():
         wording = words.SHARED_TREND if units.log.chances is None else words.CASE_MIX
-        yield wording.said(units=units.quoted_names(units.misleading))
+        yield wording.to_caution(units=units.quoted_names(units.misleading))
 
 
 def _propensity_cautions(units: Units) -> Iterator[Caution]:
@@ -159,25 +159,25 @@ def _propensity_cautions(units: Units) -> Iterator[Caution]:
         return
     matters = units.lock_in is not None and units.lock_in.rests_on_rates
     if units.record.no_overlap:
-        yield (words.DECISIVE_ALL_CERTAIN if matters else words.ALL_CERTAIN).said()
+        yield (words.DECISIVE_ALL_CERTAIN if matters else words.ALL_CERTAIN).to_caution()
         return
     blank = np.isnan(log.chances)
     if blank.any() and log.periods:
         # The check compares rates in the later half, so blanks there may hide a better unit.
         hidden = blank & (log.periods.codes >= len(log.periods.names) // 2)
         wording = words.DECISIVE_LATE if matters and hidden.any() else words.LATE
-        yield wording.said(visits=plural(math.ceil(log.made[blank].sum()), "visit"))
+        yield wording.to_caution(visits=plural(math.ceil(log.made[blank].sum()), "visit"))
     visited = (log.scored > 0) & ~blank
     chances = log.chances[visited]
     certain = chances == 1
     if certain.any() and len(units.names) > 1:
         many = log.scored[visited][certain].sum() >= MANY_CERTAIN * units.scored.sum()
         wording = words.DECISIVE_SOME_CERTAIN if matters and many else words.SOME_CERTAIN
-        yield wording.said(rows=plural(int(certain.sum()), "row"))
+        yield wording.to_caution(rows=plural(int(certain.sum()), "row"))
     rarest = int(chances.argmin())
     _, _, squared_visits, _ = units.record.weighted_sums
     heaviest = (np.nanmin(log.chances) / chances[rarest]) ** 2  # weights are relative to the least
     decisive = DECISIVE * squared_visits.sum() < heaviest
     if decisive and HEAVY * chances[rarest] < np.median(chances):
         wording = words.DECISIVE_WEIGHT if matters else words.HEAVY_WEIGHT
-        yield wording.said(row=log.row_numbers[visited][rarest], chance=chances[rarest])
+        yield wording.to_caution(row=log.row_numbers[visited][rarest], chance=chances[rarest])

@@ -74,7 +74,7 @@ def _doubt_untried_units(kinds: list[Units]) -> list[Units]:
     for units in kinds:
         untried = sorted(served.keys() - set(units.names), key=natural_key)
         if untried and units.visits.sum() >= WOULD_REACH * len(served):
-            doubt = NOT_TRIED.said(units=few(map(quoted, untried), 3))
+            doubt = NOT_TRIED.to_caution(units=few(map(quoted, untried), 3))
             doubted.append(replace(units, warnings=[*units.warnings, doubt]))
         else:
             doubted.append(units)

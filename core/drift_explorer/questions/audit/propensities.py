@@ -43,4 +43,4 @@ def without_needless_propensities(log: VisitLog) -> VisitLog:
         return log
     if (~blank & (log.scored > 0)).any() and depend_on_the_case(log):
         return log
-    return replace(log, chances=None, warnings=[*log.warnings, LATE_UNUSED.said()])
+    return replace(log, chances=None, warnings=[*log.warnings, LATE_UNUSED.to_caution()])

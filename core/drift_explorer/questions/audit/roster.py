@@ -103,5 +103,5 @@ class _Dates:
 
     def _warn_of_ignoring(self, column: int, unknown: Integers) -> Integers:
         name, period = quoted(self._rows.header.names[column]), quoted(str(self._names[0]))
-        self.warnings.append(ROSTER_DATES.said(column=name, period=period))
+        self.warnings.append(ROSTER_DATES.to_caution(column=name, period=period))
         return unknown

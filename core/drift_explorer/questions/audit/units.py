@@ -244,7 +244,7 @@ def gather_units(
             raise InputError(
                 f"The roster has no size for {few(strangers)}. Add them to it.", "roster"
             )
-        warnings.append(NOT_IN_ROSTER.said(units=few(strangers)))
+        warnings.append(NOT_IN_ROSTER.to_caution(units=few(strangers)))
     always = Listing(1.0, 0, len(period_names))
     sizes, starts, ends = np.transpose([listings.get(key(name), always) for name in names])
 

@@ -158,7 +158,7 @@ def _doubt_unplaced(rows: Rows, unplaced: Flags, made: Floats) -> None:
     """Raises a doubt if the visits that lack a unit or a period could be a unit's."""
     if unplaced.any() and more_than_slips(made[unplaced].sum(), made[rows.kept].sum()):
         count = int((made[unplaced] > 0).sum())
-        rows.warnings.append(words.UNPLACED.said(rows=plural(count, "row")))
+        rows.warnings.append(words.UNPLACED.to_caution(rows=plural(count, "row")))
 
 
 def _merge_visits(
@@ -176,7 +176,7 @@ def _merge_visits(
             wording = (
                 words.MANY_SPANNING if more_than_slips(spread, len(firsts)) else words.SPANNING
             )
-            rows.warnings.append(wording.said(visits=plural(spread, "visit")))
+            rows.warnings.append(wording.to_caution(visits=plural(spread, "visit")))
     kept = np.zeros(len(found), bool)
     kept[standing] = True
     merged = np.zeros(len(found))
@@ -202,7 +202,7 @@ def _leave_out_placeholders(rows: Rows, times: Labels) -> None:
         odd = times.where(placeholders) & rows.kept
         names = few(name for name, year in zip(times.names, years, strict=True) if year in far)
         count = plural(int(odd.sum()), "row")
-        rows.warnings.append(words.ODD_DATE.said(dates=names, rows=count))
+        rows.warnings.append(words.ODD_DATE.to_caution(dates=names, rows=count))
         rows.leave_out(odd, "a placeholder date")
 
 

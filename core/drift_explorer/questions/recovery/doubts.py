@@ -41,7 +41,7 @@ def luck_doubts(log: Costs, standings: list[Standing]) -> Iterator[Caution]:
         return
     for standing in standings:
         if standing.wins_or_ties and standing.differing < FEWEST_WINS:
-            yield cautions.FEW_WINS.said(
+            yield cautions.FEW_WINS.to_caution(
                 cell=standing.name,
                 groups=nouns.count_phrase(standing.differing, log.noun),
                 nouns=nouns.plural_of(log.noun),
@@ -52,7 +52,7 @@ def luck_doubts(log: Costs, standings: list[Standing]) -> Iterator[Caution]:
         over_mix = standing.cell.metrics.get("gain_over_mix")
         if over_mix and not above(over_mix):
             gain = phrase(over_mix, "signed", scale_of([standing.gain.value]))
-            yield cautions.MIX_ONLY.said(cell=standing.name, gain=gain)
+            yield cautions.MIX_ONLY.to_caution(cell=standing.name, gain=gain)
             break
 
 
@@ -65,9 +65,9 @@ def oracle_doubts(
         return
     unknown = None
     if log.oracle_derived:
-        unknown = cautions.ORACLE_UNKNOWN.said(column=shlex.quote(log.oracle_guess))
+        unknown = cautions.ORACLE_UNKNOWN.to_caution(column=shlex.quote(log.oracle_guess))
     elif blank := int(np.isnan(log.oracle).sum()):
-        unknown = cautions.ORACLE_PARTLY_UNKNOWN.said(rows=plural(blank, "row"))
+        unknown = cautions.ORACLE_PARTLY_UNKNOWN.to_caution(rows=plural(blank, "row"))
     if unknown and line < 0:
         # A better oracle draws recovery towards 0, which could undo a failure below 0.
         yield Caution(unknown.code, unknown.message, "answer", unknown.remedy)
@@ -77,7 +77,7 @@ def oracle_doubts(
         mended = replace(log, oracle=np.minimum(log.oracle, _lowest_costs(log)))
         for given, best in zip(standings, figures.standings(mended, settings), strict=True):
             if above(given.recovery, 1) or (best.recovery.value or 0) <= line:
-                yield cautions.ORACLE_TOO_WEAK.said(cell=given.name)
+                yield cautions.ORACLE_TOO_WEAK.to_caution(cell=given.name)
                 return
 
 
@@ -89,19 +89,19 @@ def remarks(log: Costs, standings: list[Standing], settings: RecoverySettings) -
         if standing.cell.estimate("oracle_gain").value is not None
     )
     if vague := [standing.name for standing in bounded if standing.recovery.low is None]:
-        yield cautions.UNDETERMINED.said(cells=few(vague))
+        yield cautions.UNDETERMINED.to_caution(cells=few(vague))
     if (fewest := min(standing.groups for standing in standings)) < FEW_GROUPS:
         is_resampled = settings.interval == "bootstrap"
         wording = cautions.FEW_RESAMPLED if is_resampled else cautions.FEW_GROUPS
-        yield wording.said(groups=nouns.count_phrase(fewest, log.noun), noun=log.noun)
+        yield wording.to_caution(groups=nouns.count_phrase(fewest, log.noun), noun=log.noun)
     if not log.groups and not settings.group and log.noun not in nouns.GROUPS:
-        yield cautions.NO_GROUPS.said(noun=log.noun)
+        yield cautions.NO_GROUPS.to_caution(noun=log.noun)
     if log.oracle_derived:
-        yield cautions.ORACLE_DERIVED.said()
+        yield cautions.ORACLE_DERIVED.to_caution()
     if blank := int(np.isnan(log.oracle).sum()):
-        yield cautions.ORACLE_BLANK.said(rows=plural(blank, "row"))
+        yield cautions.ORACLE_BLANK.to_caution(rows=plural(blank, "row"))
     if beaten := _times_oracle_is_beaten(log):
-        yield cautions.ORACLE_BEATEN.said(rows=plural(beaten, "row"))
+        yield cautions.ORACLE_BEATEN.to_caution(rows=plural(beaten, "row"))
 
 
 def _oracle_loses(standings: list[Standing]) -> bool:
@@ -118,7 +118,7 @@ def _direction_doubt(settings: RecoverySettings) -> Caution:
         facts = {"direction": "higher", "others": "costs", "flag": "--lower-is-better"}
     else:
         facts = {"direction": "lower", "others": "rewards", "flag": "--higher-is-better"}
-    return cautions.ORACLE_WORSE.said(**facts)
+    return cautions.ORACLE_WORSE.to_caution(**facts)
 
 
 def _lowest_costs(log: Costs) -> Floats:
@@ -148,16 +148,18 @@ def _fragility_doubts(
     analytic = replace(settings, interval="analytic")
     fewest = min(standing.groups for standing in standings)
     if settings.interval == "bootstrap" and fewest < FEW_GROUPS and changes_answer(log, analytic):
-        yield cautions.BOOTSTRAP_DECIDES.said(groups=nouns.count_phrase(fewest, log.noun))
+        yield cautions.BOOTSTRAP_DECIDES.to_caution(groups=nouns.count_phrase(fewest, log.noun))
     if log.groups or settings.group:
         return
     for column, groups in log.likely_groups.items():
         ties_some = 1 < len(groups.names) < len(groups.codes)
         if ties_some and changes_answer(replace(log, groups=groups), analytic):
-            yield cautions.ROWS_DEPEND.said(column=quoted(column), flag_value=shlex.quote(column))
+            yield cautions.ROWS_DEPEND.to_caution(
+                column=quoted(column), flag_value=shlex.quote(column)
+            )
             return
     if (copies := _groups_of_copies(log)) and changes_answer(replace(log, groups=copies), analytic):
-        yield cautions.ROWS_COPIED.said()
+        yield cautions.ROWS_COPIED.to_caution()
 
 
 def _groups_of_copies(log: Costs) -> Labels | None:

@@ -111,7 +111,7 @@ class RowPerAction:
         names = few(quoted(cases.names[place][0]) for place in np.flatnonzero(incomplete))
         count = nouns.count_phrase(int(incomplete.sum()), self.noun)
         rows.warnings.append(
-            cautions.CASES_LEFT_OUT.said(cases=count, lacking=lacking, names=names)
+            cautions.CASES_LEFT_OUT.to_caution(cases=count, lacking=lacking, names=names)
         )
         rows.leave_out(used[incomplete[cases.codes]].tolist(), f"no {lacking}")
         if not rows.kept.any():

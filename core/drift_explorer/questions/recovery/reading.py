@@ -90,7 +90,7 @@ def _leave_out_sum(rows: Rows, table: Floats, labelled: list[int]) -> None:
     totals = table.sum(axis=1, where=rows.kept & ~np.isnan(table))
     if table[:, last].all() and np.allclose(totals, 2 * table[:, last], atol=0):
         rows.leave_out([last], "a total")
-        rows.warnings.append(cautions.SUM_LEFT_OUT.said(place=rows.cells.place(last)))
+        rows.warnings.append(cautions.SUM_LEFT_OUT.to_caution(place=rows.cells.place(last)))
 
 
 def _labels_of_cases(labels: Labels, cases: Integers) -> Labels:

@@ -59,7 +59,7 @@ def direction_doubts(names: Sequence[str], settings: RecoverySettings) -> Iterat
     if settings.higher_is_better or settings.lower_is_better:
         return
     if rewards := [name for name in names if direction_of(name) > 0]:
-        yield cautions.NAMED_LIKE_REWARDS.said(column=quoted(rewards[0]))
+        yield cautions.NAMED_LIKE_REWARDS.to_caution(column=quoted(rewards[0]))
 
 
 def odd_score_doubts(costs: Mapping[str, Floats], baseline: str, sign: int) -> Iterator[Caution]:
@@ -71,7 +71,9 @@ def odd_score_doubts(costs: Mapping[str, Floats], baseline: str, sign: int) -> I
         is_best = code == np.nanmin(values)
         wording = cautions.ODD_BASELINE if name == baseline and is_best else cautions.ODD_SCORES
         rows = plural(int((values == code).sum()), "row")
-        yield wording.said(column=quoted(name), code=number(-sign * code + 0, "count"), rows=rows)
+        yield wording.to_caution(
+            column=quoted(name), code=number(-sign * code + 0, "count"), rows=rows
+        )
 
 
 def failed_row_doubts(rows: Rows, columns: Sequence[int]) -> Iterator[Caution]:
@@ -80,7 +82,7 @@ def failed_row_doubts(rows: Rows, columns: Sequence[int]) -> Iterator[Caution]:
         texts = rows.cells.texts(column)
         failed = texts.where([normalized(name) in FAILED for name in texts.names]) & rows.kept
         if failed.any():
-            yield cautions.FAILED_ROWS.said(
+            yield cautions.FAILED_ROWS.to_caution(
                 column=quoted(rows.header.names[column]),
                 status=few(texts.of(failed).names),
                 rows=plural(int(failed.sum()), "row"),
@@ -104,4 +106,4 @@ def left_out_doubts(rows: Rows, wanted: Flags, slices: Labels | None) -> Iterato
         names = slices.of(wanted & (slices.codes >= 0)).names
         if gone := [quoted(name) for name in names if name not in left]:
             whole = f", among them all of {few(gone)}"
-    yield cautions.MAY_HIDE_HARM.said(rows=plural(lost, "row"), slices=whole)
+    yield cautions.MAY_HIDE_HARM.to_caution(rows=plural(lost, "row"), slices=whole)

@@ -124,7 +124,7 @@ def read_matrix(log: Log, settings: SplitSettings) -> RoundLog:
     # The last column may be a period in which only older plans were scored.
     newest = plan_names[-1]
     if rounds[-1].label != labels[-1] and newest != rounds[-1].plan:
-        rows.warnings.append(cautions.NEWEST_MISSING.said())
+        rows.warnings.append(cautions.NEWEST_MISSING.to_caution())
     return RoundLog(rounds, rows.account(), rows.warnings)
 
 
@@ -170,5 +170,5 @@ def _rounds_of_readings(
         message = "No row is marked as deployed. Mark each period's official reading as true."
         raise InputError(message, "deployed")
     if skipped := [label for period, label in enumerate(labels) if period not in deployed]:
-        rows.warnings.append(cautions.PERIODS_SKIPPED.said(periods=few(skipped)))
+        rows.warnings.append(cautions.PERIODS_SKIPPED.to_caution(periods=few(skipped)))
     return ReadingGrid(labels, readings, deployed).rounds()

@@ -152,7 +152,7 @@ def _look_for_rescores(rows: Rows, settings: SplitSettings, has_repeats: bool) -
     if has_repeats and ("plan" in guesses or header.has("plan")):
         header.one("rescore", None)  # its error suggests a row a reading
     if "rescore" in guesses:
-        rows.warnings.append(cautions.RESCORE_UNNAMED.said(column=quoted(guesses["rescore"])))
+        rows.warnings.append(cautions.RESCORE_UNNAMED.to_caution(column=quoted(guesses["rescore"])))
 
 
 def _commits(rows: Rows, column: int | None, first_rows: Integers) -> list[str]:

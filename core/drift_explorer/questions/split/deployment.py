@@ -61,7 +61,7 @@ def inferred_plans(rows: Rows, labels: Sequence[Any], plans_read: PlansRead) -> 
         seen |= present
     rule = "only plan" if all(len(present) == 1 for present in plans_read) else "only new plan"
     plans_in_order = few(quoted(min(deployed)) for deployed in by_period.values())
-    rows.warnings.append(cautions.DEPLOYED_INFERRED.said(rule=rule, plans=plans_in_order))
+    rows.warnings.append(cautions.DEPLOYED_INFERRED.to_caution(rule=rule, plans=plans_in_order))
     return by_period
 
 

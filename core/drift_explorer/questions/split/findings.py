@@ -65,20 +65,20 @@ def warnings(overall: Judgement, checked: Judgement, summary: Totals) -> Iterato
 def _missing_warnings(terms: Terms) -> Iterator[Caution]:
     lacking = [today.label for today in terms.later if not today.rescore]
     if len(lacking) == len(terms.later):
-        yield cautions.NO_RESCORE.said()
+        yield cautions.NO_RESCORE.to_caution()
     elif lacking:
-        yield cautions.MISSING_RESCORE.said(rounds=few(lacking))
+        yield cautions.MISSING_RESCORE.to_caution(rounds=few(lacking))
     if terms.totals["learning"].partly_known:
-        yield cautions.MISSING_ERROR.said()
+        yield cautions.MISSING_ERROR.to_caution()
     labels = [today.label for today in terms.rounds]
     if after := [label for label, gap in zip(labels, gaps_before(labels), strict=True) if gap]:
-        yield cautions.ROUNDS_MISSING.said(rounds=few(after))
+        yield cautions.ROUNDS_MISSING.to_caution(rounds=few(after))
 
 
 def _evaluator_warnings(terms: Terms) -> Iterator[Caution]:
     later = terms.later
     if changed := [today.label for today in later if is_unbridged(today)]:
-        yield cautions.RULER_CHANGED.said(rounds=few(changed))
+        yield cautions.RULER_CHANGED.to_caution(rounds=few(changed))
     bridged = [
         today for today in later if today.new_ruler and today.rescore and not is_unbridged(today)
     ]
@@ -90,7 +90,7 @@ def _evaluator_warnings(terms: Terms) -> Iterator[Caution]:
     }
     for means, labels in by_means.items():
         if labels:
-            yield cautions.RULER_BRIDGED.said(rounds=few(labels), means=means)
+            yield cautions.RULER_BRIDGED.to_caution(rounds=few(labels), means=means)
 
 
 def _learning_warnings(
@@ -102,15 +102,15 @@ def _learning_warnings(
     if forward and reverse and forward * reverse < 0:
         scale = scale_of([forward, reverse])
         forth, back = (number(value, "signed", scale) for value in (forward, reverse))
-        yield cautions.ORDER_MATTERS.said(forward=forth, reverse=back)
+        yield cautions.ORDER_MATTERS.to_caution(forward=forth, reverse=back)
     lasting = overall.gain_of(terms.lasting_gain)
     if overall.learned and below(lasting):
         gap = orient(lasting).value
-        yield cautions.NO_LASTING_GAIN.said(gap=number(gap, "signed", scale_of([gap])))
+        yield cautions.NO_LASTING_GAIN.to_caution(gap=number(gap, "signed", scale_of([gap])))
     if checked.newest and below(checked.newest.plain):
         last = orient(checked.newest.plain)
         loss = phrase(last, "signed", scale_of([last.value]))
-        yield cautions.LAST_ROUND_WORSE.said(round=terms.rounds[-1].label, loss=loss)
+        yield cautions.LAST_ROUND_WORSE.to_caution(round=terms.rounds[-1].label, loss=loss)
 
 
 def _item_warnings(terms: Terms) -> Iterator[Caution]:
@@ -118,4 +118,4 @@ def _item_warnings(terms: Terms) -> Iterator[Caution]:
     if narrowed := [today.label for today, lead in rounds if lead.left_out]:
         count = plural(sum(lead.left_out for lead in terms.leads), "item")
         plans = f"In round {few(narrowed)} the two plans"
-        yield comparing.SOME_NOT_SHARED.said(plans=plans, items=count)
+        yield comparing.SOME_NOT_SHARED.to_caution(plans=plans, items=count)

@@ -62,18 +62,20 @@ def rounds_in(name: str, lines: Iterable[bytes], key: str | None = None) -> Roun
     }
     warnings = []
     if cut:
-        warnings.append(sources.CUT_LINE.said(lines=few(cut)))
+        warnings.append(sources.CUT_LINE.to_caution(lines=few(cut)))
     if not finished:
         return RoundLog([], account, warnings)
     newest = finished[-1]["score"]
     if ends_cut or max(by_round) > newest.round:
-        warnings.append(cautions.NEWEST_MISSING.said())
+        warnings.append(cautions.NEWEST_MISSING.to_caution())
     warnings += names.doubts_of_items(list(entries.items(newest.score)))
     if newest.suite and len(entries.items(newest.score)) > 1:
-        warnings.append(card.LEDGER_OF_A_SUITE.said())
+        warnings.append(card.LEDGER_OF_A_SUITE.to_caution())
     rounds = [
         today._replace(tried=searches.tried[today.label], repeats_search=repeats)
-        for today, repeats in zip(_rounds(finished), searches.repeated(finished), strict=True)
+        for today, repeats in zip(
+            _rounds(finished), searches.repeats_by_round(finished), strict=True
+        )
     ]
     return RoundLog(
         rounds, account, warnings, _metric([by_role["score"] for by_role in finished], key)

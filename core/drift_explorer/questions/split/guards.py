@@ -51,7 +51,7 @@ def doubt_the_newest(rows: "Rows", is_unscored: bool, newest_of_all: Callable[[]
             is_missing = bool(rows.failed[newest_of_all()])
         rows.kept = kept
     if is_missing:
-        rows.warnings.append(cautions.NEWEST_MISSING.said())
+        rows.warnings.append(cautions.NEWEST_MISSING.to_caution())
 
 
 def gaps_before(labels: Sequence[Any]) -> list[bool]:

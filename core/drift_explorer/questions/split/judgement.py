@@ -44,7 +44,10 @@ class Judgement:
         """The judgements on the whole log, and on the rounds that the check covers."""
         window = whole_log.last(settings.last)
         if all(today.same_name for today in window.later):
-            warnings = [*warnings, cautions.ONLY_ITSELF.said(plan=quoted(window.later[-1].plan))]
+            warnings = [
+                *warnings,
+                cautions.ONLY_ITSELF.to_caution(plan=quoted(window.later[-1].plan)),
+            ]
         everything = _learning(whole_log, settings, metric, pairs_watched)
         recent = everything
         if window is not whole_log:

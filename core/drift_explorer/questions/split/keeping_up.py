@@ -214,5 +214,5 @@ def _gain_by_missing_items(
             as_logged = today.score.value - old.value
             gains.append(metric.sign * (as_logged - compared.with_failures(metric.sign).value))
         if compared.errs_more(metric.sign):
-            doubts = [cautions.SCORES_MISSING.said()]
+            doubts = [cautions.SCORES_MISSING.to_caution()]
     return max(0.0, sum(gains) / recent), doubts

@@ -31,7 +31,7 @@ class Searches:
         held = self._held[score.round]
         self._held[score.round] = [search for search in held if identity(search.plan) == plan]
 
-    def repeated(self, finished: list[dict[str, LedgerEntry]]) -> list[bool]:
+    def repeats_by_round(self, finished: list[dict[str, LedgerEntry]]) -> list[bool]:
         """Whether each round's score repeats a reading of its search.
 
         A round is given as its readings, by their role.

@@ -74,7 +74,7 @@ def _repeated_search_effect(learning: Learning) -> SelectionEffect:
     # To keep the old plan is one more choice in each round.
     log_choices = sum(math.log(today.tried + 1) for today in learning.terms.later)
     floor = _floor_beyond_luck(learning, log_choices)
-    return SelectionEffect(cautions.SEARCH_REPEATED.said(), floor)
+    return SelectionEffect(cautions.SEARCH_REPEATED.to_caution(), floor)
 
 
 def _floor_beyond_luck(learning: Learning, log_choices: float) -> float:
@@ -128,8 +128,8 @@ def _curse_effect(learning: Learning, whole_log: Learning) -> SelectionEffect:
         any(today.frozen for today in whole_log.terms.later)
         or not learning.comparison.quantity.noise_unknown
     ):
-        return SelectionEffect(cautions.TAKEN_BACK.said(), floor, answered=floor > 0)
-    return SelectionEffect(cautions.CURSE_OR_DRIFT.said(), floor)
+        return SelectionEffect(cautions.TAKEN_BACK.to_caution(), floor, answered=floor > 0)
+    return SelectionEffect(cautions.CURSE_OR_DRIFT.to_caution(), floor)
 
 
 def _floor_by_frozen(learning: Learning) -> float:
@@ -179,7 +179,7 @@ def _gate_effect(learning: Learning, line: float) -> SelectionEffect | None:
     )
     if not (plain_gate or changes_answer):
         return None
-    return SelectionEffect(cautions.NEVER_WORSE.said(), floor)
+    return SelectionEffect(cautions.NEVER_WORSE.to_caution(), floor)
 
 
 def _was_kept(term: Quantity) -> bool:

@@ -35,15 +35,15 @@ def choose(log: Plans, scored: list[str], settings: VersusSettings) -> tuple[str
 def _doubts_of_first(log: Plans, baseline: str) -> Iterator[Caution]:
     first, *others = log.readings
     if first != baseline:
-        yield cautions.FIRST_HAS_NO_SCORE.said(first=quoted(first), other=quoted(baseline))
+        yield cautions.FIRST_HAS_NO_SCORE.to_caution(first=quoted(first), other=quoted(baseline))
     elif log.first_is_chance:
-        yield cautions.ORDER_IS_CHANCE.said(first=quoted(first))
+        yield cautions.ORDER_IS_CHANCE.to_caution(first=quoted(first))
     elif older := names.older_than(first, others):
-        yield cautions.NAMES_SAY_OTHERWISE.said(first=quoted(first), other=quoted(older))
+        yield cautions.NAMES_SAY_OTHERWISE.to_caution(first=quoted(first), other=quoted(older))
 
 
 def doubts_of_evaluators(log: Plans, new: str, old: str, plans: str) -> Iterator[Caution]:
     """`plans` names the two."""
     ours, theirs = log.evaluators.get(new), log.evaluators.get(old)
     if ours and theirs and ours != theirs:
-        yield cautions.EVALUATORS_DIFFER.said(plans=plans)
+        yield cautions.EVALUATORS_DIFFER.to_caution(plans=plans)

@@ -13,7 +13,7 @@ from drift_explorer.evidence.metric import ScoreMetric
 from drift_explorer.evidence.noise import grades_in, step_of, variance_of
 from drift_explorer.evidence.quantity import Quantity
 from drift_explorer.evidence.readings import Reading
-from drift_explorer.questions.names import shortened
+from drift_explorer.questions.names import short_names_of
 from drift_explorer.result import Caution, Estimate
 from drift_explorer.stats.quantiles import Z
 from drift_explorer.stats.variances import Variance
@@ -56,7 +56,7 @@ class Contest:
 
     @cached_property
     def _short_names(self) -> dict[str, str]:
-        return shortened(list(self.readings))
+        return short_names_of(list(self.readings))
 
     def called(self, plan: str) -> str:
         """A plan's name in a sentence."""

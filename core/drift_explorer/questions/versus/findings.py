@@ -106,10 +106,10 @@ def of_the_pair(contest: Contest, log: Plans) -> Iterator[Caution]:
     if lacking := {name: lead.left_out for name, lead in contest.leads.items() if lead.left_out}:
         plans = f"{few(map(contest.called, lacking))} and the baseline"
         items = plural(max(lacking.values()), "item")
-        yield cautions.SOME_NOT_SHARED.said(plans=plans, items=items)
+        yield cautions.SOME_NOT_SHARED.to_caution(plans=plans, items=items)
 
 
 def of_luck(comparison: Comparison) -> Iterator[Caution]:
     decision = comparison.decision
     if decision.clears(comparison.plain) and not decision.clears(comparison.confirmed):
-        yield cautions.PASSES_BY_LUCK.said()
+        yield cautions.PASSES_BY_LUCK.to_caution()

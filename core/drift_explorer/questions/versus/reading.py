@@ -317,7 +317,7 @@ def _a_column_an_item(
     if folds is None and all(map(FOLD.fullmatch, titles)):
         folds = min(len(titles), MOST_FOLDS)
         if len(titles) > MOST_FOLDS:
-            rows.warnings.append(cautions.FOLDS_UNKNOWN.said(count=len(titles)))
+            rows.warnings.append(cautions.FOLDS_UNKNOWN.to_caution(count=len(titles)))
     rows.warnings += names.doubts_of_items(titles)
 
     places = np.flatnonzero(used)

@@ -134,7 +134,9 @@ def _leave_out_totals(rows: Rows) -> None:
     rows.leave_out(dropped, "a total")
     if captions.names and (kept := np.flatnonzero(rows.kept & (captions.codes >= 0))).size:
         name = quoted(captions.names[captions.codes[kept[0]]])
-        rows.warnings.append(cautions.ODD_ROW.said(place=rows.cells.place(kept[0]), name=name))
+        rows.warnings.append(
+            cautions.ODD_ROW.to_caution(place=rows.cells.place(kept[0]), name=name)
+        )
 
 
 def _measured_numbers(rows: Rows) -> list[Floats]:

@@ -70,7 +70,7 @@ def _rows_meeting(rows: Rows, condition: Condition, setting: str) -> Flags:
     if value and not any(matches):
         name, values = quoted(rows.header.names[column]), few(map(quoted, texts.names), 8)
         facts = {"value": quoted(value), "column": name, "values": values, "setting": setting}
-        rows.warnings.append(cautions.VALUE_NOT_SEEN.said(**facts))
+        rows.warnings.append(cautions.VALUE_NOT_SEEN.to_caution(**facts))
     return texts.where(matches) if value else texts.codes < 0
 
 

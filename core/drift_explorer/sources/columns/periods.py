@@ -141,7 +141,7 @@ def _epoch_days(rows: Rows, column: int) -> Labels | None:
 
 def _warn_of_numbers_as_dates(rows: Rows, column: int, first: datetime) -> None:
     name = quoted(rows.header.names[column])
-    rows.warnings.append(cautions.NUMBERS_AS_DATES.said(column=name, first=first.date()))
+    rows.warnings.append(cautions.NUMBERS_AS_DATES.to_caution(column=name, first=first.date()))
 
 
 def _period_starts(places: list[Any], every: str) -> list[Any]:

@@ -88,7 +88,7 @@ class Rows:
         if odd := set(suspects).intersection(self.kept_names(labels)):
             first = int((labels.where([name in odd for name in labels.names]) & self.kept).argmax())
             names = few(map(quoted, sorted(odd)))
-            warning = cautions.ODD_LABEL.said(names=names, place=self.cells.place(first))
+            warning = cautions.ODD_LABEL.to_caution(names=names, place=self.cells.place(first))
             if warning not in self.warnings:
                 self.warnings.append(warning)
 
@@ -104,7 +104,7 @@ class Rows:
         counts = np.bincount(texts.codes + 1, minlength=len(keys) + 1)[1:]
         commonest = {keys[index]: texts.names[index] for index in counts.argsort(kind="stable")}
         merged = [quoted(commonest[name]) for name, count in Counter(keys).items() if count > 1]
-        self.warnings.append(cautions.CASE_MERGED.said(names=few(merged)))
+        self.warnings.append(cautions.CASE_MERGED.to_caution(names=few(merged)))
         return texts.renamed([commonest[name] for name in keys])
 
     def kept_names(self, labels: Labels) -> list[Any]:
@@ -204,7 +204,7 @@ class Rows:
                 where = f"the first is {self.cells.place(lacking[0])}"
             count = plural(len(lacking), "row")
             facts = {"file": self.table.name, "rows": count, "columns": names, "where": where}
-            self.warnings.append(cautions.ROWS_LEFT_OUT.said(**facts))
+            self.warnings.append(cautions.ROWS_LEFT_OUT.to_caution(**facts))
         self.leave_out(missing, f"no {names}")
         if not self.kept.any():
             reasons = "; ".join(f"{entry['rows']:,} {entry['reason']}" for entry in self._left_out)

@@ -201,7 +201,7 @@ def _remarks(
     for column, reducer in reducers.items():
         if any(f"epoch_{column}" in row for row in rows):
             facts = {"column": column, "reducer": reducer, "unreduced": f"epoch_{column}"}
-            remarks[column].append(cautions.REDUCED.said(**facts))
+            remarks[column].append(cautions.REDUCED.to_caution(**facts))
     suffixes, columns = _column_suffixes(log), {column for row in rows for column in row}
     stated = defaultdict[str, JsonObject](dict)
     for totals in log.results.scores if log.results else ():
@@ -211,7 +211,7 @@ def _remarks(
                 stated[column].setdefault(name, metric.value)
     for column, values in stated.items():
         if gap := gap_to_totals(mean_of_items(rows, column), values):
-            doubt = cautions.NOT_THE_MEAN.said(
+            doubt = cautions.NOT_THE_MEAN.to_caution(
                 tool="Inspect", name=_title(log), column=column, **gap
             )
             remarks[column].append(doubt)
@@ -246,7 +246,9 @@ def _blank_invalidated(
             columns += [key for key in row if key.startswith(("scores.", "epoch_scores."))]
         row.update(dict.fromkeys(columns))
         emptied.update(columns)
-    warning = cautions.INVALIDATED.said(samples=plural(len(invalid), "sample"), name=_title(log))
+    warning = cautions.INVALIDATED.to_caution(
+        samples=plural(len(invalid), "sample"), name=_title(log)
+    )
     for column in emptied:
         remarks[column].append(warning)
 

@@ -178,13 +178,13 @@ def _scores(record: JsonObject, metrics: list[str] | None) -> Iterator[tuple[str
 def _remarks(rows: list[JsonObject], column: str, totals: JsonObject) -> list[Caution]:
     """What to say of a metric whose total, as the harness gives it, is not the column's mean."""
     if column == LOG_PERPLEXITY:
-        return [cautions.LOG_PERPLEXITY.said(column=column)]
+        return [cautions.LOG_PERPLEXITY.to_caution(column=column)]
     by_filter = defaultdict(list)
     for row in rows:
         by_filter[row["filter"]].append(row)
     title = f"{quoted(rows[0]['model'])} on {quoted(rows[0]['task'])}"
     return [
-        cautions.NOT_THE_MEAN.said(tool="The harness", name=title, column=column, **gap)
+        cautions.NOT_THE_MEAN.to_caution(tool="The harness", name=title, column=column, **gap)
         for name, own in by_filter.items()
         if (
             gap := gap_to_totals(

@@ -109,11 +109,11 @@ def _remarks(
 ) -> Iterator[Caution]:
     """The warnings and doubts about errors and repeats."""
     if errors := sum(answer.is_error for answer in answers):
-        yield cautions.PROVIDER_ERRORS.said(results=plural(errors, "result"), file=file.name)
+        yield cautions.PROVIDER_ERRORS.to_caution(results=plural(errors, "result"), file=file.name)
     if any(len(set(counts.values())) > 1 for counts in repeats):
-        yield cautions.TESTS_WEIGHED_ALIKE.said(file=file.name)
+        yield cautions.TESTS_WEIGHED_ALIKE.to_caution(file=file.name)
     if not file.is_json and not any(answer.name or answer.variables for answer in answers):
-        yield cautions.TESTS_UNNAMED.said(file=file.name)
+        yield cautions.TESTS_UNNAMED.to_caution(file=file.name)
 
 
 def _provider_names(answers: list[_Answer]) -> list[str]:

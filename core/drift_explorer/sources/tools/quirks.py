@@ -71,11 +71,13 @@ def _leave_out_failed(rows: Rows, column: int) -> None:
     failed = texts.where([normalized(status) in marks for status in texts.names]) & rows.kept
     if failed.any():
         count, values = plural(int(failed.sum()), "row"), few(texts.of(failed).names)
-        rows.warnings.append(FAILED_RUNS.said(rows=count, column=name, values=values))
+        rows.warnings.append(FAILED_RUNS.to_caution(rows=count, column=name, values=values))
         if rows.table.habits.timed:
             commands = timed_names(rows)
             names = few(map(quoted, commands.of(failed & (commands.codes >= 0)).names))
-            rows.warnings.append(CRASHES.said(names=names, runs=plural(int(failed.sum()), "run")))
+            rows.warnings.append(
+                CRASHES.to_caution(names=names, runs=plural(int(failed.sum()), "run"))
+            )
         rows.failed = failed
         rows.leave_out(failed, "of a run that did not finish")
 
@@ -85,6 +87,6 @@ def _empty_infinities(rows: Rows, column: int) -> None:
     diverged = texts.where([bool(_INFINITY.fullmatch(name)) for name in texts.names])
     if count := int((diverged & rows.kept).sum()):
         name = rows.header.names[column]
-        rows.warnings.append(DIVERGED.said(rows=plural(count, "row"), column=name))
+        rows.warnings.append(DIVERGED.to_caution(rows=plural(count, "row"), column=name))
     if diverged.any():
         rows.cells.empty(column, np.flatnonzero(diverged).tolist())

@@ -220,11 +220,13 @@ def _doubts_of_gaps(
         lacking = set[_Place]().union(*(neighbours[place] for place in own)).difference(own)
         if lacking:
             names = few(sorted(quoted(place.benchmark) for place in lacking))
-            doubts[file.name] = [cautions.BENCHMARKS_LACKING.said(file=file.name, names=names)]
+            doubts[file.name] = [
+                cautions.BENCHMARKS_LACKING.to_caution(file=file.name, names=names)
+            ]
     return doubts
 
 
 def _warnings_of_zeros(file: TimedFile) -> Iterator[Caution]:
     names = [timing.name for timing in file.timings if 0 in timing.samples.get(0, ())]
     if names:
-        yield cautions.TOO_QUICK.said(names=few(map(quoted, names)))
+        yield cautions.TOO_QUICK.to_caution(names=few(map(quoted, names)))

@@ -64,7 +64,7 @@ def tool_log(file: File, wanted: set[str]) -> ToolLog | None:
     rows = _measured_steps(list(by_step.values()), wanted)
     names = dict.fromkeys(name for row in rows for name in row)
     scores = [name for name in names if name.startswith("eval_") and not _NO_SCORE.fullmatch(name)]
-    warning = cautions.AFTER_TRAINING.said(file=file.name, step=last_step)
+    warning = cautions.AFTER_TRAINING.to_caution(file=file.name, step=last_step)
     habits = Habits(
         usual={"round": ["step"], "score": scores},
         may_diverge=[name for name in names if any(row.get(name) == math.inf for row in rows)],

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, Integers, taken
+from drift_explorer.arrays import Floats, Integers, take_rows
 from drift_explorer.stats.recovery import group_sums
 from drift_explorer.studies.controller.decision import Branching, simple_rule
 from drift_explorer.studies.controller.features import Features, privileged_features, seen_in
@@ -64,4 +64,4 @@ def corpus(sampler: Sampler) -> dict[str, States]:
     states = first_step(sampler, sampler.futures("corpus", world, roots, DRAWS, 1))
     ends = np.cumsum([size.groups for size in settings.sizes.values()])
     split = np.searchsorted(ends, states.group, side="right")
-    return {name: taken(states, split == index) for index, name in enumerate(settings.sizes)}
+    return {name: take_rows(states, split == index) for index, name in enumerate(settings.sizes)}

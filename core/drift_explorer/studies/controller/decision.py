@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, Integers, taken
+from drift_explorer.arrays import Floats, Integers, take_rows
 from drift_explorer.studies.controller import mixture
 from drift_explorer.studies.controller.actions import ACTIONS, BRANCH, GAUSSIAN, WORK, outcomes
 from drift_explorer.studies.controller.reference import BeliefGrid
@@ -61,7 +61,7 @@ class Branching:
         belief = np.empty_like(self.predicted)
         for action in np.unique(actions).tolist():
             rows = actions == action
-            step, observed = taken(self.moment.step, rows), self.moment.observed[rows]
+            step, observed = take_rows(self.moment.step, rows), self.moment.observed[rows]
             (belief[rows],) = outcomes(
                 [action], self.predicted[rows], step, observed, self.grid.precision
             )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, Integers, join_rows, taken
+from drift_explorer.arrays import Floats, Integers, join_rows, take_rows
 from drift_explorer.studies.controller import beliefs, causes, network, rollouts
 from drift_explorer.studies.controller.actions import ACTIONS
 from drift_explorer.studies.controller.corpus import States, corpus, first_step, label_states
@@ -184,7 +184,7 @@ def judge_fold(seed: int, fold: int, run: Experiment) -> Outcomes:
     folds, target = sampler.settings.folds, sampler.settings.target
     order = sampler.random("folds").permutation(states.group.max() + 1)
     role = np.minimum((order[states.group] - fold) % folds, 2)
-    test, validation, rest = (taken(states, role == number) for number in range(3))
+    test, validation, rest = (take_rows(states, role == number) for number in range(3))
     random = sampler.random(f"rotation {seed}")
     model = Training(target, target, rest, validation, random).advance(BATCHES)
     run.rotated.append((test, network.choose(model.best, test.seen), rest.best_fixed_action))
@@ -254,7 +254,7 @@ def go_online(schedule: str, run: Experiment) -> Outcomes:
 def _latency(parameters: Floats, move: rollouts.Move) -> float:
     """Seconds for one decision in one state."""
     one, moment = slice(1), move.before.moment
-    state = move.before.predicted[one], taken(moment.step, one), moment.observed[one]
+    state = move.before.predicted[one], take_rows(moment.step, one), moment.observed[one]
     began = time.process_time()
     for _ in range(20):
         network.choose(parameters, features(*state))
@@ -265,7 +265,7 @@ def aggregate_visited(run: Experiment) -> Outcomes:
     """Keep the visited states for DAgger, but no more than the training set has."""
     visited = join_rows(run.visited)
     order = run.sampler.random("aggregation").permutation(len(visited.group))
-    run.visited = [taken(visited, order[: len(run.splits["train"].group)])]
+    run.visited = [take_rows(visited, order[: len(run.splits["train"].group)])]
     return {}
 
 

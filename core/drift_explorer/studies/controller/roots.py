@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Floats, Integers, taken
+from drift_explorer.arrays import Floats, Integers, take_rows
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.errors import InputError
 from drift_explorer.studies.controller import mixture
@@ -88,13 +88,13 @@ class Sampler:
         group, time = _decision_times(sizes, random)
         exact = self.grid.masses(belief)
         self._guard(exact)
-        roots = Roots(taken(episodes, group), group, time, belief[group], exact[group])
+        roots = Roots(take_rows(episodes, group), group, time, belief[group], exact[group])
         last_root = np.zeros(count, int)
         np.maximum.at(last_root, group, time)
         path = _path(world, episodes, np.ones(count, int), self.grid.sample(exact, random), random)
         for now, (step, observed) in zip(range(1, last_root.max()), path, strict=False):
             going = last_root > now  # an episode is filtered only as far as it is needed
-            moment = self._moment(exact[going], taken(step, going), observed[going])
+            moment = self._moment(exact[going], take_rows(step, going), observed[going])
             decision = self.decision(belief[going], moment)
             belief[going], exact[going] = decision.belief_after(policy(decision)), moment.exact
             due = time == now + 1
@@ -145,7 +145,7 @@ def _path(
     """Each step, and what is observed in it. An episode may stand for several rows of `hidden`."""
     rows = np.arange(len(time)).repeat(len(hidden) // len(time))
     while True:
-        step = taken(draw_step(world, episodes, time, random), rows)
+        step = take_rows(draw_step(world, episodes, time, random), rows)
         hidden = random.normal(step.persistence * hidden, np.sqrt(step.process_noise))
         yield step, random.normal(expected(step, hidden[:, None])[:, 0], np.sqrt(step.noise))
         time = time + 1

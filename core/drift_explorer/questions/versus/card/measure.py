@@ -44,7 +44,7 @@ def result_of(
     new = order[0]
     sections = [by_plan[new]]
     sections += [_section(log, settings, measures, at, new, old) for at in range(1, len(measures))]
-    short = names.shortened(scored)
+    short = names.short_names_of(scored)
     voice = words.Voice(repr(short[new]), repr(short[old]), len(measures) > 1, noise_advice)
     plans = f"{voice.new} and {voice.old}"
     warnings += [*log.warnings, *baseline.doubts_of_evaluators(log, new, old, plans)]
@@ -113,7 +113,7 @@ def _section(
         ours, theirs = ours.apart_from(theirs)
     elif together := in_shared_runs(ours, theirs):
         ours, theirs = together
-        warnings.append(cautions.ROWS_MOVE_TOGETHER.said())
+        warnings.append(cautions.ROWS_MOVE_TOGETHER.to_caution())
     own = replace(own, unpaired=False)
     return Section(measure, metric, own, ours, theirs, log.pairs_watched, warnings)
 
@@ -134,7 +134,7 @@ def _of_shared_flags(
             )
     if not measure.sign and names.direction_of(measure.columns[-1]) * settings.stated_sign < 0:
         flag = "--lower-is-better" if settings.lower_is_better else "--higher-is-better"
-        yield cautions.NAME_OPPOSES_FLAG.said(flag=flag, metric=measure.name)
+        yield cautions.NAME_OPPOSES_FLAG.to_caution(flag=flag, metric=measure.name)
 
 
 def _best_first(whole: CardRow) -> tuple[bool, float]:
@@ -150,7 +150,7 @@ def _warnings_of(section: Section, plans: str) -> list[Caution]:
 def _of_idle_noise(settings: VersusSettings, sections: list[Section]) -> list[Caution]:
     if settings.noise is None or any(section.filled_in_noise for section in sections):
         return []
-    warning = of_comparing.NOISE_UNUSED.said()
+    warning = of_comparing.NOISE_UNUSED.to_caution()
     if settings.noise:
         raise InputError(f"{warning.message} Leave it out.", "noise")
     return [warning]

@@ -178,13 +178,13 @@ class Section:
                 continue
             yield from stated.doubts_of_lead(own, plans, self.metric)
             if own.left_out:
-                yield of_comparing.SOME_NOT_SHARED.said(plans=plans, items="some items")
+                yield of_comparing.SOME_NOT_SHARED.to_caution(plans=plans, items="some items")
         if any(own.unpaired for row in self.slices for own in row.leads if _has_samples(own)):
-            yield cautions.SLICES_DIFFER.said(plans=plans)
+            yield cautions.SLICES_DIFFER.to_caution(plans=plans)
         yield from self._doubts_of_values()
         sides = self._members_or_all() if len(self.measure.columns) > 1 else ()
         if any(differ_in_truth(new.observed, old.observed) for new, old in sides):
-            yield cautions.TRUTHS_DIFFER.said(plans=plans, metric=self.measure.name)
+            yield cautions.TRUTHS_DIFFER.to_caution(plans=plans, metric=self.measure.name)
         if self.is_suite:
             yield from self._doubts_of_suite()
 
@@ -206,16 +206,16 @@ class Section:
     def _doubts_of_suite(self) -> Iterator[Caution]:
         unlike = names.unlike_metrics([row.name for row in self.members])
         if opposed := [name for name in unlike if names.direction_of(name) == -self.metric.sign]:
-            yield cautions.MEMBERS_OPPOSED.said(names=few(map(quoted, opposed)))
+            yield cautions.MEMBERS_OPPOSED.to_caution(names=few(map(quoted, opposed)))
         if lost := [row.name for row in self.members if row.leads[0].new is None]:
-            yield cautions.MEMBERS_LOST.said(names=few(map(quoted, lost)))
+            yield cautions.MEMBERS_LOST.to_caution(names=few(map(quoted, lost)))
         compared = {row.name for row in self.members}
         parts = _parts(MEMBER, self.new, self.old)
         erred = {name: bool(old.places.size) for name, _, old in parts if name not in compared}
         if added := [name for name in erred if not erred[name]]:
-            yield cautions.MEMBERS_ADDED.said(names=few(map(quoted, added)))
+            yield cautions.MEMBERS_ADDED.to_caution(names=few(map(quoted, added)))
         if failed := [name for name in erred if erred[name]]:
-            yield cautions.BASELINE_ERRED.said(names=few(map(quoted, failed)))
+            yield cautions.BASELINE_ERRED.to_caution(names=few(map(quoted, failed)))
 
 
 def _exact_if_constant(reading: Reading) -> Reading:
