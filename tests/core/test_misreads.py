@@ -239,4 +239,4 @@ def test_a_missing_column_gets_a_few_names_and_a_command_that_works(flags, write
     message, _, command = str(refusal.value).partition(" Try: ")
     assert message.count("other_") <= 6
     assert commands.run(shlex.split(command)[1:]) == 0
-    assert "the score moved +1" in capsys.readouterr().out
+    assert "the score moved +1" in " ".join(capsys.readouterr().out.split())
