@@ -60,7 +60,7 @@ def test_the_headline_rests_on_the_large_samples(study):
     assert online.metrics["groups"].value == 1_024
     for name, cell in (("offline", offline), ("online", online), ("corrected", corrected)):
         assert study.summary[f"{name}_recovery"] == cell.metrics["recovery"]
-        assert findings.told(cell.metrics["recovery"]) in study.verdict.text
+        assert findings.in_words(cell.metrics["recovery"]) in study.verdict.text
     assert study.verdict.text.startswith("This controller")
 
 

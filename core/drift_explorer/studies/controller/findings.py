@@ -12,7 +12,7 @@ from drift_explorer.result import WAITING, Caution, Cell, Check, Estimate, Resul
 from drift_explorer.settings.request import Request
 from drift_explorer.stats.evidence import above
 from drift_explorer.stats.recovery import few_groups
-from drift_explorer.studies.controller.headline import Headline, told
+from drift_explorer.studies.controller.headline import Headline, in_words
 from drift_explorer.studies.controller.settings import (
     FRESH_STAGES,
     QUARTER,
@@ -124,7 +124,7 @@ def verdict(measured: Measured) -> Verdict:
         )
     # Controllers differ from seed to seed, so one run cannot speak for the method.
     who = "This controller" if offline.n == 1 else f"Over {offline.n:,} runs, the method"
-    text = f"{who} recovers {told(before)} of the oracle's gain offline"
+    text = f"{who} recovers {in_words(before)} of the oracle's gain offline"
     if online.n:
         conditions = f"over {plural(settings.horizon, 'step')} online"
         if settings.schedule == "hazard":
@@ -133,7 +133,7 @@ def verdict(measured: Measured) -> Verdict:
     text += f".{measured.headline.harm_tally('trained controllers')}"
     if not measured.finished:
         return Verdict("waiting", text)
-    text += f" Corrected once, it gets {told(measured.corrected.estimate('recovery'))}"
+    text += f" Corrected once, it gets {in_words(measured.corrected.estimate('recovery'))}"
     if measured.lost():
         return Verdict("stop", f"{text}, and the stop rule says stop.")
     return Verdict("continue", f"{text}, and passes the stop rule.")
@@ -145,7 +145,7 @@ def checks(measured: Measured) -> Iterator[Check]:
         found = measured.recovery("test", selected)
         detail = (
             f"Promotion needs a test interval above {percent(line)}. Validation selects the "
-            f"{selected} target, whose test recovery is {told(found, line)}."
+            f"{selected} target, whose test recovery is {in_words(found, line)}."
         )
         yield Check("promotion", False, above(found, line), detail)
     if measured.finished:

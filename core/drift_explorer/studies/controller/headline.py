@@ -49,7 +49,7 @@ class Headline:
 
     def online_words(self, conditions: str) -> str:
         """The online recovery in words: "−9% [−12, −5] over 4 steps online: it does harm"."""
-        words = f"{told(self.online_recovery)} {conditions}"
+        words = f"{in_words(self.online_recovery)} {conditions}"
         if below(self.online_recovery):
             return f"{words}: it does harm"
         return words if above(self.online_recovery) else f"{words}: no clear gain"
@@ -68,6 +68,6 @@ class Headline:
         return f"{words}, {rest} scored below 0%."
 
 
-def told(found: Estimate, line: float = 0.0) -> str:
+def in_words(found: Estimate, line: float = 0.0) -> str:
     """A recovery in words, with its interval."""
     return "undetermined" if found.value is None else phrase(found, "percent", line=line)

@@ -21,7 +21,7 @@ from drift_explorer.display.view import View, line
 from drift_explorer.result import Cell, Estimate, Shape
 from drift_explorer.stats.evidence import above, below
 from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured
-from drift_explorer.studies.controller.headline import Headline, told
+from drift_explorer.studies.controller.headline import Headline, in_words
 from drift_explorer.studies.controller.settings import ControllerSettings
 
 SIDES = "harm", "gain"
@@ -62,7 +62,7 @@ def sentence(found: Headline, step: int, at_end: str) -> str:
     """The answer at the cursor."""
     if step == found.settings.horizon:
         return at_end
-    online, offline = map(told, recoveries(found, step).values())
+    online, offline = map(in_words, recoveries(found, step).values())
     return (
         f"Up to step {step} of {found.settings.horizon}: its share of the oracle's gain is "
         f"{offline} offline, and {online} online."
@@ -217,7 +217,7 @@ def article(measured: Measured) -> Notes:
     harm = {True: "harm too", False: "no harm", None: "no clear harm"}[does_harm]
     hint = "" if does_harm else "to see harm, set world to road"
     ending = "says stop" if stops else "says go on"
-    words = f"Here: {harm}, at {told(recovery)}, and the stop rule {ending}."
+    words = f"Here: {harm}, at {in_words(recovery)}, and the stop rule {ending}."
     return Notes(title, [Note(words, "=" if does_harm and stops else "≠", "orange")], hint)
 
 

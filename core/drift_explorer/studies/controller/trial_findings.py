@@ -7,7 +7,7 @@ from drift_explorer.result import WAITING, Caution, Cell, Check, Result, Verdict
 from drift_explorer.settings.code import Code
 from drift_explorer.settings.request import Request
 from drift_explorer.stats.evidence import above, below
-from drift_explorer.studies.controller.headline import Headline, told
+from drift_explorer.studies.controller.headline import Headline, in_words
 from drift_explorer.studies.controller.outcome import OutcomeKey
 from drift_explorer.studies.controller.settings import ROAD, ControllerSettings
 from drift_explorer.studies.controller.trial import CORRECTED, OFFLINE, ONLINE
@@ -44,7 +44,7 @@ def verdict(found: Headline) -> Verdict:
         return Verdict("cannot_tell", text, MORE_RUNS)
     text = _recoveries(found)
     if found.corrected.n:
-        text += f" Corrected once, it gets {told(found.corrected.estimate('recovery'))}."
+        text += f" Corrected once, it gets {in_words(found.corrected.estimate('recovery'))}."
     if is_useful(found):
         return Verdict("useful", text)
     if below(found.online_recovery):
@@ -68,7 +68,7 @@ def _recoveries(found: Headline) -> str:
         )
     else:
         text = (
-            f"{who} recovers {told(found.offline_recovery)} of the oracle's gain offline, "
+            f"{who} recovers {in_words(found.offline_recovery)} of the oracle's gain offline, "
             f"{found.conjunction} {found.online_words(online)}"
         )
     return f"{text}.{found.harm_tally('runs' if is_given else 'trained policies')}"
@@ -89,7 +89,7 @@ def _undetermined(found: Headline) -> Verdict:
 def _check(found: Headline) -> Check:
     steps = plural(found.settings.horizon, "step")
     detail = (
-        f"Recovery over {steps} online is {told(found.online_recovery)}; it must be clearly "
+        f"Recovery over {steps} online is {in_words(found.online_recovery)}; it must be clearly "
         "above 0%."
     )
     return Check("useful_online", True, is_useful(found), detail)

@@ -22,7 +22,7 @@ from drift_explorer.display.view import View, checks_panel, line
 from drift_explorer.result import Cell
 from drift_explorer.studies.controller import story
 from drift_explorer.studies.controller.findings import SCHEDULE_WORDS, Measured, verdict
-from drift_explorer.studies.controller.headline import told
+from drift_explorer.studies.controller.headline import in_words
 from drift_explorer.studies.controller.metrics import TERMS
 from drift_explorer.studies.controller.settings import ControllerSettings
 from drift_explorer.studies.controller.story import recovery_entry
@@ -148,15 +148,15 @@ def _stages(measured: Measured) -> Notes:
         ),
         "Training": (
             measured.offline.n,
-            f"a network learned to pick one; on validation: {told(recovery('validation'))}.",
+            f"a network learned to pick one; on validation: {in_words(recovery('validation'))}.",
         ),
         "Offline": (
             measured.offline.n,
-            f"on new states that {settings.behaviour} led to: {told(offline)}.",
+            f"on new states that {settings.behaviour} led to: {in_words(offline)}.",
         ),
         "Online": (
             measured.online.n,
-            f"on states that its own choices led to: {told(online)}.",
+            f"on states that its own choices led to: {in_words(online)}.",
         ),
         "Correction": (
             measured.at("visited").n,

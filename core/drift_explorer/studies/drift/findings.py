@@ -17,7 +17,7 @@ from drift_explorer.studies.drift.settings import DriftSettings
 STRONG = 0.48
 
 
-def named(settings: DriftSettings) -> str:
+def cell_label(settings: DriftSettings) -> str:
     return f"{settings.direction} δ {settings.delta:g}" if settings.delta else "no drift"
 
 
@@ -78,7 +78,7 @@ def fooled(readings: Readings) -> Flags:
     return either
 
 
-def narrated(read: MetricReader) -> Verdict:
+def run_verdict(read: MetricReader) -> Verdict:
     """One sentence on one run."""
     change, environment, learning = (
         _never_zero(read(f"{term}_total").value or 0)

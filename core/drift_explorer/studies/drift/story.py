@@ -7,7 +7,7 @@ from drift_explorer.display.panels import Bar, BarChart, Note, Point, Profile, S
 from drift_explorer.display.spelling import entry, number, scale_of
 from drift_explorer.display.view import View
 from drift_explorer.result import Cell, Specimen
-from drift_explorer.studies.drift.findings import named
+from drift_explorer.studies.drift.findings import cell_label
 from drift_explorer.studies.drift.settings import DriftSettings
 from drift_explorer.studies.drift.slices import Slice
 from drift_explorer.studies.drift.specimens import is_clear
@@ -124,7 +124,7 @@ def bars(view: View[DriftSettings], whose: str) -> BarChart:
         found = view.now(name)
         drawn.append(Bar(label, entry(found, "signed", tone=tone), 0, found, tone, name))
     return BarChart(
-        f"{whose} · {named(view.chosen)}",
+        f"{whose} · {cell_label(view.chosen)}",
         drawn,
         "signed",
         ("down", "up"),

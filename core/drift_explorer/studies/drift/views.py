@@ -9,7 +9,7 @@ from drift_explorer.display.spelling import barred, entry, percent, scale_of
 from drift_explorer.display.view import MetricReader, View, checks_panel, line
 from drift_explorer.result import WAITING
 from drift_explorer.studies.drift import rivalry, story
-from drift_explorer.studies.drift.findings import narrated, verdict
+from drift_explorer.studies.drift.findings import run_verdict, verdict
 from drift_explorer.studies.drift.metrics import HEADLINE, RIVALRY
 from drift_explorer.studies.drift.model import times
 from drift_explorer.studies.drift.settings import DriftSettings
@@ -85,7 +85,7 @@ def run_sheet(view: DriftView) -> Sheet:
     if view.chosen.has_own_searcher:
         panels["race"] = partial(rivalry.race, view)
     return Sheet(
-        (narrated(view.now) if view.cell().n else view.result.verdict).text,
+        (run_verdict(view.now) if view.cell().n else view.result.verdict).text,
         panels,
         pages,
         pages,

@@ -22,7 +22,7 @@ REMEDIES = (
 )
 
 
-def named(rates: Sequence[float] | str) -> str:
+def rates_label(rates: Sequence[float] | str) -> str:
     if isinstance(rates, str):
         return f"rates {rates}"
     return "rates " + few(f"{rate:g}" for rate in rates)
@@ -72,7 +72,7 @@ def fooled(readings: Readings) -> Flags:
     return np.asarray(misled, bool)
 
 
-def narrated(settings: InspectionSettings, read: MetricReader, day: float | None) -> str:
+def run_verdict(settings: InspectionSettings, read: MetricReader, day: float | None) -> str:
     """One sentence on one run."""
     others = "B" if settings.districts == 2 else "the others"
     found_a, made_a, found_b, made_b = (

@@ -22,8 +22,8 @@ from drift_explorer.studies.inspection import story, world
 from drift_explorer.studies.inspection.changing import with_rates
 from drift_explorer.studies.inspection.findings import (
     keeps_measuring,
-    named,
-    narrated,
+    rates_label,
+    run_verdict,
     true_share,
     verdict,
 )
@@ -99,10 +99,10 @@ def _run_sheet(view: InspectionView) -> Sheet:
     others = "B" if chosen.districts == 2 else "the others"
     share = [line(cell, "share", "A's share", "blue"), *_guides(view)]
     found = [line(cell, "found_a", "A", "blue"), line(cell, "found_b", others, "orange")]
-    title = f"A's share of the visits · {chosen.rule}, {named(chosen.rates)}"
+    title = f"A's share of the visits · {chosen.rule}, {rates_label(chosen.rates)}"
     page = {"Run": "share / found"}
     return Sheet(
-        narrated(chosen, view.now, view.moment) if cell.n else view.result.verdict.text,
+        run_verdict(chosen, view.now, view.moment) if cell.n else view.result.verdict.text,
         {
             "share": lambda: Plot(title, "day", share, y_range=(0, 1), until=view.moment),
             "found": lambda: Plot("Violations found", "day", found, until=view.moment),
@@ -165,9 +165,9 @@ def _by_world(
         worst = "AB"[rates.argmax()] if len(rates) == 2 else f"district {rates.argmax() + 1}"
         which = "all alike" if rates.min() == rates.max() else f"{worst} has the most violations"
         others = view.request.name(settings, leave_out=("rule", "rates"))
-        title = f"{named(rates.tolist())}: {which}"
+        title = f"{rates_label(rates.tolist())}: {which}"
         if isinstance(settings.rates, str):
-            title = f"{named(settings.rates)}, on day {day or settings.days:,}: {which}"
+            title = f"{rates_label(settings.rates)}, on day {day or settings.days:,}: {which}"
         return f"{title} · {others}" if others else title
 
     rows = []
@@ -219,7 +219,7 @@ def _published(view: InspectionView) -> Table:
             term = TERMS[name]
             theirs = percent(figure) if term.style == "percent" else f"{figure:g}"
             ours = entry(cell.estimate(name), term.style)
-            labels = settings.rule, named(settings.rates), term.label
+            labels = settings.rule, rates_label(settings.rates), term.label
             rows.append(Row([*map(text, labels), ours, text(theirs, "faint")]))
     columns = [Column(label, words=True) for label in ("rule", "world", "figure")]
     columns += [Column("ours"), Column("published")]
