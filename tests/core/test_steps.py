@@ -170,7 +170,11 @@ def test_scores_alone_get_their_step_and_the_command_that_would_say_why():
 def test_scores_alone_lead_with_what_the_series_shows():
     short = split(pandas.DataFrame({"round": range(4), "score": [0.7, 0.74, 0.71, 0.73]})).verdict
     assert short.text.startswith("It takes 8 rounds to tell a step or a slope from noise. From")
-    assert "commit" not in split(nightly()).verdict.next
+    fallen = split(nightly()).verdict
+    assert "commit" not in fallen.next
+    levels = re.search(r"went from ([\d.]+) to ([\d.]+)\.$", fallen.text).groups()
+    means = np.mean(FALLEN[:40]), np.mean(FALLEN[40:])
+    assert list(map(float, levels)) == pytest.approx(means, abs=0.002)
     scores = [0.86, 0.85, 0.84, 0.88, 0.87, 0.85]
     log = pandas.DataFrame({"round": range(6), "score": scores, "plan": [*"aaabbb"]})
     verdict = split(log).verdict

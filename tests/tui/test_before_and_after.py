@@ -257,6 +257,12 @@ async def test_the_arrows_go_from_dial_to_dial_and_each_turns_at_once(start):
         await user.press("up", "enter", *"0.3", "enter")
         assert user.tab.view.chosen.delta == 0.3
         assert "turn" not in user.text.splitlines()[-1]
+        await user.press("up", "up", "up", "left")  # the top field holds the focus
+        assert user.tab.view.chosen.direction == "adverse"
+        assert user.tab.has_ghosts
+        await user.press("down", "p")
+        assert user.tab.pin.request
+        assert not user.tab.has_ghosts
 
 
 async def test_a_pin_on_the_road_says_that_its_leading_figure_is_unpaired(start):

@@ -89,7 +89,7 @@ GAME_KEYS = (
     Shortcut("down", "↓", "next_rule(1)", "next rule", "Draw the runs of the next rule"),
     Shortcut("up", "↑", "next_rule(-1)", "", "Draw the runs of the previous rule"),
     Shortcut("n", "n", "new_game", "new game", "Play again, with a new seed"),
-    Shortcut("escape", "esc", "back", "study", "Go to the study; y there comes back to this game"),
+    Shortcut("escape", "esc", "back", "leave", "Go to the study; y there comes back to this game"),
     Shortcut("o", "o", "app.choose_file", "", "Open a log"),
     *(key for key in KEYS if key.keys in ("pageup", "pagedown", "d", "ctrl+z")),
     *(key for key in KEYS if key.action in ("help", "app.quit")),

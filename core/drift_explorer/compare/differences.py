@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from drift_explorer import catalog
-from drift_explorer.display.spelling import few, phrase
+from drift_explorer.display.spelling import few, phrase, points
 from drift_explorer.engine.gather import Gather
 from drift_explorer.engine.streams import random_stream
 from drift_explorer.errors import InputError
@@ -201,6 +201,8 @@ def verdict(cells: list[Cell], names: tuple[str, str] = LETTERS) -> Verdict:
     how = "Paired run by run" if paired else "Unpaired, for lack of matching samples"
     lead, clear = leading_cell(cells), sum(map(clearly_differs, cells))
     gap = phrase(lead.estimate("difference"), cast(Style, lead.notes["style"]))
+    if lead.notes["style"] == "percent":
+        gap = f"{points(lead.estimate('difference')).texts[0]} points"
     named = lead.notes["label"]
     if cell_name(lead):
         named += f" ({cell_name(lead)})"

@@ -35,7 +35,9 @@ _SAID = {"A": "A has more", "B": "B has more", "alike": "they are alike"}
 _NARROW = {"Truth": "fan / districts", "Rules": "rules / about", "Audit": "districts / audit"}
 _WIDE = _NARROW | {"Truth": "fan / districts / rules", "Audit": "fan / audit"}
 _AUDIT_IN_SHORT = {
-    True: Note("No lock-in: you measured both, and neglected no better district.", "✓", "green"),
+    True: Note(
+        "No lock-in: you measured both, and neglected no clearly better district.", "✓", "green"
+    ),
     False: Note("Locked in: you neglected a district that may be the better one.", "✗", "red"),
     None: Note("Your log cannot tell whether you locked in.", "?", "orange"),
 }
@@ -70,6 +72,8 @@ def _sentence(game: Game, view: InspectionView | None) -> str:
     verdict = f"You were not fooled: {_SAID[game.truth]}."
     if game.is_fooled:
         verdict = f"You were fooled: you said that {_SAID[game.answer]}, but {_SAID[game.truth]}."
+        if _clearly_ahead(game) is None:
+            verdict += " Your record could not tell them apart."
     elif game.truth != "alike" and _clearly_ahead(game) is None:
         verdict += " But your record alone does not prove it."
     if view is None:
@@ -153,7 +157,7 @@ def _rules(game: Game, view: InspectionView) -> Table:
             entry(cell.estimate(_illusion(game)), "percent"),
         ]
         rows.append(view.row(settings, entries))
-    fooled, meaning = "wrong district", "wrong: it ends on the one with fewer"
+    fooled, meaning = "wrong district", "wrong: it favours the one with fewer"
     if game.settings.are_alike:
         fooled, meaning = "locked in", "locked in: one ends with 95% or more"
     columns = [Column("", words=True), Column("found"), Column("A's last share")]

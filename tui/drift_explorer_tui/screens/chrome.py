@@ -28,15 +28,20 @@ def tabs(current: str, has_saved: bool) -> list[Item]:
     ]
 
 
-def progress(state: Progress | None) -> list[Item]:
+def status(config: Config, state: Progress | None) -> list[Item]:
+    """Give the right side of the top bar. Where room is short, its first items go first."""
+    note = [Item([Span(f"{state.note}  ", "faint")])] if state and state.note else []
+    return [*note, *_tour_hint(config), *_progress(state)]
+
+
+def _progress(state: Progress | None) -> list[Item]:
     if state is None:
         return []
-    note = [Item([Span(f"{state.note}  ", "faint")])] if state.note else []
     if state.fraction >= 1:
-        return [*note, Item([Span(state.label), Span(" ✓ ", "green", bold=True)])]
+        return [Item([Span(state.label), Span(" ✓ ", "green", bold=True)])]
     done = round(TRACK * state.fraction)
     track = Item([Span(" " + "━" * done, "blue"), Span("─" * (TRACK - done) + " ", "frame")])
-    return [*note, Item([Span(state.label, "faint")]), track]
+    return [Item([Span(state.label, "faint")]), track]
 
 
 def pages(names: Iterable[str], current: str, settings_folded: bool) -> list[Item]:
@@ -62,7 +67,7 @@ def clock(cursor: Cursor, timeline: Sequence[str]) -> list[Item]:
     ]
 
 
-def tour(config: Config) -> list[Item]:
+def _tour_hint(config: Config) -> list[Item]:
     scene = f"scene {config.tour.place + 1} of {len(SCENES)}  "
     key = Span("t", "orange", bold=True)
     if config.tour.active:

@@ -105,7 +105,7 @@ class TabScreen(Workarounds, Screen[None], Generic[T]):
         self.board.show(builders, evidence, tab.cursor.glide, tab.is_stale(sheet))
         if self.form:
             self.form.show(tab.filling())
-        status = chrome.tour(self.shared.config) + chrome.progress(tab.source.progress)
+        status = chrome.status(self.shared.config, tab.source.progress)
         self._tabs.show(chrome.tabs(tab.name, self.shared.has_saved), status)
         self._pages.show(
             chrome.pages(pages, page, settings_folded=self._form_is_folded),

@@ -73,6 +73,10 @@ class StudyTab(Tab):
         on_pins_page = self.pin.request is not None and self._wanted_page == pin.PAGE
         return not on_pins_page and bool(self.before.changes(self.view))
 
+    def pin_or_unpin(self) -> None:
+        self.before.forget()  # there is one thing to compare with at a time
+        super().pin_or_unpin()
+
     def _run_scene(self, scene: Scene) -> None:
         self._begin(Selection(self.subject, self.subject.preset(scene.preset)))
 

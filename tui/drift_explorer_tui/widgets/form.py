@@ -102,13 +102,21 @@ class Form(Vertical):
 
     def action_move(self, steps: int) -> None:
         """Go to the next field. One with a slider is entered there, where ← and → turn it."""
-        move = self.screen.focus_next if steps > 0 else self.screen.focus_previous
-        if fields.is_number_of_a_slider(move()):
-            move()
+        reachable, focused = self._reachable(), self.screen.focused
+        if focused not in reachable:
+            return
+        place = reachable.index(focused)
+        ahead = reachable[place + 1 :] if steps > 0 else reachable[:place][::-1]
+        stops = [widget for widget in ahead if not fields.is_number_of_a_slider(widget)]
+        if stops:  # at either end it stays, so that the next arrow still turns a dial
+            self.screen.set_focus(stops[0])
+
+    def _reachable(self) -> list[Widget]:
+        return [widget for widget in self.screen.focus_chain if self in widget.ancestors]
 
     def focus_first(self) -> None:
         """Go to the first field, or to a slider right after it, which is quicker to turn."""
-        reachable = [widget for widget in self.screen.focus_chain if self in widget.ancestors]
+        reachable = self._reachable()
         sliders = [widget for widget in reachable[:3] if isinstance(widget, Slider)]
         self.screen.set_focus(next(iter(sliders + reachable), None))
 

@@ -44,9 +44,7 @@ def verdict_and_check(
         verdict = ladder.in_doubt(decision.doubt, f"visits {spread}")
         detail = detail if margin else "No unit is shown to be neglected."
     elif decision.held:
-        verdict = Verdict(
-            "no_lock_in", f"No lock-in. {detail} Visits {spread}.", _advice_on_passing(units, price)
-        )
+        verdict = Verdict("no_lock_in", f"No lock-in. {detail}", _advice_on_passing(units, price))
     else:
         verdict = Verdict("locked_in", f"Locked in: {detail}", _advice_on_failing(units, lock_in))
     return verdict, ladder.check(CHECK, decision, detail)
@@ -68,7 +66,7 @@ def verdict_and_check_of_kinds(
             return Verdict(verdict.code, text, remedy), Check(CHECK, True, held, detail)
     detail = (
         "For each kind of case, each unit is measured or clearly no better, and none under its "
-        "fair share is clearly better."
+        "fair share of visits clearly finds more."
     )
     advice = "Carry on. For no kind of case is the plan clearly better."
     if to_change:
@@ -102,7 +100,7 @@ def _why_it_passes(lock_in: LockIn) -> str:
         not lock_in.windows[0].visits[lock_in.windows[0].due > 0].all() and not lock_in.closed.any()
     ):
         measured = "No unit lacks visits by more than luck"
-    return f"{measured}, and none under its fair share is clearly better."
+    return f"{measured}, and none under its fair share of visits clearly finds more."
 
 
 def _why_it_fails(units: Units, lock_in: LockIn) -> str:

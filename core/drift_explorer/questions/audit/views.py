@@ -85,7 +85,9 @@ def sheet(view: View[AuditSettings]) -> Sheet:
     if any(cell.series for cell in result.cells[:1]):
         panels["shares"] = _shares_plot
     panels |= {"rates": _rates_plot, "summary": _summary_table, "units": _units_table}
-    plot = next(iter(panels))
+    # Where the visits are not stuck, what they found is the story.
+    plot = "rates" if result.verdict.code == "no_lock_in" else next(iter(panels))
+    other_plot = "shares" if plot == "rates" and "shares" in panels else "rates"
     if "yield_now" in result.summary:  # a log with no finds has no yields
         panels |= {"plan": _plan_chart, "yields": _yields_chart}
     if "kinds" in (result.input or {}):
@@ -94,12 +96,16 @@ def sheet(view: View[AuditSettings]) -> Sheet:
     return views.sheet(
         result,
         panels,
-        wide={"Audit": f"{plot} summary / units / checks", "Units": "rates / units", **plan},
+        wide={
+            "Audit": f"{plot} summary / units / checks",
+            "Units": f"{other_plot} / units",
+            **plan,
+        },
         narrow={
             "Audit": f"{plot} / checks",
             "Units": "units",
             **plan,
-            "Whole log": "summary / rates",
+            "Whole log": f"summary / {other_plot}",
         },
     )
 

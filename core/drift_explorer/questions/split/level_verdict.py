@@ -70,7 +70,8 @@ def _with_moves(verdict: Verdict, level: KeepingUp, has_learned: bool) -> Verdic
     move_phrase = _move_in_words(history, move, "most lasting" if level.worst_move else "last")
     if is_bare and verdict.code == "cannot_tell" and move.paces.cause == "unknown":
         advice = _track_command(history, move, level.metric.sign) or verdict.next
-        return Verdict(verdict.code, f"It {move_phrase}; this log cannot say why.", advice)
+        text = f"It {move_phrase}; this log cannot say why.{_before_and_after(history, move)}"
+        return Verdict(verdict.code, text, advice)
     text = f"{verdict.text} Its level {move_phrase}.{_cause_in_words(move)}"
     if level.decision.held is False and has_learned:
         when = _when_phrase(history.terms.rounds[move.stretch.start].label)
@@ -129,6 +130,17 @@ def _move_in_words(history: ScoreHistory, move: LevelMove, rank: str) -> str:
     return words
 
 
+def _before_and_after(history: ScoreHistory, move: LevelMove) -> str:
+    """A sentence with the level on each side of a step. Empty for a slope."""
+    if not (move.is_step and history.levels):
+        return ""
+    start, scale = move.stretch.start, scale_of([move.size.value])
+    before, after = (
+        number(float(history.levels.fitted[at]), scale=scale) for at in (start - 1, start)
+    )
+    return f" Its level went from {before} to {after}."
+
+
 def _cause_in_words(move: LevelMove) -> str:
     cause, world, learning = move.paces
     scale = scale_of([world.value, learning.value])
@@ -159,8 +171,8 @@ def _track_command(history: ScoreHistory, move: LevelMove, sign: int) -> str | N
         )
     if not (old.commit and new.commit):
         return (
-            f"Score the versions of rounds {old.label} and {new.label} side by side, today. If "
-            "they score alike, it was the world that moved."
+            f"Look at what changed between rounds {old.label} and {new.label}. If your system "
+            "did, score both versions today: if they score alike, it was the world that moved."
         )
     if all(_REVISION.fullmatch(side.commit) for side in (old, new)):
         against = f"drift-explorer track --against {shlex.quote(old.commit)}{flags} -- COMMAND"

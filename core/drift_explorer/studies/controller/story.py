@@ -189,19 +189,27 @@ def glossary(measured: Measured) -> Notes:
         starts = "Unfamiliar start: online, it begins in other episodes, though of the same kind"
     if settings.schedule == "hazard":
         starts += ", and probes come at random"
+
+    def cause(number: str, name: str, words: str) -> Note:
+        change = measured.headline.change(name)
+        if change.value is not None:
+            words += f" Here: {points(change).texts[-1]} points."
+        return Note(words, number)
+
     notes = [
         Note(
             "A belief is a guess at where the boat is. At each step the controller picks a cheap "
             "or a careful update of it. The oracle always picks best.",
             "·",
         ),
-        Note(f"{starts}.", "1"),
-        Note(
+        cause("1", "drop_starting_states", f"{starts}."),
+        cause(
+            "2",
+            "drop_horizon",
             f"More steps: {settings.horizon} choices in a row, but each error is mended before "
             "the next. Later steps may simply be easier, or harder.",
-            "2",
         ),
-        Note("Own errors: now they stay in the belief, and make its next inputs.", "3"),
+        cause("3", "drop_feedback", "Own errors: now they stay, and make its next inputs."),
     ]
     return Notes("The causes", notes)
 
@@ -209,7 +217,7 @@ def glossary(measured: Measured) -> Notes:
 def article(measured: Measured) -> Notes:
     """The article's two stark findings, beside what this run has found."""
     recovery = measured.headline.online_recovery
-    title = "The source article found harm online (−62%), and stopped after a correction"
+    title = "The article behind this study found harm online (−62%), and stopped"
     if not measured.finished or recovery.value is None:
         waiting = "Here, recovery is undetermined." if measured.finished else "Here: running…"
         return Notes(title, [Note(waiting, "·", "faint")])
