@@ -42,7 +42,7 @@ def request_for(instrument: str, settings: TrackSettings, file: str, **more: Any
 def public_command(request: Request[TrackSettings], command: Sequence[str]) -> str:
     """The call for a report, without the arguments and the set-up, where a key may stand."""
     if request.cells[0].setup:
-        request = request.narrowed({}, setup=LEFT_OUT)
+        request = request.for_one_cell({}, setup=LEFT_OUT)
     words = [request.command(), "--", shlex.quote(Path(command[0]).name)]
     if len(command) > 1:
         words.append(LEFT_OUT)
@@ -80,7 +80,7 @@ class Scorer:
     @property
     def warnings(self) -> list[Caution]:
         """Those of the evaluations so far."""
-        return ladder.unsettled(self._runner.warnings, self._settings.trust)
+        return ladder.apply_trust(self._runner.warnings, self._settings.trust)
 
     def job(self, sides: Sequence[Side], occasion: str) -> list[Any]:
         """All that decides what a reading is, but for the files that the command names."""

@@ -76,7 +76,7 @@ class KeepingUp:
             level,
             deepest=deepest + flattery,
             is_dropping=is_dropping and metric.tolerance is None,
-            warnings=[*warnings, *ladder.unsettled(doubts, settings.trust)],
+            warnings=[*warnings, *ladder.apply_trust(doubts, settings.trust)],
         )
 
     @property
@@ -214,5 +214,5 @@ def _gain_by_missing_items(
             as_logged = today.score.value - old.value
             gains.append(metric.sign * (as_logged - compared.with_failures(metric.sign).value))
         if compared.errs_more(metric.sign):
-            doubts = [cautions.SCORES_MISSING.said()]
+            doubts = [cautions.SCORES_MISSING.to_caution()]
     return max(0.0, sum(gains) / recent), doubts

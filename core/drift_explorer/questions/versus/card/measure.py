@@ -35,7 +35,7 @@ def result_of(
     (settings,) = request.cells
     measures = settings.measures or [Measure(log.score_name, (log.score_name,))]
     scored = [plan for plan in log.readings if log.rows_of(plan, 0).has_scores]
-    old, warnings = baseline.chosen(log, scored, settings)
+    old, warnings = baseline.choose(log, scored, settings)
     _refuse_too_many(log.rows_of(old, 0), len(scored) - 1, len(measures))
     by_plan = {
         plan: _section(log, settings, measures, 0, plan, old) for plan in scored if plan != old
@@ -44,7 +44,7 @@ def result_of(
     new = order[0]
     sections = [by_plan[new]]
     sections += [_section(log, settings, measures, at, new, old) for at in range(1, len(measures))]
-    short = names.shortened(scored)
+    short = names.short_names_of(scored)
     voice = words.Voice(repr(short[new]), repr(short[old]), len(measures) > 1, noise_advice)
     plans = f"{voice.new} and {voice.old}"
     warnings += [*log.warnings, *baseline.doubts_of_evaluators(log, new, old, plans)]
@@ -52,7 +52,7 @@ def result_of(
     for section, own in zip(sections, of_sections, strict=True):
         own += stated.doubts_of_one_process(section.whole.comparison, log.warnings)
     warnings += _of_idle_noise(settings, sections)
-    unsettled = [ladder.unsettled([*warnings, *own], settings.trust) for own in of_sections]
+    unsettled = [ladder.apply_trust([*warnings, *own], settings.trust) for own in of_sections]
     card = Card(sections, len(order), unsettled)
     first, whole = sections[0], card.rulings[0][0]
     summary = {"best_gain": first.metric.oriented(whole.for_pass.plain)}
@@ -65,7 +65,7 @@ def result_of(
     }
     if log.pairs_watched:
         section, ruling = _least_settled(card)
-        summary |= ladder.standing(ruling.for_pass)
+        summary |= ladder.watched_summary(ruling.for_pass)
         label = row_label(_key(new, section, ruling.row, voice.has_several))
         facts["checked"] = {"row": label, "lower_is_better": section.metric.sign < 0}
     return request.result(
@@ -105,7 +105,7 @@ def _section(
     if len(measures) > 1:
         warnings += _of_shared_flags(settings, measure, (ours, theirs))
     if settings.metric and "scores_missing" in (settings.trust or ()):
-        ours, theirs = (rows.scored() for rows in (ours, theirs))
+        ours, theirs = (rows.without_errors() for rows in (ours, theirs))
     if own.sample_size and SLICE in ours.labels and MEMBER not in ours.labels:
         message = "--by parts the items of a test set, and with --sample-size each row is a total."
         raise InputError(f"{message} Give --suite in its place.", "by")
@@ -113,7 +113,7 @@ def _section(
         ours, theirs = ours.apart_from(theirs)
     elif together := in_shared_runs(ours, theirs):
         ours, theirs = together
-        warnings.append(cautions.ROWS_MOVE_TOGETHER.said())
+        warnings.append(cautions.ROWS_MOVE_TOGETHER.to_caution())
     own = replace(own, unpaired=False)
     return Section(measure, metric, own, ours, theirs, log.pairs_watched, warnings)
 
@@ -134,7 +134,7 @@ def _of_shared_flags(
             )
     if not measure.sign and names.direction_of(measure.columns[-1]) * settings.stated_sign < 0:
         flag = "--lower-is-better" if settings.lower_is_better else "--higher-is-better"
-        yield cautions.NAME_OPPOSES_FLAG.said(flag=flag, metric=measure.name)
+        yield cautions.NAME_OPPOSES_FLAG.to_caution(flag=flag, metric=measure.name)
 
 
 def _best_first(whole: CardRow) -> tuple[bool, float]:
@@ -150,7 +150,7 @@ def _warnings_of(section: Section, plans: str) -> list[Caution]:
 def _of_idle_noise(settings: VersusSettings, sections: list[Section]) -> list[Caution]:
     if settings.noise is None or any(section.filled_in_noise for section in sections):
         return []
-    warning = of_comparing.NOISE_UNUSED.said()
+    warning = of_comparing.NOISE_UNUSED.to_caution()
     if settings.noise:
         raise InputError(f"{warning.message} Leave it out.", "noise")
     return [warning]
