@@ -1,6 +1,7 @@
 """Opening a file without naming a question: in the app, and with no terminal."""
 
 import os
+import re
 import shlex
 import socket
 from pathlib import Path
@@ -88,6 +89,17 @@ async def test_the_whole_next_step_is_in_sight_on_a_small_screen(start, name):
         assert f"Next: {' '.join(step.split()[:3])}" in shown
         assert " ".join(step.split()[-2:]) in shown
         assert "commit" not in step  # none of them names one
+
+
+async def test_an_audit_that_passes_opens_on_what_each_unit_found(start, write):
+    rows = [(day, site) for day in range(1, 61) for site in ("Hull", "York")]
+    fails = {"Hull": 2, "York": 20}  # one day in so many
+    log = "".join(f"{day},{site},{int(day % fails[site] == 0)}\n" for day, site in rows)
+    file = write(f"day,site,failed\n{log}", "sites.csv")
+    async with start("audit", (80, 24), executor=InProcess(), file=file) as user:
+        await user.until(lambda: is_answered(user))
+        assert user.sentence.startswith("No lock-in")
+        assert re.search(r"Hull +50.*\n(.*\n)?.*York +5[.%]", user.screen.board.text)
 
 
 async def test_the_user_is_asked_may_put_it_off_and_may_change_their_mind(start):

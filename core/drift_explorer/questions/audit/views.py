@@ -85,8 +85,9 @@ def sheet(view: View[AuditSettings]) -> Sheet:
     if any(cell.series for cell in result.cells[:1]):
         panels["shares"] = _shares_plot
     panels |= {"rates": _rates_plot, "summary": _summary_table, "units": _units_table}
-    # Where the visits are not stuck, what they found is the story.
-    plot = "rates" if result.verdict.code == "no_lock_in" else next(iter(panels))
+    plot = next(iter(panels))
+    if result.verdict.code == "no_lock_in":  # then what the visits found is the story
+        plot, panels["rates"] = "rates", _rates_chart
     other_plot = "shares" if plot == "rates" and "shares" in panels else "rates"
     if "yield_now" in result.summary:  # a log with no finds has no yields
         panels |= {"plan": _plan_chart, "yields": _yields_chart}
@@ -206,6 +207,23 @@ def _rates_plot(result: Result) -> Plot:
         note="lines: 95% interval",
         joined=False,
     )
+
+
+def _rates_chart(result: Result) -> BarChart:
+    """The rates of the most visited units, the highest first."""
+    cells = sorted(result.cells, key=lambda cell: -cell.n)[:BARRED_RATES]
+    cells.sort(key=lambda cell: -(cell.estimate("rate").value or 0))
+    style, scale = _style(result), scale_of([result.summary["rate"].value])
+    if style == "percent":
+        scale = min(0.1, 10 * scale)
+    bars = [
+        Bar(_label(cell), entry(cell.estimate("rate"), style, scale), 0, cell.estimate("rate"))
+        for cell in cells
+    ]
+    title = "Finds per visit"
+    if len(cells) < len(result.cells):
+        title += f", in the {len(cells)} most visited of {len(result.cells):,} units"
+    return BarChart(title, bars, style, ("", "more finds"), (0, 0), "with 95% intervals")
 
 
 def _plan_chart(result: Result) -> BarChart:
