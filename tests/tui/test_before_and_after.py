@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from drift_explorer import catalog, examples, load, run
@@ -81,6 +81,7 @@ def test_twins_have_one_axis(first, second, width):
     st.integers(4, 120),
     st.integers(3, 12),
 )
+@example([None, 5e-324], 4, 3)
 def test_any_ghost_fits_its_frame(sizes, width, height):
     bars = haunted(*(chart(Estimate(size, size and size - 1, size)) for size in sizes))
     plot = haunted(*(Plot("", "x", [Line("a", (0, 1), (0, size))]) for size in sizes))

@@ -189,7 +189,7 @@ class BarPainter(Painter):
 
 def _span_with_intervals(chart: BarChart) -> tuple[float, float]:
     low, high = chart.span
-    if low == high:
+    if high - low < 1e-200:  # a smaller span cannot be divided by
         low, high = -1, 1
     bars, overhang = [*chart.bars, *chart.alongside], MOST_OVERHANG * (high - low)
     ends = [bar.start + (end or 0) for bar in bars for end in (bar.size.low, bar.size.high)]

@@ -71,6 +71,7 @@ TERMS = (
     ),
     Term("next_chance", "chance", "The chance that one planned visit goes to the unit.", "percent"),
 )
+BARRED_RATES = 6
 PLOTTED_UNITS, UNITS_IN_PLAN = 400, 8
 VERDICTS: dict[str, tuple[str, Tone]] = {
     "no_lock_in": ("no lock-in", "green"),
