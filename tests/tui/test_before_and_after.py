@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from drift_explorer import catalog, examples, load, run
@@ -81,6 +81,7 @@ def test_twins_have_one_axis(first, second, width):
     st.integers(4, 120),
     st.integers(3, 12),
 )
+@example([None, 5e-324], 4, 3)
 def test_any_ghost_fits_its_frame(sizes, width, height):
     bars = haunted(*(chart(Estimate(size, size and size - 1, size)) for size in sizes))
     plot = haunted(*(Plot("", "x", [Line("a", (0, 1), (0, size))]) for size in sizes))
@@ -257,6 +258,12 @@ async def test_the_arrows_go_from_dial_to_dial_and_each_turns_at_once(start):
         await user.press("up", "enter", *"0.3", "enter")
         assert user.tab.view.chosen.delta == 0.3
         assert "turn" not in user.text.splitlines()[-1]
+        await user.press("up", "up", "up", "left")  # the top field holds the focus
+        assert user.tab.view.chosen.direction == "adverse"
+        assert user.tab.has_ghosts
+        await user.press("down", "p")
+        assert user.tab.pin.request
+        assert not user.tab.has_ghosts
 
 
 async def test_a_pin_on_the_road_says_that_its_leading_figure_is_unpaired(start):

@@ -71,6 +71,7 @@ TERMS = (
     ),
     Term("next_chance", "chance", "The chance that one planned visit goes to the unit.", "percent"),
 )
+BARRED_RATES = 6
 PLOTTED_UNITS, UNITS_IN_PLAN = 400, 8
 VERDICTS: dict[str, tuple[str, Tone]] = {
     "no_lock_in": ("no lock-in", "green"),
@@ -86,6 +87,9 @@ def sheet(view: View[AuditSettings]) -> Sheet:
         panels["shares"] = _shares_plot
     panels |= {"rates": _rates_plot, "summary": _summary_table, "units": _units_table}
     plot = next(iter(panels))
+    if result.verdict.code == "no_lock_in":  # then what the visits found is the story
+        plot, panels["rates"] = "rates", _rates_chart
+    other_plot = "shares" if plot == "rates" and "shares" in panels else "rates"
     if "yield_now" in result.summary:  # a log with no finds has no yields
         panels |= {"plan": _plan_chart, "yields": _yields_chart}
     if "kinds" in (result.input or {}):
@@ -94,12 +98,16 @@ def sheet(view: View[AuditSettings]) -> Sheet:
     return views.sheet(
         result,
         panels,
-        wide={"Audit": f"{plot} summary / units / checks", "Units": "rates / units", **plan},
+        wide={
+            "Audit": f"{plot} summary / units / checks",
+            "Units": f"{other_plot} / units",
+            **plan,
+        },
         narrow={
             "Audit": f"{plot} / checks",
             "Units": "units",
             **plan,
-            "Whole log": "summary / rates",
+            "Whole log": f"summary / {other_plot}",
         },
     )
 
@@ -200,6 +208,23 @@ def _rates_plot(result: Result) -> Plot:
         note="lines: 95% interval",
         joined=False,
     )
+
+
+def _rates_chart(result: Result) -> BarChart:
+    """The rates of the most visited units, the highest first."""
+    cells = sorted(result.cells, key=lambda cell: -cell.n)[:BARRED_RATES]
+    cells.sort(key=lambda cell: -(cell.estimate("rate").value or 0))
+    style, scale = _style(result), scale_of([result.summary["rate"].value])
+    if style == "percent":
+        scale = min(0.1, 10 * scale)
+    bars = [
+        Bar(_label(cell), entry(cell.estimate("rate"), style, scale), 0, cell.estimate("rate"))
+        for cell in cells
+    ]
+    title = "Finds per visit"
+    if len(cells) < len(result.cells):
+        title += f", in the {len(cells)} most visited of {len(result.cells):,} units"
+    return BarChart(title, bars, style, ("", "more finds"), (0, 0), "with 95% intervals")
 
 
 def _plan_chart(result: Result) -> BarChart:
