@@ -83,5 +83,7 @@ def test_the_front_end_names_no_subject():
     paths = sorted((Path(__file__).parents[2] / "tui").rglob("*.py"))
     assert paths
     for path in paths:
-        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        nodes = set(ast.walk(ast.parse(path.read_text("utf-8"))))
+        for hints in [node for node in nodes if getattr(node, "name", "") == "hints"]:
+            nodes -= set(ast.walk(hints))  # words for the user, such as the verb "compare"
         assert not subjects & {node.value for node in nodes if isinstance(node, ast.Constant)}, path

@@ -109,11 +109,11 @@ class Settings:
 
 def settings_of(settings_class: type[Settings]) -> dict[str, Setting]:
     """A class's settings by name: its own first, then those that every study has."""
-    return _declared(cast(Hashable, settings_class))
+    return _cached_settings_of(cast(Hashable, settings_class))
 
 
 @cache
-def _declared(settings_class: type[Settings]) -> dict[str, Setting]:
+def _cached_settings_of(settings_class: type[Settings]) -> dict[str, Setting]:
     shared = {field.name for field in dataclasses.fields(StudySettings)}
     settings = {}
     for field in sorted(dataclasses.fields(settings_class), key=lambda field: field.name in shared):
