@@ -209,7 +209,10 @@ FAULTS = {
         (" or begun.names[0] != plans.names[0]", ""),
         ("key=places.__getitem__", "key=bool"),
     ],
-    "questions/versus/moves.py": [("sign * (new_scores", "(new_scores"), ("most // 2", "most")],
+    "questions/versus/moves.py": [
+        ("old_scores if sign > 0", "old_scores if True"),
+        ("most // 2", "most"),
+    ],
     "questions/versus/card/gate.py": [
         ("self._at(self.rivals)", "self._at(1)"),
         ("self._at(self.challengers)", "self._at(1)"),

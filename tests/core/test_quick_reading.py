@@ -41,6 +41,9 @@ def test_very_many_whole_ids_are_read_as_any_ids_are(odd_id, write, monkeypatch)
     quick = versus(log)
     monkeypatch.setattr(cells.Cells, "_codes_of_whole_numbers", lambda self, column: None)
     plain = versus(log)
+    for result in (quick, plain):  # items that moved alike come in the order of their codes
+        result.input["items"] = sorted(zip(*result.input["items"].values(), strict=True))
+        result.input["moved"] = [move["change"] for move in result.input["moved"]]
     assert (quick.cells, quick.input, quick.warnings) == (plain.cells, plain.input, plain.warnings)
 
 

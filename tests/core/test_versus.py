@@ -155,3 +155,9 @@ def test_very_many_items_stay_apart_although_they_share_a_hash():
     assert "repeats_averaged" not in codes(result)
     gain = result.summary["best_gain"]
     assert (gain.low, gain.high) == pytest.approx(stats.ttest_rel(new, old).confidence_interval())
+
+
+def test_two_pass_rates_differ_by_no_more_than_all():
+    rows = pandas.DataFrame({"plan": [*"aaaabbbb"], "score": [1, 1, 1, 0, 0, 0, 1, 0]})
+    gain = versus(rows).summary["best_gain"]
+    assert (gain.value, gain.low) == (-0.5, -1)

@@ -64,6 +64,9 @@ def estimate_of(quantity: Quantity, noise: Variance | None = None, tail: float =
     low, high = value - reach, value + reach
     if least := _narrowest(quantity, variance, tail):
         low, high = min(low, least[0]), max(high, least[1])
+        marks = grades_in(quantity)
+        if len(marks) == 2 and 0 in marks and sorted(quantity.weights.values()) == [-1, 1]:
+            low, high = max(low, -step_of(marks)), min(high, step_of(marks))  # two pass rates
     return Estimate(value, low, high)
 
 

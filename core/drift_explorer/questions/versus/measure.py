@@ -72,9 +72,9 @@ def result_of(
     rows = log.rows_of(contest.winner, 0), log.rows_of(old, 0)
     moved = None if settings.unpaired else moves.moves_between(*rows, None, metric.sign)
     whole = [moved] if moved else []
-    summary |= moves.counts(whole)
+    summary |= moves.as_estimates(moves.count_moves(whole))
     facts = {"baseline": old, "winner": contest.winner}
-    facts |= moves.account(whole, {log.score_name: whole}, log, settings.items_of)
+    facts |= moves.account(whole, {log.score_name: lambda: whole}, log, settings.items_of)
     return request.result(
         findings.verdict(contest, comparison, ranks, settings.baseline is None, noise_advice),
         _cells(contest, ranks),

@@ -1,11 +1,12 @@
 """Which items broke, and which were fixed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from drift_explorer.arrays import Array, Flags, Floats, Integers
+from drift_explorer.arrays import Array, Floats, Integers
 from drift_explorer.display.spelling import few
 from drift_explorer.errors import InputError
 from drift_explorer.evidence.scores import starts_of
@@ -23,7 +24,7 @@ EVERYTHING = "all"
 
 
 class Moves(NamedTuple):
-    """The items whose score changed. Arrays are (items,)."""
+    """How each shared item's score changed. Arrays are (items,)."""
 
     new: PlanRows
     old: PlanRows
@@ -31,9 +32,9 @@ class Moves(NamedTuple):
     old_rows: Integers
     before: Floats
     after: Floats
-    gains: Floats  # higher is better
+    gains: Floats  # higher is better; NaN where a plan erred
 
-    def only(self, items: Flags) -> "Moves":
+    def only(self, items: Integers) -> "Moves":
         arrays: list[Array] = [array[items] for array in self[2:]]
         return Moves(self.new, self.old, *arrays)
 
@@ -45,44 +46,50 @@ def moves_between(new: PlanRows, old: PlanRows, formula: Formula | None, sign: i
         return None
     new_rows, after, new_scores = _by_item(new, formula)
     old_rows, before, old_scores = _by_item(old, formula)
-    ours, theirs = scores.items[new_rows], old.observed.scores.items[old_rows]
-    in_new = in_old = np.arange(len(ours))
-    if not np.array_equal(ours, theirs):
+    if not np.array_equal(scores.items, old.observed.scores.items):
+        ours, theirs = scores.items[new_rows], old.observed.scores.items[old_rows]
         _, in_new, in_old = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
-        new_scores, old_scores = new_scores[in_new], old_scores[in_old]
-    gains = sign * (new_scores - old_scores)
-    moved = np.flatnonzero(np.abs(gains) > ROUNDING * np.abs(old_scores))
-    in_new, in_old = in_new[moved], in_old[moved]
-    return Moves(
-        new, old, new_rows[in_new], old_rows[in_old], before[in_old], after[in_new], gains[moved]
-    )
+        new_rows, after, new_scores = new_rows[in_new], after[in_new], new_scores[in_new]
+        old_rows, before, old_scores = old_rows[in_old], before[in_old], old_scores[in_old]
+    gains = new_scores - old_scores if sign > 0 else old_scores - new_scores
+    if after is not scores.values:  # means of the same repeats differ with their order
+        gains[np.abs(gains) <= ROUNDING * np.abs(old_scores)] = 0
+    return Moves(new, old, new_rows, old_rows, before, after, gains)
 
 
 def _by_item(rows: PlanRows, formula: Formula | None) -> tuple[Integers, Floats, Floats]:
     """Each item's first row, its mean as the log has it, and its mean as the formula scores it."""
     scores = rows.observed.scores
-    firsts = starts_of(scores.items)
     values = scores.values
     by_formula = formula.row_scores(*rows.observed.columns) if formula else values
-    if len(firsts) == len(values):
-        return firsts, values, by_formula
+    if (scores.items[1:] != scores.items[:-1]).all():
+        return np.arange(len(values), dtype=np.int32), values, by_formula
+    firsts = starts_of(scores.items)
     counts = np.add.reduceat(~np.isnan(by_formula), firsts, dtype=float)
     counts[counts == 0] = np.nan
     means = [np.add.reduceat(np.nan_to_num(own), firsts) / counts for own in (values, by_formula)]
     return firsts, means[0], means[1]
 
 
-def counts(moves: Sequence[Moves]) -> dict[str, Estimate]:
-    """For a summary or a cell."""
-    if not moves:
-        return {}
-    broke = sum(np.count_nonzero(own.gains < 0) for own in moves)
-    fixed = sum(len(own.gains) for own in moves) - broke
-    return {"broke": Estimate(float(broke)), "fixed": Estimate(float(fixed))}
+def count_moves(moves: Sequence[Moves]) -> Counter[str]:
+    """How many items broke, and how many were fixed. Empty where there are no items."""
+    counts = Counter[str]()
+    for own in moves:
+        counts["broke"] += int(np.count_nonzero(own.gains < 0))
+        counts["fixed"] += int(np.count_nonzero(own.gains > 0))
+    return counts
+
+
+def as_estimates(counts: Counter[str]) -> dict[str, Estimate]:
+    """The counts, for a summary or a cell."""
+    return {name: Estimate(float(count)) for name, count in counts.items()}
 
 
 def account(
-    whole: Sequence[Moves], by_label: Mapping[str, Sequence[Moves]], log: Plans, wanted: str | None
+    whole: Sequence[Moves],
+    by_label: Mapping[str, Callable[[], Sequence[Moves]]],
+    log: Plans,
+    wanted: str | None,
 ) -> dict[str, Any]:
     """What a result's `input` says of the items. `wanted` is the row whose items to list."""
     items = _columns(whole, MOST_NAMED)
@@ -90,31 +97,33 @@ def account(
     if wanted is None:
         return facts
     by_key = {label.casefold(): own for label, own in by_label.items()}
-    moves = by_label.get(wanted, ({EVERYTHING: whole} | by_key).get(wanted.casefold()))
-    if moves is None:
+    by_key.setdefault(EVERYTHING, lambda: whole)
+    find_moves = by_label.get(wanted) or by_key.get(wanted.casefold())
+    if find_moves is None:
         there = few(map(quoted, dict.fromkeys([EVERYTHING, *by_label])), 8)
         raise InputError(f"No row is called {quoted(wanted)}. There are {there}.", "items_of")
-    if not moves:
+    if not (moves := find_moves()):
         message = f"The plans share no items in {quoted(wanted)}. Name their column with --item."
         raise InputError(message, "items_of")
-    total = {name: size.value for name, size in counts(moves).items()}
+    total = count_moves(moves)
     return facts | {"listed": {"of": wanted, **total, "items": _columns(moves, MOST_LISTED, log)}}
 
 
 def _largest_moves(gains: Floats, most: int) -> Integers:
     """Those that fell, from the worst, and then those that rose, from the best."""
-    fell, rose = np.flatnonzero(gains < 0), np.flatnonzero(gains > 0)
-    room = max(most // 2, most - len(rose))
-    fell = fell[_lowest(gains[fell], room)]
-    return np.append(fell, rose[_lowest(-gains[rose], most - len(fell))])
+    rose = int(np.count_nonzero(gains > 0))
+    fell = _largest(-gains, max(most // 2, most - rose))
+    return np.append(fell, _largest(gains, most - len(fell)))
 
 
-def _lowest(values: Floats, most: int) -> Integers:
-    """The places of so many values, from the lowest."""
-    among = np.arange(len(values))
-    if len(values) > most:
-        among = np.flatnonzero(values <= np.partition(values, most)[most])
-    return among[values[among].argsort(kind="stable")[:most]]
+def _largest(values: Floats, most: int) -> Integers:
+    """The places of at most so many values above 0, from the largest."""
+    among = np.flatnonzero(values > 0)
+    if len(among) > most:
+        positive = values[among]
+        least = np.partition(positive, -most)[-most]
+        among = np.append(among[positive > least], among[positive == least][:most])
+    return among[(-values[among]).argsort(kind="stable")[:most]]
 
 
 def _columns(moves: Sequence[Moves], most: int, log: Plans | None = None) -> dict[str, Any]:
@@ -123,10 +132,10 @@ def _columns(moves: Sequence[Moves], most: int, log: Plans | None = None) -> dic
         return {}
     gains = np.concatenate([own.gains for own in moves])
     picked = _largest_moves(gains, most)
-    is_picked = np.zeros(len(gains), bool)
-    is_picked[picked] = True
-    ends = np.cumsum([len(own.gains) for own in moves])
-    kept = list(map(Moves.only, moves, np.split(is_picked, ends[:-1])))
+    starts = np.cumsum([0, *(len(own.gains) for own in moves[:-1])])
+    rising = np.sort(picked)
+    of_moves = np.split(rising, np.searchsorted(rising, starts[1:]))
+    kept = [own.only(at - start) for own, at, start in zip(moves, of_moves, starts, strict=True)]
     order = picked.argsort().argsort()
 
     def in_order(arrays: Iterable[Array]) -> Array:

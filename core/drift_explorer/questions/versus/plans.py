@@ -60,9 +60,13 @@ class PlanRows:
         return reading
 
     def only(self, rows: Integers) -> "PlanRows":
-        labels = {kind: Labels(own.codes[rows], own.names) for kind, own in self.labels.items()}
+        labels = {
+            kind: Labels(own.codes.take(rows), own.names) for kind, own in self.labels.items()
+        }
         sizes = None if self.sizes is None else self.sizes[rows]
-        return PlanRows(self.observed.only(rows), labels, self.places[rows], sizes, self.spreads)
+        return PlanRows(
+            self.observed.only(rows), labels, self.places.take(rows), sizes, self.spreads
+        )
 
     def without_errors(self) -> "PlanRows":
         """Without the rows that erred."""

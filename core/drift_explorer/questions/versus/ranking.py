@@ -19,7 +19,7 @@ from drift_explorer.stats.evidence import above, below
 from drift_explorer.stats.quantiles import TAIL, student
 
 MOST_ONE_BY_ONE = 8  # plans; more are compared as whole arrays, by t alone
-BLOCK = 128  # plans that are set against all others at a time
+PAIRS_AT_ONCE = 1 << 20  # where that is all pairs, numpy sees that half of them mirror the rest
 
 
 class Ranks(NamedTuple):
@@ -68,9 +68,10 @@ def _in_blocks(readings: Sequence[Reading], metric: ScoreMetric, tail: float) ->
         variances[place], degrees = variance.value + least, min(degrees, variance.degrees)
     values = metric.sign * np.array([reading.value for reading in readings])
     quantile = student(degrees, tail)
-    for start in range(0, len(readings), BLOCK):
-        block = slice(start, start + BLOCK)
-        apart = variances[block, None] + variances - 2 * parts[block] @ parts.T
+    at_once = PAIRS_AT_ONCE // len(readings)
+    for start in range(0, len(readings), at_once):
+        block = slice(start, start + at_once)
+        apart = variances[block, None] + variances - 2 * (parts[block] @ parts.T)
         yield values[block, None] - values > quantile * np.sqrt(apart.clip(0))
 
 

@@ -237,6 +237,8 @@ def _possible_items(log: Log, settings: VersusSettings, columns: ItemColumns) ->
 
 def _item_among(rows: Rows, candidates: list[int], plans: Labels) -> list[int]:
     """The first of these columns whose values repeat once for each plan."""
+    if not candidates:
+        return []
     most = int(np.bincount(plans.codes[rows.kept]).max())
     for column in candidates if most > 1 else ():
         texts = rows.cells.texts(column)

@@ -114,7 +114,9 @@ def _ranking(result: Result) -> BarChart:
         left = result.summary["best_gain"]
         bars.insert(1, Bar("  without luck", entry(left, "signed", scale), 0, left, "orange"))
     ends = [end or 0 for bar in bars for end in (bar.size.low, bar.size.high)]
-    title = f"Against {(result.input or {})['baseline']}"
+    old = result.cell(plan=(result.input or {})["baseline"])
+    score = old.estimate("score").value
+    title = f"Against {old.key['plan']}{PARTS}it scores {number(score, scale=scale_of([score]))}"
     if len(challengers) > MOST_BARS:
         title += f" · the best {MOST_BARS} of {len(challengers):,}"
     note = "★ clearly the best · ≈ may be the best"

@@ -265,20 +265,16 @@ class Cells:
         return Labels(codes, cast(list[Any], LookedUp(partial(self.at_rows, column=column), rows)))
 
     def _codes_of_whole_numbers(self, column: int) -> Integers | None:
-        """As `_codes_of_words` gives them, but quicker, if every id is written like 0 or 123."""
+        """Each row's id as its rank. None unless every id is written like 0 or 123."""
         if not self.at(0, column).isdecimal():
             return None
         cell, number = f"c{column}", f"TRY_CAST(c{column} AS INTEGER)"
-        query = f"""SELECT CASE WHEN number::VARCHAR = {cell} THEN number ELSE -1 END AS number,
-            hash({cell}) AS hash FROM (SELECT {cell}, {number} AS number FROM log)"""
-        ids, hashes = map(np.asarray, self._database.sql(query).fetchnumpy().values())
+        query = f"""SELECT CASE WHEN number::VARCHAR = {cell} THEN number ELSE -1 END AS number
+            FROM (SELECT {cell}, {number} AS number FROM log)"""
+        ids = np.asarray(self._database.sql(query).fetchnumpy()["number"])
         if ids.min() < 0:
             return None
-        distinct, codes = compact(ids, int(ids.max()) + 1)
-        hash_of_id = np.empty(len(distinct), hashes.dtype)
-        hash_of_id[codes] = hashes
-        ranks = ranks_of(hash_of_id)
-        return ranks[codes] if ranks.max() + 1 == len(distinct) else None
+        return compact(ids, int(ids.max()) + 1)[1]
 
     def _codes_of_words(self, column: int) -> Integers | None:
         """Each row's id as the rank of its hash. None unless all ids are plain."""

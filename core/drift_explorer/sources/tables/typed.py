@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 import msgspec
@@ -43,6 +43,17 @@ class _NoteOfPandas(msgspec.Struct):
     index_columns: list[_NotedColumn | str] = []
 
 
+class _Chunk(NamedTuple):
+    """One column of one group of rows."""
+
+    group: int
+    rows: int
+    path_in_schema: str
+    kind: str
+    values: int
+    size: int  # in bytes, unpacked
+
+
 def read_parquet(file: File, context: Context) -> TablePart:
     path = file.path.resolve()
     if re.search(r"[*?\[\\\ud800-\udfff]", path.as_posix()):  # DuckDB would take it as a pattern
@@ -50,7 +61,11 @@ def read_parquet(file: File, context: Context) -> TablePart:
     database, source = context.database, spelled_out(str(path))
     relation = f"read_parquet({source}, hive_partitioning = false)"
     table = database.sql(f"FROM {relation}")
-    refuse_too_many_rows(file.name, rows := len(table))
+    facts = "row_group_id, row_group_num_rows, path_in_schema, type, num_values"
+    query = f"SELECT {facts}, total_uncompressed_size FROM parquet_metadata({source})"
+    chunks = [_Chunk._make(chunk) for chunk in database.execute(query).fetchall()]
+    rows = sum({chunk.group: chunk.rows for chunk in chunks}.values())
+    refuse_too_many_rows(file.name, rows)
     # Parquet stores instants. The writer's zone is in a note of pandas, or in Arrow's schema.
     query = f"SELECT key::VARCHAR, value FROM parquet_kv_metadata({source})"
     notes = dict(database.execute(query).fetchall())
@@ -66,18 +81,17 @@ def read_parquet(file: File, context: Context) -> TablePart:
             part.columns.append(str(index.name))
             part.cells.append(f"({index.start} + {index.step} * {_ROWS_ABOVE})::VARCHAR")
     context.unpacker.spend(-file.path.stat().st_size)  # the columns in use count instead
-    return replace(part, weigh=partial(_count_size, part, source, context))
+    return replace(part, weigh=partial(_count_size, part, chunks, context))
 
 
-def _count_size(part: TablePart, path: str, context: Context, cells: Sequence[str]) -> None:
+def _count_size(
+    part: TablePart, chunks: Sequence[_Chunk], context: Context, cells: Sequence[str]
+) -> None:
     """Count these cells against the limits: a small file may unpack to very many bytes."""
     database = context.database
-    facts = "path_in_schema, type, num_values, total_uncompressed_size"
-    query = f"SELECT {facts} FROM parquet_metadata({path})"
-    chunks = database.execute(query).fetchall()
     names = {name for name, cell in zip(part.columns, part.cells, strict=True) if cell in cells}
     texts = set()
-    for path_in_schema, kind, values, size in chunks:
+    for _, _, path_in_schema, kind, values, size in chunks:
         if (name := path_in_schema.replace(", ", ".")) in names:
             context.unpacker.spend(size)
             # Its values stand in a dictionary. They cannot be longer than that, but may repeat.

@@ -1,5 +1,6 @@
 """What a card's rows decide, allowing for how many they are."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -85,6 +86,13 @@ class Ruling:
             return "worse"
         is_better = above(self.bounds) and above(self.for_alarm.bounds)
         return "better" if is_better else "no_worse"
+
+    @property
+    def margin(self) -> float:
+        """How far it lies from its line, in lengths of its interval's lower arm."""
+        gain, line = self.bounds.value or 0.0, self.row.comparison.decision.line
+        arm = gain - (self.bounds.low or 0.0)
+        return abs(gain - line) / arm if arm > 0 else math.inf
 
     @property
     def is_too_small(self) -> bool:

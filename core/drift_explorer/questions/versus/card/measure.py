@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -70,8 +71,11 @@ def result_of(
         facts["checked"] = {"row": label, "lower_is_better": section.metric.sign < 0}
     return request.result(
         words.verdict(card, voice),
-        [*_plans_cells(by_plan, order, old), *_rows_cells(card, new, bool(settings.metric))],
-        summary=summary | moves.counts(first.whole.moves) | _sizes_needed(card),
+        [
+            *_plans_cells(by_plan, order, old),
+            *_rows_cells(card, new, bool(settings.metric)),
+        ],
+        summary=summary | moves.as_estimates(first.whole.counts) | _sizes_needed(card),
         checks=words.checks(card, voice),
         warnings=list(dict.fromkeys(warning for own in unsettled for warning in own)),
         input=log.account | facts | _of_items(card, log, settings, new),
@@ -166,6 +170,8 @@ def _least_settled(card: Card) -> tuple[Section, Ruling]:
         if answer is not True or card.held
     ]
     with_interval = [pair for pair in rows if pair[1].for_pass.bounds.low is not None]
+    if card.held:  # then the one that was the last to be settled
+        with_interval.sort(key=lambda pair: pair[1].margin)
     return next(iter(with_interval or rows), (card.sections[0], card.rulings[0][0]))
 
 
@@ -255,7 +261,7 @@ def _rows_cells(card: Card, plan: str, names_metrics: bool) -> Iterator[Cell]:
         if ruling.is_too_small:
             notes["too_small"] = "true"
         key = _key(plan, section, row, names_metrics)
-        yield Cell(key, row.size, metrics | moves.counts(row.moves), notes=notes)
+        yield Cell(key, row.size, metrics | moves.as_estimates(row.counts), notes=notes)
 
 
 _CHECKS: dict[object, str] = {True: "held", False: "failed", None: "open", "none": "none"}
@@ -263,7 +269,10 @@ _CHECKS: dict[object, str] = {True: "held", False: "failed", None: "open", "none
 
 def _of_items(card: Card, log: Plans, settings: VersusSettings, plan: str) -> dict[str, Any]:
     by_label = {
-        row_label(_key(plan, section, ruling.row, bool(settings.metric))): ruling.row.moves
+        row_label(_key(plan, section, ruling.row, bool(settings.metric))): partial(
+            section.moves_of, ruling.row
+        )
         for section, ruling in reversed(_in_order(card))
     }
-    return moves.account(card.sections[0].whole.moves, by_label, log, settings.items_of)
+    first = card.sections[0]
+    return moves.account(first.moves_of(first.whole), by_label, log, settings.items_of)

@@ -1,6 +1,7 @@
 """From two plans' rows to the rows of a card: for each metric, the whole and its parts."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,7 +21,7 @@ from drift_explorer.evidence.ratio import RatioComparison, has_steady_ratio, rat
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.questions import names, stated
 from drift_explorer.questions.measures import MEMBER, SLICE, Measure
-from drift_explorer.questions.versus.moves import Moves, moves_between
+from drift_explorer.questions.versus.moves import Moves, count_moves, moves_between
 from drift_explorer.questions.versus.plans import PlanRows
 from drift_explorer.questions.versus.settings import VersusSettings
 from drift_explorer.result import Caution, Estimate
@@ -35,8 +36,8 @@ class CardRow:
     kind: Kind
     name: str  # of the slice or the member; for the whole, of the metric
     comparison: Comparison  # at the usual tail, with no allowance for the other rows
-    moves: list[Moves]  # for each lead that has items
     size: int  # the items or repeats of the new plan
+    counts: Counter[str]  # of the items that broke and were fixed; empty where there are none
     # Plain differences, which can still show a loss where a ratio or a formula cannot.
     stand_ins: Sequence[Comparison] = ()
 
@@ -105,13 +106,26 @@ class Section:
     def rows(self) -> list[CardRow]:
         return [self.whole, *self.slices, *self.members]
 
+    def moves_of(self, row: CardRow) -> list[Moves]:
+        """How a row's items moved, for each of its members or else in all. They are large, and so
+        are not kept."""
+        new, old = self.new, self.old
+        if row.kind != "whole":
+            _, new, old = next(part for part in _parts(row.kind, new, old) if part[0] == row.name)
+        pairs = [part[1:] for part in _parts(MEMBER, new, old)] if self.is_suite else [(new, old)]
+        return [moves for pair in pairs for moves in self._moves_between(*pair)]
+
+    def _moves_between(self, new: PlanRows, old: PlanRows) -> list[Moves]:
+        moves = moves_between(new, old, self.measure.formula, self.metric.sign)
+        return [moves] if moves else []
+
     def _members_of(self, new: PlanRows, old: PlanRows) -> list[CardRow]:
         """Without those that the old plan lacks, which have nothing to be compared with."""
         rows = [self._row("member", *part) for part in _parts(MEMBER, new, old)]
         return [row for row in rows if row.leads[0].old]
 
     def _row(self, kind: Kind, name: str, new: PlanRows, old: PlanRows) -> CardRow:
-        moves = moves_between(new, old, self.measure.formula, self.metric.sign)
+        counts = count_moves(self._moves_between(new, old))
         if kind != "whole":
             new, old = new.with_one_item_as_repeats(), old.with_one_item_as_repeats()
         found = self._lead(kind, new, old)
@@ -124,7 +138,7 @@ class Section:
         stand_ins = []
         if self.measure.formula and comparison.plain.low is None:
             stand_ins.append(self._by_row_scores(self.measure.formula, new, old))
-        return CardRow(kind, name, comparison, [moves] if moves else [], new.size, stand_ins)
+        return CardRow(kind, name, comparison, new.size, counts, stand_ins)
 
     def _by_row_scores(self, formula: Formula, new: PlanRows, old: PlanRows) -> Comparison:
         """On the mean of what the formula makes of each row, such as whether it is right."""
@@ -144,12 +158,14 @@ class Section:
         comparison = RatioComparison(
             leads, self.metric, _geometric_mean(olds) or 0.0, pairs_watched=self.pairs_watched
         )
-        moves = [own for member in members for own in member.moves]
         stand_ins = []
         if comparison.plain.low is None or not all(has_steady_ratio(own.quantity) for own in leads):
             stand_ins = [own for row in members for own in row.stand_ins or [row.comparison]]
         size = sum(member.size for member in members)
-        return CardRow(kind, name, comparison, moves, size, stand_ins)
+        counts = Counter[str]()
+        for member in members:
+            counts.update(member.counts)
+        return CardRow(kind, name, comparison, size, counts, stand_ins)
 
     def _lead(self, kind: Kind, new: PlanRows, old: PlanRows) -> Lead:
         if self.measure.formula:
