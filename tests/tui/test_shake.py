@@ -12,6 +12,7 @@ import random
 import threading
 import time
 import traceback
+from collections import Counter
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -25,6 +26,7 @@ from textual.screen import Screen
 from drift_explorer import examples
 from drift_explorer.engine.workers import InProcess, Processes
 from drift_explorer.errors import InputError
+from drift_explorer.result import Result
 from drift_explorer.subject import Study
 from drift_explorer_tui.app import DriftExplorer
 from drift_explorer_tui.screens.files import FileScreen
@@ -137,8 +139,16 @@ async def running(app, size):
                 await asyncio.sleep(0.01)
 
 
+def alive():
+    """How many screens and results there are in memory."""
+    gc.collect()
+    kinds = map(type, gc.get_objects())
+    return Counter(base for kind in kinds for base in (Screen, Result) if issubclass(kind, base))
+
+
 async def test_shake(sandbox):
-    luck, memory, screens, pressed = random.Random(SEED), [], set(), 0
+    luck, screens, pressed = random.Random(SEED), set(), 0
+    alive_before = alive()
     before = set(psutil.Process().children())
     threads = threading.active_count()
     with Processes(2, background=True) as workers:
@@ -149,11 +159,10 @@ async def test_shake(sandbox):
             while pressed < PRESSES or (pressed < 5 * PRESSES and not screens >= SCREENS):
                 pressed += await shake(app, luck)
                 screens.add(type(app.screen).__name__)
-                if pressed >= (len(memory) + 1) * PRESSES // 4:
-                    gc.collect()
-                    memory.append(psutil.Process().memory_info().rss / 1e6)
+            kept = alive() - alive_before
     assert screens >= SCREENS
-    assert memory[-1] - memory[-2] < 40, memory
+    # Hundreds of each were made. The process's size says less: it rises in steps, as caches fill.
+    assert max(kept.values()) < 40, kept
     assert not [
         child
         for child in set(psutil.Process().children()) - before
