@@ -445,8 +445,8 @@ def test_too_many_slices_are_refused():
 
 def test_members_on_both_sides_of_0_have_no_geometric_mean():
     rows = two_plans([-20, 100], [-200, 10], "reward", task=["a", "b"])
-    rows["time"] = np.where(rows.plan == "new", 9, 10)
-    flags = {"suite": "task", "metric": ["time:lower", "reward"], "noise": 0}
+    rows["cost"] = np.where(rows.plan == "new", 9, 10)
+    flags = {"suite": "task", "metric": ["cost:lower", "reward"], "noise": 0}
     assert answers(versus(rows, **flags)) == [True, False]
     rows.loc[2, "reward"] = -10
     result = versus(rows, **flags)

@@ -277,3 +277,15 @@ def test_any_table_gives_only_offers_that_their_instrument_accepts(names, data):
     shape = Shape.of(names, data.draw(st.lists(row, max_size=5)), Habits(), is_whole=True)
     for offer in first_look.offers_for(shape):
         assert catalog.subject(offer.instrument).request(offer.settings).cells
+
+
+def test_checks_that_pass_or_fail_are_offered_to_audit_whatever_the_unit_is_called(write):
+    rows = [
+        (f"2025-03-{1 + at // 2:02}", "ABCDE"[at % 5], ["RS", "AM"][at % 3 > 0], outcome)
+        for at in range(60)
+        for outcome in ["Fail" if at % 5 == 2 or at % 11 == 0 else "Pass"]
+    ]
+    found = offers(write(table("Date,Garage,Inspector,Outcome", rows)))
+    (audit,) = (offer for offer in found if offer.instrument == "audit")
+    assert audit.settings == {"unit": "Garage", "period": "Date", "found": "Outcome=Fail"}
+    assert not any(offer.settings.get("item") == "Date" for offer in found)

@@ -71,6 +71,11 @@ def test_repeats_go_on_until_every_check_is_settled(track):
     assert result["summary"]["pairs"]["value"] <= 10
 
 
+def test_an_exact_metric_does_not_make_one_timing_exact(track):
+    result = track(f"--plan quick --against old --noise 0 {BOTH}", printing(TWO_METRICS), 3)
+    assert (answers(result), "--repeats" in result["verdict"]["next"]) == ([True, None], True)
+
+
 def test_a_suite_settles_too(track):
     flags = f"--against base --repeats auto {AS_SUITE}"
     assert worse(track(f"--plan one {flags}", printing(SUITE), 1)) == ["cell06"]
@@ -102,11 +107,12 @@ def test_a_ledger_keeps_each_member_of_a_suite(track):
 
 
 def test_the_losses_of_a_later_metric_add_up(track):
-    command = printing("{'accuracy': 0.8, 'latency_ms': int(plan)}")
-    track(f"--plan 100 --noise 0 {BOTH}", command, 3)
-    assert codes(track(f"--plan 108 --noise 0 {BOTH}", command)) == []
-    (warning,) = track(f"--plan 116 --noise 0 {BOTH}", command)["warnings"]
-    assert (warning["code"], "in latency_ms" in warning["message"]) == ("losses_add_up", True)
+    command = printing("{'accuracy': 0.8, 'bytes': int(plan)}")
+    flags = "--noise 0 --metric accuracy:0.01 --metric bytes:lower:10% --check"
+    track(f"--plan 100 {flags}", command, 3)
+    assert codes(track(f"--plan 108 {flags}", command)) == []
+    (warning,) = track(f"--plan 116 {flags}", command)["warnings"]
+    assert (warning["code"], "in bytes" in warning["message"]) == ("losses_add_up", True)
 
 
 def test_a_ledger_keeps_a_formula_with_its_interval(track):

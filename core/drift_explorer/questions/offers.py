@@ -77,7 +77,7 @@ def score_choices(shape: Shape, columns: Sequence[SeenColumn]) -> Iterator[Score
     for column in [*likely, *others][:MOST_SCORES]:
         for remarks, settings in _assumptions(shape, column):
             score = {"score": column.as_score}
-            yield ScoreChoice(quoted(column.name), remarks, score | settings, column in likely)
+            yield ScoreChoice(quoted(column.as_score), remarks, score | settings, column in likely)
 
 
 def _assumptions(shape: Shape, score: SeenColumn) -> Iterator[tuple[list[str], dict[str, Any]]]:

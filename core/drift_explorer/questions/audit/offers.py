@@ -12,7 +12,9 @@ UNIT_WORDS = {
     *("unit", "district", "site", "store", "shop", "region", "area", "arm", "zip", "branch"),
     *("restaurant", "ward", "precinct", "neighborhood", "neighbourhood", "facility", "location"),
     *("supplier", "vendor", "borough", "zone", "ad", "plant", "warehouse"),
+    *("depot", "factory", "farm", "kitchen", "outlet", "premises", "establishment", "station"),
 }
+VISITOR_WORDS = {"inspector", "auditor", "checker", "reviewer", "officer", "assessor", "by"}
 VISIT_WORDS = {
     *("visits", "inspections", "impressions", "trials", "audits", "checks", "patrols", "stops"),
     *("inspected", "audited", "checked", "searches", "shown", "views", "pulls"),
@@ -54,23 +56,25 @@ def offers(shape: Shape) -> Iterator[Offer]:
     others = [column for column in measures(shape) if column.is_binary or column.says({"reward"})]
     # An outcome that is known only in some rows may be known only where someone looked.
     partly_seen = [column for column in others if column.is_binary and "" in column.cells]
+    # Words such as pass and fail may be a visit's outcome, whatever the unit is called.
+    in_words = [column for column in others if column.outcomes]
     is_a_long_shot = not (finds or names_unit)
-    for found in (partly_seen if is_a_long_shot else finds or others)[:1]:
+    for found in (partly_seen or in_words if is_a_long_shot else finds or others)[:1]:
         if (is_a_long_shot and shape.plans) or (tell_rows_apart(unit) and not found.is_binary):
             return
         find = f"{found.name}={found.outcomes[1]}" if found.outcomes else found.name
-        question = f"{start}, with a row for each visit and {quoted(find)} as its find?"
+        question = f"{start}, and which has the highest rate of {quoted(find)}?"
         is_named = not shape.plans and bool(finds or shape.time)
         fit = Fit.NAMED if is_named else Fit.LIKELY
         yield Offer(question, {**settings, "found": find}, Fit.POSSIBLE if is_a_long_shot else fit)
 
 
 def _unit(shape: Shape) -> SeenColumn | None:
-    """A column named like a unit, or else the label with the fewest values."""
+    """A column named like a unit, or else the label with the fewest values. No visitor is one."""
     named = [column for column in shape.columns if column.says(UNIT_WORDS) and column.is_whole]
     named = [column for column in named if not column.says(VISIT_WORDS | FIND_WORDS)]
     named.sort(key=lambda column: column.name.lower() != "unit")
-    by_size = sorted(shape.labels, key=lambda label: len(label.counts))
+    by_size = sorted(shape.labels, key=lambda label: (label.says(VISITOR_WORDS), len(label.counts)))
     return next(iter([*named, *by_size, *shape.having(Role.LABEL)]), None)
 
 

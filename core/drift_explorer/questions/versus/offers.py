@@ -74,6 +74,8 @@ def _item_for(shape: Shape, plan: SeenColumn, taken: list[SeenColumn]) -> SeenCo
     free.sort(key=lambda label: not label.says(shapes.ITEM_WORDS))
     for column in [*free, *filter(None, [shape.time])]:
         is_shared = distinct_rows(plan, column) > len(column.counts) or not shape.is_whole
+        if column is shape.time and shape.is_whole:  # a day that few plans share pairs nothing
+            is_shared = distinct_rows(plan, column) > len(column.counts) * len(plan.counts) / 2
         if is_shared and tell_rows_apart(plan, column) and not column.says(shapes.RUN_WORDS):
             return column
     return None

@@ -58,7 +58,7 @@ def sheet(view: View[VersusSettings]) -> Sheet:
     if rows := card.rows_of(result):
         chosen = None if view.row_chosen is None else min(view.row_chosen, len(rows) - 1)
         panels = {"card": partial(card.table, chosen=chosen)}
-        wide, narrow = {"Card": "card / checks"}, {"Card": "card", "Checks": "checks"}
+        wide, narrow = {"Card": "card / checks"}, {"Card": "card / checks"}
         if len(_plans_cells(result)) > 2:
             panels["plans"] = _plans
         behind = rows[chosen or 0]

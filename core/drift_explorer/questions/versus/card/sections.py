@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -176,12 +176,20 @@ class Section:
         known = [reading for reading in readings if reading]
         is_one_item = kind == "slice" and new.observed.scores.unit == "items"
         lacks_noise = any(reading.noise_unknown for reading in known) and not is_one_item
+        if self.is_timed_once(known):
+            lacks_noise = False
         settings = self.settings if lacks_noise else replace(self.settings, noise=None)
         self.filled_in_noise |= settings.noise is not None
         restated, warnings = stated.with_stated_noise(known, settings)
         self.warnings += [warning for warning in warnings if warning not in self.warnings]
         ours, theirs = (reading and restated[reading] for reading in readings)
         return lead(ours, theirs)
+
+    def is_timed_once(self, readings: Iterable[Reading | None]) -> bool:
+        """Whether a --noise 0 that is meant for another metric would make one timing exact."""
+        is_shared = self.settings.noise == 0 and len(self.settings.metric or ()) > 1
+        once = any(own and own.scores and len(own.scores.values) == 1 for own in readings)
+        return is_shared and self.metric.is_time and once
 
     def doubts(self, plans: str) -> Iterator[Caution]:
         """What the scores and their gaps raise. `plans` names the two."""

@@ -192,6 +192,8 @@ def _next(requirement: Requirement, voice: Voice) -> str:
         )
     if own.plain.low is None and section.measure.formula:
         return f"Score more items: too few of them decide {subject} for an interval."
+    if any(section.is_timed_once([lead.new, lead.old]) for lead in row.leads):
+        return f"One timing is never exact. Measure {subject} several times, as --repeats does."
     if own.plain.low is None:
         return voice.noise_advice or NO_NOISE.format(names=subject)
     if own.decision.clears(own.bounds) is False:  # but not with the allowance for the other rows
