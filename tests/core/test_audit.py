@@ -153,3 +153,11 @@ def test_two_leaders_lock_in_within_four_periods():
     one_row = totals([*rows, (0, "c", 1, 0)])
     assert audit(one_row, roster=pandas.DataFrame({"unit": [*"abc"]})).checks[0].held is False
     assert audit(one_row).checks[0].held
+
+
+def test_an_audit_names_a_unit_that_stands_out(write):
+    def verdict(found):
+        return audit(write(f"unit,visits,found\na,100,{found}\nb,100,10\nc,100,8\n")).verdict.text
+
+    assert "'a' stands out: its rate is 45% [35, 55], the next 10%." in verdict(45)
+    assert "stands out" not in verdict(15)

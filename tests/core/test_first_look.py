@@ -289,3 +289,12 @@ def test_checks_that_pass_or_fail_are_offered_to_audit_whatever_the_unit_is_call
     (audit,) = (offer for offer in found if offer.instrument == "audit")
     assert audit.settings == {"unit": "Garage", "period": "Date", "found": "Outcome=Fail"}
     assert not any(offer.settings.get("item") == "Date" for offer in found)
+
+
+def test_a_label_that_parts_the_items_offers_a_report_card(write):
+    rows = [(item, "abc"[at % 3], *scores) for at, (item, *scores) in enumerate(ANSWERS)]
+    file = write(table("question,topic,gpt-4o,claude,llama-3", rows))
+    (card,) = (offer for offer in offers(file) if "by" in offer.settings)
+    assert "by" not in chosen(file)[0].settings
+    result = versus(file, **card.settings)
+    assert {cell.key["slice"] for cell in result.cells if "slice" in cell.key} == set("abc")

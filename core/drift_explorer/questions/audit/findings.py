@@ -17,6 +17,8 @@ from drift_explorer.result import Caution, Check, Estimate, Verdict
 from drift_explorer.sources.words import quoted
 from drift_explorer.stats.adjusted import mean_rate
 from drift_explorer.stats.allocation import effective_units
+from drift_explorer.stats.evidence import above
+from drift_explorer.terms import Style
 
 CHECK = "no_lock_in"
 FINE_BELOW = 0.09  # a lower yield needs decimals
@@ -34,7 +36,8 @@ def verdict_and_check(
     if lock_in is None:
         reason, remedy = _why_it_cannot_tell(units)
         detail = f"This log cannot tell whether it has locked in: {reason}."
-        verdict = Verdict("cannot_tell", f"{detail} Visits {spread}.", remedy)
+        text = f"{detail} Visits {spread}{_leader_in_words(units)}."
+        verdict = Verdict("cannot_tell", text, remedy)
         return verdict, Check(CHECK, True, None, detail)
     # The number of wronged units is exact, since luck is allowed for in finding them.
     margin = -float(lock_in.wronged.sum())
@@ -44,7 +47,8 @@ def verdict_and_check(
         verdict = ladder.in_doubt(decision.doubt, f"visits {spread}")
         detail = detail if margin else "No unit is shown to be neglected."
     elif decision.held:
-        verdict = Verdict("no_lock_in", f"No lock-in. {detail}", _advice_on_passing(units, price))
+        text = f"No lock-in{_leader_in_words(units)}. {detail}"
+        verdict = Verdict("no_lock_in", text, _advice_on_passing(units, price))
     else:
         verdict = Verdict("locked_in", f"Locked in: {detail}", _advice_on_failing(units, lock_in))
     return verdict, ladder.check(CHECK, decision, detail)
@@ -88,6 +92,26 @@ def yield_sentence(now: Estimate, planned: Estimate, counts: bool) -> str:
     scale = 0.1 if scale > FINE_BELOW else scale
     today, plan = (phrase(estimate, "percent", scale) for estimate in (now, planned))
     return f"Today's visits find {today}, and the plan's would find {plan}."
+
+
+def _leader_in_words(units: Units) -> str:
+    """A clause on the unit with the highest rate, if its interval is clear of the next one's."""
+    rates = units.rates
+    known = np.flatnonzero(np.isfinite(rates.value))
+    if len(known) < 2:
+        return ""
+    second, first = (rates.estimate(at) for at in known[rates.value[known].argsort()[-2:]])
+    if second.high is None or not above(first, second.high):
+        return ""
+    style: Style = "plain" if units.counts else "percent"
+    scale = first.value or 0.1
+    if not units.counts and scale > FINE_BELOW:
+        scale = 0.1
+    name = quoted(units.names[int(np.nanargmax(rates.value))])
+    runner_up = number(second.value, style, scale) if units.counts else percent(second.value)
+    return (
+        f", but {name} stands out: its rate is {phrase(first, style, scale)}, the next {runner_up}"
+    )
 
 
 def _why_it_passes(lock_in: LockIn) -> str:

@@ -27,11 +27,11 @@ def _gain_in_words(contest: Contest, comparison: Comparison) -> str:
     if comparison.left_out:
         against += " on shared items"
     percent = ladder.in_percent(comparison, fair)
-    if fair == plain:
+    if phrase(fair, "signed", scale) == phrase(plain, "signed", scale):
         return f"{start} {told} {against}{percent}"
     return (
         f"{start} {number(plain.value, 'signed', scale)} {against} as scored, and {told} without "
-        f"the luck of being the best of {len(contest.leads):,}{percent}"
+        f"the luck of being the best of {len(contest.leads):,} challengers{percent}"
     )
 
 
@@ -48,7 +48,8 @@ def _ranking_in_words(contest: Contest, ranks: Ranks) -> str:
     if len(contenders) == 1:
         return f"{contenders[0]} may be {best}."
     if len(contenders) == 2:
-        return f"{contenders[0]} and {contenders[1]} cannot be told apart."
+        among = f"In a ranking of all {count:,}, " if count > 2 else ""
+        return f"{among}{contenders[0]} and {contenders[1]} cannot be told apart."
     return f"{contenders[0]} ranks first, but cannot be told from {few(contenders[1:], 3)}."
 
 

@@ -105,7 +105,23 @@ def _by_rows(shape: Shape, plans: list[SeenColumn], fit: Fit) -> Iterator[Offer]
         fit = fit if is_named else Fit.POSSIBLE
     for score in score_choices(shape, measures(shape)):
         question = f"Which {listed(plans)} has the {score.best} {score.name}{paired}?"
-        yield score.offer(question, settings, fit)
+        offer = score.offer(question, settings, fit)
+        yield offer
+        if item:
+            yield from _by_slices(shape, offer, [*plans, item])
+
+
+def _by_slices(shape: Shape, ranking: Offer, taken: list[SeenColumn]) -> Iterator[Offer]:
+    """Give a report card for a likely ranking, if a label parts its items into a few slices."""
+    free = [label for label in shape.labels if label not in taken and label not in shape.plans]
+    slices = [label for label in free if 1 < len(label.counts) <= FEW_PLANS]
+    slices = [label for label in slices if not label.says(shapes.RUN_WORDS)]
+    if slices and ranking.fit > Fit.POSSIBLE:
+        question = (
+            f"Is the best challenger worse than the baseline in any {quoted(slices[0].name)}?"
+        )
+        settings = {**ranking.settings, "by": slices[0].name}
+        yield Offer(question, settings, Fit.POSSIBLE, ranking.layout)
 
 
 def _like_measures(shape: Shape) -> list[SeenColumn]:
@@ -137,7 +153,9 @@ def _by_columns(shape: Shape, has_plans: bool) -> Iterator[Offer]:
     settings |= _baseline([column.as_score for column in columns])
     question = f"Which of {listed(columns)} scores {best}, paired by {paired}?"
     is_likely = _share_a_scale(columns) and not shape.time
-    yield Offer(question, settings, Fit.LIKELY if is_likely else Fit.POSSIBLE, COLUMN_PER_PLAN)
+    offer = Offer(question, settings, Fit.LIKELY if is_likely else Fit.POSSIBLE, COLUMN_PER_PLAN)
+    yield offer
+    yield from _by_slices(shape, offer, keys[:1])
 
 
 def _baseline(plans: list[str]) -> dict[str, str]:
