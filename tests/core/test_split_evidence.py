@@ -242,7 +242,8 @@ def test_groups_get_t_on_their_means():
 
 def test_four_passages_cannot_tell():
     log = items([1] * 15 + [0] * 5, [0] * 20, passage=np.arange(4).repeat(5))
-    assert bounds(split(log, group="passage")) == pytest.approx((-0.0456, 1.5456), abs=1e-4)
+    # Student's t would reach to 1.5456, but a pass rate can gain no more than 1.
+    assert bounds(split(log, group="passage")) == pytest.approx((-0.0456, 1), abs=1e-4)
     assert split(log).checks[0].held
 
 
