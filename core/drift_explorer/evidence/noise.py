@@ -56,15 +56,15 @@ def estimate_of(quantity: Quantity, noise: Variance | None = None, tail: float =
     value, variance = quantity.value, variance_of(quantity, noise)
     if variance is None or not tail:  # at a tail of 0 the interval is endless
         return Estimate(value)
-    if counted := _of_passes(quantity) or _of_flips(quantity, tail):
+    marks = grades_in(quantity)
+    if counted := _of_passes(quantity, marks) or _of_flips(quantity, marks, tail):
         return counted
     reach = student(variance.degrees, tail) * variance.error
     if all(reading.is_share for reading in quantity.weights) and reach:
         return _of_shares(quantity, variance, reach / variance.error)
     low, high = value - reach, value + reach
-    if least := _narrowest(quantity, variance, tail):
+    if least := _narrowest(quantity, marks, variance, tail):
         low, high = min(low, least[0]), max(high, least[1])
-        marks = grades_in(quantity)
         if len(marks) == 2 and 0 in marks and sorted(quantity.weights.values()) == [-1, 1]:
             low, high = max(low, -step_of(marks)), min(high, step_of(marks))  # two pass rates
     return Estimate(value, low, high)
@@ -100,9 +100,8 @@ def _are_single_trials(sample: Sample) -> bool:
     return sample.rows == len(sample.units) and sample.run_count < 2 and not sample.scored.folds
 
 
-def _of_passes(quantity: Quantity) -> Estimate | None:
+def _of_passes(quantity: Quantity, marks: Sequence[float]) -> Estimate | None:
     """One reading that passes or fails independent items: Wilson's interval."""
-    marks = grades_in(quantity)
     if not marks or not set(marks) <= {0, 1} or list(quantity.weights.values()) != [1]:
         return None
     (sample,) = quantity.samples
@@ -111,9 +110,8 @@ def _of_passes(quantity: Quantity) -> Estimate | None:
     return wilson(sample.means.sum(), sample.rows).estimate()
 
 
-def _of_flips(quantity: Quantity, tail: float) -> Estimate | None:
+def _of_flips(quantity: Quantity, marks: Sequence[float], tail: float) -> Estimate | None:
     """Two readings that pass or fail the same independent items: Bonett and Price's interval."""
-    marks = grades_in(quantity)
     if len(marks) not in (1, 2) or sorted(quantity.weights.values()) != [-1, 1]:
         return None
     old, new = (
@@ -153,12 +151,13 @@ def _of_shares(quantity: Quantity, variance: Variance, quantile: float) -> Estim
     return Estimate(quantity.value, quantity.value - fall, quantity.value + rise)
 
 
-def _narrowest(quantity: Quantity, variance: Variance, tail: float) -> tuple[float, float] | None:
+def _narrowest(
+    quantity: Quantity, marks: Sequence[float], variance: Variance, tail: float
+) -> tuple[float, float] | None:
     """Bonett and Price's bounds, had as few marks as possible changed to make this value.
 
     Where few marks change, t is too narrow, or has no width at all. This is its floor.
     """
-    marks = grades_in(quantity)
     net_weight = sum(quantity.weights.values())
     if not marks or net_weight:  # a single reading is no change
         return None

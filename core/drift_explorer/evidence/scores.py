@@ -44,6 +44,17 @@ class Scores:
             runs=None if self.runs is None else self.runs[rows],
         )
 
+    @property
+    def next_code(self) -> np.int64:
+        """The lowest number that is above all of its items and groups."""
+        codes = [own for own in (self.items, self.groups) if own is not None]
+        return np.int64(max(own.max(initial=0) for own in codes)) + 1
+
+    def unpaired(self, start: np.int64) -> "Scores":
+        """These scores, with items and groups of their own, numbered from `start`."""
+        groups = None if self.groups is None else self.groups + start
+        return replace(self, items=self.items + start, groups=groups, paired=False)
+
     def on_items_of(self, other: "Scores") -> "Scores":
         """These scores, with an error for each item that only the other has."""
         _, firsts = np.unique(other.items, return_index=True)

@@ -24,6 +24,9 @@ from drift_explorer.stats.evidence import above, below
 from drift_explorer.stats.variances import pass_rate_variance
 
 UNLIKE_SCALES = 1_000  # times
+NO_ITEMS_TO_UNPAIR = (
+    "--unpaired speaks of items, and this log has none. Name --item, or leave it out."
+)
 PROCESS_NOISE = 0.1  # of a time
 FEW_ITEMS = 100  # as in a suite of benchmarks; among more, a wide range of costs is usual
 
@@ -78,18 +81,13 @@ def with_stated_noise(
 def _apart(readings: Sequence[Reading]) -> dict[Reading, Reading]:
     """Each reading with items and groups of its own."""
     if not any(reading.has_items for reading in readings):
-        message = "--unpaired speaks of items, and this log has none. Name --item, or leave it out."
-        raise InputError(message, "unpaired")
+        raise InputError(NO_ITEMS_TO_UNPAIR, "unpaired")
     found, start = {}, np.int64(0)
     for reading in readings:
         found[reading] = reading
         if scores := reading.scores:
-            groups = None if scores.groups is None else scores.groups + start
-            own = replace(scores, items=scores.items + start, groups=groups, paired=False)
-            found[reading] = Reading.of(own) or reading
-            start += (
-                max(scores.items.max(), 0 if scores.groups is None else scores.groups.max()) + 1
-            )
+            found[reading] = Reading.of(scores.unpaired(start)) or reading
+            start += scores.next_code
     return found
 
 

@@ -14,7 +14,7 @@ from drift_explorer.evidence.scores import Scores
 from drift_explorer.ledger.entries import Score, items
 from drift_explorer.ledger.scores import ScoreReader
 from drift_explorer.questions import names
-from drift_explorer.questions.stated import LoggedMetric, pass_rate
+from drift_explorer.questions.stated import NO_ITEMS_TO_UNPAIR, LoggedMetric, pass_rate
 from drift_explorer.result import Caution
 from drift_explorer.sources.columns.labels import Labels
 from drift_explorer.sources.words import quoted
@@ -94,14 +94,8 @@ class PlanRows:
         """Both, each with items and groups of its own."""
         ours, theirs = self.observed.scores, other.observed.scores
         if ours.unit != "items":
-            raise InputError(
-                "--unpaired speaks of items, and this log has none. Name --item, or leave it out.",
-                "unpaired",
-            )
-        codes = [own for own in (theirs.items, theirs.groups) if own is not None]
-        start = np.int64(max(own.max(initial=0) for own in codes) + 1)
-        groups = None if ours.groups is None else ours.groups + start
-        shifted = replace(ours, items=ours.items + start, groups=groups, paired=False)
+            raise InputError(NO_ITEMS_TO_UNPAIR, "unpaired")
+        shifted = ours.unpaired(theirs.next_code)
         return self._with(shifted), other._with(replace(theirs, paired=False))
 
     def _with(self, scores: Scores) -> "PlanRows":

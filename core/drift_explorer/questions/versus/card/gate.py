@@ -182,6 +182,18 @@ class Card:
         ]
 
     @cached_property
+    def in_order(self) -> list[tuple[Section, Ruling]]:
+        """The worst first. Of rows that are alike in outcome, a whole comes before its parts."""
+
+        def key(placed: tuple[int, Ruling]) -> tuple[int, bool, int, float]:
+            place, ruling = placed
+            outcome, gain = worst_first(ruling)
+            return outcome, ruling.row.kind != "whole", place, gain
+
+        placed = [(place, ruling) for place, own in enumerate(self.rulings) for ruling in own]
+        return [(self.sections[place], ruling) for place, ruling in sorted(placed, key=key)]
+
+    @cached_property
     def requirements(self) -> list[Requirement]:
         return [
             requirement

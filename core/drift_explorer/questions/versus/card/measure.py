@@ -18,7 +18,7 @@ from drift_explorer.questions import ladder, names, stated
 from drift_explorer.questions.measures import MEMBER, SLICE, Measure
 from drift_explorer.questions.versus import baseline, moves
 from drift_explorer.questions.versus.card import words
-from drift_explorer.questions.versus.card.gate import Card, Ruling, worst_first
+from drift_explorer.questions.versus.card.gate import Card, Ruling
 from drift_explorer.questions.versus.card.labels import row_label
 from drift_explorer.questions.versus.card.sections import CardRow, Section
 from drift_explorer.questions.versus.card.together import in_shared_runs
@@ -142,7 +142,7 @@ def _of_shared_flags(
 
 
 def _best_first(whole: CardRow) -> tuple[bool, float]:
-    gain = whole.comparison.plain.value if whole.leads else None
+    gain = whole.comparison.plain.value
     return gain is None, -(gain or 0.0)
 
 
@@ -212,17 +212,6 @@ def _gain(row: CardRow) -> Estimate:
     return own.metric.oriented(own.plain)
 
 
-def _in_order(card: Card) -> list[tuple[Section, Ruling]]:
-    """The worst first. Of rows that are alike in outcome, a whole comes before its parts."""
-    placed = [
-        ((worst_first(ruling)[0], ruling.row.kind != "whole", at, worst_first(ruling)), ruling)
-        for at, rulings in enumerate(card.rulings)
-        for ruling in rulings
-    ]
-    placed.sort(key=lambda pair: pair[0])
-    return [(card.sections[key[2]], ruling) for key, ruling in placed]
-
-
 def _key(plan: str, section: Section, row: CardRow, names_metrics: bool) -> Key:
     key = {"plan": plan}
     if names_metrics or row.kind == "whole":
@@ -238,7 +227,7 @@ def _rows_cells(card: Card, plan: str, names_metrics: bool) -> Iterator[Cell]:
         for own in card.requirements
         for ruling, answer in zip(own.rulings, own.answers, strict=True)
     }
-    for section, ruling in _in_order(card):
+    for section, ruling in card.in_order:
         row, metric = ruling.row, section.metric
         must_gain = ruling is card.rulings[0][0] and metric.tolerance is None
         line = (ruling.gain if must_gain else ruling.no_loss).line
@@ -272,7 +261,7 @@ def _of_items(card: Card, log: Plans, settings: VersusSettings, plan: str) -> di
         row_label(_key(plan, section, ruling.row, bool(settings.metric))): partial(
             section.moves_of, ruling.row
         )
-        for section, ruling in reversed(_in_order(card))
+        for section, ruling in reversed(card.in_order)
     }
     first = card.sections[0]
     return moves.account(first.moves_of(first.whole), by_label, log, settings.items_of)
