@@ -67,24 +67,22 @@ def by_the_clock(call):
 
 
 def speed_against_release(call, turns):
-    """The CPU time of a call in the last release, over ours. Each has a process, in turns."""
+    """The CPU time of a call in the last release, over ours.
+
+    Each turn has new processes: where a process's arrays happen to lie can cost it a tenth.
+    """
     script = (
-        "import sys, time\nfrom drift_explorer import run\nfor _ in sys.stdin:\n"
-        f"    began = time.process_time(); {call}; print(time.process_time() - began, flush=True)"
+        "import time\nfrom drift_explorer import run\n"
+        "run('drift', runs=100), run('inspection', runs=100)\n"  # so that no import is timed
+        f"began = time.process_time(); {call}; print(time.process_time() - began)"
     )
 
-    def started(path):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    def turn(path):
         environment = os.environ | {"PYTHONPATH": path}
-        return subprocess.Popen([sys.executable, "-c", script], env=environment, **pipes)
+        return float(subprocess.check_output([sys.executable, "-c", script], env=environment))
 
-    def turn(process):
-        process.stdin.write("\n")
-        return float(process.stdout.readline())
-
-    with released() as path, started(path) as theirs, started("core") as ours:
-        _start_up, *ratios = (turn(theirs) / turn(ours) for _ in range(1 + turns))
-    return median(ratios)
+    with released() as path:
+        return median(turn(path) / turn("core") for _ in range(turns))
 
 
 def peak_megabytes(code):

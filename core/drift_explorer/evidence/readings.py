@@ -13,7 +13,7 @@ from drift_explorer.evidence.scores import Scores, starts_of
 from drift_explorer.stats.variances import influences
 
 MOST_MARKS = 11  # as on a scale from 0 to 10
-FIRST_LOOK = 200  # rows, which show at once that most scores are no marks
+FIRST_LOOK = 40  # rows, which show at once that most scores are no marks
 MOST_RUNS = 1 << 31  # numbers of runs are below this, so an item and a run make one number
 
 
@@ -36,6 +36,10 @@ class Sample:
     marks: frozenset[float] | None  # the values of the rows, if they are few
 
     @cached_property
+    def mean(self) -> float:
+        return float(self.means.mean())
+
+    @cached_property
     def _starts(self) -> Integers:
         return starts_of(self.clusters)
 
@@ -48,7 +52,8 @@ class Sample:
     def by_item(self) -> Influence:
         count = len(self.items)
         if count == len(self.units):
-            parts = (self.means - float(self.means.mean())) / math.sqrt(count * (count - 1))
+            parts = self.means - self.mean
+            parts /= math.sqrt(count * (count - 1))
         else:
             sizes = np.diff(self._starts, append=count).astype(float)
             parts = influences(np.add.reduceat(self.means, self._starts), sizes)
@@ -109,8 +114,8 @@ class Reading:
         # Runs that all pass, or all fail, are no copies.
         are_copies = scored.unit != "items" and not np.ptp(means) and abs(means[0]) not in (0, 1)
         if are_copies or len(sample.units) < 2:
-            return cls(float(means[0] if are_copies else means.mean()), scores=scores)
-        return cls(float(means.mean()), sample=sample, scores=scores)
+            return cls(float(means[0]) if are_copies else sample.mean, scores=scores)
+        return cls(sample.mean, sample=sample, scores=scores)
 
     @property
     def noise_unknown(self) -> bool:

@@ -118,11 +118,14 @@ def _largest_moves(gains: Floats, most: int) -> Integers:
 
 def _largest(values: Floats, most: int) -> Integers:
     """The places of at most so many values above 0, from the largest."""
-    among = np.flatnonzero(values > 0)
-    if len(among) > most:
-        positive = values[among]
-        least = np.partition(positive, -most)[-most]
-        among = np.append(among[positive > least], among[positive == least][:most])
+    least = 0.0
+    if len(values) > most:
+        positive = np.fmax(values, 0)  # which also makes 0 of a NaN
+        positive.partition(-most)
+        least = positive[-most]
+    among = np.flatnonzero(values > least)
+    if least:
+        among = np.append(among, np.flatnonzero(values == least)[:most])
     return among[(-values[among]).argsort(kind="stable")[:most]]
 
 
@@ -130,7 +133,7 @@ def _columns(moves: Sequence[Moves], most: int, log: Plans | None = None) -> dic
     """Some items as a table of lists. With `log`, it has what else the log says of each."""
     if not moves:
         return {}
-    gains = np.concatenate([own.gains for own in moves])
+    gains = moves[0].gains if len(moves) == 1 else np.concatenate([own.gains for own in moves])
     picked = _largest_moves(gains, most)
     starts = np.cumsum([0, *(len(own.gains) for own in moves[:-1])])
     rising = np.sort(picked)

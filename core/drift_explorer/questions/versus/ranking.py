@@ -71,8 +71,14 @@ def _in_blocks(readings: Sequence[Reading], metric: ScoreMetric, tail: float) ->
     at_once = PAIRS_AT_ONCE // len(readings)
     for start in range(0, len(readings), at_once):
         block = slice(start, start + at_once)
-        apart = variances[block, None] + variances - 2 * (parts[block] @ parts.T)
-        yield values[block, None] - values > quantile * np.sqrt(apart.clip(0))
+        # The variance of each difference, and then its margin. In place, as it is megabytes.
+        margins = parts[block] @ parts.T
+        margins *= -2
+        margins += variances[block, None]
+        margins += variances
+        np.sqrt(margins.clip(0, out=margins), out=margins)
+        margins *= quantile
+        yield values[block, None] - values > margins
 
 
 def _shared_influences(readings: Sequence[Reading]) -> tuple[Flags, Floats]:

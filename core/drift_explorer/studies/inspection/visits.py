@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -78,6 +79,8 @@ class _Stretches:
         edges = in_cache_lines((2 * districts, runs), np.float32)
         self._starts, self._find_ends = np.split(edges, 2)
         self._first_start, self._second_start, self._first_length = *edges[:2], self._lengths[0]
+        self._running_sums = in_cache_lines((districts - 1, runs), np.float64)
+        self._neighbours = list(pairwise(self._running_sums))
         below = in_cache_lines((2 * districts, runs), np.uint8)  # how many uniforms lie below each
         below[...] = 0
         below_starts, below_find_ends = np.split(below, 2)
@@ -109,10 +112,14 @@ class _Stretches:
         self._first_start[...] = rounding
         self._first_start *= _STEP
         np.multiply(shares, _STEPS, out=self._lengths)
-        if len(shares) == 2:  # several times quicker than cumsum over so short an axis
+        if len(shares) == 2:
             np.add(self._first_start, self._first_length, out=self._second_start)
         else:
-            self._starts[1:] = self._first_start + STEPS * shares[:-1].cumsum(axis=0, dtype=float)
+            self._running_sums[...] = shares[:-1]
+            for above, row in self._neighbours:  # cumsum would go down one run at a time
+                row += above
+            self._running_sums *= STEPS
+            np.add(self._running_sums, self._first_start, out=self._starts[1:])
         self._lengths *= self._chances
         np.add(self._starts, self._lengths, out=self._find_ends)
         self._whole_edges[...] = self._edges
