@@ -57,14 +57,18 @@ def test_the_page_shows_what_its_commands_print(path):
         assert set(lines) <= set(output.splitlines())
 
 
-def test_the_page_shows_what_a_missing_metric_prints(tmp_path):
+def test_a_study_without_a_metric_is_refused_with_the_remedy(tmp_path):
     path = guide.copy_with_examples(tmp_path)
     settings = Path(path, "drift_explorer/studies/fishing/settings.py")
     text = settings.read_text("utf-8")
     settings.write_text(text.replace("metric: str = metric_setting(METRICS)", ""), "utf-8")
     environment = os.environ | {"PYTHONPATH": path}
     process = subprocess.run([COMMAND, "fishing"], env=environment, capture_output=True, text=True)
-    assert [process.stderr] == guide.blocks("text")
+    assert process.stderr == (
+        "Error: fishing cannot be registered: a sweep needs to know which metric to draw. Add "
+        "`metric: str = metric_setting(METRICS)` to FishingSettings, or declare sweeps=False. "
+        "See docs/extending.md.\n"
+    )
 
 
 def test_a_sweep_of_the_study_in_every_export(path):

@@ -18,6 +18,7 @@ def judge(evidence: Evidence[FishingSettings]) -> Findings:
     rates = {settings: cell.metrics["false_alarm"] for settings, cell in evidence.cells.items()}
     worst = max(rates, key=lambda settings: rates[settings].value or 0)
     verdict = Verdict("false_alarms", _sentence(rates[worst]))
+    # A study's check holds where the illusion appears.
     check = Check("inflated", True, above(rates[worst], 0.05), "Over 5% of runs raise an alarm.")
     # `placed` names the cell, as in "At tests 40: nothing changed". It puts the first letter in
     # lower case, so do not start a verdict with a name.
@@ -31,7 +32,7 @@ def sheet(view: View[FishingSettings]) -> Sheet:
     estimate is None.
 
     A sheet may also name `rates`, the figures that the app reports as before and after a change,
-    and `pictures`, the panels that a pin sets side by side. Ghosts come by themselves.
+    and `pictures`, the panels that a pin sets side by side.
     """
 
     def chance() -> Plot:

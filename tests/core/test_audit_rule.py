@@ -338,3 +338,9 @@ def test_the_readers_doubts_count(doubts, healthy, locked_in):
         )
 
     assert (answer(healthy_bandit()), answer(worse_leader())) == (healthy, locked_in)
+
+
+def test_the_headline_names_the_most_promising_of_the_neglected_first():
+    tried = [(0, unit, 5, found) for unit, found in zip("abcdef", (0, 0, 1, 0, 0, 2), strict=True)]
+    result = audit(totals([*tried, *((day, "z", 50, 10) for day in range(40))]))
+    assert result.verdict.text.startswith("Locked in: 'f', 'c', 'a' and 3 more had no visits")

@@ -4,6 +4,7 @@ import pytest
 from scipy import optimize, stats
 
 from drift_explorer import InputError, split, versus
+from drift_explorer.questions.versus import views
 from drift_explorer.stats.variances import Variance
 from drift_explorer.stats.winner import Rival, value_and_floor
 from tests.core.test_sources import codes, put
@@ -161,3 +162,11 @@ def test_two_pass_rates_differ_by_no_more_than_all():
     rows = pandas.DataFrame({"plan": [*"aaaabbbb"], "score": [1, 1, 1, 0, 0, 0, 1, 0]})
     gain = versus(rows).summary["best_gain"]
     assert (gain.value, gain.low) == (-0.5, -1)
+
+
+@pytest.mark.parametrize("lower_is_better", [False, True])
+@pytest.mark.parametrize("way", [-1, 1])
+def test_the_table_of_moves_starts_with_the_way_that_most_went(way, lower_is_better):
+    scores = {"old": [20.0] * 4, "new": [20.0 + way * step for step in (-9, 1, 2, 3)]}
+    table = views._largest_moves(versus(scores, lower_is_better=lower_is_better))
+    assert [row.entries[1].texts[0] for row in table.rows] == ["3", "2", "1", "0"]

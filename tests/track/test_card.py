@@ -71,6 +71,44 @@ def test_repeats_go_on_until_every_check_is_settled(track):
     assert result["summary"]["pairs"]["value"] <= 10
 
 
+def by_item(flaky):
+    """400 items, of which the plan 'new' breaks three."""
+    return f"""{{
+        "accuracy": [int(at >= 3 * (plan == "new") + {flaky} * (call % 3)) for at in range(400)],
+        "latency_ms": 100 * noise(),
+    }}"""
+
+
+def accuracy_gain(result):
+    (cell,) = (cell for cell in result["cells"] if cell["key"].get("metric") == "accuracy")
+    return cell["metrics"]["gain"]
+
+
+@pytest.mark.parametrize("flaky", [False, True])
+def test_stopping_early_widens_only_a_metric_that_repeats_can_move(track, flaky):
+    flags = "--plan new --against old --metric accuracy:0.1 --metric latency_ms:lower:50% --check"
+    watched = track(f"{flags} --repeats auto", printing(by_item(flaky)))
+    Path("calls").unlink()
+    pairs = int(watched["summary"]["pairs"]["value"])
+    counted = track(f"{flags} --repeats {pairs}", printing(by_item(flaky)))
+    widths = [gain["high"] - gain["low"] for gain in map(accuracy_gain, (watched, counted))]
+    if flaky:
+        assert widths[0] > widths[1]
+    else:
+        assert widths[0] == widths[1]
+
+
+def test_giving_up_names_what_more_pairs_cannot_mend(track, monkeypatch):
+    monkeypatch.setattr("drift_explorer.track.pairs.MOST_PAIRS", 6)
+    flags = "--metric accuracy:0.01 --metric latency_ms:lower:0.1% --repeats auto --check"
+    result = track(f"--plan new --against old {flags}", printing(by_item(flaky=False)), 3)
+    step = result["verdict"]["next"]
+    assert step.startswith("For accuracy: About")
+    assert "items" in step
+    assert "Run the same call again" in step
+    assert "--tolerance" not in step
+
+
 def test_an_exact_metric_does_not_make_one_timing_exact(track):
     result = track(f"--plan quick --against old --noise 0 {BOTH}", printing(TWO_METRICS), 3)
     assert (answers(result), "--repeats" in result["verdict"]["next"]) == ([True, None], True)

@@ -35,6 +35,15 @@ class Scores:
     def errors(self) -> int:
         return int(np.count_nonzero(self.erred))
 
+    @cached_property
+    def repeats_are_copies(self) -> bool:
+        """Whether every item was scored several times, and always the same."""
+        if self.unit != "items" or not len(self.items):
+            return False
+        sizes = np.diff(starts_of(self.items), append=len(self.items))
+        is_repeat = self.items[1:] == self.items[:-1]
+        return bool(sizes.min() > 1 and (self.values[1:] == self.values[:-1])[is_repeat].all())
+
     def only(self, rows: Flags | Integers | slice) -> "Scores":
         return replace(
             self,

@@ -129,8 +129,6 @@ def to_settle(comparison: Comparison) -> str:
 
 def watched_summary(comparison: Comparison) -> dict[str, Estimate]:
     """For the summary of a watched comparison: the interval that its check reads, and the line."""
-    if not comparison.pairs_watched:
-        return {}
     metric = comparison.metric
     line = metric.oriented(Estimate(comparison.decision.line))
     found = {"checked_gain": metric.oriented(comparison.bounds), "line": line}

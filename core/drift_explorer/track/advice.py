@@ -6,7 +6,7 @@ from drift_explorer.cautions import track as cautions
 from drift_explorer.display.spelling import plural
 from drift_explorer.result import Estimate, Result
 from drift_explorer.track.settings import GIVE_UP_AFTER, MOST_PAIRS, TrackSettings
-from drift_explorer.track.settling import Stop, answer_of
+from drift_explorer.track.settling import FEWEST_PAIRS, Stop, answer_of
 
 MOST_GROWTH = 50  # times the present pairs; a gap that needs more is too near the line to go by
 
@@ -58,8 +58,12 @@ def _to_go_on(result: Result, settings: TrackSettings, count: int, is_gate: bool
         step += f" About {needed:,.0f} in all would settle it, if the gap is as scored."
     elif needed is not None:
         step += " But it lies so near the line that it may never settle."
-    if settings.tolerance is None and not settings.min_effect:
+    tolerances = settings.tolerance, settings.card_measures[0].tolerance
+    if tolerances == (None, None) and not settings.min_effect:
         step += " Equal plans never settle: to pass those, give a --tolerance."
+    may_lack_more_than_pairs = settings.asks_for_card or "items_needed" in result.summary
+    if may_lack_more_than_pairs and count >= FEWEST_PAIRS and result.verdict.next:
+        return f"{result.verdict.next} {step}"
     return step
 
 

@@ -36,7 +36,7 @@ def command(epilog: str) -> click.Command:
         ],
         callback=_track,
         help=HELP,
-        short_help="Take the re-score for me.",
+        short_help="Did my change help? It runs both versions.",
         epilog=epilog,
         context_settings={"allow_interspersed_args": False},
     )

@@ -136,10 +136,8 @@ def _why_it_fails(units: Units, lock_in: LockIn) -> str:
         lock_in.windows[-1],
     )
     visits = "hardly any" if window.visits[neglected].any() else "no"
-    detail = (
-        f"{units.quoted_names(neglected)} had {visits} visits in {_window_phrase(window)}, "
-        "and could well be better"
-    )
+    names = units.quoted_names(neglected, best_first=True)
+    detail = f"{names} had {visits} visits in {_window_phrase(window)}, and could well be better"
     if lock_in.leaders.any() and lock_in.leaders.sum() <= neglected.sum():
         return f"{detail} than {units.quoted_names(lock_in.leaders)}."
     return f"{detail} than the rest."

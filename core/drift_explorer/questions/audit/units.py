@@ -181,9 +181,13 @@ class Units:
             return np.zeros(len(self.names), bool)
         return (own.high < other.low) | (other.high < own.low)
 
-    def quoted_names(self, which: Flags) -> str:
+    def quoted_names(self, which: Flags, best_first: bool = False) -> str:
         """The names of the first few of these units, for a sentence."""
-        return few((quoted(self.names[index]) for index in np.flatnonzero(which)), 3)
+        places = np.flatnonzero(which)
+        if best_first:
+            rates = self.found[places] / np.maximum(self.scored[places], 1)
+            places = places[np.argsort(-rates, kind="stable")]
+        return few((quoted(self.names[index]) for index in places), 3)
 
 
 def _history(log: VisitLog, unit: Integers, units: int) -> History | None:

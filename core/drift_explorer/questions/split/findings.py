@@ -46,7 +46,8 @@ def summary(overall: Judgement, checked: Judgement) -> Totals:
         optional["learning_confirmed"] = Estimate(comparison.metric.sign * comparison.confirmed.low)
     if comparison.decision.clears(comparison.plain) is None:
         optional |= ladder.sizes_needed(comparison)
-    optional |= ladder.watched_summary(comparison)
+    if comparison.pairs_watched:
+        optional |= ladder.watched_summary(comparison)
     known = {name: estimate for name, estimate in optional.items() if estimate.value is not None}
     return always | known
 

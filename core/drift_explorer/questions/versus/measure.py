@@ -73,12 +73,15 @@ def result_of(
     moved = None if settings.unpaired else moves.moves_between(*rows, None, metric.sign)
     whole = [moved] if moved else []
     summary |= moves.as_estimates(moves.count_moves(whole))
+    summary |= ladder.sizes_needed(comparison)
+    if log.pairs_watched:
+        summary |= ladder.watched_summary(comparison)
     facts = {"baseline": old, "winner": contest.winner}
     facts |= moves.account(whole, {log.score_name: lambda: whole}, log, settings.items_of)
     return request.result(
         findings.verdict(contest, comparison, ranks, settings.baseline is None, noise_advice),
         _cells(contest, ranks),
-        summary=summary | ladder.sizes_needed(comparison) | ladder.watched_summary(comparison),
+        summary=summary,
         checks=[findings.check(contest, comparison)],
         warnings=[*findings.of_luck(comparison), *warnings],
         input=log.account | facts | {"lower_is_better": metric.sign < 0},

@@ -164,8 +164,10 @@ def _largest_moves(result: Result) -> Table:
     title = f"What moved most, from {read['baseline']} to {read['winner']}"
     note = "picked for being extreme: a place to look, and no proof"
     if "broke" in result.summary:
-        counts = (result.summary[name].value for name in ("broke", "fixed"))
-        note = f"{_broke_and_fixed(*counts)}{PARTS}{note}"
+        broke, fixed = (result.summary[name].value or 0 for name in ("broke", "fixed"))
+        note = f"{_broke_and_fixed(broke, fixed)}{PARTS}{note}"
+        if (broke > fixed) != read["lower_is_better"]:  # most fell, and so the falls come first
+            rows.reverse()
     return Table(title, columns, rows, note)
 
 

@@ -133,12 +133,18 @@ class Section:
         in_amounts = isinstance(self.metric.tolerance, float)
         by_ratio = kind == "member" and has_steady_ratio(found.quantity) and not in_amounts
         comparison = (RatioComparison if by_ratio else Comparison)(
-            [found], self.metric, old_score or 0.0, pairs_watched=self.pairs_watched
+            [found], self.metric, old_score or 0.0, pairs_watched=self._pairs_watched_in(new, old)
         )
         stand_ins = []
         if self.measure.formula and comparison.plain.low is None:
             stand_ins.append(self._by_row_scores(self.measure.formula, new, old))
         return CardRow(kind, name, comparison, new.size, counts, stand_ins)
+
+    def _pairs_watched_in(self, new: PlanRows, old: PlanRows) -> int:
+        """0 where no repeat moved a score: each look then saw the same interval."""
+        if self.pairs_watched and all(own.observed.scores.repeats_are_copies for own in (new, old)):
+            return 0
+        return self.pairs_watched
 
     def _by_row_scores(self, formula: Formula, new: PlanRows, old: PlanRows) -> Comparison:
         """On the mean of what the formula makes of each row, such as whether it is right."""
@@ -147,9 +153,8 @@ class Section:
             for own in (new.observed, old.observed)
         )
         old_score = theirs.value if theirs else 0.0
-        return Comparison(
-            [lead(ours, theirs)], self.metric, old_score, pairs_watched=self.pairs_watched
-        )
+        watched = self._pairs_watched_in(new, old)
+        return Comparison([lead(ours, theirs)], self.metric, old_score, pairs_watched=watched)
 
     def _row_of_members(self, kind: Kind, name: str, members: Sequence[CardRow]) -> CardRow:
         """Their geometric mean."""
