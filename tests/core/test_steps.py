@@ -367,3 +367,10 @@ def test_every_export_of_a_saved_result_has_the_step_and_the_ages(format, write)
     else:
         assert "Steps and slopes" in text
         assert "Loss by age" in text
+
+
+@pytest.mark.parametrize(("last", "answer"), [(1, None), (10, True)])
+def test_one_ordinary_score_rules_out_no_fall_that_noise_could_hide(last, answer):
+    """Today's score is known to ± 2 × 0.04, and the mean of ten to ± 0.025. The limit is 0.05."""
+    score = np.append(np.random.default_rng(0).normal(1, 0.04, 200), np.ones(10))
+    assert keeping_up(judged(score, keep_up=True, tolerance=0.05, last=last)) is answer
