@@ -14,7 +14,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-CATCHERS = ROOT / ".pytest_cache/catchers.json"  # it only saves time
+# The test that caught each fault last time. It is tried first, which saves hours.
+CATCHERS = ROOT / "tests/catchers.json"
+MOST_SECONDS = 600  # a fault may make a loop endless
 # For each file: what it says, and what the fault makes it say.
 FAULTS = {
     "stats/evidence.py": [
@@ -24,7 +26,7 @@ FAULTS = {
     ],
     "stats/quantiles.py": [
         ("< 1 - 2 * tail", "< 1 - tail"),
-        ("ratio * value / tail", "ratio * value / (2 * tail)"),
+        ("ratio * value / tail", "ratio * value / (tail / 2)"),
         ("value / math.sqrt(2)", "value"),
     ],
     "stats/intervals.py": [
@@ -378,6 +380,7 @@ FAULTS = {
         ("[*on_gain, *on_oracle])", "on_oracle)"),
         ("promotion.decision.held and line >= 0", "False"),
     ],
+    "evidence/scores.py": [(" and (self.values[1:] == self.values[:-1])[is_repeat].all()", "")],
     "questions/recovery/long.py": [("-self.settings.sign * scores", "scores")],
 }
 OF_THE_CARD = ["card", "card_laws"]
@@ -399,6 +402,7 @@ TESTS = {
     "questions/versus/card": OF_THE_CARD,
     "questions/versus/moves.py": OF_THE_CARD,
     "evidence/ratio.py": OF_THE_CARD,
+    "evidence/scores.py": ["../track/card"],
     "evidence/observations.py": OF_THE_CARD,
     "stats/formulas.py": OF_THE_CARD,
     "studies/controller": ["online"],
@@ -419,53 +423,47 @@ def first_failure(tests, folder):
     """The name of the first of these tests to fail on the core in that folder, or None."""
     command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", "-p", "no:cacheprovider"]
     environment = os.environ | {"PYTHONPATH": folder, "HYPOTHESIS_PROFILE": "unshrunk"}
-    ended = subprocess.run(
-        [*command, *tests], cwd=ROOT, env=environment, capture_output=True, text=True
-    )
+    options = {"cwd": ROOT, "env": environment, "capture_output": True, "text": True}
+    try:
+        ended = subprocess.run([*command, *tests], timeout=MOST_SECONDS, **options)
+    except subprocess.TimeoutExpired:
+        return None
     failed = re.search(r"^(?:FAILED|ERROR) (\S+::\w+)", ended.stdout, re.MULTILINE)
     return failed[1] if failed and ended.returncode == 1 else None
 
 
-def catcher_of(fault, catchers):
-    """The test that catches a fault. `catchers` did so before, by fault, and are tried first."""
+def catcher_of(fault, last_catcher):
+    """The test that catches a fault, or None."""
     file, right, wrong = fault
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(ROOT / "core/drift_explorer", Path(folder, "drift_explorer"))
         source = (copy / file).read_text("utf-8")
         (copy / file).write_text(source.replace(right, wrong, 1), "utf-8")
+        if last_catcher and first_failure([last_catcher], folder):
+            return last_catcher
         names = TESTS.get(file) or TESTS[file.rpartition("/")[0]]
         paths = [Path("tests/core", name) for name in names]
         tests = [os.path.normpath(path.with_name(f"test_{path.name}.py")) for path in paths]
-        known = dict(catchers)
-        likely = [test for other, test in known.items() if other.startswith(f"{file}:")]
-        if last := known.get(f"{file}: {right} → {wrong}"):
-            likely = [last]
-        # A file that caught one fault of this source is the likeliest to catch the next.
-        tests.sort(key=lambda test: not any(name.startswith(test) for name in likely))
-        return (last and first_failure([last], folder)) or first_failure(tests, folder)
+        return first_failure(tests, folder)
 
 
 def main(words):
-    faults = [
-        (file, right, wrong)
+    faults = {
+        f"{file}: {right} → {wrong}": (file, right, wrong)
         for file, changes in FAULTS.items()
         for right, wrong in changes
-        if all(word in file for word in words)
-    ]
-    missed = 0
-    catchers = json.loads(CATCHERS.read_text()) if CATCHERS.exists() else {}
-    CATCHERS.parent.mkdir(exist_ok=True)
+    }
+    known = json.loads(CATCHERS.read_text("utf-8"))
+    catchers = {name: known.get(name) for name in faults}
+    wanted = [name for name, (file, _, _) in faults.items() if all(word in file for word in words)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        found = pool.map(lambda fault: catcher_of(fault, catchers), faults)
-        for (file, right, wrong), catcher in zip(faults, found, strict=True):
-            name = f"{file}: {right} → {wrong}"
+        found = pool.map(lambda name: catcher_of(faults[name], known.get(name)), wanted)
+        for name, catcher in zip(wanted, found, strict=True):
             print(f"{'caught' if catcher else 'MISSED'}  {name}", flush=True)
-            if catcher:
-                catchers[name] = catcher
-                CATCHERS.write_text(json.dumps(catchers))
-            else:
-                missed += 1
-    return f"{missed} of {len(faults)} faults were missed." if missed else None
+            catchers[name] = catcher
+    CATCHERS.write_text(json.dumps(catchers, indent=0, ensure_ascii=False) + "\n", "utf-8")
+    missed = sum(catchers[name] is None for name in wanted)
+    return f"{missed} of {len(wanted)} faults were missed." if missed else None
 
 
 if __name__ == "__main__":
