@@ -14,7 +14,7 @@ from drift_explorer.questions.offers import SCORE_WORDS, Fit, Offer, measures
 from drift_explorer.result import Result, Verdict
 from drift_explorer.settings.inputs import Input
 from drift_explorer.settings.request import Request
-from drift_explorer.sources.suggestion import suggested
+from drift_explorer.sources.suggestion import suggest_settings
 from drift_explorer.sources.words import quoted
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ def offers_for(shape: "Shape") -> Iterator[Offer]:
         if instrument.offers:
             own = list(import_module(instrument.offers).offers(shape))
         else:
-            found = suggested(instrument.settings_class, shape.names, {}, shape.habits.usual)
+            found = suggest_settings(instrument.settings_class, shape.names, {}, shape.habits.usual)
             own = [] if found.missing else [Offer(instrument.title, found.settings, Fit.NAMED)]
         for offer in own:
             # A column of the setting's own name is found anyway.

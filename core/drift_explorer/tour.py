@@ -38,7 +38,7 @@ class Scene:
     def answer(self, view: View[Any]) -> int:
         return sum(self.figure(view) >= cut for cut in self.cuts)
 
-    def staged(self, view: View[Any], sheet: Sheet) -> Sheet:
+    def stage(self, view: View[Any], sheet: Sheet) -> Sheet:
         """Give the sheet with the scene's own pages and panels."""
 
         def redraw(name: str) -> Panel:

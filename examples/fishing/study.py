@@ -1,7 +1,7 @@
 """The fishing study, put together."""
 
 from drift_explorer.engine.blocks import in_blocks
-from drift_explorer.engine.replay import replayed
+from drift_explorer.engine.replay import replay_work
 from drift_explorer.engine.simulation import Simulation
 from drift_explorer.published import within_sampling_error
 from drift_explorer.studies.fishing import model, views
@@ -31,7 +31,7 @@ SUBJECT = Study[FishingSettings](
     sweeps=True,
     # Enter shows one run, and n the next that the simulation's `fooled` marks. It may be None.
     single_run=SingleRun(
-        noun="run", sought="false alarm", work=replayed(SIMULATION), sheet=views.run_sheet
+        noun="run", sought="false alarm", work=replay_work(SIMULATION), sheet=views.run_sheet
     ),
     # `reproduce` sets our figures beside the simulation's `published`. It may be None.
     published=within_sampling_error("**fishing** is held against the formula.", {"runs": 20_000}),

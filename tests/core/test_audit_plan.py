@@ -5,7 +5,7 @@ import pandas
 import pytest
 
 from drift_explorer import InputError, audit, load
-from drift_explorer_tui.formats import FORMATS, rendered
+from drift_explorer_tui.formats import FORMATS, render
 from tests.core.test_audit import codes, totals
 from tests.core.test_audit_evidence import column, even
 
@@ -162,7 +162,7 @@ def test_each_kind_is_audited_and_planned_as_if_alone(write):
     assert result.input["kinds"] == {"easy": "locked_in", "hard": "no_lock_in"}
     assert (result.checks[0].held, result.verdict.text[:21]) == (False, "For 'easy': locked in")
     saved = load(write(result.to_json(), "saved.json"))
-    assert all("hard" in rendered(saved, name) for name in FORMATS)
+    assert all("hard" in render(saved, name) for name in FORMATS)
 
 
 def test_kinds_share_the_planned_visits_and_keep_a_routers_gain():

@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 
 from drift_explorer import InputError, Result, audit, load, run, split
 from drift_explorer.export import files
-from drift_explorer_tui.formats import rendered
+from drift_explorer_tui.formats import render
 
 KEPT = Path(__file__).parents[1] / "format-1"
 SAVED = sorted(KEPT.glob("*.json"))
@@ -65,18 +65,18 @@ def test_a_file_of_each_kind_is_kept():
 def test_format_1_opens_whole_and_converts(path):
     result = load(path)
     assert result.to_json() == path.read_text("utf-8")
-    frame = pandas.read_csv(io.StringIO(rendered(result, "csv")))
+    frame = pandas.read_csv(io.StringIO(render(result, "csv")))
     assert (frame.kind == "metric").sum() == sum(len(cell.metrics) for cell in result.cells)
     assert frame.value.tolist() == pytest.approx(
         result.to_frame().value.astype(float).tolist(), nan_ok=True
     )
-    page = Page(rendered(result, "html"))
+    page = Page(render(result, "html"))
     assert result.verdict.text in page.words
     assert result.command in page.words
     assert ("svg" in page.tags) == (result.study != "reproduce")
     assert all(link.startswith(("#", "data:")) for link in page.links)
-    assert "table" in Page(MarkdownIt().enable("table").render(rendered(result, "markdown"))).tags
-    assert result.command in rendered(result, "table")
+    assert "table" in Page(MarkdownIt().enable("table").render(render(result, "markdown"))).tags
+    assert result.command in render(result, "table")
 
 
 def test_a_format_1_ledger_opens_whole():
@@ -111,14 +111,14 @@ def test_the_schema_is_current_and_holds():
 
 def test_a_report_has_the_same_bytes_each_time_and_shows_in_a_notebook():
     result = load(KEPT / "inspection.json")
-    assert rendered(result, "html") == rendered(result, "html")
+    assert render(result, "html") == render(result, "html")
     assert "svg" in Page(result._repr_html_()).tags
 
 
 def test_users_text_stays_text():
     rows = [(day, unit, day % 2) for day in range(4) for unit in HOSTILE]
     result = audit(pandas.DataFrame(rows, columns=["period", "unit", "found"]))
-    texts = {name: rendered(result, name) for name in ("json", "csv", "markdown", "html", "table")}
+    texts = {name: render(result, name) for name in ("json", "csv", "markdown", "html", "table")}
     assert not any(re.search("[\x1b\x9b]", text) for text in texts.values())
     assert "'=SUM(A1)" in texts["csv"]
     for html in (texts["html"], MarkdownIt().enable("table").render(texts["markdown"])):
@@ -149,7 +149,7 @@ def test_opening_never_runs_a_rule_that_it_names(write):
     write("open('ran', 'w').close()\ndef mine(found, *_): return found * 0 + 0.5", "r.py")
     write(run("inspection", rule="r.py:mine", runs=4, days=3).to_json(), "a.json", "utf-16")
     Path("ran").unlink()
-    assert "r.py:mine" in rendered(load("a.json"), "html")
+    assert "r.py:mine" in render(load("a.json"), "html")
     assert not Path("ran").exists()
 
 
@@ -167,7 +167,7 @@ def test_a_failed_write_leaves_the_earlier_file(fault, write, monkeypatch):
 def test_a_report_marks_the_chosen_row_and_no_other():
     result = run("drift", runs=10, workers=1)
     choice = {"direction": "adverse", "delta": 0.48}
-    markdown, html = (rendered(result, name, choice) for name in ("markdown", "html"))
+    markdown, html = (render(result, name, choice) for name in ("markdown", "html"))
     marked = [line for line in markdown.splitlines() if line.startswith("| ›")]
     assert marked
     assert all(line.startswith("| › **adverse** | **0.48** |") for line in marked)

@@ -5,7 +5,7 @@ from scipy import stats
 from drift_explorer import InputError, examples, load, run
 from drift_explorer.studies.inspection import model, world
 from drift_explorer.studies.inspection.settings import InspectionSettings
-from drift_explorer_tui.formats import FORMATS, rendered
+from drift_explorer_tui.formats import FORMATS, render
 from tests import baselines
 from tests.core import large_samples
 
@@ -194,7 +194,7 @@ def test_explore_is_never_called_locked_in_and_no_more(rates):
         result = run("inspection", rule=rule, rates=rates, runs=40)
         assert "locked in" in result.verdict.text
         assert ("still measures every district" in result.verdict.text) == measures
-    assert "explore (measures all)" in rendered(run("inspection", rates=rates, runs=4), "table")
+    assert "explore (measures all)" in render(run("inspection", rates=rates, runs=4), "table")
 
 
 def swapped(day):
@@ -231,8 +231,8 @@ def test_a_saved_result_keeps_a_functions_rates_and_never_calls_it(write):
     write("raise SystemExit", "world.py")
     saved = load(write(result.to_json(), "saved.json"))
     assert "--rates world.py:rates --rates 0.1,0.2" in saved.command
-    assert all("world.py:rates" in rendered(saved, name).replace("\\", "") for name in FORMATS)
-    assert "on day 30: district 3 has the most violations" in rendered(saved, "table")
+    assert all("world.py:rates" in render(saved, name).replace("\\", "") for name in FORMATS)
+    assert "on day 30: district 3 has the most violations" in render(saved, "table")
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from drift_explorer import InputError, catalog, go_online, load, recovery, run
 from drift_explorer.studies.controller import log, road
 from drift_explorer.studies.controller.road import Road
 from drift_explorer_tui.cli import commands
-from drift_explorer_tui.formats import FORMATS, rendered
+from drift_explorer_tui.formats import FORMATS, render
 from tests.proofs.controller import FIXED, ORACLE, SwervingRoad, left_by_the_oracle, true_figures
 
 CAUSES = ("drop_starting_states", "drop_horizon", "drop_feedback")
@@ -407,10 +407,10 @@ def test_a_copy_of_the_road_runs_from_a_file_and_a_saved_result_never_runs_it(wr
 def test_every_export_has_the_causes_and_the_roads_label():
     result = go_online("road", **SMALL)
     for name in ("json", "html", "markdown", "table"):
-        assert "our own illustration" in rendered(result, name)
-    assert "Online: left to its own errors" in rendered(result, "html")
-    assert "drop_feedback" in rendered(result, "csv")
-    assert "3. own errors" in rendered(result, "table")
+        assert "our own illustration" in render(result, name)
+    assert "Online: left to its own errors" in render(result, "html")
+    assert "drop_feedback" in render(result, "csv")
+    assert "3. own errors" in render(result, "table")
 
 
 def test_the_picture_is_of_the_middling_rollout():

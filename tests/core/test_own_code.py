@@ -11,7 +11,7 @@ import pytest
 from drift_explorer import InputError, catalog, load, run
 from drift_explorer.engine.own_code import OwnCode
 from drift_explorer.settings.code import Code, Keywords, keyword_arguments
-from drift_explorer_tui.formats import FORMATS, rendered
+from drift_explorer_tui.formats import FORMATS, render
 
 SMALL = {"rates": (0.1, 0.2), "runs": 8, "days": 3}
 FIXED = """\
@@ -101,7 +101,7 @@ def test_a_saved_result_has_a_name_and_no_code(write):
     assert saved == result
     assert "--with 'share=0.1,0.2; more=0'" in saved.command
     assert catalog.subject("inspection").request(saved.settings).settings() == saved.settings
-    assert all("fixed" in rendered(saved, name) for name in FORMATS)
+    assert all("fixed" in render(saved, name) for name in FORMATS)
     with pytest.raises(InputError, match="<fixed> was given in Python, and only its name"):
         run("inspection", **saved.settings)
 

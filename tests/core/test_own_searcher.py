@@ -204,7 +204,7 @@ def test_with_needs_a_searcher():
 def test_every_export_of_a_saved_result_has_the_comparison_and_runs_no_code(write, format_):
     result = run("drift", **CELL, searcher=f"{write(CLIMB, 'mine.py')}:climb")
     write("open('ran', 'w')", "mine.py")
-    text = formats.rendered(load(write(result.to_json(), "a.json")), format_, None, [])
+    text = formats.render(load(write(result.to_json(), "a.json")), format_, None, [])
     assert "gain over ours" in text.replace("_", " ")
     assert format_ != "html" or "True score of the deployed plan" in text
     assert not Path("ran").exists()

@@ -34,7 +34,7 @@ def test_a_slices_three_heights_are_the_runs_three_readings(world):
     for index in range(40):
         specimen = specimens.specimen(settings, 0, readings, index)
         for round_, shape in enumerate(specimen.shapes, 1):
-            cut = Slice.restored(shape, settings.width)
+            cut = Slice.from_shape(shape, settings.width)
             plans = np.array([0, cut.distance])
             heights = cut.heights(plans, 0)[0], *cut.heights(plans, 1)
             a, b, c = read.deployed[round_ - 1], read.rescore[round_], read.deployed[round_]

@@ -14,7 +14,7 @@ from drift_explorer.engine import readings
 from drift_explorer.engine.blocks import in_blocks
 from drift_explorer.engine.loop import finish
 from drift_explorer.engine.metrics import Metric
-from drift_explorer.engine.replay import replayed
+from drift_explorer.engine.replay import replay_work
 from drift_explorer.engine.simulation import Findings, Simulation
 from drift_explorer.engine.workers import InProcess
 from drift_explorer.errors import DeclarationError
@@ -122,7 +122,7 @@ def test_parts_are_checked_as_they_are_declared():
     with pytest.raises(DeclarationError, match="`times` cannot be sent to a worker"):
         replace(SIMULATION, times=lambda settings: [1])
     with pytest.raises(DeclarationError, match="needs `fooled`"):
-        replayed(replace(SIMULATION, fooled=None))
+        replay_work(replace(SIMULATION, fooled=None))
     with pytest.raises(DeclarationError, match="no module"):
         measuring("drift_explorer.questions.nowhere")
 

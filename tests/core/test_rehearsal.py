@@ -13,7 +13,7 @@ from drift_explorer import InputError, audit, load, run, stream
 from drift_explorer.compare.differences import compare_results
 from drift_explorer.questions.audit.handover import rehearsal_settings
 from drift_explorer_tui.cli import commands
-from drift_explorer_tui.formats import FORMATS, rendered
+from drift_explorer_tui.formats import FORMATS, render
 from tests.core.test_audit import totals
 from tests.core.test_audit_evidence import column, even
 from tests.core.test_audit_plan import BANDIT, CASE_MIX, SPECIALISTS
@@ -110,7 +110,7 @@ def test_an_own_rule_starts_from_the_logs_record_and_its_keyword_is_swept():
     result = rehearsed(LOCKED, rule=fixed, with_={"share": [0.2, 1]}, runs=8)
     shares = [cell.metrics["share_of_a"].value for cell in result.cells[3:]]
     assert shares == pytest.approx([0.2, 1], abs=0.01)
-    assert all("fixed" in rendered(result, name) for name in FORMATS)
+    assert all("fixed" in render(result, name) for name in FORMATS)
 
 
 def test_a_rule_that_stops_measuring_is_not_advised():
@@ -143,8 +143,8 @@ def test_a_saved_rehearsal_needs_no_log_and_its_command_repeats_it(file, write):
     Path(file).unlink()
     saved = load("r.json")
     assert saved == result
-    assert all("learn" in rendered(saved, name) for name in FORMATS)
-    assert "share_of_e" in rendered(saved, "csv")
+    assert all("learn" in render(saved, name) for name in FORMATS)
+    assert "share_of_e" in render(saved, "csv")
     assert compare_results(saved, result, "").cell(rule="find", measure="gain_over_current")
 
 

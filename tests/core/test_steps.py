@@ -14,7 +14,7 @@ from drift_explorer import InputError, Ledger, load, split
 from drift_explorer.stats.partition import Stretch, StretchFits
 from drift_explorer.stats.steps import levels_of, serial_mean, variance_inflation
 from drift_explorer_tui.cli import commands
-from drift_explorer_tui.formats import rendered
+from drift_explorer_tui.formats import render
 from tests.proofs import instruments
 from tests.proofs.split import by_item, by_round
 
@@ -360,7 +360,7 @@ def test_rescores_alone_give_age_one():
 @pytest.mark.parametrize("format", ["table", "markdown", "html", "csv"])
 def test_every_export_of_a_saved_result_has_the_step_and_the_ages(format, write):
     result = split(frame(FALLEN, rescore=FALLEN - 0.04), noise=0.005)
-    text = rendered(load(write(result.to_json())), format)
+    text = render(load(write(result.to_json())), format)
     if format == "csv":
         assert "metric,40,step," in text
         assert "loss_by_age,age,1," in text

@@ -162,7 +162,7 @@ def test_the_app_outlives_an_exit_in_a_worker():
 
 
 def test_the_app_outlives_an_export_that_fails():
-    faulty = with_fault("drift_explorer_tui.formats:rendered", "raise KeyError('lost')")
+    faulty = with_fault("drift_explorer_tui.formats:render", "raise KeyError('lost')")
     with Terminal("--runs", "5", "--workers", "1", command=faulty) as terminal:
         terminal.wait_for(FIRST_NUMBERS)
         terminal.idle(0.5)

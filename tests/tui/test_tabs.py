@@ -16,7 +16,7 @@ from drift_explorer_tui.state.cursor import Cursor
 from drift_explorer_tui.state.log import LogTab
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.study import StudyTab
-from drift_explorer_tui.state.tab import saved
+from drift_explorer_tui.state.tab import tab_of_result
 from drift_explorer_tui.state.wording import in_fields
 
 READINGS = "date,model,accuracy\n2024-01,2024-01,0.5\n2024-02,2024-01,0.4\n2024-02,2024-02,0.6\n"
@@ -52,7 +52,7 @@ def test_the_export_and_the_copied_command_keep_the_chosen_cell(study, choice, s
     desk = Desk(StudyTab, study, runs=50)
     desk.tab.source.choose(choice)
     result, chosen = desk.tab.shown()
-    exported = formats.rendered(result, "table", chosen)
+    exported = formats.render(result, "table", chosen)
     assert says in " ".join(exported.split())
     assert desk.sentence[1:] in " ".join(exported.split())
     assert commands.run([*shlex.split(desk.tab.command())[1:], "--workers", "1"]) == 0
@@ -82,7 +82,7 @@ def test_the_echoed_command_keeps_check_and_the_export_does_not(write, capsys):
 def test_two_saved_results_are_headed_by_their_comparison():
     a, b = (run("drift", runs=50, delta=delta, direction="adverse") for delta in (0.04, 0.48))
     comparison = compare_results(a, b, "")
-    tab = saved(comparison, catalog.subject("compare"), Workers(InProcess(), print))
+    tab = tab_of_result(comparison, catalog.subject("compare"), Workers(InProcess(), print))
     assert tab.sentence(tab.sheet()).text == comparison.verdict.text
 
 

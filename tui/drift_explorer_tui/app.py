@@ -38,7 +38,7 @@ from drift_explorer_tui.screens.tab import Shared, TabScreen
 from drift_explorer_tui.screens.workarounds import AppWorkarounds
 from drift_explorer_tui.state.runner import Workers
 from drift_explorer_tui.state.study import StudyTab
-from drift_explorer_tui.state.tab import Tab, saved
+from drift_explorer_tui.state.tab import Tab, tab_of_result
 from drift_explorer_tui.tabs import LOGS, SAVED
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ class DriftExplorer(AppWorkarounds):
         result = self.opening.saved
         assert result
         return TabScreen(
-            saved(result, catalog.subject(result.study, result.settings), self._runs_on),
+            tab_of_result(result, catalog.subject(result.study, result.settings), self._runs_on),
             self._shared,
         )
 
@@ -147,7 +147,7 @@ class DriftExplorer(AppWorkarounds):
         self.tour.leave()
         for name, tab in self._studies.items():
             if name in catalog.STUDIES:
-                self.config.settings[name] = tab.remembered()
+                self.config.settings[name] = tab.settings_to_remember()
         self.config.save()
         if self._sitting:
             self._sitting.stop()

@@ -38,7 +38,7 @@ def implied_by(path: Path) -> str:
     raise InputError(f"The ending of {path} names no format. End it in one of {endings}.")
 
 
-def rendered(
+def render(
     result: Result, name: str, choice: Choice | None = None, flags: Sequence[str] = ()
 ) -> str:
     """A report shows the chosen cell, and echoes `flags`. Writers are imported on use."""

@@ -91,7 +91,7 @@ def entry(
     return Entry(spellings(found, style, scale), tone)
 
 
-def barred(found: Estimate, longest: float, tone: Tone, scale: float = 0.1) -> Entry:
+def entry_with_bar(found: Estimate, longest: float, tone: Tone, scale: float = 0.1) -> Entry:
     """A signed number with its bar."""
     bar = None if found.value is None else found.value / longest
     return Entry(spellings(found, "signed", scale), tone, bar)

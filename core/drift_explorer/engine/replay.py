@@ -51,7 +51,7 @@ class _Search(Generic[S]):
         return Step(None, rest if rest.left else None)
 
 
-def replayed(simulation: Simulation[S]) -> Callable[[Request[S], int, bool], Work]:
+def replay_work(simulation: Simulation[S]) -> Callable[[Request[S], int, bool], Work]:
     """The `work` of a study's SingleRun."""
     if simulation.fooled is None:
         raise DeclarationError(

@@ -180,7 +180,7 @@ class Round:
         state = self._state
         last = state.last_deployed()
         first = state.first_deployed() if frozen else last
-        owed = list(self._owed(last, first, bridge)) if last and first else []
+        owed = list(self._readings_owed(last, first, bridge)) if last and first else []
         owed = [debt for debt in owed if not state.reading(self.number, debt[0])]
         if state.budget is not None and state.spent[self.number] + len(owed) >= state.budget:
             needed = state.spent[self.number] + len(owed) + 1
@@ -195,7 +195,7 @@ class Round:
                 error.add_note(WAYS_ON[role])
                 raise
 
-    def _owed(
+    def _readings_owed(
         self, last: LedgerEntry, first: LedgerEntry, bridge: Evaluate | Literal[False] | None
     ) -> Iterator[tuple[Role, Any, Evaluate, str]]:
         yield "rescore", last.plan, self._official, self._evaluator
@@ -247,7 +247,7 @@ class Round:
             self._running += 1
         entry = None
         try:
-            entry = self._measured("search", stored, self._evaluate, self._evaluator)
+            entry = self._measure("search", stored, self._evaluate, self._evaluator)
         finally:
             with self._state.thread_lock:
                 self._running -= 1
@@ -271,11 +271,11 @@ class Round:
     def _read(self, role: Role, plan: Any, evaluate: Evaluate, evaluator: str) -> float:
         with self._state.thread_lock:
             self._state.catch_up()
-        entry = self._measured(role, as_plan(plan), evaluate, evaluator)
+        entry = self._measure(role, as_plan(plan), evaluate, evaluator)
         self._state.append(entry)
         return entry.mean
 
-    def _measured(self, role: Role, plan: Any, evaluate: Evaluate, evaluator: str) -> LedgerEntry:
+    def _measure(self, role: Role, plan: Any, evaluate: Evaluate, evaluator: str) -> LedgerEntry:
         score = as_score(evaluate(copy.deepcopy(plan)))  # as it will be read tomorrow
         return LedgerEntry(
             entries.FORMAT, self.number, role, plan, score, evaluator, fresh=role == "score"

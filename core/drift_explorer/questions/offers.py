@@ -103,7 +103,7 @@ def _assumptions(shape: Shape, score: SeenColumn) -> Iterator[tuple[list[str], d
             yield [*remarks, *words, f"where {part}"], settings | way | {"where": [part]}
 
 
-def listed(columns: Sequence[SeenColumn], conjunction: str = "and") -> str:
+def list_names(columns: Sequence[SeenColumn], conjunction: str = "and") -> str:
     """Their names, for a sentence."""
     *others, last = (quoted(column.name) for column in columns)
     if len(others) > 3:

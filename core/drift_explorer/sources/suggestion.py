@@ -20,7 +20,7 @@ class Suggestion(NamedTuple):
     missing: list[str]  # settings that the layout needs, and that no column seems to be
 
 
-def suggested(
+def suggest_settings(
     settings_class: type[LogSettings],
     columns: Sequence[str],
     given: Mapping[str, Any],
@@ -97,7 +97,7 @@ def command_to_try(request: Request[Any], error: MissingColumnError) -> str | No
         is_name = isinstance(request.declared[name].kind, ColumnName) and isinstance(value, str)
         if is_name and not (header.has(value) or header.is_condition(value) or "," in value):
             given[name] = next(iter(difflib.get_close_matches(value, error.columns, 1, 0.8)), value)
-    found = suggested(request.settings_class, error.columns, given, error.usual)
+    found = suggest_settings(request.settings_class, error.columns, given, error.usual)
     needed = {*found.layout.needs, found.layout.switch}
     settings = {name: guess for name, guess in found.settings.items() if name in needed} | given
     for name in found.missing:

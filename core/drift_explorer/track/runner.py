@@ -176,11 +176,11 @@ class PlanRunner:
             if settings.time:
                 return finished.seconds
             if writes_score:
-                score, warnings = scores.written(out, finished, settings)
+                score, warnings = scores.score_from_files(out, finished, settings)
                 codes = {warning.code for warning in self.warnings}  # one of each kind is enough
                 self.warnings += [warning for warning in warnings if warning.code not in codes]
                 return score
-            return scores.printed(finished, settings)
+            return scores.score_from_output(finished, settings)
         except CommandError as error:
             message = f"Scoring {stage.side.label}: {error}{self._hint(stage)}"
             raise CommandError(message, error.output) from None

@@ -29,7 +29,7 @@ class ImpliedSettings(Exception):  # noqa: N818  (it is no error)
         self.settings = settings
 
 
-def printed(finished: Finished, settings: TrackSettings) -> Score:
+def score_from_output(finished: Finished, settings: TrackSettings) -> Score:
     last_line = finished.output.rstrip().rpartition(b"\n")[2].rpartition(b"\r")[2]
     if (score := _of_text(last_line, settings)) is None:
         raise CommandError(
@@ -68,7 +68,7 @@ def _of_json(text: bytes, key: str | None) -> Score | None:
     return None
 
 
-def written(
+def score_from_files(
     folder: Path, finished: Finished, settings: TrackSettings
 ) -> tuple[Score, list[Caution]]:
     """From whatever the command made of {out}: a file, one with an ending, or a folder."""

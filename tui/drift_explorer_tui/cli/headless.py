@@ -48,7 +48,7 @@ class Destination:
 
     def send(self, result: Result, gated: bool, choice: Choice | None = None) -> bool:
         flags = ["--check"] if gated else []
-        return self.write(formats.rendered(result, self.format, choice, flags))
+        return self.write(formats.render(result, self.format, choice, flags))
 
     def write(self, text: str) -> bool:
         """Write the text, and give False if whoever was reading has gone."""

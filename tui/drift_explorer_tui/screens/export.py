@@ -74,7 +74,7 @@ class ExportScreen(Dialog[None]):
     async def _write(self, path: Path, name: str) -> None:
         try:
             await asyncio.to_thread(
-                lambda: files.write(path, formats.rendered(self._result, name, self._choice))
+                lambda: files.write(path, formats.render(self._result, name, self._choice))
             )
         except InputError as error:
             self._status.update(f"✗ {printable(str(error))}")

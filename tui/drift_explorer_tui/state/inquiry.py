@@ -102,7 +102,7 @@ class Inquiry(Source):
         """Start the run of these settings. It raises InputError if they cannot be run."""
         view = blank(selection.request, selection.choice)
         work = self._subject.work(selection.request, view.chosen)
-        self.runner.start(work, self.updated)
+        self.runner.start(work, self.take_update)
         self.restore(Snapshot(selection, view, work.progress()))
 
     def run_if_needed(self, selection: Selection) -> None:
@@ -129,7 +129,7 @@ class Inquiry(Source):
         self._keep_if_good()
         self.changed()
 
-    def updated(self, update: Update) -> None:
+    def take_update(self, update: Update) -> None:
         self.view = View.of(update.result, self.view.request, self.view.choice)
         self.progress = update.progress
         self._keep_if_good()

@@ -21,7 +21,7 @@ from drift_explorer.settings.declaring import settings_of
 from drift_explorer.settings.inputs import STANDARD_INPUT, Input
 from drift_explorer.sources.columns.header import Header
 from drift_explorer.sources.settings import ColumnName, Layout, LogSettings
-from drift_explorer.sources.suggestion import in_layout, suggested
+from drift_explorer.sources.suggestion import in_layout, suggest_settings
 from drift_explorer.subject import Instrument
 from drift_explorer.tour import Scene
 from drift_explorer_tui.state.inquiry import Filling, Inquiry, Snapshot
@@ -190,7 +190,7 @@ class LogTab(Tab):
         self.look, self._offer, self.log_layout = look, offer, None
         self.stage, self._wanted_page, self.inquiry.last_good = LogStage.MEASURING, "", None
         if look.columns:
-            suggestion = suggested(settings_class, look.columns, given, look.usual)
+            suggestion = suggest_settings(settings_class, look.columns, given, look.usual)
             by_name = {layout.name: layout for layout in settings_class.layouts}
             self.log_layout = by_name[offer.layout] if offer and offer.layout else suggestion.layout
             if not offer and not self._names_a_column(given):
@@ -201,7 +201,9 @@ class LogTab(Tab):
         """Take a file whose columns the user wants to name, and ask for those that are missing."""
         self.take(look, None)
         if self.log_layout:
-            found = suggested(self.subject.settings_class, look.columns, look.given, look.usual)
+            found = suggest_settings(
+                self.subject.settings_class, look.columns, look.given, look.usual
+            )
             if found.missing:
                 self.pick_layout(self.log_layout)
 
@@ -245,7 +247,7 @@ class LogTab(Tab):
     def _on_measured(self, update: Update) -> None:
         used = (update.result.input or {}).get("rows_used", 0)
         label = "following" if self.following else f"{used:,} rows"
-        self.inquiry.updated(update._replace(progress=Progress(1, label)))
+        self.inquiry.take_update(update._replace(progress=Progress(1, label)))
 
     def look_again(self) -> None:
         """Read a followed file, if it has changed."""

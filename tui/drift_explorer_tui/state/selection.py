@@ -55,7 +55,7 @@ class Selection:
             for name, spec in self._asked.declared.items()
         }
 
-    def remembered(self) -> dict[str, Any]:
+    def settings_to_remember(self) -> dict[str, Any]:
         settings = self._asked.settings()
         return {name: settings[name] for name in self.given}
 

@@ -134,7 +134,7 @@ class StudyTab(Tab):
     def double_runs(self) -> None:
         self.edit({"runs": str(2 * self.view.chosen.runs)})
 
-    def remembered(self) -> dict[str, Any]:
+    def settings_to_remember(self) -> dict[str, Any]:
         """The user's own settings, for the next launch."""
         own = self._own if self.is_lent else None
-        return (own or self.inquiry.selection).remembered()
+        return (own or self.inquiry.selection).settings_to_remember()

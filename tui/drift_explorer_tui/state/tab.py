@@ -100,7 +100,7 @@ class Tab:
             view = blank(view.request, view.choice)
         sheet = self._sheet_of(view)
         if self._scene and self._in_scene:
-            sheet = self._scene.staged(view, sheet)
+            sheet = self._scene.stage(view, sheet)
         return self.pin.added_to(sheet, self.subject, view)
 
     def _sheet_of(self, view: View[Any]) -> Sheet:
@@ -293,7 +293,7 @@ class Tab:
         self.changed()
 
 
-def saved(result: Result, subject: Subject[Any], workers: Workers) -> Tab:
+def tab_of_result(result: Result, subject: Subject[Any], workers: Workers) -> Tab:
     tab = Tab(SAVED, subject, Source(subject.view(result)), workers)
     tab.source.changed()
     return tab

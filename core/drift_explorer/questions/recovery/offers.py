@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from drift_explorer.questions import names
-from drift_explorer.questions.offers import Fit, Offer, listed
+from drift_explorer.questions.offers import Fit, Offer, list_names
 from drift_explorer.questions.recovery.settings import RecoverySettings
 from drift_explorer.sources.shape import Role, SeenColumn, Shape, tell_rows_apart
 from drift_explorer.sources.suggestion import in_layout
@@ -58,7 +58,9 @@ def _column_per_policy(shape: Shape) -> Iterator[Offer]:
         are_rewards = sum(own > base for own, base in pairs) > sum(
             own < base for own, base in pairs
         )
-    question = f"How far does {listed(policies, 'or')} get from {quoted(baseline.name)} to {best}?"
+    question = (
+        f"How far does {list_names(policies, 'or')} get from {quoted(baseline.name)} to {best}?"
+    )
     yield _offer(question, settings, are_rewards, Fit.NAMED if oracle else Fit.LIKELY)
 
 
@@ -71,7 +73,9 @@ def _column_per_action(shape: Shape) -> Iterator[Offer]:
             picked = [action for action in actions if not action.says(names.AMOUNTS)]
             settings = _slices(shape) | {"chosen": label.name}
             settings["actions"] = [action.name for action in picked]
-            question = f"How well does {quoted(label.name)} pick among {listed(picked or actions)}?"
+            question = (
+                f"How well does {quoted(label.name)} pick among {list_names(picked or actions)}?"
+            )
             yield from _both_ways(question, settings, picked)
             return
 

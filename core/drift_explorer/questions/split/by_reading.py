@@ -28,9 +28,9 @@ from drift_explorer.sources.columns.labels import Labels, combined
 from drift_explorer.sources.columns.periods import (
     AS_IN_FILE,
     labels_listed,
+    period_key,
     periods,
     refuse_unlisted,
-    spelled,
 )
 from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.log import Log
@@ -119,7 +119,7 @@ def read_matrix(log: Log, settings: SplitSettings) -> RoundLog:
         for plan, value in zip(plan_names, values, strict=True):
             if not math.isnan(value):
                 readings[ReadingKey(period, plan, "")] = Reading(value)
-    labels = [spelled(places[column], names[column + 1]) for column in columns]
+    labels = [period_key(places[column], names[column + 1]) for column in columns]
     rounds = _rounds_of_readings(rows, labels, readings, flagged=False, listed=settings.deployed)
     # The last column may be a period in which only older plans were scored.
     newest = plan_names[-1]

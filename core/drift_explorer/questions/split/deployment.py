@@ -9,7 +9,7 @@ from drift_explorer.cautions import split as cautions
 from drift_explorer.display.spelling import few, plural
 from drift_explorer.errors import InputError
 from drift_explorer.sources.columns import order
-from drift_explorer.sources.columns.periods import labels_listed, spelled
+from drift_explorer.sources.columns.periods import labels_listed, period_key
 from drift_explorer.sources.columns.rows import Rows
 from drift_explorer.sources.words import normalized, quoted
 
@@ -76,7 +76,7 @@ def _namesakes(labels: Sequence[Any], plans: set[str], dates: str) -> Mapping[st
     names = sorted(plans)
     respelled: list[Any] = names
     with suppress(order.UnorderedError):
-        respelled = list(map(spelled, order.places(names, dates), names))
+        respelled = list(map(period_key, order.places(names, dates), names))
 
     def period(name: str, other: Any) -> int | None:
         spellings = (words(other), words(name), words(name)[::-1])

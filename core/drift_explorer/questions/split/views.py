@@ -15,7 +15,7 @@ from drift_explorer.display.panels import (
     Tone,
     text,
 )
-from drift_explorer.display.spelling import barred, entry, number, scale_of
+from drift_explorer.display.spelling import entry, entry_with_bar, number, scale_of
 from drift_explorer.display.view import View
 from drift_explorer.questions import views
 from drift_explorer.questions.split import level_views
@@ -177,7 +177,9 @@ def _totals_table(result: Result) -> Table:
     for term in shown:
         total = result.summary[term.name]
         tone = TONES.get(term.name.removesuffix("_total"), "plain")
-        value = barred(total, scale, tone, scale) if term in amounts else entry(total, "count")
+        value = (
+            entry_with_bar(total, scale, tone, scale) if term in amounts else entry(total, "count")
+        )
         rows.append(Row([text(term.label), value]))
     return Table(
         "Where the change came from", [Column("", words=True), Column("total", bars=True)], rows
@@ -207,7 +209,9 @@ def _rounds_table(result: Result) -> Table:
             entries.append(text(plan))
         entries += [text(number(cell.estimate(name).value, scale=scale)) for name in readings]
         entries.append(entry(cell.estimate("naive"), "signed", scale))
-        entries += [barred(cell.estimate(name), scale, TONES[name], scale) for name in names]
+        entries += [
+            entry_with_bar(cell.estimate(name), scale, TONES[name], scale) for name in names
+        ]
         rows.append(Row(entries))
     note = "old plan: last round's, scored in this one" if is_split else ""
     return Table("Round by round", columns, rows, note)

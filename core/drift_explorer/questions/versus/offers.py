@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from drift_explorer.questions import names
-from drift_explorer.questions.offers import Fit, Offer, listed, measures, score_choices
+from drift_explorer.questions.offers import Fit, Offer, list_names, measures, score_choices
 from drift_explorer.questions.versus.settings import COLUMN_PER_PLAN
 from drift_explorer.sources import shape as shapes
 from drift_explorer.sources.shape import SeenColumn, Shape, distinct_rows, tell_rows_apart
@@ -104,7 +104,7 @@ def _by_rows(shape: Shape, plans: list[SeenColumn], fit: Fit) -> Iterator[Offer]
         is_named = any(column.says(_METRIC_WORDS) for column in measures(shape))
         fit = fit if is_named else Fit.POSSIBLE
     for score in score_choices(shape, measures(shape)):
-        question = f"Which {listed(plans)} has the {score.best} {score.name}{paired}?"
+        question = f"Which {list_names(plans)} has the {score.best} {score.name}{paired}?"
         offer = score.offer(question, settings, fit)
         yield offer
         if item:
@@ -151,7 +151,7 @@ def _by_columns(shape: Shape, has_plans: bool) -> Iterator[Offer]:
     if names.direction_of(columns[0].name) < 0:
         settings["lower_is_better"], best = True, "lowest"
     settings |= _baseline([column.as_score for column in columns])
-    question = f"Which of {listed(columns)} scores {best}, paired by {paired}?"
+    question = f"Which of {list_names(columns)} scores {best}, paired by {paired}?"
     is_likely = _share_a_scale(columns) and not shape.time
     offer = Offer(question, settings, Fit.LIKELY if is_likely else Fit.POSSIBLE, COLUMN_PER_PLAN)
     yield offer

@@ -94,7 +94,7 @@ def _periods_of_column(rows: Rows, column: int, every: str | None) -> Labels:
     if every and rows.settings.dates != "none" and (days := _epoch_days(rows, column)):
         _warn_of_numbers_as_dates(rows, column, days.names[0])
         found = days.renamed(_period_starts(days.names, every))
-        return Labels(found.codes, [spelled(day, "") for day in found.names])
+        return Labels(found.codes, [period_key(day, "") for day in found.names])
     texts = rows.cells.texts(column, day_only=every is not None)
     names = _period_names(rows, texts)
     if not all(map(order.needs_no_file_order, names)):
@@ -115,7 +115,7 @@ def _periods_of_column(rows: Rows, column: int, every: str | None) -> Labels:
     by_text = dict(zip(names, places, strict=True))
     found = texts.renamed([by_text.get(name) for name in texts.names])
     written = dict(zip(places, names, strict=True))
-    return Labels(found.codes, [spelled(place, written[place]) for place in found.names])
+    return Labels(found.codes, [period_key(place, written[place]) for place in found.names])
 
 
 def _epoch_days(rows: Rows, column: int) -> Labels | None:
@@ -159,7 +159,7 @@ def _period_starts(places: list[Any], every: str) -> list[Any]:
     return [day.replace(day=1) for day in days] if every == "month" else days
 
 
-def spelled(place: Any, written: str) -> Any:
+def period_key(place: Any, written: str) -> Any:
     """A period as a key has it: a number, an ISO date, or else as it was written."""
     if isinstance(place, float):
         return int(place) if place.is_integer() else place

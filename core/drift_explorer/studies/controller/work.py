@@ -104,7 +104,7 @@ class ControllerWork:
             for place in part.outcomes:
                 self._cells[settings].pop(place, None)
             if not settings.on_boat:  # measured now, so that a sweep need not keep every episode
-                self._measured(settings)
+                self._measure(settings)
                 self._runs[settings][0] = {
                     place: own.as_one_group() for place, own in part.outcomes.items()
                 }
@@ -124,10 +124,10 @@ class ControllerWork:
         return Progress(self._stages_done / self._stages, label, note)
 
     def result(self, complete: bool) -> Result:
-        measured = {settings: self._measured(settings) for settings in self._request.cells}
+        measured = {settings: self._measure(settings) for settings in self._request.cells}
         return result(self._request, measured, complete)
 
-    def _measured(self, settings: ControllerSettings) -> list[Cell]:
+    def _measure(self, settings: ControllerSettings) -> list[Cell]:
         runs, cells = self._runs[settings], self._cells[settings]
         series = len(self._order) <= MOST_CELLS_WITH_SERIES
         for place in runs[0].keys() - cells.keys():

@@ -41,7 +41,7 @@ class Slice(NamedTuple):
         highest: Floats = Bells(at, log_peak).log_heights(places, self.width).max(axis=1)
         return np.exp(highest)
 
-    def stored(self) -> Shape:
+    def to_shape(self) -> Shape:
         return {
             "yesterday_at": self.yesterday.at.tolist(),
             "yesterday_log_peak": self.yesterday.log_peak.tolist(),
@@ -52,7 +52,7 @@ class Slice(NamedTuple):
         }
 
     @classmethod
-    def restored(cls, shape: Shape, width: float) -> "Slice":
+    def from_shape(cls, shape: Shape, width: float) -> "Slice":
         yesterday, today = (
             Bells(np.array(shape[f"{day}_at"]), np.array(shape[f"{day}_log_peak"]))
             for day in ("yesterday", "today")

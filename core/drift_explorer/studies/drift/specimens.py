@@ -53,7 +53,7 @@ def specimen(settings: DriftSettings, block: int, readings: Readings, index: int
             },
         },
         shapes=[
-            slices.slice_through(plans[pair], centres[pair], heights, settings.width).stored()
+            slices.slice_through(plans[pair], centres[pair], heights, settings.width).to_shape()
             for pair in pairs
         ],
     )

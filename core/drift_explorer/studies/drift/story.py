@@ -51,7 +51,7 @@ def terrain(view: View[DriftSettings], picked: bool) -> Profile:
         return Profile("One run", CURVES, captions=blank, waiting="Waiting for the first runs…")
     at_end = view.position is None or view.position >= len(specimen.shapes)
     position = telling_round(specimen) if at_end else view.position or 0
-    cut = Slice.restored(specimen.shapes[position], view.chosen.width)
+    cut = Slice.from_shape(specimen.shapes[position], view.chosen.width)
     readings = specimen.readings
     before, after = readings["score"][position : position + 2]
     rescore = readings["rescore"][position]

@@ -1,7 +1,7 @@
 """The drift study, put together."""
 
 from drift_explorer.engine.blocks import in_blocks
-from drift_explorer.engine.replay import replayed
+from drift_explorer.engine.replay import replay_work
 from drift_explorer.engine.simulation import Simulation
 from drift_explorer.settings.code import code_files
 from drift_explorer.studies.drift import draws, findings, model, published, specimens, views
@@ -72,7 +72,7 @@ SUBJECT = Study[DriftSettings](
     reads=code_files,
     sweeps=True,
     single_run=SingleRun(
-        noun="run", sought="illusion", work=replayed(SIMULATION), sheet=views.run_sheet
+        noun="run", sought="illusion", work=replay_work(SIMULATION), sheet=views.run_sheet
     ),
     published=published.PUBLISHED,
     presets={

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from drift_explorer.display.panels import Column, Panel, Plot, Row, Sheet, Table, Tone, text
-from drift_explorer.display.spelling import barred, entry, percent, scale_of
+from drift_explorer.display.spelling import entry, entry_with_bar, percent, scale_of
 from drift_explorer.display.view import MetricReader, View, checks_panel, line
 from drift_explorer.result import WAITING
 from drift_explorer.studies.drift import rivalry, story
@@ -129,7 +129,7 @@ def _split(view: DriftView) -> Table:
     longest = scale_of(found.value for found in every)
 
     def row(label: object, read: MetricReader, chosen: bool = False) -> Row:
-        bars = [barred(read(term), longest, TONES[term]) for term in terms]
+        bars = [entry_with_bar(read(term), longest, TONES[term]) for term in terms]
         return Row([text(label), entry(read("naive"), "signed"), *bars], chosen=chosen)
 
     rows = []
