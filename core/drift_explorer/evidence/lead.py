@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from drift_explorer.arrays import Flags, Floats
-from drift_explorer.evidence.quantity import Quantity
+from drift_explorer.evidence.quantity import MISSING, Quantity
 from drift_explorer.evidence.readings import Reading
 from drift_explorer.evidence.scores import Scores
 from drift_explorer.stats.quantiles import Z
@@ -82,8 +82,10 @@ class Lead:
 
 
 def lead(new: Reading | None, old: Reading | None) -> Lead:
+    if not (new and old):
+        return Lead(MISSING, new, old)
     as_it_stands = Lead(Quantity.of(new) - Quantity.of(old), new, old)
-    if not (new and old and _are_paired(new, old)):
+    if not _are_paired(new, old):
         return as_it_stands
     assert new.sample
     assert old.sample

@@ -120,10 +120,9 @@ def doubts_of_scores(readings: Sequence[Reading], metric: ScoreMetric) -> Iterat
 
 
 def _code_among(readings: Sequence[Reading], sign: int) -> float | None:
-    values = [
-        reading.sample.scored.values if reading.sample else np.array([reading.value])
-        for reading in readings
-    ]
+    values = [reading.sample.scored.values for reading in readings if reading.sample]
+    if alone := [reading.value for reading in readings if not reading.sample]:
+        values.append(np.array(alone))
     if not values:
         return None
     ends = {-1: min(scores.min() for scores in values), 1: max(scores.max() for scores in values)}

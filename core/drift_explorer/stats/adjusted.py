@@ -54,10 +54,15 @@ def weighted_sums(
 
     The arguments are (rows,). A row whose chance is NaN has no weight.
     """
-    weights = np.nan_to_num(np.fmin.reduce(chances) / chances)
-    squared = weights**2
-    parts = (scale * amount for scale in (weights, squared) for amount in (visits, found))
-    return np.stack([sums_by(unit, part, units) for part in parts])
+    weights = np.fmin.reduce(chances) / chances
+    weights[np.isnan(weights)] = 0
+    # A log may have millions of rows, and new memory costs more than the arithmetic.
+    unit, part = unit.astype(np.intp, copy=False), np.empty_like(weights)
+    sums = []
+    for _ in range(2):
+        sums += [sums_by(unit, np.multiply(weights, own, part), units) for own in (visits, found)]
+        weights *= weights
+    return np.stack(sums)
 
 
 def weighted_rates(sums: Floats, counts: bool) -> EquivalentSample:

@@ -254,11 +254,12 @@ def _read_finds(rows: Rows, outcomes: list[Condition], made: Floats, whole: bool
 
 def _read_propensities(rows: Rows, column: int, made: Floats, times: Labels | None) -> Floats:
     """Each row's propensity. It may be blank up to the first period that has one."""
-    values = np.where(made > 0, rows.numbers(column), 1.0)
-    too_early = np.zeros(len(values), bool)
-    logged = rows.kept & (made > 0) & ~np.isnan(values)
-    if times and logged.any():
-        too_early = np.isnan(values) & (times.codes <= times.codes[logged].min())
+    values, is_visit = rows.numbers(column), made > 0
+    if not is_visit.all():
+        values = np.where(is_visit, values, 1.0)
+    blank, too_early = np.isnan(values), np.zeros(len(values), bool)
+    if times and blank.any() and (logged := rows.kept & is_visit & ~blank).any():
+        too_early = blank & (times.codes <= times.codes[logged].min())
     fault = "is not a chance above 0 and up to 1. Mend it, or give --propensity none."
     rows.refuse(~((values > 0) & (values <= 1) | too_early), column, fault)
     return values

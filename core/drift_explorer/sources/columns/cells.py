@@ -24,6 +24,7 @@ MANY_PARTS, MANY_IDS = 100, 20_000
 # It has a digit, so it is no word for a missing value; and no point, so it is no 3.0.
 _PLAIN_ID = r"([\w:/#-]+ )*[\w:/#-]*\d[\w:/#-]*"
 _LIKE_A_TOTAL = rf"(?i)^\s*({totals.STEMS})"
+_SHORT, _LONG, _OUR_END = range(3)  # how a row ends, unless with its last column
 _TOO_FEW = "fewer cells than there are names, and any may be the missing one. Give it an empty one."
 _TOO_MANY = (
     "more cells than there are names. Put cells that hold the separator in quotes, or name the "
@@ -71,7 +72,7 @@ class Cells:
         names = ", ".join(f"c{index} VARCHAR" for index in columns)
         if len(table.parts) >= MANY_PARTS:  # for small ones, to wake a thread takes the longest
             self._database.execute("SET threads = 1")
-        self._database.execute(f"BEGIN; CREATE TABLE log ({names}, beyond VARCHAR)")
+        self._database.execute(f"BEGIN; CREATE TABLE log ({names}, ending UTINYINT)")
         for index in range(len(table.parts)):
             self._load(index)
         self._database.execute(f"COMMIT; SET threads = {usable_cores()}")
@@ -84,8 +85,10 @@ class Cells:
         room = tables.MOST_ROWS + len(self.end_rows) - self.count
         # With a limit DuckDB reads on one thread.
         limit = f"LIMIT {room + 2}" if part.most_rows > room else ""
-        beyond = f"if({_may_be_shifted(part, cells)}, '{_TOO_FEW}', {part.beyond})"
-        query = f"INSERT INTO log SELECT {', '.join(cells)}, {beyond} FROM {part.relation}"
+        ending = f"""CASE WHEN {_may_be_shifted(part, cells)} THEN {_SHORT}
+            WHEN {part.beyond} IS NULL THEN NULL WHEN {part.beyond} = '{END}' THEN {_OUR_END}
+            WHEN trim({part.beyond}) <> '' THEN {_LONG} END"""
+        query = f"INSERT INTO log SELECT {', '.join(cells)}, {ending} FROM {part.relation}"
         try:
             ((loaded,),) = self._database.execute(f"{query} {limit}").fetchall()
         except duckdb.Error as error:
@@ -97,15 +100,15 @@ class Cells:
         tables.refuse_too_many_rows(self._table.name, self.count - len(self.end_rows))
 
     def _check_ends(self) -> None:
-        query = "SELECT rowid, beyond FROM log WHERE beyond IS NOT NULL AND trim(beyond) <> ''"
-        beyond = dict(self._database.execute(query).fetchall()) if self.end_rows else {}
+        query = "SELECT rowid, ending FROM log WHERE ending IS NOT NULL"
+        endings = dict(self._database.execute(query).fetchall()) if self.end_rows else {}
         for row in self.end_rows:
-            if beyond.pop(row, None) != END:
+            if endings.pop(row, None) != _OUR_END:
                 place = self.place(max(row, 0))
                 raise InputError(f"{place} has a quote that does not close. Close it.", "file")
-        if beyond:
-            row = min(beyond)
-            fault = _TOO_FEW if beyond[row] == _TOO_FEW else _TOO_MANY
+        if endings:
+            row = min(endings)
+            fault = _TOO_FEW if endings[row] == _SHORT else _TOO_MANY
             raise InputError(f"{self.place(row)} has {fault}", "file")
         if self.end_rows and self.end_rows[-1] == self.count - 1:
             self.count = self.end_rows.pop()
