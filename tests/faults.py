@@ -86,7 +86,7 @@ FAULTS = {
     "stats/adjusted.py": [
         ("rate = level * usual_season", "rate = level"),
         ("exposure * (1 - own_share)", "exposure"),
-        ("squared = weights**2", "squared = weights"),
+        ("weights *= weights", "pass"),
     ],
     "evidence/decision.py": [
         ('"better" if above(self.bounds) else "no_worse"', '"better"'),

@@ -44,7 +44,7 @@ def logs():
                 duckdb.sql(f"SELECT {columns} FROM range({rows}) AS numbers(i)").to_csv(path)
             measure = getattr(drift_explorer, name)
             calls = partial(read, large), partial(measure, large), partial(measure, small)
-            reading, ours, tenth = medians(*calls, clock=time.perf_counter, repeats=9)
+            reading, ours, tenth = medians(*calls, clock=time.perf_counter, repeats=15)
             yield Figure(f"{name}: a million rows", ours, "s")
             yield Figure(f"{name}: against reading them", ours / reading, "×", most=3)
             yield Figure(f"{name}: against a tenth of them", ours / tenth, "×", most=12)
@@ -114,7 +114,7 @@ def versus():
             columns = f"'plan ' || i // {items} AS plan, i % {items} AS item, {UNIFORM(1)} AS score"
             duckdb.sql(f"SELECT {columns} FROM range(1000000) AS numbers(i)").to_csv(path)
             calls = partial(read, path), partial(drift_explorer.versus, path)
-            reading, ours = medians(*calls, clock=time.perf_counter, repeats=9)
+            reading, ours = medians(*calls, clock=time.perf_counter, repeats=15)
             name = f"versus, {plans:,} plans: against reading"
             yield Figure(name, ours / reading, "×", most=most)
 
@@ -125,7 +125,7 @@ def steps():
         columns = f"i AS round, i // 500 % 2 + {UNIFORM(1)} AS score"
         duckdb.sql(f"SELECT {columns} FROM range(10000) AS numbers(i)").to_csv(path)
         finding = partial(seconds, partial(drift_explorer.split, path))
-        yield from in_yardsticks("split: steps in 10,000 rounds", finding, most=1, turns=5)
+        yield from in_yardsticks("split: steps in 10,000 rounds", finding, most=1, turns=9)
 
 
 def track():
@@ -146,4 +146,4 @@ def track():
         ):
             line = f"{before}; {COMMAND} track {flags} -- cat score"
             tracking = by_the_clock(partial(run, line))
-            yield from in_yardsticks(f"track, {name}, in 2,000 files", tracking, most=1, turns=5)
+            yield from in_yardsticks(f"track, {name}, in 2,000 files", tracking, most=1, turns=9)

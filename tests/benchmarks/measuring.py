@@ -14,6 +14,7 @@ from typing import NamedTuple
 from tests import baselines
 
 RELEASE = "2a56869"  # the last one
+PROCESSES = 3
 
 
 class Figure(NamedTuple):
@@ -67,22 +68,31 @@ def by_the_clock(call):
 
 
 def speed_against_release(call, turns):
-    """The CPU time of a call in the last release, over ours.
+    """The CPU time of a call in the last release, over ours. Each has processes, in turns.
 
-    Each turn has new processes: where a process's arrays happen to lie can cost it a tenth.
+    Where a process's arrays happen to lie can cost it a tenth, so there are several of each.
     """
     script = (
-        "import time\nfrom drift_explorer import run\n"
-        "run('drift', runs=100), run('inspection', runs=100)\n"  # so that no import is timed
-        f"began = time.process_time(); {call}; print(time.process_time() - began)"
+        "import sys, time\nfrom drift_explorer import run\nfor _ in sys.stdin:\n"
+        f"    began = time.process_time(); {call}; print(time.process_time() - began, flush=True)"
     )
 
-    def turn(path):
+    def started(path):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
         environment = os.environ | {"PYTHONPATH": path}
-        return float(subprocess.check_output([sys.executable, "-c", script], env=environment))
+        return subprocess.Popen([sys.executable, "-c", script], env=environment, **pipes)
 
+    def turn(process):
+        process.stdin.write("\n")
+        return float(process.stdout.readline())
+
+    ratios = []
     with released() as path:
-        return median(turn(path) / turn("core") for _ in range(turns))
+        for _ in range(PROCESSES):
+            with started(path) as theirs, started("core") as ours:
+                _start_up, *warm = (turn(theirs) / turn(ours) for _ in range(1 + turns))
+            ratios += warm
+    return median(ratios)
 
 
 def peak_megabytes(code):

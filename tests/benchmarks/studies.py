@@ -48,9 +48,9 @@ def road():
 def release():
     """Runs per CPU second, against the last release's."""
     for name, call, turns, least in (
-        ("drift grid", "run('drift', runs=4_000)", 15, 1.15),
-        ("inspection table", "run('inspection', rates=(0.1, 0.12), runs=16_000)", 15, 1.25),
-        ("controller run", "run('controller')", 7, 0.95),  # as fast, within the noise
+        ("drift grid", "run('drift', runs=4_000)", 7, 1.15),
+        ("inspection table", "run('inspection', rates=(0.1, 0.12), runs=16_000)", 5, 1.25),
+        ("controller run", "run('controller')", 3, 0.95),  # as fast, within the noise
     ):
         ratio = speed_against_release(call, turns)
         yield Figure(f"{name}, against {RELEASE}", ratio, "×", least=least)
