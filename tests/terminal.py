@@ -75,7 +75,9 @@ class Terminal:
 
 
 if __name__ == "__main__":
-    with Terminal(command=sys.argv[1]) as terminal:
-        terminal.wait_for(FIRST_NUMBERS)
-        terminal.press("q")
-        sys.exit(terminal.exit_code() != 0)
+    for words, text in (([], FIRST_NUMBERS), (["tour"], "next scene"), (["play"], "How to play")):
+        with Terminal(*words, command=sys.argv[1]) as terminal:
+            terminal.wait_for(text)
+            terminal.press("q")
+            if terminal.exit_code() != 0:
+                sys.exit(f"The app did not end well. Its arguments were {words}.")
