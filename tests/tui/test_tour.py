@@ -114,3 +114,12 @@ async def test_the_tour_ends_on_the_users_own_log(start, write, instrument):
         assert "You predicted 0 of 1. Worth another look: 9." in user.text
         await user.press("enter")
         assert (user.sentence, user.tab.command()) == own
+
+
+@pytest.mark.parametrize(("key", "quits"), [("t", True), ("e", False), ("question_mark", False)])
+async def test_q_quits_from_a_question_but_not_from_a_field_or_the_help(start, key, quits):
+    async with start("drift") as user:
+        await user.press(key)
+        await user.until(lambda: user.app.screen.is_modal)
+        await user.pilot.press("q")
+        assert (user.app.return_code == 0) is quits

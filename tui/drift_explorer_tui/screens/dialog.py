@@ -16,7 +16,8 @@ T = TypeVar("T")
 class Dialog(Workarounds, ModalScreen[T | None]):
     """A titled box. Escape closes it with no answer."""
 
-    BINDINGS = [Binding("escape", "close", show=False)]
+    # The hints behind it still offer q. A field of text takes that key first.
+    BINDINGS = [Binding("escape", "close", show=False), Binding("q", "app.quit", show=False)]
 
     def __init__(self, title: str, keys: str) -> None:
         super().__init__()
