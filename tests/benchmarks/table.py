@@ -2,6 +2,7 @@
 
 import datetime
 import platform
+import re
 import subprocess
 from importlib.metadata import version
 from pathlib import Path
@@ -27,7 +28,7 @@ def page(by_part):
         "`make bench` writes this page. [Benchmarks](benchmarks.md) says how it measures.",
         "",
         f"- Measured on {datetime.date.today()}, at {_commit()}. The last release is `{RELEASE}`.",
-        f"- {platform.system()} on {platform.machine()}, with {usable_cores()} cores and "
+        f"- {platform.system()} on {_processor()}, with {usable_cores()} cores and "
         f"{psutil.virtual_memory().total / 2**30:.0f} GB of memory.",
         f"- Python {platform.python_version()}, {libraries}.",
         f"- {met} of {len(targets)} targets are met. A miss is marked ✗.",
@@ -44,6 +45,11 @@ def _row(part, figure):
     unit = figure.unit if figure.unit in ("×", "%") else f" {figure.unit}"
     mark = "" if figure.met else " ✗"
     return f"| `{part}` | {figure.name} | {value}{unit}{mark} | {figure.target} |"
+
+
+def _processor():
+    name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return name[1] if name else platform.machine()
 
 
 def _commit():
