@@ -108,15 +108,13 @@ def files():
 
 def versus():
     with tempfile.TemporaryDirectory() as folder:
-        # Three times is out of reach for 1,000 plans. docs/benchmarks.md has the profile.
-        for plans, most in ((2, 3), (1_000, 4.5)):
+        for plans in (2, 1_000):
             path, items = str(Path(folder, f"{plans}.csv")), 10**6 // plans
             columns = f"'plan ' || i // {items} AS plan, i % {items} AS item, {UNIFORM(1)} AS score"
             duckdb.sql(f"SELECT {columns} FROM range(1000000) AS numbers(i)").to_csv(path)
             calls = partial(read, path), partial(drift_explorer.versus, path)
             reading, ours = medians(*calls, clock=time.perf_counter, repeats=15)
-            name = f"versus, {plans:,} plans: against reading"
-            yield Figure(name, ours / reading, "×", most=most)
+            yield Figure(f"versus, {plans:,} plans: against reading", ours / reading, "×", most=3)
 
 
 def steps():
