@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-# The test that caught each fault last time. It is tried first, which saves hours.
+# The test that caught each fault last time. It is tried first, which only saves time.
 CATCHERS = ROOT / "tests/catchers.json"
 MOST_SECONDS = 600  # a fault may make a loop endless
 # For each file: what it says, and what the fault makes it say.
@@ -120,7 +120,7 @@ FAULTS = {
     "evidence/readings.py": [
         ("1 + count / (folds - 1)", "1 + count / folds"),
         ("if copies == 1 or", "if True or"),
-        ("[is_repeat].all():", "[is_repeat].all() and False:"),
+        ("if scored.repeats_agree:", "if False:"),
         ("squares / degrees / runs", "squares / degrees"),
     ],
     "evidence/lead.py": [
@@ -380,7 +380,7 @@ FAULTS = {
         ("[*on_gain, *on_oracle])", "on_oracle)"),
         ("promotion.decision.held and line >= 0", "False"),
     ],
-    "evidence/scores.py": [(" and (self.values[1:] == self.values[:-1])[is_repeat].all()", "")],
+    "evidence/scores.py": [(" and self.repeats_agree", "")],
     "questions/recovery/long.py": [("-self.settings.sign * scores", "scores")],
 }
 OF_THE_CARD = ["card", "card_laws"]

@@ -132,10 +132,10 @@ class Reading:
 
 def _sample_of(scored: Scores) -> Sample:
     items, means, groups = scored.items, scored.values, scored.groups
-    rows, is_repeat = len(means), items[1:] == items[:-1]
-    if is_repeat.any():
+    rows = len(means)
+    if (items[1:] == items[:-1]).any():
         starts = starts_of(items)
-        if (means[1:] == means[:-1])[is_repeat].all():  # exact copies add nothing
+        if scored.repeats_agree:  # exact copies add nothing
             scored = replace(scored.only(starts), runs=None)
             means, rows = scored.values, len(starts)
         else:

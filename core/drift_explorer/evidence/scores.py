@@ -35,14 +35,19 @@ class Scores:
     def errors(self) -> int:
         return int(np.count_nonzero(self.erred))
 
+    @property
+    def repeats_agree(self) -> bool:
+        """Whether no item has two different scores."""
+        is_repeat = self.items[1:] == self.items[:-1]
+        return bool((self.values[1:] == self.values[:-1])[is_repeat].all())
+
     @cached_property
     def repeats_are_copies(self) -> bool:
         """Whether every item was scored several times, and always the same."""
         if self.unit != "items" or not len(self.items):
             return False
         sizes = np.diff(starts_of(self.items), append=len(self.items))
-        is_repeat = self.items[1:] == self.items[:-1]
-        return bool(sizes.min() > 1 and (self.values[1:] == self.values[:-1])[is_repeat].all())
+        return bool(sizes.min() > 1) and self.repeats_agree
 
     def only(self, rows: Flags | Integers | slice) -> "Scores":
         return replace(

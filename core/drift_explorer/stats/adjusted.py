@@ -58,11 +58,14 @@ def weighted_sums(
     weights[np.isnan(weights)] = 0
     # A log may have millions of rows, and new memory costs more than the arithmetic.
     unit, part = unit.astype(np.intp, copy=False), np.empty_like(weights)
-    sums = []
-    for _ in range(2):
-        sums += [sums_by(unit, np.multiply(weights, own, part), units) for own in (visits, found)]
-        weights *= weights
-    return np.stack(sums)
+
+    def sums_weighted_by(scale: Floats) -> list[Floats]:
+        return [sums_by(unit, np.multiply(scale, own, out=part), units) for own in (visits, found)]
+
+    by_weights = sums_weighted_by(weights)
+    weights *= weights
+    by_squares = sums_weighted_by(weights)
+    return np.stack([*by_weights, *by_squares])
 
 
 def weighted_rates(sums: Floats, counts: bool) -> EquivalentSample:

@@ -112,7 +112,7 @@ class _Stretches:
         self._first_start[...] = rounding
         self._first_start *= _STEP
         np.multiply(shares, _STEPS, out=self._lengths)
-        if len(shares) == 2:
+        if len(shares) == 2:  # one addition does it
             np.add(self._first_start, self._first_length, out=self._second_start)
         else:
             self._running_sums[...] = shares[:-1]
